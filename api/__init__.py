@@ -1,0 +1,1 @@
+"""The doors. They call KnowledgeBase and hold no rules of their own."""

@@ -1,0 +1,1 @@
+"""Text to documents and back. Nothing here touches a store."""

@@ -1,0 +1,124 @@
+"""Documents: everything that is stated about one id, and where it was stated.
+
+A document is immutable by convention; an edit makes a new one with `_replace`.
+"""
+
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from .keywords import name_of, namespace_of
+from .vocabulary import KEYS, LINKS
+
+Fields = dict[str, Any]
+
+
+class Fault(NamedTuple):
+    """Something wrong that only the reader of a file can see. It becomes a finding."""
+
+    invariant: str
+    message: str
+    hint: str
+    line: int
+
+
+class Origin(NamedTuple):
+    """The place in a file that states an entity or annotation."""
+
+    path: str
+    line: int = 1
+    lines: Mapping[str, int] = MappingProxyType({})
+    """The line of each field or link, where known."""
+    faults: tuple[Fault, ...] = ()
+    series: str | None = None
+    """Records of one folder and series count together. None if this is no record file."""
+    repository: str | None = None
+    """The git repository that its globs are relative to, if that is not the project."""
+    memo: Any = None
+    """JSON that the file's reader keeps, to link it again without reading it again."""
+
+    def place(self, field: str | None = None) -> dict[str, Any]:
+        return {"path": self.path, "line": self.lines.get(field or "", self.line)}
+
+    def describe(self, field: str | None = None) -> str:
+        return "{path}:{line}".format(**self.place(field))
+
+
+class Addition(NamedTuple):
+    """What one annotation adds to an entity. Without an origin it belongs to the store."""
+
+    fields: Fields
+    origin: Origin | None = None
+
+
+class Document(NamedTuple):
+    id: str
+    type: str | None
+    """None while only annotations speak of this id."""
+    fields: Fields
+    """Fields and links as the entity's owner states them, in stored form."""
+    origin: Origin | None = None
+    """None if the store owns it."""
+    additions: tuple[Addition, ...] = ()
+    implied: bool = False
+    """An outcome that nobody declared: it exists because a decision uses it."""
+
+    @property
+    def stated(self) -> bool:
+        return self.type is not None and not self.implied
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it was read from prose, perhaps by way of an export."""
+        return "body" in self.fields
+
+    def merged(self) -> Fields:
+        """Its fields with the annotations applied. Lists grow; elsewhere the owner wins."""
+        fields = dict(self.fields)
+        known = KEYS.get(self.type or "", {})
+        for addition in self.additions:
+            added = addition.fields.items()
+            fields = merge(fields, {k: v for k, v in added if k in known or k in LINKS})
+        if "domain" in known and "domain" not in fields:
+            domains = [a for a in fields.get("aspects", ()) if namespace_of(a) == "domain"]
+            if domains:
+                fields["domain"] = name_of(domains[0])
+        return fields
+
+    def statements(self) -> Iterator[Addition]:
+        """The owner's fields, then each annotation's."""
+        yield Addition(self.fields, self.origin)
+        yield from self.additions
+
+    def links(self) -> Iterator[tuple[str, str]]:
+        """Each (link, target) that is stated at this end."""
+        for fields, _ in self.statements():
+            for name, targets in fields.items():
+                if name in LINKS:
+                    yield from ((name, target) for target in targets)
+
+    def place(self, field: str | None = None, value: str | None = None) -> dict[str, Any] | None:
+        """The file and line that state a field, or one value of a list field."""
+        for fields, origin in self.statements():
+            if origin and field in fields and (value is None or value in fields[field]):
+                return origin.place(field)
+        return next((origin.place(field) for _, origin in self.statements() if origin), None)
+
+
+def merge(first: Fields, second: Fields) -> Fields:
+    """Both sets of fields. Lists are joined; on any other value `first` wins."""
+    merged = dict(first)
+    for name, value in second.items():
+        if name not in merged:
+            merged[name] = value
+        elif isinstance(value, list):
+            merged[name] = list(dict.fromkeys([*merged[name], *value]))
+        elif isinstance(value, dict):
+            merged[name] = {**value, **merged[name]}
+    return merged
+
+
+def headline(fields: Fields) -> str | None:
+    """The best short text that an entity has."""
+    names = ("title", "question", "statement", "description", "destination")
+    return next((fields[name] for name in names if name in fields), None)

@@ -1,0 +1,77 @@
+"""Errors a caller can act on: each has a stable code, says what is wrong, and what to do."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_MOST_LISTED = 10
+
+
+class DecisisError(Exception):
+    """The base of every anticipated error. `details` are further keys of its JSON form."""
+
+    def __init__(self, code: str, message: str, hint: str, **details: Any) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.hint = hint
+        self.details = details
+
+    def to_json(self) -> dict[str, Any]:
+        error = {"code": self.code, "message": self.message, "hint": self.hint}
+        return {"error": error, **self.details}
+
+
+class InputError(DecisisError):
+    """A file, query or argument is malformed. Nothing was changed."""
+
+
+class NotFoundError(InputError):
+    """A name leads to no entity."""
+
+
+class RefusedError(DecisisError):
+    """A well-formed write would break a rule. Nothing was changed."""
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        return self.details.get("findings", [])
+
+
+class StoreError(DecisisError):
+    """The store is missing, damaged, busy or too new."""
+
+
+def error_at(path: str, line: int | None, code: str, message: str, hint: str) -> InputError:
+    place = f"{path}:{line}" if line else path
+    return InputError(code, f"{place}: {message}", hint)
+
+
+def combine(errors: Sequence[InputError]) -> InputError:
+    """One error that lists many, so that a file can be mended in one pass."""
+    if len(errors) == 1:
+        return errors[0]
+    lines = [f"{error.message} {error.hint}" for error in errors[:_MOST_LISTED]]
+    if len(errors) > _MOST_LISTED:
+        lines.append(f"... and {len(errors) - _MOST_LISTED} more.")
+    return InputError(errors[0].code, "\n".join(lines), "Mend each of these and try again.")
+
+
+def quote(value: object) -> str:
+    """A user's value as it appears in a message: quoted, escaped and short."""
+    text = repr(value)
+    return text if len(text) <= 120 else text[:117] + "..."
+
+
+def nearest(word: str, known: Iterable[str], limit: int = 3) -> list[str]:
+    from rapidfuzz import fuzz, process
+
+    matches = process.extract(word[:200], list(known), scorer=fuzz.ratio, limit=limit)
+    return [match for match, score, _ in matches if score >= max(60, matches[0][1] - 8)]
+
+
+def did_you_mean(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    """A hint that names the nearest known words; failing that `otherwise`, or all of them."""
+    known = list(known)
+    if close := nearest(word, known):
+        return f"Did you mean {' or '.join(close)}?"
+    return otherwise or f"Use one of: {', '.join(known)}."

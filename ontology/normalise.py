@@ -1,0 +1,62 @@
+"""The rules that span several fields of an entity, applied once each field has been read."""
+
+from .documents import Fields
+from .keywords import name_of, namespace_of, parse_keyword
+from .vocabulary import STRUCTURAL, TYPE_ALIASES, TYPES
+
+_DEFAULTS = {
+    name: {field.name: field.default for field in entity_type.fields.values() if field.default}
+    for name, entity_type in TYPES.items()
+}
+
+
+def normalise(type_name: str, fields: Fields) -> Fields:
+    """The stored form: nothing empty, defaults filled in, `status/x` and the like as fields.
+
+    Raises ValueError if an aspect contradicts a field.
+    """
+    fields = _lift_structural_aspects(type_name, dict(fields))
+    if "chosen" in fields and (keyword := parse_keyword(fields["chosen"] or "")):
+        if keyword in (fields.get("outcomes") or ()):
+            fields["chosen"] = keyword
+    fields = without_empty(fields)
+    for name, default in _DEFAULTS[type_name].items():
+        fields.setdefault(name, default)
+    return fields
+
+
+def without_empty(fields: Fields) -> Fields:
+    return {name: value for name, value in fields.items() if not _is_empty(value)}
+
+
+def is_structural(aspect: str) -> bool:
+    """Whether an aspect is another spelling of an entity's type, form or status."""
+    namespace, _, name = TYPE_ALIASES.get(aspect, aspect).partition("/")
+    if namespace == "type":
+        return name in TYPES
+    return namespace == "status" or aspect in ("form/rule", "form/choice")
+
+
+def _is_empty(value: object) -> bool:
+    if isinstance(value, str):
+        return not value or value.isspace()
+    return value is None or value == [] or value == {}
+
+
+def _lift_structural_aspects(type_name: str, fields: Fields) -> Fields:
+    declared = TYPES[type_name].fields
+    kept = []
+    for written in fields.get("aspects") or ():
+        aspect = TYPE_ALIASES.get(written, written)
+        name = namespace_of(aspect)
+        if name not in STRUCTURAL or not is_structural(aspect):
+            kept.append(aspect)
+        elif name in declared:
+            value = declared[name].kind.read(name_of(aspect))
+            if (fields.get(name) or value) != value:
+                raise ValueError(f"the aspect {written} contradicts {name}: {fields[name]}")
+            fields[name] = value
+        elif aspect != f"type/{type_name}":
+            raise ValueError(f"the aspect {written} does not fit an entity of type {type_name}")
+    fields["aspects"] = kept
+    return fields
