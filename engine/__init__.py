@@ -1,0 +1,13 @@
+"""The Python interface of decisis."""
+
+from ..ontology.errors import DecisisError, InputError, NotFoundError, RefusedError, StoreError
+from .knowledge_base import KnowledgeBase
+
+__all__ = [
+    "DecisisError",
+    "InputError",
+    "KnowledgeBase",
+    "NotFoundError",
+    "RefusedError",
+    "StoreError",
+]

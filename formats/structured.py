@@ -21,7 +21,7 @@ _CONSTANTS: dict[str, Any] = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
-_NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,40}|-0(?=\.))((?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?)")
+_NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,400}|-0(?=\.))((?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+(?:"(\s*+:)?)?|[{}\[\]]')
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "map", "seq")} | {None, "!"}
 
@@ -191,3 +191,35 @@ def _claim_key(mapping: Located, key: str, line: int, path: str) -> None:
 def _too_deep(path: str, line: int) -> InputError:
     message = f"is nested deeper than the limit of {NESTING} levels."
     return error_at(path, line, "too-deep", message, "Flatten it.")
+
+
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def text(self, text: str) -> yaml.Node:
+        style = "|" if "\n" in text else None if _typed(text) is text else "'"
+        if any(character in text for character in "\x85\u2028\u2029"):
+            style = '"'  # anywhere else, YAML reads these as line breaks
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def number(self, number: float) -> yaml.Node:
+        text = repr(number)
+        if "." not in text:
+            text = text.replace("e", ".0e")
+        return self.represent_scalar("tag:yaml.org,2002:float", text)
+
+    def sequence(self, items: list[Any]) -> yaml.Node:
+        short = all(isinstance(item, str) and "\n" not in item for item in items)
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=short)
+
+
+_Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(float, _Dumper.number)
+_Dumper.add_representer(list, _Dumper.sequence)
+
+
+def dump_yaml(value: Any) -> str:
+    """YAML that `load_yaml` reads back as `value`."""
+    dumper: Any = _Dumper
+    return yaml.dump(value, Dumper=dumper, sort_keys=False, allow_unicode=True, width=100)

@@ -2,7 +2,7 @@
 
 from .documents import Fields
 from .keywords import name_of, namespace_of, parse_keyword
-from .vocabulary import STRUCTURAL, TYPE_ALIASES, TYPES
+from .vocabulary import TYPE_ALIASES, TYPES
 
 _DEFAULTS = {
     name: {field.name: field.default for field in entity_type.fields.values() if field.default}
@@ -16,9 +16,9 @@ def normalise(type_name: str, fields: Fields) -> Fields:
     Raises ValueError if an aspect contradicts a field.
     """
     fields = _lift_structural_aspects(type_name, dict(fields))
-    if "chosen" in fields and (keyword := parse_keyword(fields["chosen"] or "")):
-        if keyword in (fields.get("outcomes") or ()):
-            fields["chosen"] = keyword
+    chosen = parse_keyword(fields.get("chosen") or "")
+    if chosen in (fields.get("outcomes") or ()):
+        fields["chosen"] = chosen
     fields = without_empty(fields)
     for name, default in _DEFAULTS[type_name].items():
         fields.setdefault(name, default)
@@ -49,7 +49,7 @@ def _lift_structural_aspects(type_name: str, fields: Fields) -> Fields:
     for written in fields.get("aspects") or ():
         aspect = TYPE_ALIASES.get(written, written)
         name = namespace_of(aspect)
-        if name not in STRUCTURAL or not is_structural(aspect):
+        if not is_structural(aspect):
             kept.append(aspect)
         elif name in declared:
             value = declared[name].kind.read(name_of(aspect))

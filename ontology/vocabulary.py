@@ -60,7 +60,7 @@ def _type(name: str, plural: str, description: str, *own: Field) -> EntityType:
     title = Field("title", TEXT, "A short name.", searched=True)
     common = (
         Field("status", LABEL, "Where it stands.", indexed=True),
-        Field("aspects", KEYWORDS, "Keywords it answers to.", searched=True, annotatable=True),
+        Field("aspects", KEYWORDS, "Keywords it answers to.", annotatable=True),
         Field("extra", MAPPING, "Free data, kept as it is."),
     )
     fields = {field.name: field for field in (title, *own)}
@@ -106,9 +106,9 @@ _DECISION = _type(
     _prose("statement", "What was decided."),
     _prose("rationale", "Why."),
     Field("inputs", KEYWORDS, "What a rule needs to know.", indexed=True),
-    Field("outcomes", KEYWORDS, "Its possible answers, in order.", indexed=True, searched=True),
+    Field("outcomes", KEYWORDS, "Its possible answers, in order.", indexed=True),
     Field("options", LABELS, "A record's options as it words them.", searched=True),
-    Field("chosen", LABEL, "The outcome that a choice took.", indexed=True, searched=True),
+    Field("chosen", LABEL, "The outcome that a choice took.", indexed=True),
     Field("logic", LOGIC, "How a rule picks its outcome."),
     Field(
         "kind",

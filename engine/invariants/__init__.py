@@ -1,0 +1,1 @@
+"""Invariants: what must hold in a knowledge base. `registry` lists them all."""

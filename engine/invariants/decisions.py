@@ -1,0 +1,97 @@
+"""Invariants on what a single decision or authority says."""
+
+from collections.abc import Iterator
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...ontology.errors import quote
+from ...queries.graph import edges, in_order
+from .invariant import Scope, Violation, invariant
+
+
+@invariant(
+    "decision-outcomes-closed",
+    "error",
+    "A rule has two or more outcomes, and `chosen` is among the outcomes.",
+)
+def outcomes_closed(scope: Scope) -> Iterator[Violation]:
+    graph, rules = scope.graph, scope.having("form", "rule")
+    # A record's choice is prose, and need not match an option.
+    chosen = graph.values("chosen", scope.nodes - scope.having(facts.MARK, facts.RECORD))
+    outcomes = graph.values("outcomes", rules | BitMap(chosen))
+    for node in rules:
+        if len(found := outcomes.get(node, ())) < 2:
+            has = f"only {found[0]}" if found else "none"
+            hint = (
+                "List its other answers. If it is answered once, set `form: choice`; "
+                "if it computes a value, make it a realization."
+            )
+            yield Violation(node, f"A rule needs two or more outcomes; it has {has}.", hint, "outcomes")
+    for node, (choice,) in chosen.items():
+        if choice not in map(facts.fold, outcomes.get(node, ())):
+            message = f"It chose {quote(choice)}, which is not among its outcomes."
+            yield Violation(node, message, "Add it to `outcomes`, or correct `chosen`.", "chosen")
+
+
+@invariant(
+    "decision-terminal-requires-reason", "error", "A superseded or retired decision says why."
+)
+def terminal_requires_reason(scope: Scope) -> Iterator[Violation]:
+    ended = scope.with_status("decision", "superseded", "retired")
+    successors = edges(scope.graph, "superseded_by", ended)
+    for node, document in in_order(scope.graph, ended):
+        status = document.fields["status"]
+        if "retirement_reason" in document.fields:
+            continue
+        if not document.is_record:
+            hint = "Give it a `retirement_reason`."
+            yield Violation(node, f"It is {status} and does not say why.", hint, "status")
+        elif node not in successors:
+            message = f"It is {status}, but names neither a successor nor a reason."
+            hint = "Link the record that replaces it, or say why beside the status."
+            yield Violation(node, message, hint, "status", severity="warning")
+
+
+@invariant("authority-terminal-requires-reason", "error", "A revoked authority says why.")
+def revocation_requires_reason(scope: Scope) -> Iterator[Violation]:
+    for node, document in in_order(scope.graph, scope.with_status("authority", "revoked")):
+        if "revocation_reason" not in document.fields:
+            hint = "Give it a `revocation_reason`."
+            yield Violation(node, "It is revoked and does not say why.", hint, "status")
+
+
+@invariant(
+    "decision-active-has-realization",
+    "warning",
+    "An active decision has `realized_by`, or, for a choice, `governs`.",
+)
+def active_has_realization(scope: Scope) -> Iterator[Violation]:
+    active = scope.with_status("decision", "active")
+    unrealized = active - BitMap(edges(scope.graph, "realized_by", active))
+    choices = unrealized & scope.having("form", "choice")
+    for node in unrealized - choices:
+        hint = "Name what runs it in `realized_by`, or leave it proposed until something does."
+        yield Violation(node, "It is active, but nothing carries it out.", hint)
+    for node in choices - BitMap(scope.graph.values("governs", choices)):
+        hint = "List the files it rules in `governs`, or name what follows it in `realized_by`."
+        yield Violation(node, "It is active, but tied to no code.", hint, severity="info")
+
+
+@invariant("decision-review-overdue", "warning", "A live decision's `review_by` has not passed.")
+def review_overdue(scope: Scope) -> Iterator[Violation]:
+    live = scope.in_force | scope.with_status("decision", "proposed", "unknown")
+    for node, (day,) in scope.graph.values("review_by", live).items():
+        if day < scope.today:
+            hint = "Review it, then move `review_by` on or retire it."
+            yield Violation(node, f"Its review was due on {day}.", hint, "review_by")
+
+
+@invariant("choice-names-alternatives", "info", "A choice lists two or more options.")
+def choice_names_alternatives(scope: Scope) -> Iterator[Violation]:
+    choices = scope.having("form", "choice")
+    options = scope.graph.values("outcomes", choices)
+    for node in choices:
+        if len(options.get(node, ())) < 2:
+            hint = "List the options that were considered."
+            yield Violation(node, "It names no alternative.", hint, "outcomes")

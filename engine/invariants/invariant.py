@@ -1,0 +1,74 @@
+"""What an invariant is, what it looks at, and what it reports."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pyroaring import BitMap
+
+from ...ontology.findings import Severity
+from ...queries.force import in_force
+from ...queries.graph import Graph, Nodes, of_type, with_status
+
+
+class Scope:
+    """The entities to judge. An invariant may read anything, but reports only on these."""
+
+    def __init__(self, graph: Graph, nodes: Nodes, today: str, written: Nodes | None = None) -> None:
+        self.graph = graph
+        self.nodes = nodes
+        self.today = today
+        self.is_whole = written is None
+        self.written = nodes if written is None else written
+        """Those whose own statements are in question; all of them in a full check."""
+
+    def of_type(self, *types: str) -> Nodes:
+        return self.nodes & of_type(self.graph, *types)
+
+    def with_status(self, type_name: str, *statuses: str) -> Nodes:
+        return self.nodes & with_status(self.graph, type_name, *statuses)
+
+    def having(self, predicate: str, value: str) -> Nodes:
+        return self.nodes & self.graph.postings(predicate, value)
+
+    @cached_property
+    def in_force(self) -> Nodes:
+        return in_force(self.graph, self.nodes)
+
+    def id(self, node: int) -> str:
+        return self.graph.ids(BitMap([node]))[node]
+
+
+class Violation(NamedTuple):
+    node: int
+    message: str
+    """It names no line or path, so that a finding stays the same when its file moves."""
+    hint: str
+    field: str | None = None
+    """The field or link whose line the finding points at."""
+    value: str | None = None
+    severity: Severity | None = None
+    """Only where it differs from the invariant's own."""
+    involves: tuple[str, ...] = ()
+    place: dict[str, Any] | None = None
+
+
+Check = Callable[[Scope], Iterable[Violation]]
+
+
+class Invariant(NamedTuple):
+    name: str
+    severity: Severity
+    holds_when: str
+    check: Check
+    gates_writes: bool = True
+
+
+def invariant(
+    name: str, severity: Severity, holds_when: str, gates_writes: bool = True
+) -> Callable[[Check], Invariant]:
+    return lambda check: Invariant(name, severity, holds_when, check, gates_writes)
+
+
+def declared_in(module: Any) -> list[Invariant]:
+    return [value for value in vars(module).values() if isinstance(value, Invariant)]

@@ -1,0 +1,145 @@
+"""Invariants on how entities are joined."""
+
+from collections.abc import Iterator
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...ontology.documents import Document
+from ...ontology.errors import nearest
+from ...ontology.keywords import name_of
+from ...ontology.vocabulary import ANNOTATION_KEYS, KEYS, LINKS
+from ...queries.force import in_force
+from ...queries.graph import Graph, edges, in_order, of_type, targets, with_status
+from .invariant import Scope, Violation, invariant
+
+# Guessing at a typo reads every id of a type, which a write must not pay for in a large store.
+_MOST_GUESSED_FROM = 2_000
+
+
+@invariant("decision-refs-resolve", "warning", "Link targets exist and have the right type.")
+def refs_resolve(scope: Scope) -> Iterator[Violation]:
+    graph = scope.graph
+    for name, link in LINKS.items():
+        stated = graph.outbound(name, scope.nodes)
+        if not stated:
+            continue
+        for node in BitMap(stated) - of_type(graph, *link.sources):
+            message = f"Only {_a(*link.sources)} can have `{name}`."
+            yield Violation(node, message, "Remove the link.", name)
+        wrong = targets(stated) - of_type(graph, *link.targets)
+        problems = {end: _problem(graph, name, end) for end in wrong}
+        for node, ends in stated.items() if problems else ():
+            for target, message, hint in (problems[end] for end in ends if end in problems):
+                yield Violation(node, message, hint, name, target)
+    for node in scope.having(facts.MARK, facts.ORPHAN):
+        hint = "Correct the annotation's target, or remove the annotation."
+        yield Violation(node, "It is annotated, but does not exist.", hint)
+    others = scope.having(facts.MARK, facts.ANNOTATED) - of_type(graph, "decision")
+    for node, document in in_order(graph, others):
+        for key in _misplaced(document):
+            yield Violation(node, f"Only a decision can have `{key}`.", "Remove it.", key)
+
+
+def _misplaced(document: Document) -> list[str]:
+    fitting = {*KEYS[document.type or ""], *LINKS}
+    added = {key for addition in document.additions for key in addition.fields}
+    return [key for key in ANNOTATION_KEYS if key in added - fitting]
+
+
+def _problem(graph: Graph, name: str, end: int) -> tuple[str, str, str]:
+    target, wanted = graph.ids(BitMap([end]))[end], LINKS[name].targets
+    if found := graph.values(facts.TYPE, BitMap([end])).get(end):
+        message = f"{name} {target}, which is {_a(found[0])}, not {_a(*wanted)}."
+        return target, message, "Correct the target, or use another link."
+    candidates = of_type(graph, *wanted)
+    hint = "Add it, or correct the id."
+    if len(candidates) <= _MOST_GUESSED_FROM:
+        ids = sorted(graph.ids(candidates).values())
+        if close := [id for id in nearest(target, ids) if nearest(name_of(target), [name_of(id)])]:
+            hint = f"Did you mean {close[0]}? If not, add it."
+    return target, f"{name} {target}, which does not exist.", hint
+
+
+def _a(*types: str) -> str:
+    return " or ".join(f"{'an' if name[0] in 'aeiou' else 'a'} {name}" for name in types)
+
+
+@invariant(
+    "decision-authority-in-force", "error", "No decision in force is mandated by a revoked authority."
+)
+def authority_in_force(scope: Scope) -> Iterator[Violation]:
+    revoked = with_status(scope.graph, "authority", "revoked")
+    mandates = edges(scope.graph, "mandated_by", scope.in_force) if revoked else {}
+    ids = scope.graph.ids(targets(mandates) & revoked)
+    hint = "Retire or supersede it, or rest it on an authority that stands."
+    for node, authorities in mandates.items():
+        for authority in (ids[end] for end in authorities if end in ids):
+            message = f"It is in force, but mandated by {authority}, which is revoked."
+            yield Violation(node, message, hint, "mandated_by", authority)
+
+
+@invariant(
+    "decision-realization-covers-inputs",
+    "warning",
+    "A realization that lists `consumes` reads its decision's inputs.",
+)
+def realization_covers_inputs(scope: Scope) -> Iterator[Violation]:
+    graph = scope.graph
+    live = scope.in_force | scope.with_status("decision", "proposed", "unknown")
+    inputs = graph.values("inputs", live)
+    realizations = edges(graph, "realized_by", BitMap(inputs))
+    consumed = graph.values("consumes", targets(realizations))
+    names = {node: {name_of(key) for key in keys} for node, keys in consumed.items()}
+    hint = "Add it to the realization's `consumes`, or drop it from the decision's `inputs`."
+    for node, ends in realizations.items():
+        for end in filter(names.__contains__, ends):
+            if unread := [key for key in inputs[node] if name_of(key) not in names[end]]:
+                message = f"{scope.id(end)} carries it out, but does not read {', '.join(unread)}."
+                yield Violation(node, message, hint, "inputs")
+
+
+@invariant(
+    "decision-depends-on-live", "warning", "A decision in force depends only on decisions in force."
+)
+def depends_on_live(scope: Scope) -> Iterator[Violation]:
+    graph = scope.graph
+    needs = edges(graph, "depends_on", scope.in_force)
+    needed = targets(needs) & of_type(graph, "decision")
+    statuses = graph.values("status", needed - in_force(graph, needed))
+    ids = graph.ids(BitMap(statuses))
+    hint = "Point it at the decision that holds now, or review it."
+    for node, ends in needs.items():
+        for end in filter(ids.__contains__, ends):
+            (status,) = statuses[end]
+            status = {"active": "superseded", "unknown": "of unknown status"}.get(status, status)
+            message = f"It is in force, but depends on {ids[end]}, which is {status}."
+            yield Violation(node, message, hint, "depends_on", ids[end])
+
+
+@invariant(
+    "superseded-still-active",
+    "warning",
+    "A decision with a successor in force does not call itself active.",
+)
+def superseded_still_active(scope: Scope) -> Iterator[Violation]:
+    successors = edges(scope.graph, "superseded_by", scope.with_status("decision", "active"))
+    ids = scope.graph.ids(in_force(scope.graph, targets(successors)))
+    for node, ends in successors.items():
+        if living := [ids[end] for end in ends if end in ids]:
+            message = f"It calls itself active, but {' and '.join(sorted(living))} supersedes it."
+            hint = "Mark it superseded. If only a part was replaced, say `amends`."
+            yield Violation(node, message, hint, "status")
+
+
+@invariant("risk-unmitigated", "warning", "Every risk has a mitigating decision in force.")
+def risk_unmitigated(scope: Scope) -> Iterator[Violation]:
+    graph = scope.graph
+    # Most risks near a write are guarded by what was written; that spares reading their links.
+    doubtful = scope.of_type("risk") - targets(edges(graph, "mitigates", scope.in_force))
+    guards = edges(graph, "mitigated_by", doubtful)
+    living = in_force(graph, targets(guards))
+    hint = "Name it in the `mitigates` of a decision in force."
+    for node in doubtful:
+        if not any(guard in living for guard in guards.get(node, ())):
+            yield Violation(node, "No decision in force guards against it.", hint)

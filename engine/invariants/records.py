@@ -1,0 +1,72 @@
+"""Invariants on decision records as files."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from posixpath import basename
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...ontology.findings import Severity
+from ...queries.graph import in_order, marked
+from .invariant import Invariant, Scope, Violation, invariant
+
+
+def faults(scope: Scope, name: str) -> Iterator[Violation]:
+    """What a file's reader noted under the name of an invariant."""
+    for node, document in in_order(scope.graph, scope.having(facts.FAULT, name)):
+        assert document.origin
+        for fault in document.origin.faults:
+            if fault.invariant == name:
+                place = {"path": document.origin.path, "line": fault.line}
+                yield Violation(node, fault.message, fault.hint, place=place)
+
+
+def noted_by_reader(name: str, severity: Severity, holds_when: str) -> Invariant:
+    return Invariant(name, severity, holds_when, lambda scope: faults(scope, name))
+
+
+@invariant("record-number-unique", "error", "No two records of one folder share a number.")
+def number_unique(scope: Scope) -> Iterator[Violation]:
+    graph = scope.graph
+    if not scope.having(facts.MARK, facts.RECORD):
+        return
+    by_slot = defaultdict(BitMap)
+    for node, (slot,) in graph.values(facts.SLOT, marked(graph, facts.RECORD)).items():
+        by_slot[slot].add(node)
+    for sharing in by_slot.values():
+        if len(sharing) > 1 and sharing & scope.nodes:
+            records = sorted(graph.documents(sharing).items(), key=lambda item: item[1].id)
+            names = " and ".join(basename(doc.origin.path) for _, doc in records if doc.origin)
+            node, last = records[-1]
+            message = f"{names} share the number {last.fields['number']}."
+            involves = tuple(document.id for _, document in records)
+            yield Violation(node, message, "Give the newer one the next free number.", involves=involves)
+
+
+number_matches_title = noted_by_reader(
+    "record-number-matches-title", "warning", "The number in a record's heading is its file's."
+)
+link_resolves = noted_by_reader(
+    "record-link-resolves", "warning", "A link to another record leads to a file."
+)
+status_unambiguous = noted_by_reader(
+    "record-status-ambiguous", "warning", "A record does not state two statuses at odds."
+)
+date_unambiguous = noted_by_reader(
+    "record-date-ambiguous", "warning", "A record's date can be read in exactly one way."
+)
+field_readable = noted_by_reader(
+    "record-field-readable", "warning", "A native field in front matter has a value that fits."
+)
+
+
+@invariant("record-status-known", "info", "A record states a status that can be read.")
+def status_known(scope: Scope) -> Iterator[Violation]:
+    yield from faults(scope, "record-status-known")
+    silent = scope.with_status("decision", "unknown")
+    for name in ("record-status-known", "record-status-ambiguous"):
+        silent = silent - scope.having(facts.FAULT, name)
+    hint = "State one, or say what such records are with --assume-status."
+    for node in silent:
+        yield Violation(node, "It states no status, so it does not count as in force.", hint)

@@ -1,0 +1,80 @@
+"""The one list of invariants, and running it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pyroaring import BitMap
+
+from ...ontology.errors import did_you_mean, quote
+from ...ontology.findings import SEVERITIES, Finding
+from ..settings import Settings
+from . import cycles, decisions, links, records, waivers
+from .invariant import Invariant, Scope, Violation, declared_in
+from .team import team_invariant
+
+BUILT_IN = tuple(
+    invariant
+    for module in (decisions, links, cycles, records, waivers)
+    for invariant in declared_in(module)
+)
+_BATCH = 2_000
+
+
+class Registry:
+    """The built-in invariants and a team's own, with the team's severities."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._overrides: dict[str, Any] = dict(settings.severity)
+        known = {invariant.name: invariant for invariant in BUILT_IN}
+        for declared in settings.invariants:
+            if declared.name in known:
+                message = f"there already is an invariant called {declared.name}."
+                raise settings.error(declared.line, message, "Give this one another name.")
+            known[declared.name] = team_invariant(declared, settings)
+        mentions = [(name, name) for name in settings.severity]
+        for name, about in [*mentions, *((w.invariant, w.line) for w in settings.waivers)]:
+            if name not in known:
+                hint = did_you_mean(name, known, "`decisis invariants` lists them.")
+                raise settings.error(about, f"unknown invariant {quote(name)}.", hint)
+        self.invariants = {
+            name: invariant._replace(severity=self._overrides.get(name, invariant.severity))
+            for name, invariant in known.items()
+            if self._overrides.get(name) != "off"
+        }
+
+    def run(self, scope: Scope, names: Iterable[str] | None = None) -> list[Finding]:
+        found = [
+            (self.invariants[name], violation)
+            for name in (self.invariants if names is None else names)
+            for violation in self.invariants[name].check(scope)
+        ]
+        found.sort(key=lambda pair: pair[1].node)
+        batches = (found[start : start + _BATCH] for start in range(0, len(found), _BATCH))
+        return self.ranked(finding for batch in batches for finding in self._place(scope, batch))
+
+    def ranked(self, findings: Iterable[Finding]) -> list[Finding]:
+        """With the team's severities applied: gravest first, then in the registry's order."""
+        order = {name: position for position, name in enumerate(self.invariants)}
+        graded = [
+            finding._replace(severity=self._overrides[finding.invariant])
+            if finding.invariant in self._overrides
+            else finding
+            for finding in findings
+            if finding.invariant in order
+        ]
+        return sorted(graded, key=lambda f: (SEVERITIES.index(f.severity), order[f.invariant]))
+
+    def _place(self, scope: Scope, found: list[tuple[Invariant, Violation]]) -> Iterator[Finding]:
+        nodes = BitMap(violation.node for _, violation in found)
+        documents, ids = scope.graph.documents(nodes), scope.graph.ids(nodes)
+        for invariant, violation in found:
+            document = documents.get(violation.node)
+            yield Finding(
+                invariant.name,
+                violation.severity or invariant.severity,
+                ids[violation.node],
+                violation.message,
+                violation.hint,
+                violation.place or (document and document.place(violation.field, violation.value)),
+                violation.involves,
+            )

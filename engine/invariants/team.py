@@ -1,0 +1,38 @@
+"""A team's own invariants: queries in decisis.toml that must find nothing."""
+
+from collections.abc import Iterator
+
+from ...ontology.errors import InputError, NotFoundError
+from ..settings import Settings, TeamInvariant
+from .invariant import Invariant, Scope, Violation
+
+
+def team_invariant(declared: TeamInvariant, settings: Settings) -> Invariant:
+    from ...queries.language import parser, tree
+    from ...queries.language.planner import Planner
+
+    def broken(error: InputError) -> InputError:
+        return settings.error(declared.line, f"in {declared.name}: {error.message}", error.hint)
+
+    def parse() -> tree.Query:
+        try:
+            return parser.parse(declared.forbid, saved=settings.queries)
+        except InputError as error:
+            raise broken(error) from None
+
+    if any(isinstance(step, tree.Select | tree.Count) for step in parse().steps):
+        message = f"in {declared.name}: `forbid` must give entities, not rows."
+        raise settings.error(declared.line, message, "Take `select` or `count` out of it.")
+    message = declared.message or f"It is among the forbidden: {declared.forbid}"
+    hint = declared.hint or f"Change it, or waive {declared.name} for it in decisis.toml."
+
+    def check(scope: Scope) -> Iterator[Violation]:
+        # A write may come before the ids that a rule names; a full check must not pass on a typo.
+        planner = Planner(scope.graph, absent_is_empty=not scope.is_whole)
+        try:
+            found = planner.run(parse(), within=scope.nodes).nodes
+        except NotFoundError as error:
+            raise broken(error) from None
+        return (Violation(node, message, hint) for node in found)
+
+    return Invariant(declared.name, declared.severity, message, check)

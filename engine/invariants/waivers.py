@@ -1,0 +1,75 @@
+"""Waivers: findings that a named owner accepts, for a reason, until a date."""
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ...ontology.errors import InputError
+from ...ontology.findings import Finding
+from ...queries.graph import Graph
+from ...queries.names import Locate, resolve_id
+from ..settings import Settings, Waiver
+from .invariant import Invariant
+
+# These two judge the findings of all the others, so `Waivers` reports them, not a check.
+EXPIRED = Invariant("waiver-expired", "warning", "No waiver is past its date.", lambda _: ())
+UNUSED = Invariant("waiver-unused", "warning", "Every waiver matches a finding.", lambda _: ())
+
+
+class Sifted(NamedTuple):
+    standing: list[Finding]
+    waived: list[tuple[Finding, Waiver]]
+    stale: list[Finding]
+    """Findings about the waivers themselves."""
+
+
+def sift(
+    findings: Sequence[Finding], settings: Settings, graph: Graph, today: str, locate: Locate
+) -> Sifted:
+    """`locate` turns a path from the project's root into the form that origins use."""
+    valid = [waiver for waiver in settings.waivers if waiver.expires >= today]
+    entities = {waiver: _entity(graph, waiver, locate) for waiver in valid}
+    sifted, used = Sifted([], [], []), set[Waiver]()
+    for finding in findings:
+        covering = [w for w in valid if _covers(w, entities[w], finding, locate)]
+        used.update(covering)
+        if covering:
+            sifted.waived.append((finding, covering[0]))
+        else:
+            sifted.standing.append(finding)
+    sifted.stale.extend(_stale(settings, used, today))
+    return sifted
+
+
+def _entity(graph: Graph, waiver: Waiver, locate: Locate) -> str | None:
+    if waiver.entity is None or "*" in waiver.entity:
+        return waiver.entity
+    try:
+        return resolve_id(graph, waiver.entity, locate, suggest=False)
+    except InputError:
+        return waiver.entity
+
+
+def _covers(waiver: Waiver, entity: str | None, finding: Finding, locate: Locate) -> bool:
+    if waiver.invariant != finding.invariant:
+        return False
+    blamed = (finding.entity or "", *finding.involves)
+    if entity and not any(fnmatchcase(id, entity.lower()) for id in blamed):
+        return False
+    if waiver.path is None:
+        return True
+    path, pattern = finding.origin["path"] if finding.origin else "", locate(waiver.path)
+    return path == pattern or fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
+
+
+def _stale(settings: Settings, used: set[Waiver], today: str) -> Iterator[Finding]:
+    for waiver in settings.waivers:
+        subject = waiver.entity or waiver.path
+        name = f"{waiver.owner}'s waiver of {waiver.invariant}" + (f" for {subject}" * bool(subject))
+        place = {"path": settings.file, "line": waiver.line or 1}
+        if waiver.expires < today:
+            message, hint = f"{name} expired on {waiver.expires}.", "Mend the finding, or renew it."
+            yield Finding(EXPIRED.name, EXPIRED.severity, None, message, hint, place)
+        elif waiver not in used:
+            message, hint = f"{name} matches no finding.", "Remove it, or correct what it names."
+            yield Finding(UNUSED.name, UNUSED.severity, None, message, hint, place)

@@ -1,0 +1,77 @@
+"""The project: where its root is, and what its settings say."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from .settings import SETTINGS_FILE, Settings, load_settings
+
+STORE_FOLDER = ".decisis"
+StrPath = str | os.PathLike[str]
+
+
+def absolute(path: StrPath) -> Path:
+    return Path(path).resolve()
+
+
+def relative(path: StrPath, base: Path) -> str:
+    """`path` from `base`, with forward slashes."""
+    try:
+        return Path(os.path.relpath(path, base)).as_posix()
+    except ValueError:  # on another drive
+        return Path(path).as_posix()
+
+
+def nearest_folder(start: Path, holds: Callable[[Path], bool]) -> Path | None:
+    return next(filter(holds, (start, *start.parents)), None)
+
+
+def git_root(start: Path) -> Path | None:
+    return nearest_folder(start, lambda folder: _present(folder / ".git"))
+
+
+def marked_root(start: Path) -> Path | None:
+    marks = (SETTINGS_FILE, STORE_FOLDER)
+    return nearest_folder(start, lambda folder: any(_present(folder / mark) for mark in marks))
+
+
+def _present(path: Path) -> bool:
+    return os.path.lexists(path)
+
+
+class Project(NamedTuple):
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def find(cls, start: Path) -> "Project":
+        """The nearest folder upward with settings or a store, else the git root, else `start`."""
+        return cls.at(marked_root(start) or git_root(start) or start)
+
+    @classmethod
+    def at(cls, root: Path) -> "Project":
+        file = root / SETTINGS_FILE
+        return cls(root, load_settings(file, relative(file, Path.cwd())))
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files and folders that the settings name."""
+        settings = self.settings
+        named = [*settings.paths, *(collection.path for collection in settings.collections)]
+        return [absolute(self.root / path) for path in dict.fromkeys(named)]
+
+    def store_location(self) -> str:
+        """The nearest store upward, else where the first write puts one."""
+        name = Path(STORE_FOLDER, "store.db")
+        folder = nearest_folder(self.root, lambda folder: _present(folder / name)) or self.root
+        return relative(folder / name, Path.cwd())
+
+    def path_of(self, name: str) -> str:
+        """A file as someone typed it, from the root. The file need not exist."""
+        typed = name.replace("\\", "/")
+        here = Path.cwd()
+        path = relative(here / typed, self.root)
+        if path.startswith("../") and not here.is_relative_to(self.root):
+            path = relative(self.root / typed, self.root)
+        return path + "/" * typed.endswith("/")

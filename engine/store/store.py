@@ -1,0 +1,78 @@
+"""Opening a store, and its read and write transactions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...ontology.errors import StoreError
+from ...queries.graph import Graph
+from . import schema
+from .database import Connection, Database
+from .graph import StoredGraph, last_tx
+from .log import Moment, tx_at
+from .resident import Residence
+from .sqlite import Sqlite
+from .writer import Transaction
+
+
+class Store:
+    def __init__(self, location: str, resident: bool = False) -> None:
+        self._database = _database(location)
+        self._residence = Residence() if resident else None
+        self._is_current = False
+
+    @property
+    def name(self) -> str:
+        return self._database.name
+
+    def exists(self) -> bool:
+        """Whether there is a store yet. An older format is migrated on the way."""
+        if not self._is_current and self._database.exists():
+            with self._database.reading() as connection:
+                found = schema.format_of(connection, self.name)
+            if found is not None and found < schema.FORMAT:
+                with self._prepared():
+                    pass
+            self._is_current = found is not None
+        return self._is_current
+
+    @contextmanager
+    def snapshot(self, as_of: Moment | None = None) -> Iterator[StoredGraph]:
+        if not self.exists():
+            hint = (
+                "Make one with `decisis import PATH` or `decisis add FILE`, "
+                "or read files without one: --from PATH."
+            )
+            raise StoreError("no-store", f"There is no store at {self.name}.", hint)
+        with self._database.reading() as connection:
+            latest = last_tx(connection)
+            yield StoredGraph(connection, latest if as_of is None else tx_at(connection, as_of), latest)
+
+    @contextmanager
+    def reading(self, as_of: Moment | None = None) -> Iterator[Graph]:
+        with self.snapshot(as_of) as stored:
+            yield self._residence.graph(stored) if self._residence and as_of is None else stored
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        """Takes the writer's lock. The first write creates the store."""
+        with self._prepared() as connection:
+            yield Transaction(connection)
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def _prepared(self) -> Iterator[Connection]:
+        with self._database.writing() as connection:
+            schema.prepare(connection, self.name, self._database.column_types)
+            yield connection
+
+
+def _database(location: str) -> Database:
+    scheme, is_url, rest = location.partition("://")
+    if is_url and scheme != "sqlite":
+        message = f"A store cannot be kept at a {scheme}:// address."
+        raise StoreError("unsupported-store", message, "Give --db the path of a file.")
+    path = rest.removeprefix("/") if is_url else location
+    return Sqlite(Path(path).expanduser().absolute(), path)

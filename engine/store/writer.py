@@ -1,0 +1,146 @@
+"""Appends one change to the log: its documents, facts and bitmaps, in one transaction."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...queries.memory import MemoryGraph, Overlay
+from ..changes import kind_of_change
+from .codec import encode, to_text
+from .database import Connection, Row, select_in
+from .graph import StoredGraph, last_tx
+from .log import timestamp
+
+_CHUNK = 2_048
+
+
+class Stamp(NamedTuple):
+    """Who made a change, when and why."""
+
+    time: datetime
+    actor: str
+    action: str
+    message: str | None
+
+
+class Transaction:
+    """The store under the writer's lock."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        latest = last_tx(connection)
+        self.graph = StoredGraph(connection, latest, latest)
+        self._tx = latest + 1
+
+    def append(self, change: Overlay, stamp: Stamp) -> int:
+        """Stores a change that was laid over `self.graph`, and returns its number."""
+        # Times never run backwards, so that a time always names one state.
+        previous = self.connection.execute("SELECT time FROM tx WHERE n = ?", [self._tx - 1])
+        time = max([timestamp(stamp.time), *(row[0] for row in previous)])
+        columns = ("n", "time", "actor", "action", "message")
+        self.connection.copy("tx", columns, [(self._tx, time, *stamp[1:])])
+        self.connection.copy("node", ("n", "text"), change.new_ids.items())
+        self._write_documents(change)
+        self._write_facts(change.before, change.after)
+        self._write_postings(change.before, change.after)
+        return self._tx
+
+    def remember(self, topic: str, values: Mapping[str, Any]) -> None:
+        """Sets memos; None deletes one."""
+        keys = [(topic, key) for key in values]
+        self.connection.execute_many("DELETE FROM memo WHERE topic = ? AND key = ?", keys)
+        rows = [(topic, key, to_text(value)) for key, value in values.items() if value is not None]
+        self.connection.copy("memo", ("topic", "key", "value"), rows)
+
+    def _write_documents(self, change: Overlay) -> None:
+        self.connection.execute_many(
+            "UPDATE document SET to_tx = ? WHERE node = ? AND to_tx IS NULL",
+            ((self._tx, node) for node in change.changed if node not in change.new_ids),
+        )
+        before, after = change.before.by_node, change.after.by_node
+        versions = ((node, before.get(node), after.get(node)) for node in change.changed)
+        self.connection.copy(
+            "document",
+            ("node", "from_tx", "change", "body"),
+            ((n, self._tx, kind_of_change(old, new), new and encode(new)) for n, old, new in versions),
+        )
+
+    def _write_facts(self, before: MemoryGraph, after: MemoryGraph) -> None:
+        predicates = sorted({*before.columns, *after.columns})
+        links = sorted({*before.links, *after.links})
+        values = {v for g in (before, after) for p in g.columns for v in g.holders(p)}
+        terms = self._intern([*predicates, *links, *sorted(values)])
+
+        def missing(one: MemoryGraph, other: MemoryGraph) -> Iterator[Row]:
+            for name in predicates:
+                pairs = _difference(one.columns.get(name, {}), other.columns.get(name, {}))
+                yield from ((self._tx, terms[name], node, terms[value]) for node, value in pairs)
+            for name in links:
+                pairs = _difference(one.links.get(name, {}), other.links.get(name, {}))
+                yield from ((self._tx, terms[name], node, target) for node, target in pairs)
+
+        self.connection.execute_many(
+            "UPDATE fact SET to_tx = ? WHERE p = ? AND s = ? AND o = ? AND to_tx IS NULL",
+            missing(before, after),
+        )
+        self.connection.copy("fact", ("from_tx", "p", "s", "o"), missing(after, before))
+
+    def _intern(self, texts: Iterable[str]) -> dict[str, int]:
+        wanted = dict.fromkeys(texts)
+        sql = "SELECT text, n FROM term WHERE text IN (...)"
+        terms = dict(select_in(self.connection, sql, (), wanted))
+        last = self.connection.execute("SELECT coalesce(max(n), 0) FROM term")[0][0]
+        unknown = (text for text in wanted if text not in terms)
+        new = {text: n for n, text in enumerate(unknown, last + 1)}
+        self.connection.copy("term", ("text", "n"), new.items())
+        return terms | new
+
+    def _write_postings(self, before: MemoryGraph, after: MemoryGraph) -> None:
+        for predicate in sorted(facts.POSTED):
+            flips: dict[int, dict[str, BitMap]] = defaultdict(dict)
+            old, new = before.holders(predicate), after.holders(predicate)
+            for value in old.keys() | new.keys():
+                flipped = BitMap(old.get(value, ())) ^ BitMap(new.get(value, ()))
+                for chunk, part in _chunks(flipped):
+                    flips[chunk][value] = part
+            for chunk, parts in flips.items():
+                self._flip(predicate, chunk, parts)
+
+    def _flip(self, predicate: str, chunk: int, parts: dict[str, BitMap]) -> None:
+        where = "FROM posting WHERE predicate = ? AND chunk = ? AND value"
+        sql = f"SELECT value, bits {where} IN (...)"
+        stored = dict(select_in(self.connection, sql, (predicate, chunk), parts))
+        self.connection.execute_many(f"DELETE {where} = ?", ((predicate, chunk, v) for v in stored))
+        rows = []
+        for value, part in sorted(parts.items()):
+            members = part ^ BitMap.deserialize(stored[value]) if value in stored else part
+            if members:
+                members.run_optimize()
+                rows.append((predicate, value, chunk, len(members), members.serialize()))
+        self.connection.copy("posting", ("predicate", "value", "chunk", "members", "bits"), rows)
+
+
+def recall(connection: Connection, topic: str) -> dict[str, Any]:
+    rows = connection.execute("SELECT key, value FROM memo WHERE topic = ?", [topic])
+    return {key: json.loads(value) for key, value in rows}
+
+
+def _difference(one: Mapping[int, list[Any]], other: Mapping[int, list[Any]]) -> Iterator[Row]:
+    for node, values in one.items():
+        kept = set(other[node]) if node in other else ()
+        for value in values:
+            if value not in kept:
+                yield node, value
+
+
+def _chunks(nodes: BitMap) -> Iterator[tuple[int, BitMap]]:
+    while nodes:
+        chunk = nodes.min() // _CHUNK
+        part = nodes & BitMap(range(chunk * _CHUNK, (chunk + 1) * _CHUNK))
+        yield chunk, part
+        nodes = nodes - part

@@ -1,0 +1,1 @@
+"""Writes. An operation edits a Draft; `path.write` checks the result and commits it."""

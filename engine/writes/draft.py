@@ -1,0 +1,111 @@
+"""A change in the making, and the rule that files own what they state."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...ontology.documents import Addition, Document, Fields, Origin, merge
+from ...ontology.errors import InputError, RefusedError
+from ...ontology.normalise import without_empty
+from ...queries.graph import Graph, documents_by_id
+from ...queries.names import Locate, resolve_id
+
+
+class Draft:
+    """Edits over a graph, which itself stays as it is."""
+
+    def __init__(self, graph: Graph, today: str, locate: Locate, rehearsal: bool) -> None:
+        self.graph = graph
+        self.today = today
+        self.named: dict[str, None] = {}
+        """The ids that the caller meant to write, whether or not they changed."""
+        self.report: dict[str, Any] = {}
+        """Further keys for the result."""
+        self._locate = locate
+        self._rehearsal = rehearsal
+        self._before: dict[str, Document | None] = {}
+        self._after: dict[str, Document | None] = {}
+
+    @property
+    def change(self) -> dict[str, Document | None]:
+        return {id: new for id, new in self._after.items() if new != self._before[id]}
+
+    def fetch(self, ids: Iterable[str]) -> None:
+        """Reads many documents at once, ahead of `get`."""
+        missing = [id for id in ids if id not in self._before]
+        self._before |= dict.fromkeys(missing) | documents_by_id(self.graph, missing)
+
+    def before(self, id: str) -> Document | None:
+        if id not in self._before:
+            self.fetch([id])
+        return self._before[id]
+
+    def get(self, id: str) -> Document | None:
+        return self._after[id] if id in self._after else self.before(id)
+
+    def find(self, name: str, type_name: str | None = None, suggest: bool = True) -> Document:
+        """The entity that a caller names, by any short form."""
+        document = self.get(resolve_id(self.graph, name, self._locate, suggest))
+        assert document
+        if type_name and document.type != type_name:
+            message = f"{document.id} is of type {document.type}, not {type_name}."
+            raise InputError("wrong-type", message, f"Name an entity of type {type_name}.")
+        return document
+
+    def put(self, document: Document) -> None:
+        """Sets a document. One that no longer says anything is removed."""
+        self.before(document.id)
+        self._after[document.id] = document if document.type or document.additions else None
+
+    def note(self, text: str) -> None:
+        self.report.setdefault("notes", []).append(text)
+
+    def require_ownership(self, id: str, origin: Origin | None, field: str | None = None) -> None:
+        """Refuses to change what a file states. A dry run may, to answer "what if?"."""
+        if origin and not self._rehearsal:
+            message = f"{origin.describe(field)} states this of {id}, and the file owns it."
+            hint = "Edit the file, then run `decisis import`. --dry-run shows what would follow."
+            raise RefusedError("owned-by-file", message, hint, findings=[], origin=origin.place(field))
+
+    def update(self, document: Document, **fields: Any) -> None:
+        """Sets fields of an entity; None clears one."""
+        self.require_ownership(document.id, document.origin, next(iter(fields)))
+        self.put(document._replace(fields=without_empty(document.fields | fields)))
+
+    def extend(self, document: Document, fields: Fields) -> None:
+        """Adds to an entity's lists: in place if the store owns it, else as an annotation."""
+        if document.stated and document.origin is None:
+            self.put(document._replace(fields=merge(document.fields, fields)))
+        else:
+            self.annotate(document, fields)
+
+    def annotate(self, document: Document, fields: Fields) -> None:
+        """Adds to the store's own annotation, where a newer single value replaces an older."""
+        own = next((a.fields for a in document.additions if a.origin is None), {})
+        lists = {name: value for name, value in own.items() if isinstance(value, list)}
+        merged = merge(merge(lists, fields), own)
+        others = [addition for addition in document.additions if addition.origin]
+        self.put(with_additions(document, [Addition(merged), *others]))
+
+    def retract(self, document: Document, field: str, value: str) -> bool:
+        """Takes a value out of a list, wherever it is stated at this end. False if nowhere."""
+        statements = list(document.statements())
+        stating = [origin for fields, origin in statements if value in fields.get(field, ())]
+        for origin in stating:
+            self.require_ownership(document.id, origin, field)
+        own, *additions = (
+            Addition(without_empty(fields | {field: _without(fields, field, value)}), origin)
+            for fields, origin in statements
+        )
+        self.put(with_additions(document._replace(fields=own.fields), additions))
+        return bool(stating)
+
+
+def with_additions(document: Document, additions: Iterable[Addition]) -> Document:
+    """Annotations in one fixed order: by file, and last the store's own."""
+    kept = [addition for addition in additions if addition.fields]
+    kept.sort(key=lambda a: (a.origin is None, a.origin.path if a.origin else ""))
+    return document._replace(additions=tuple(kept))
+
+
+def _without(fields: Fields, field: str, value: str) -> list[str]:
+    return [item for item in fields.get(field, ()) if item != value]

@@ -1,0 +1,107 @@
+"""Moving decisions and authorities through their lifecycles."""
+
+from pyroaring import BitMap
+
+from ...ontology.documents import Document
+from ...ontology.errors import InputError, RefusedError
+from ...queries.graph import targets
+from ...queries.traversal import IMPACT_LINKS, Walk, unguarded
+from .draft import Draft
+
+_TOOK_EFFECT = ("active", "superseded", "retired")
+_WAYS_ON = {
+    "proposed": "A proposed decision can be activated or rejected.",
+    "active": "An active decision can be superseded or retired.",
+}
+
+
+def activate(draft: Draft, name: str, day: str | None) -> None:
+    decision = _moving(draft, name, "decision", "proposed", "activated")
+    draft.update(decision, status="active", date=day or draft.today)
+
+
+def reject(draft: Draft, name: str, reason: str) -> None:
+    decision = _moving(draft, name, "decision", "proposed", "rejected")
+    draft.update(decision, status="rejected", retirement_reason=_required(reason))
+
+
+def retire(draft: Draft, name: str, reason: str, day: str | None) -> None:
+    decision = _moving(draft, name, "decision", "active", "retired")
+    _end(draft, decision, "retired", reason, day)
+
+
+def supersede(draft: Draft, name: str, by: str, reason: str, day: str | None) -> None:
+    old, new = draft.find(name, "decision"), draft.find(by, "decision")
+    if new.fields["status"] == "rejected":
+        raise _cannot(new, "a successor")
+    only_link = old.origin is not None or old.fields["status"] == "superseded"
+    if not only_link:
+        _moving(draft, name, "decision", "active", "superseded")
+    draft.named |= dict.fromkeys([old.id, new.id])
+    if old.id not in new.merged().get("supersedes", ()):
+        draft.extend(new, {"supersedes": [old.id]})
+    old = draft.get(old.id) or old
+    if old.origin:
+        draft.note(f"Only the link is written: {old.origin.describe('status')} owns the status.")
+    if new.fields["status"] not in _TOOK_EFFECT:
+        draft.note(f"{old.id} is not superseded until {new.id} is active.")
+        if not only_link:
+            draft.update(old, pending_reason=_required(reason))
+    elif not only_link:
+        _end(draft, old, "superseded", reason, day)
+
+
+def revoke(draft: Draft, name: str, reason: str) -> None:
+    authority = _moving(draft, name, "authority", "active", "revoked")
+    draft.update(authority, status="revoked", revocation_reason=reason)
+    walk = Walk(draft.graph, draft.graph.numbers([authority.id])[authority.id], IMPACT_LINKS)
+    draft.report["impact"] = walk.describe(walk.reached)
+    draft.report["unmitigated"] = unguarded(draft.graph, BitMap(walk.reached))
+
+
+def settle_successions(draft: Draft) -> None:
+    """Ends what a decision supersedes, at the moment that decision takes effect."""
+    for id, successor in draft.change.items():
+        was = draft.before(id)
+        if not (was and successor and was.type == successor.type == "decision"):
+            continue
+        if was.fields["status"] in _TOOK_EFFECT or successor.fields["status"] not in _TOOK_EFFECT:
+            continue
+        for old in _predecessors(draft, successor):
+            if old.type == "decision" and old.fields["status"] == "active" and not old.origin:
+                reason = old.fields.get("pending_reason") or f"Superseded by {id}."
+                _end(draft, old, "superseded", reason, successor.fields.get("date"))
+
+
+def _predecessors(draft: Draft, successor: Document) -> list[Document]:
+    graph = draft.graph
+    stating = graph.inbound("superseded_by", BitMap(graph.numbers([successor.id]).values()))
+    ids = [*successor.merged().get("supersedes", ()), *graph.ids(targets(stating)).values()]
+    return [document for id in dict.fromkeys(ids) if (document := draft.get(id))]
+
+
+def _moving(draft: Draft, name: str, type_name: str, status: str, verb: str) -> Document:
+    document = draft.find(name, type_name)
+    draft.require_ownership(document.id, document.origin, "status")
+    if document.fields["status"] not in (status, "unknown"):
+        raise _cannot(document, verb)
+    draft.named[document.id] = None
+    return document
+
+
+def _end(draft: Draft, decision: Document, status: str, reason: str, day: str | None) -> None:
+    ended = day or draft.today
+    draft.update(decision, status=status, retirement_reason=reason, ended=ended, pending_reason=None)
+
+
+def _required(reason: str) -> str:
+    if not reason.strip():
+        raise InputError("bad-value", "The reason is empty.", "Say why, for those who come later.")
+    return reason
+
+
+def _cannot(document: Document, what: str) -> RefusedError:
+    status = document.fields["status"]
+    message = f"{document.id} is {status}, so it cannot be {what}."
+    hint = _WAYS_ON.get(status, "That is final. Add a new one to take its place.")
+    return RefusedError("bad-transition", message, hint, findings=[])

@@ -1,0 +1,100 @@
+"""The one write path: lock, apply to a view, check that view, commit.
+
+A dry run is the same path without the lock and the commit.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ...ontology.documents import Document
+from ...ontology.errors import InputError, RefusedError
+from ...ontology.findings import Finding
+from ...ontology.values import read_text
+from ...queries.graph import Graph
+from ...queries.memory import MemoryGraph, Overlay
+from ..context import Context
+from ..store.writer import Stamp, Transaction
+from .draft import Draft
+from .gate import judge
+from .lifecycle import settle_successions
+from .outcomes import settle_outcomes
+
+SETTLERS: tuple[Callable[[Draft], None], ...] = (settle_successions, settle_outcomes)
+"""What follows from any change, whichever operation made it."""
+
+
+class Write(NamedTuple):
+    action: str
+    operation: Callable[[Draft], None]
+    message: str | None = None
+    gated: bool = True
+    """False for an import, whose violations are reported and not refused."""
+    alongside: Callable[[Transaction], None] | None = None
+    """Further work for the same transaction."""
+
+
+class Rehearsal(NamedTuple):
+    view: Overlay
+    result: dict[str, Any]
+
+
+def write(context: Context, request: Write, dry_run: bool = False) -> Any:
+    if dry_run:
+        with context.reading(or_empty=True) as graph:
+            return rehearse(context, request, graph, dry_run=True).result | {"dry_run": True}
+    store = context.writable_store()
+    actor, message = text_of(context.actor), request.message and text_of(request.message)
+    if request.gated and not store.exists():
+        # A refused first write must not leave a store behind.
+        rehearse(context, request, MemoryGraph.of([]))
+    with store.writing() as transaction:
+        view, result = rehearse(context, request, transaction.graph)
+        if view.changed:
+            context.progress("Storing", 0, None)
+            stamp = Stamp(context.clock(), actor, request.action, message)
+            result["tx"] = transaction.append(view, stamp)
+        if request.alongside:
+            request.alongside(transaction)
+    return result
+
+
+def rehearse(context: Context, request: Write, graph: Graph, dry_run: bool = False) -> Rehearsal:
+    """The state that a write would leave, and its result. Raises if it would be refused."""
+    draft = apply(context, request.operation, graph, dry_run)
+    change = draft.change
+    view = Overlay(graph, change)
+    context.progress("Checking", 0, None)
+    verdict = judge(view, context)
+    findings = [finding.to_json() for finding in verdict.findings]
+    if request.gated and verdict.refusals:
+        raise _refusal(verdict.refusals, findings)
+    touched = [id for id, new in change.items() if _is_spoken_of(new, draft.before(id))]
+    ids = list(dict.fromkeys([*draft.named, *touched]))
+    return Rehearsal(view, {"tx": None, "ids": ids, "findings": findings, **draft.report})
+
+
+def apply(context: Context, operation: Callable[[Draft], None], graph: Graph, dry_run: bool) -> Draft:
+    draft = Draft(graph, context.today, context.locate, dry_run)
+    operation(draft)
+    for settle in SETTLERS:
+        settle(draft)
+    return draft
+
+
+def text_of(value: str) -> str:
+    """A caller's text, refused if it could not be stored."""
+    try:
+        return read_text(value)
+    except ValueError as error:
+        raise InputError("bad-value", f"In {value!r:.60}, {error}.", "Remove it.") from None
+
+
+def _is_spoken_of(*versions: Document | None) -> bool:
+    return any(version and (version.stated or version.additions) for version in versions)
+
+
+def _refusal(errors: list[Finding], findings: list[dict[str, Any]]) -> RefusedError:
+    first = errors[0]
+    more = f" (1 of {len(errors)} errors)" if len(errors) > 1 else ""
+    message = f"Refused: {first.entity} would break {first.invariant}. {first.message}{more}"
+    return RefusedError("invariant-violated", message, first.hint, findings=findings)

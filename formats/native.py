@@ -1,0 +1,178 @@
+"""The native format: entities and annotations in YAML or JSON."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ..ontology.documents import Addition, Document, Fields, Origin, merge
+from ..ontology.errors import InputError, combine, did_you_mean, error_at, quote
+from ..ontology.normalise import is_structural, normalise, without_empty
+from ..ontology.values import spelling_key
+from ..ontology.vocabulary import KEYS, TYPES
+
+SUFFIXES = (".yaml", ".yml", ".json")
+_TYPE_OF_SECTION = {entity_type.plural: name for name, entity_type in TYPES.items()}
+_SECTIONS = (*_TYPE_OF_SECTION, "annotations")
+_SECTION_KEY = re.compile(rf"""\b({"|".join(_SECTIONS)})["']?[ \t]*:""", re.IGNORECASE)
+_KEYWORD_ID = re.compile(
+    r"""\b(?:id|target)["']?[ \t]*:[ \t]*["']?:?[\w.+-]{1,200}(?:/|--)\w""", re.IGNORECASE
+)
+_MOST_ERRORS = 200
+
+
+def might_be_native(text: str) -> bool:
+    """A quick look, which spares parsing a repository's unrelated YAML."""
+    return bool(_SECTION_KEY.search(text) and _KEYWORD_ID.search(text))
+
+
+def is_native(value: Any) -> bool:
+    """Whether parsed YAML or JSON is meant for decisis, valid or not."""
+    if not isinstance(value, Mapping):
+        return False
+    lists = [items for key, items in value.items() if spelling_key(key) in _SECTIONS]
+    entries = [item for items in lists for item in (items if isinstance(items, list) else [items])]
+    return any(
+        spelling_key(key) in ("id", "target") and re.search("/|--", str(name))
+        for entry in entries
+        if isinstance(entry, Mapping)
+        for key, name in entry.items()
+    )
+
+
+def parse(text: str, path: str) -> list[Any]:
+    """The YAML or JSON documents in a file, as plain values."""
+    from .structured import load_json, load_yaml
+
+    if path.lower().endswith(".json"):
+        return [load_json(text, path)]
+    if not path.lower().endswith(SUFFIXES) and re.match(r'\s*\{\s*"', text):
+        return [load_json(text, path)]
+    return [value for value in load_yaml(text, path) if value is not None]
+
+
+def read_native(values: Iterable[Any], path: str) -> list[Document]:
+    """One document for each id that is stated or annotated. Raises with every fault it finds."""
+    reader = _Reader(path)
+    for value in values:
+        for section, item, line in reader.items(value):
+            if len(reader.errors) < _MOST_ERRORS:
+                reader.read(section, item, line)
+    if reader.errors:
+        raise combine(reader.errors)
+    return reader.documents()
+
+
+class _Reader:
+    def __init__(self, path: str) -> None:
+        from ..ontology.models import SECTIONS
+
+        self.errors: list[InputError] = []
+        self._path = path
+        self._models = SECTIONS
+        self._entities: dict[str, Document] = {}
+        self._additions: dict[str, Addition] = {}
+
+    def documents(self) -> list[Document]:
+        documents = dict(self._entities)
+        for target, addition in self._additions.items():
+            document = documents.get(target) or Document(target, None, {})
+            documents[target] = document._replace(additions=(addition,))
+        return list(documents.values())
+
+    def items(self, value: Any) -> Iterator[tuple[str, Any, int]]:
+        if not isinstance(value, Mapping):
+            hint = "Start it with a section such as `decisions:`."
+            self._fail(1, "bad-document", "a native file is a mapping of sections.", hint)
+            return
+        for key, items in value.items():
+            section, line = spelling_key(str(key)), getattr(value, "lines", {}).get(key, 0)
+            if section in _SECTIONS:
+                listed = items if isinstance(items, list | tuple) else [items]
+                yield from ((section, item, line) for item in listed if item is not None)
+            elif section != "$schema":
+                hint = did_you_mean(section, _SECTIONS)
+                self._fail(line, "unknown-key", f"unknown section {quote(key)}.", hint)
+
+    def read(self, section: str, item: Any, section_line: int) -> None:
+        from pydantic import ValidationError
+
+        lines = {spelling_key(key): line for key, line in getattr(item, "lines", {}).items()}
+        line = getattr(item, "line", section_line)
+        try:
+            fields = self._models[section].model_validate(item).stated()
+            lines = {key: at for key, at in lines.items() if at != line}
+            origin = Origin(self._path, line, lines)
+            if section == "annotations":
+                self._annotate(fields.pop("target"), without_empty(fields), origin)
+            else:
+                self._state(fields.pop("id"), _TYPE_OF_SECTION[section], fields, origin)
+        except ValidationError as error:
+            for fault in error.errors(include_url=False):
+                key = str(fault["loc"][0]) if fault["loc"] else ""
+                self._fail(lines.get(key, line), *self._explain(section, item, key, fault))
+        except ValueError as error:
+            self._fail(lines.get("aspects", line), "bad-value", f"{error}.", "Correct the aspect.")
+
+    def _state(self, id: str, type_name: str, fields: Fields, origin: Origin) -> None:
+        if first := self._entities.get(id):
+            place = f" at line {first.origin.line}" if first.origin and first.origin.line else ""
+            message = f"duplicate id {id}; it is already stated{place}."
+            self._fail(origin.line, "duplicate-id", message, "Give each entity its own id.")
+        else:
+            self._entities[id] = Document(id, type_name, normalise(type_name, fields), origin)
+
+    def _annotate(self, target: str, fields: Fields, origin: Origin) -> None:
+        for aspect in filter(is_structural, fields.get("aspects", ())):
+            raise ValueError(f"an annotation cannot change the type, form or status ({aspect})")
+        if first := self._additions.get(target):
+            assert first.origin
+            lines = dict.fromkeys(fields.keys() - first.fields.keys(), origin.line)
+            origin = first.origin._replace(lines={**lines, **origin.lines, **first.origin.lines})
+            fields = merge(first.fields, fields)
+        self._additions[target] = Addition(fields, origin)
+
+    def _explain(self, section: str, item: Any, key: str, fault: Any) -> tuple[str, str, str]:
+        name = item.get("id") or item.get("target") if isinstance(item, Mapping) else None
+        entry = quote(name) if isinstance(name, str) else f"an entry of {section}"
+        if fault["type"] == "extra_forbidden":
+            known = self._models[section].model_fields
+            otherwise = "Free data goes under `extra`." if "extra" in known else ""
+            hint = did_you_mean(key, known, otherwise)
+            return "unknown-key", f"unknown key {quote(key)} in {entry}.", hint
+        if fault["type"] == "missing":
+            hint = f"Add one, such as `{key}: decision.payments/refund-route`."
+            return "missing-key", f"{entry} has no {key}.", hint
+        if fault["type"] != "value_error":
+            message = f"{entry} must be a mapping, but is {quote(item)}."
+            return "bad-value", message, "Write it as `- id: namespace/name`."
+        reason = str(fault["ctx"]["error"]).removesuffix(".")
+        code = "bad-keyword" if "is not a keyword" in reason else "bad-value"
+        message = f"{key} of {entry}: {reason}" if key else f"{entry}: {reason}"
+        return code, message if message.endswith("?") else f"{message}.", "Correct the value."
+
+    def _fail(self, line: int, code: str, message: str, hint: str) -> None:
+        self.errors.append(error_at(self._path, line, code, message, hint))
+
+
+def to_native(documents: Iterable[Document]) -> dict[str, list[Fields]]:
+    """Documents as the sections of a native file, each stated as its owner states it."""
+    sections: dict[str, list[Fields]] = {section: [] for section in _SECTIONS}
+    for document in documents:
+        if document.type and document.stated:
+            fields = document.fields
+            ordered = {key: fields[key] for key in KEYS[document.type] if key in fields}
+            sections[TYPES[document.type].plural].append({"id": document.id, **ordered})
+        for addition in document.additions:
+            sections["annotations"].append({"target": document.id, **addition.fields})
+    return {section: items for section, items in sections.items() if items}
+
+
+def write_json(documents: Iterable[Document]) -> str:
+    return json.dumps(to_native(documents), ensure_ascii=False, indent=2) + "\n"
+
+
+def write_yaml(documents: Iterable[Document]) -> str:
+    from .structured import dump_yaml
+
+    return dump_yaml(to_native(documents))

@@ -1,0 +1,95 @@
+"""The pydantic models of the native format, generated from the vocabulary."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import pydantic
+from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema, model_validator
+
+from .logic import join_logic
+from .values import KEYWORD, Kind, spelling_key
+from .vocabulary import ANNOTATION_KEYS, KEYS, TYPES, Field
+
+
+class Statement(BaseModel):
+    """An entity or annotation as a person writes it."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respell_keys(cls, written: Any) -> Any:
+        if not isinstance(written, Mapping):
+            return written
+        keys = {spelling_key(str(key)): value for key, value in written.items()}
+        if len(keys) < len(written):
+            spelled = [spelling_key(str(key)) for key in written]
+            twice = next(key for key in spelled if spelled.count(key) > 1)
+            raise ValueError(f"the key `{twice}` is given twice, in different spellings")
+        if "logic_style" in keys and "logic" not in keys:
+            keys["logic"] = join_logic(keys.pop("logic_style"), keys.pop("logic_body", None))
+        return {key: value for key, value in keys.items() if _says_something(cls, key, value)}
+
+    def stated(self) -> dict[str, Any]:
+        """The keys that were given, in stored form and in the vocabulary's order."""
+        return {key: value for key, value in self.__dict__.items() if value is not None}
+
+
+def _says_something(model: type[Statement], key: str, value: Any) -> bool:
+    """A blank value counts as absent; a blank unknown key is still reported."""
+    return (value is not None and value != "") or key not in model.model_fields
+
+
+def _typed(kind: Kind) -> Any:
+    written = kind.schema
+    if kind.many:
+        written = {"anyOf": [kind.schema, kind.schema["items"]]}
+    return Annotated[Any, PlainValidator(kind.read), WithJsonSchema(written)]
+
+
+def _model(name: str, description: str, subject: str, keys: dict[str, Field]) -> type[Statement]:
+    definitions: dict[str, Any] = {subject: (_typed(KEYWORD), ...)}
+    for field in keys.values():
+        definition = pydantic.Field(default=None, description=field.description)
+        definitions[field.name] = (_typed(field.kind), definition)
+    return pydantic.create_model(name, __base__=Statement, __doc__=description, **definitions)
+
+
+MODELS = {
+    name: _model(name.title(), entity_type.description, "id", KEYS[name])
+    for name, entity_type in TYPES.items()
+}
+Decision = MODELS["decision"]
+Authority = MODELS["authority"]
+Risk = MODELS["risk"]
+Realization = MODELS["realization"]
+Outcome = MODELS["outcome"]
+Annotation = _model(
+    "Annotation", "Adds to an entity that is stated elsewhere.", "target", ANNOTATION_KEYS
+)
+
+SECTIONS = {TYPES[name].plural: model for name, model in MODELS.items()}
+SECTIONS["annotations"] = Annotation
+
+
+def json_schema() -> dict[str, Any]:
+    """The JSON Schema of a native file, for editors."""
+    sections = {}
+    for section, model in SECTIONS.items():
+        schema = model.model_json_schema()
+        properties = schema["properties"]
+        for definition in properties.values():
+            definition.pop("default", None)
+            del definition["title"]
+        if "logic" in properties:
+            properties["logic_style"] = properties["logic"]["properties"]["style"]
+            properties["logic_body"] = {"description": "With logic_style, stands for `logic`."}
+        properties |= {key.replace("_", "-"): value for key, value in properties.items()}
+        sections[section] = {"type": "array", "items": schema}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "decisis native file",
+        "type": "object",
+        "properties": {"$schema": {"type": "string"}, **sections},
+        "additionalProperties": False,
+    }

@@ -1,0 +1,58 @@
+"""Entities as callers see them: their fields, and their links in both directions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pyroaring import BitMap
+
+from ..ontology.documents import Document, headline
+from ..ontology.vocabulary import KEYS, LINKS
+from .graph import Graph, targets, union
+
+Entity = dict[str, Any]
+
+
+def describe(graph: Graph, nodes: Sequence[int], body: bool = False) -> list[Entity]:
+    """The entities in the order given. A link list has those stated here first, then the rest."""
+    wanted = BitMap(nodes)
+    documents = graph.documents(wanted)
+    inbound = {link.inverse: graph.inbound(name, wanted) for name, link in LINKS.items()}
+    ids = graph.ids(union(map(targets, inbound.values())))
+    described = []
+    for node in nodes:
+        fields = documents[node].merged()
+        for link, found in inbound.items():
+            if node in found:
+                others = sorted(ids[source] for source in found[node])
+                fields[link] = list(dict.fromkeys([*fields.get(link, ()), *others]))
+        if not body:
+            fields.pop("body", None)
+        described.append(_entity(documents[node], fields))
+    return described
+
+
+def summarise(document: Document) -> Entity:
+    """Enough to recognise an entity in a list about something else."""
+    summary = {
+        "id": document.id,
+        "type": document.type,
+        "title": headline(document.fields),
+        "status": document.fields.get("status"),
+    }
+    return {key: value for key, value in summary.items() if value is not None}
+
+
+def _entity(document: Document, fields: dict[str, Any]) -> Entity:
+    order = (*KEYS[document.type or ""], *LINKS)
+    entity = {"id": document.id, "type": document.type}
+    entity |= {key: _copy(fields[key]) for key in order if key in fields}
+    if document.origin:
+        entity["origin"] = document.origin.place()
+    return entity
+
+
+def _copy(value: Any) -> Any:
+    """Callers may change what they get; documents in memory must not change with it."""
+    if isinstance(value, list):
+        return [_copy(item) for item in value]
+    return {key: _copy(item) for key, item in value.items()} if isinstance(value, dict) else value

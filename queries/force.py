@@ -1,0 +1,39 @@
+"""Which decisions are in force, now or on a date."""
+
+from pyroaring import BitMap
+
+from .graph import Graph, Nodes, edges, targets, with_status
+
+
+def took_effect(graph: Graph) -> Nodes:
+    return with_status(graph, "decision", "active", "superseded", "retired")
+
+
+def in_force(graph: Graph, nodes: Nodes) -> Nodes:
+    """The active decisions among `nodes` that no decision which took effect supersedes."""
+    active = nodes & with_status(graph, "decision", "active")
+    successors = edges(graph, "superseded_by", active)
+    if not successors:
+        return active
+    effective = took_effect(graph)
+    replaced = [node for node, later in successors.items() if any(s in effective for s in later)]
+    return active - BitMap(replaced)
+
+
+def in_force_on(graph: Graph, nodes: Nodes, day: str) -> tuple[Nodes, Nodes]:
+    """The decisions in force on `day`, and those whose dates are too incomplete to tell."""
+    effective = took_effect(graph)
+    nodes = nodes & effective
+    successors = edges(graph, "superseded_by", nodes)
+    starts = graph.values("date", nodes | (targets(successors) & effective))
+    ends = graph.values("ended", nodes)
+    living = in_force(graph, nodes)
+    holding, undated = BitMap(), BitMap()
+    for node in nodes:
+        handovers = [starts[later][0] for later in successors.get(node, ()) if later in starts]
+        end = min([*ends.get(node, ()), *handovers], default=None)
+        if node not in starts or (end is None and node not in living):
+            undated.add(node)
+        elif starts[node][0] <= day and (end is None or day < end):
+            holding.add(node)
+    return holding, undated

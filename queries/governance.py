@@ -1,0 +1,82 @@
+"""Which decisions govern which files."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from pathspec import GitIgnoreSpec
+from pyroaring import BitMap
+
+from ..ontology.documents import Document
+from .force import in_force
+from .graph import Graph, Nodes, edges, in_order, of_type, targets
+
+Match = dict[str, str]
+
+
+def governing(graph: Graph, files: Mapping[str, str]) -> dict[int, list[Match]]:
+    """The decisions in force for files, in creation order, each with what matched.
+
+    `files` maps each file's path from the project's root to its name as it was given.
+    """
+    matches: dict[int, list[Match]] = defaultdict(list)
+    for node, match in _matches(graph, "governs", of_type(graph, "decision"), files):
+        matches[node].append(match)
+    realizations: dict[int, list[Match]] = defaultdict(list)
+    for node, match in _matches(graph, "paths", of_type(graph, "realization"), files):
+        realizations[node].append(match)
+    realized = edges(graph, "realizes", BitMap(realizations))
+    ids = graph.ids(BitMap(realized))
+    for node, decisions in sorted(realized.items()):
+        for decision in decisions:
+            matches[decision] += (match | {"through": ids[node]} for match in realizations[node])
+    living = in_force(graph, BitMap(matches) | targets(realized))
+    return {node: matches[node] for node in living}
+
+
+def _matches(
+    graph: Graph, field: str, nodes: Nodes, files: Mapping[str, str]
+) -> Iterator[tuple[int, Match]]:
+    for node, document in in_order(graph, BitMap(graph.values(field, nodes))):
+        for patterns, repository in _globs(document, field):
+            spec = _compile(tuple(patterns))
+            for path, name in files.items():
+                inner = _within(repository, path)
+                result = spec.check_file(inner) if inner else None
+                if result and result.include and result.index is not None:
+                    yield node, {"file": name, "pattern": patterns[result.index]}
+
+
+def _globs(document: Document, field: str) -> Iterator[tuple[Sequence[str], str | None]]:
+    for fields, origin in document.statements():
+        if field in fields:
+            yield fields[field], origin.repository if origin else None
+
+
+def _within(repository: str | None, path: str) -> str | None:
+    """`path` as the repository that holds the globs sees it; None if it lies elsewhere."""
+    outside = path.startswith("../")
+    if repository is None:
+        return None if outside else path
+    if path.startswith(f"{repository}/"):
+        return path[len(repository) + 1 :]
+    # Asked from outside that repository, a plain path can only be meant as one of its own.
+    return path if posixpath.normpath(repository).startswith("..") and not outside else None
+
+
+@lru_cache(maxsize=4_096)
+def _compile(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(_usable(pattern) for pattern in patterns)
+
+
+def _usable(pattern: str) -> str:
+    """A gitignore pattern, with Windows separators and a leading `./` forgiven."""
+    pattern = pattern.replace("\\", "/")
+    pattern = pattern[1:] if pattern.startswith("./") else pattern
+    try:
+        if GitIgnoreSpec.from_lines([pattern]).patterns[0].include is not None:
+            return pattern
+    except (ValueError, IndexError):
+        pass
+    return "/\0"  # matches nothing, and keeps the patterns' positions

@@ -1,0 +1,324 @@
+"""Runs a query as bitmap operations and batched reads, cheapest and most selective first."""
+
+import operator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...ontology.errors import NotFoundError, did_you_mean
+from ...ontology.keywords import parse_keyword
+from ...ontology.vocabulary import LINKS
+from .. import graph as read
+from ..aspects import notes_on_unused, with_aspect
+from ..force import in_force, in_force_on
+from ..fulltext import matching, notes_on_absent
+from ..graph import Graph, Nodes
+from ..names import Locate, resolve
+from . import tree
+from .fields import Comparable, aspect_namespace, column, is_indexed, spellings
+from .parser import meant_start
+from .wording import say, say_step
+
+_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# What a condition costs for each entity that is still in the running.
+_BITMAP, _NEIGHBOURS, _COLUMN, _DOCUMENT, _DATED = range(5)
+
+
+class Answer(NamedTuple):
+    nodes: Nodes | list[int]
+    """A list if it was sorted."""
+    fields: list[str] | None = None
+    """What `select` asks for."""
+    rows: list[dict[str, Any]] | None = None
+    """What `count by` gives."""
+    counted: bool = False
+
+
+class Planner:
+    """Answers queries on one graph, gathering notes for the reader and the plan it followed."""
+
+    def __init__(self, graph: Graph, locate: Locate = str, absent_is_empty: bool = False) -> None:
+        self._graph = graph
+        self._absent_is_empty = absent_is_empty
+        self._locate = locate
+        self._depth = 0
+        self._undated = BitMap()
+        self.plan: list[dict[str, Any]] = []
+
+    def run(self, query: tree.Query, within: Nodes | None = None) -> Answer:
+        """`within` keeps only those entities, and where it can looks at no others."""
+        for part in _queries(query):
+            if isinstance(part.source, tree.One):
+                part.source.node = self._resolve(part.source.name, part is query)
+        if within is None:
+            return self._pipe(query, self._start(query))
+        if query.filters is not None:
+            return self._pipe(query, self._start(query) & within)
+        return Answer(_as_set(self._pipe(query, self._start(query)).nodes) & within)
+
+    def notes(self, query: tree.Query) -> list[str]:
+        """Why the answer may be smaller than its reader expects."""
+        notes = []
+        for condition in _conditions(query):
+            match condition:
+                case tree.Aspect(keyword):
+                    notes += notes_on_unused(self._graph, [keyword])
+                case tree.Matches(text):
+                    notes += notes_on_absent(self._graph, text)
+                case tree.Compare(field, "=", values):
+                    notes += self._notes_on_values(field, values)
+        if count := len(self._undated):
+            subject = "1 decision is" if count == 1 else f"{count:,} decisions are"
+            notes.append(f"{subject} left out of `in force on` for want of a start or end date.")
+        return list(dict.fromkeys(notes))
+
+    def _notes_on_values(self, field: str, values: list[tree.Literal]) -> Iterator[str]:
+        for value in values:
+            if namespace := aspect_namespace(field):
+                yield from notes_on_unused(self._graph, [f"{namespace}/{value.text}"])
+            elif field in facts.POSTED and not self._equal(field, [value]):
+                hint = did_you_mean(value.text, sorted(self._graph.counts(field)), " ")
+                yield f"Nothing has {field} = {value.text}. {hint}".strip()
+
+    def _resolve(self, name: str, is_start: bool) -> int:
+        try:
+            return resolve(self._graph, name, self._locate, suggest=not self._absent_is_empty)
+        except NotFoundError as error:
+            # A link to something absent is kept, so it can be asked for.
+            for node in self._graph.numbers([parse_keyword(name) or ""]).values():
+                if not is_start and any(self._graph.inbound(k, BitMap([node])) for k in LINKS):
+                    return node
+            if self._absent_is_empty:
+                return 0
+            if "/" not in name and (start := meant_start(name)):
+                raise NotFoundError(error.code, error.message, f"Did you mean {start}?") from None
+            raise
+
+    def _start(self, query: tree.Query) -> Nodes:
+        source = query.source
+        if isinstance(source, tree.One):
+            return BitMap([source.node] if source.node else [])
+        return read.of_type(self._graph, source.type) if source.type else read.entities(self._graph)
+
+    def _pipe(self, query: tree.Query, start: Nodes) -> Answer:
+        self._log(say(query.source))["count"] = len(start)
+        answer = Answer(start)
+        for step in query.steps:
+            entry = self._log(say_step(step))
+            answer = self._step(step, answer) if answer.rows is None else _on_rows(step, answer)
+            entry["count"] = len(answer.nodes if answer.rows is None else answer.rows)
+        return answer
+
+    def _step(self, step: tree.Step, answer: Answer) -> Answer:
+        nodes = answer.nodes
+        match step:
+            case tree.Follow(link, transitive):
+                return Answer(self._follow(link, transitive, _as_set(nodes)))
+            case tree.Where(condition):
+                kept = self._filter(condition, _as_set(nodes))
+                in_order = [n for n in nodes if n in kept] if isinstance(nodes, list) else kept
+                return answer._replace(nodes=in_order)
+            case tree.Sort(keys):
+                return answer._replace(nodes=self._sort(nodes, keys))
+            case tree.Limit(most):
+                return answer._replace(nodes=nodes[: min(most, len(nodes))] if most else [])
+            case tree.Select(fields):
+                return answer._replace(fields=fields)
+            case tree.Count(field):
+                rows = self._count_by(field, _as_set(nodes)) if field else None
+                return Answer(nodes, rows=rows, counted=field is None)
+
+    def _follow(self, link: str, transitive: bool, nodes: Nodes) -> Nodes:
+        return (read.reachable if transitive else read.neighbours)(self._graph, link, nodes)
+
+    def _sort(self, nodes: Nodes | list[int], keys: list[tuple[str, bool]]) -> list[int]:
+        order = list(nodes)
+        for field, descending in reversed(keys):
+            values = column(self._graph, field, _as_set(nodes))
+            first = max if descending else min
+            rank = {node: first(map(_rank, found)) for node, found in values.items()}
+            present = sorted(filter(rank.__contains__, order), key=rank.__getitem__, reverse=descending)
+            order = present + [node for node in order if node not in rank]
+        return order
+
+    def _count_by(self, field: str, nodes: Nodes) -> list[dict[str, Any]]:
+        values = column(self._graph, field, nodes)
+        groups: dict[Comparable, list[int]] = defaultdict(list)
+        for node, found in values.items():
+            for value in found:
+                groups[value].append(node)
+        written = spellings(self._graph, field, {v: min(group) for v, group in groups.items()})
+        rows = [{field: written[v], "count": len(groups[v])} for v in sorted(groups, key=_rank)]
+        if len(values) < len(nodes):
+            rows.append({field: None, "count": len(nodes) - len(values)})
+        return sorted(rows, key=lambda row: -row["count"])
+
+    def _filter(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
+        self._depth += 1
+        entry = self._log(say(condition))
+        kept = self._holds(condition, nodes) if nodes else nodes
+        entry["count"] = len(kept)
+        self._depth -= 1
+        return kept
+
+    def _holds(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
+        match condition:
+            case tree.And(conditions):
+                for part in sorted(conditions, key=self._cost):
+                    nodes = self._filter(part, nodes)
+                return nodes
+            case tree.Or(conditions):
+                undecided = nodes
+                for part in sorted(conditions, key=lambda part: self._cost(part)[0]):
+                    undecided = undecided - self._filter(part, undecided)
+                return nodes - undecided
+            case tree.Not(inner):
+                return nodes - self._filter(inner, nodes)
+            case tree.Linked():
+                return self._linked(condition, nodes)
+            case _:
+                return self._test(condition, nodes)
+
+    def _test(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
+        graph = self._graph
+        if (holders := self._looked_up(condition)) is not None:
+            return nodes & holders
+        match condition:
+            case tree.Matches(text):
+                return matching(graph, text, nodes)
+            case tree.InForce(None):
+                authorities = nodes & read.with_status(graph, "authority", "active")
+                return in_force(graph, nodes) | authorities
+            case tree.InForce(str(day)):
+                holding, undated = in_force_on(graph, nodes, day)
+                self._undated |= undated
+                return holding
+            case tree.Has(field) if field in LINKS:
+                return BitMap(read.edges(graph, field, nodes))
+            case tree.Has(field):
+                return BitMap(column(graph, field, nodes))
+            case _:
+                assert isinstance(condition, tree.Compare)
+                values = column(graph, condition.field, nodes).items()
+                return BitMap(node for node, found in values if _satisfies(found, condition))
+
+    def _looked_up(self, condition: tree.Condition) -> Nodes | None:
+        """Everything that a condition holds for, if the index has that ready."""
+        match condition:
+            case tree.Aspect(keyword):
+                return with_aspect(self._graph, keyword)
+            case tree.Compare(field, "=", values):
+                return self._equal(field, values)
+            case _:
+                return None
+
+    def _equal(self, field: str, values: list[tree.Literal]) -> Nodes | None:
+        texts = {text for value in values for text in value.spellings}
+        if field == "id":
+            return BitMap(self._graph.numbers(texts).values())
+        if namespace := aspect_namespace(field):
+            return read.union(self._graph.postings(facts.ASPECT, f"{namespace}/{t}") for t in texts)
+        if is_indexed(field):
+            return read.union(self._graph.postings(field, text) for text in texts)
+        return None
+
+    def _linked(self, condition: tree.Linked, nodes: Nodes) -> Nodes:
+        link, target = condition.link, condition.target
+        self._depth += 1
+        if not condition.transitive and len(nodes) < self._estimate(target):
+            # Few entities are left: look at their neighbours, not at the whole inner query.
+            found = read.edges(self._graph, link, nodes)
+            wanted = _as_set(self._pipe(target, self._start(target) & read.targets(found)).nodes)
+            kept = BitMap(node for node, ends in found.items() if any(e in wanted for e in ends))
+        else:
+            wanted = _as_set(self._pipe(target, self._start(target)).nodes)
+            kept = nodes & self._follow(LINKS[link].inverse, condition.transitive, wanted)
+        self._depth -= 1
+        return kept
+
+    def _estimate(self, query: tree.Query) -> int:
+        """At most how many entities a query gives; 0 if it must be run whole anyway."""
+        if query.filters is None:
+            return 0
+        return min([len(self._start(query)), *(self._cost(c)[1] for c in query.filters)])
+
+    def _cost(self, condition: tree.Condition) -> tuple[int, int]:
+        """What it costs for each entity, then at most how many it keeps."""
+        everything = self._graph.size
+        match condition:
+            case tree.And(parts) | tree.Or(parts):
+                costs, sizes = zip(*map(self._cost, parts), strict=True)
+                return max(costs), (min if isinstance(condition, tree.And) else sum)(sizes)
+            case tree.Not(inner):
+                return self._cost(inner)[0], everything
+            case tree.Matches():
+                return _BITMAP, everything
+            case tree.Linked(_, _, target):
+                return _NEIGHBOURS, 1 if isinstance(target.source, tree.One) else everything
+            case tree.InForce(day):
+                return _DATED if day else _COLUMN, everything
+            case _ if (holders := self._looked_up(condition)) is not None:
+                return _BITMAP, len(holders)
+            case tree.Compare(field) | tree.Has(field) if is_indexed(field) or field in LINKS:
+                return _COLUMN, everything
+            case _:
+                return _DOCUMENT, everything
+
+    def _log(self, step: str) -> dict[str, Any]:
+        self.plan.append(entry := {"depth": self._depth, "step": step, "count": 0})
+        return entry
+
+
+def _as_set(nodes: Nodes | list[int]) -> Nodes:
+    return BitMap(nodes) if isinstance(nodes, list) else nodes
+
+
+def _rank(value: Any) -> tuple[bool, Any]:
+    """Numbers sort before text."""
+    is_number = isinstance(value, int | float)
+    return not is_number, value if is_number else facts.fold(value)
+
+
+def _satisfies(values: Sequence[Comparable], compare: tree.Compare) -> bool:
+    for value in values:
+        for wanted in compare.values:
+            other = wanted.text if isinstance(value, str) else wanted.number
+            if compare.operator == "=":
+                if value == other or value in wanted.spellings:
+                    return True
+            elif other is not None and _ORDERINGS[compare.operator](value, other):
+                return True
+    return False
+
+
+def _on_rows(step: tree.Step, answer: Answer) -> Answer:
+    rows = answer.rows or []
+    if isinstance(step, tree.Limit):
+        return answer._replace(rows=rows[: step.most])
+    assert isinstance(step, tree.Sort)
+    for field, descending in reversed(step.keys):
+        present = [row for row in rows if row[field] is not None]
+        present.sort(key=lambda row, field=field: _rank(row[field]), reverse=descending)
+        rows = present + [row for row in rows if row[field] is None]
+    return answer._replace(rows=rows)
+
+
+def _conditions(query: tree.Query) -> Iterator[tree.Condition]:
+    """Every condition in a query, at any depth."""
+    pending = [step.condition for step in query.steps if isinstance(step, tree.Where)]
+    for condition in pending:
+        yield condition
+        match condition:
+            case tree.And(parts) | tree.Or(parts):
+                pending += parts
+            case tree.Not(inner):
+                pending.append(inner)
+            case tree.Linked(_, _, target):
+                yield from _conditions(target)
+
+
+def _queries(query: tree.Query) -> list[tree.Query]:
+    return [query, *(c.target for c in _conditions(query) if isinstance(c, tree.Linked))]

@@ -1,0 +1,75 @@
+"""Query text to a lark tree, with errors that point at the place."""
+
+from functools import cache
+from pathlib import Path
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+
+from ...ontology.errors import InputError, did_you_mean, quote
+from ...ontology.limits import QUERY_CHARACTERS
+from ...ontology.values import read_text
+
+_SPOKEN = {
+    "KEYWORD": "a keyword such as domain/payments",
+    "WORD": "a name",
+    "STRING": "quoted text",
+    "PARAMETER": "a $parameter",
+    "SAVED": "a @saved-query",
+    "OPERATOR": "a comparison (= != < <= > >=)",
+    "PLUS": "+",
+    "_PIPE": "|",
+    "_COMMA": ",",
+    "_OPEN": "(",
+    "_CLOSE": ")",
+    "_OPEN_LIST": "[",
+    "_CLOSE_LIST": "]",
+    "$END": "the end",
+}
+_CONTEXT = 60
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, start="query", parser="lalr", maybe_placeholders=True)
+
+
+def parse_text(text: str) -> Tree[Token]:
+    if len(text) > QUERY_CHARACTERS:
+        message = f"The query is longer than the limit of {QUERY_CHARACTERS:,} characters."
+        raise InputError("too-large", message, "Split it, or pass a list as a parameter.")
+    try:
+        return _parser().parse(read_text(text))
+    except UnexpectedInput as error:
+        raise _syntax_error(text, error) from None
+    except ValueError as error:
+        raise InputError("query-syntax", f"In the query, {error}.", "Remove it.") from None
+
+
+def error_in(text: str, position: int, code: str, message: str, hint: str) -> InputError:
+    """An error that shows the line of the query, with a caret under `position`."""
+    start = text.rfind("\n", 0, position) + 1
+    before, after = text[start:position], text[position:].partition("\n")[0]
+    place = f"line {text.count(chr(10), 0, position) + 1}, column {len(before) + 1}"
+    before = before[-_CONTEXT:].replace("\t", " ")
+    excerpt = f"  {before}{after[:_CONTEXT]}\n  {' ' * len(before)}^"
+    return InputError(code, f"{message} ({place})\n{excerpt}", hint)
+
+
+def _syntax_error(text: str, error: UnexpectedInput) -> InputError:
+    position, found, expected = len(text.rstrip()), "", set[str]()
+    if isinstance(error, UnexpectedToken):
+        expected = set(error.accepts or error.expected)
+        if error.token.type != "$END":
+            position, found = error.token.start_pos or 0, str(error.token)
+    elif isinstance(error, UnexpectedCharacters):
+        position, found, expected = error.pos_in_stream or 0, error.char, set(error.allowed)
+    if found in ("'", '"'):
+        return error_in(text, position, "query-syntax", "This quote is never closed", "Close it.")
+    words = sorted(name.strip("_").lower() for name in expected if name not in _SPOKEN)
+    choices = [f"`{word}`" for word in words] + [_SPOKEN[n] for n in _SPOKEN if n in expected]
+    hint = f"What could stand here: {', '.join(choices)}."
+    if found and words:
+        hint = f"{did_you_mean(found.lower(), words, ' ')} {hint}".strip()
+    message = f"Unexpected {quote(found)}" if found else "The query ends too early"
+    return error_in(text, position, "query-syntax", message, hint)

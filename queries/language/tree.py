@@ -1,0 +1,128 @@
+"""A parsed query. Parameters and saved queries are already filled in."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Literal:
+    """A value to compare with."""
+
+    text: str
+    spellings: frozenset[str]
+    """What it equals: `accepted` equals `active`."""
+    number: float | None
+
+
+@dataclass(slots=True)
+class Aspect:
+    keyword: str
+
+
+@dataclass(slots=True)
+class Compare:
+    """`=` holds if any value is equal, which is also how `in [...]` is spelled here."""
+
+    field: str
+    operator: str
+    values: list[Literal]
+
+
+@dataclass(slots=True)
+class Has:
+    field: str
+
+
+@dataclass(slots=True)
+class Linked:
+    link: str
+    transitive: bool
+    target: "Query"
+
+
+@dataclass(slots=True)
+class Matches:
+    text: str
+
+
+@dataclass(slots=True)
+class InForce:
+    day: str | None
+
+
+@dataclass(slots=True)
+class Not:
+    condition: "Condition"
+
+
+@dataclass(slots=True)
+class And:
+    conditions: list["Condition"]
+
+
+@dataclass(slots=True)
+class Or:
+    conditions: list["Condition"]
+
+
+Condition = Aspect | Compare | Has | Linked | Matches | InForce | Not | And | Or
+
+
+@dataclass(slots=True)
+class Follow:
+    link: str
+    transitive: bool
+
+
+@dataclass(slots=True)
+class Where:
+    condition: Condition
+
+
+@dataclass(slots=True)
+class Sort:
+    keys: list[tuple[str, bool]]
+    """Each field, and whether it descends."""
+
+
+@dataclass(slots=True)
+class Limit:
+    most: int
+
+
+@dataclass(slots=True)
+class Select:
+    fields: list[str]
+
+
+@dataclass(slots=True)
+class Count:
+    field: str | None
+
+
+Step = Follow | Where | Sort | Limit | Select | Count
+
+
+@dataclass(slots=True)
+class Every:
+    type: str | None
+    """None for entities of any type."""
+
+
+@dataclass(slots=True)
+class One:
+    name: str
+    node: int = 0
+    """Filled in by the planner."""
+
+
+@dataclass(slots=True)
+class Query:
+    source: Every | One
+    steps: list[Step]
+
+    @property
+    def filters(self) -> list[Condition] | None:
+        """Its conditions, if it only narrows a type and so can be asked of any few entities."""
+        conditions = [step.condition for step in self.steps if isinstance(step, Where)]
+        only_narrows = isinstance(self.source, Every) and len(conditions) == len(self.steps)
+        return conditions if only_narrows else None

@@ -1,0 +1,40 @@
+"""The parts of a query in words, for `--explain`. Nested parts get lines of their own."""
+
+from ...ontology.vocabulary import TYPES
+from . import tree
+
+
+def say(part: tree.Condition | tree.Every | tree.One) -> str:
+    match part:
+        case tree.Every(name):
+            return TYPES[name].plural if name else "entities"
+        case tree.One(name) | tree.Aspect(name):
+            return name
+        case tree.Compare(field, operator, values):
+            return f"{field} {operator} {' or '.join(value.text for value in values)}"
+        case tree.Has(field):
+            return f"has {field}"
+        case tree.Linked(link, transitive):
+            return link + "+" * transitive
+        case tree.Matches(text):
+            return f'matches "{text}"'
+        case tree.InForce(day):
+            return f"in force on {day}" if day else "in force"
+        case _:
+            return {tree.And: "all of", tree.Or: "any of", tree.Not: "not"}[type(part)]
+
+
+def say_step(step: tree.Step) -> str:
+    match step:
+        case tree.Follow(link, transitive):
+            return f"follow {link}" + "+" * transitive
+        case tree.Where():
+            return "where"
+        case tree.Sort(keys):
+            return "sort " + ", ".join(field + " desc" * descends for field, descends in keys)
+        case tree.Limit(most):
+            return f"limit {most}"
+        case tree.Select(fields):
+            return f"select {', '.join(fields)}"
+        case tree.Count(field):
+            return f"count by {field}" if field else "count"

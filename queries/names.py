@@ -1,0 +1,77 @@
+"""From what a person types to the entity they mean."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from pyroaring import BitMap
+
+from ..ontology import facts
+from ..ontology.errors import InputError, NotFoundError, did_you_mean, nearest, quote
+from ..ontology.keywords import name_of, parse_keyword
+from ..ontology.values import read_text
+from .graph import Graph, Nodes, entities
+
+_RECORD_NUMBER = re.compile(r"(?:adr[-_ ]?)?#?0*([0-9]{1,18})")
+_MOST_CANDIDATES = 10
+
+Locate = Callable[[str], str]
+"""Turns a file path as typed into the form that origins use."""
+
+
+def resolve(graph: Graph, name: str, locate: Locate = str, suggest: bool = True) -> int:
+    """The entity with this id, former id, name part, title, record number or file.
+
+    Suggesting the nearest reads every id, so a caller that expects a miss turns it off.
+    """
+    try:
+        name = read_text(name).strip()
+    except ValueError as error:
+        raise InputError("bad-value", f"{quote(name)}: {error}.", "Remove it.") from None
+    for candidates in _readings(graph, name, locate):
+        candidates = candidates & entities(graph)
+        if len(candidates) > 1:
+            # An outcome that nobody declared yields to an entity that shares its name.
+            candidates = candidates - graph.postings(facts.MARK, facts.IMPLIED) or candidates
+        if len(candidates) == 1:
+            return candidates[0]
+        if candidates:
+            raise _ambiguous(graph, name, candidates)
+    raise _unknown(name, sorted(graph.ids(entities(graph)).values()) if suggest else [])
+
+
+def resolve_id(graph: Graph, name: str, locate: Locate = str, suggest: bool = True) -> str:
+    node = resolve(graph, name, locate, suggest)
+    return graph.ids(BitMap([node]))[node]
+
+
+def _readings(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
+    if keyword := parse_keyword(name):
+        yield BitMap(graph.numbers([keyword]).values())
+        yield graph.postings("former_ids", keyword)
+    folded = facts.fold(name)
+    if number := _RECORD_NUMBER.fullmatch(folded):
+        yield graph.postings("number", number[1])
+    yield graph.postings(facts.NAME, folded[:400])
+    if "." in name:
+        path = locate(name)
+        mentioned = graph.documents(graph.postings(facts.FILE, path)).items()
+        yield BitMap(node for node, doc in mentioned if doc.origin and doc.origin.path == path)
+        yield graph.postings(facts.NAME, folded.rpartition(".")[0])
+
+
+def _ambiguous(graph: Graph, name: str, candidates: Nodes) -> InputError:
+    ids = [id for _, id in sorted(graph.ids(candidates[:_MOST_CANDIDATES]).items())]
+    more = f" and {len(candidates) - len(ids)} more" if len(candidates) > len(ids) else ""
+    message = f"{quote(name)} is ambiguous: it fits {', '.join(ids)}{more}."
+    return InputError("ambiguous-id", message, "Give the whole id.")
+
+
+def _unknown(name: str, ids: list[str]) -> NotFoundError:
+    hint = 'Find it with a query such as: entities where matches "a word".'
+    close = nearest(name_of(name.lower()), {name_of(id) for id in ids})
+    if namesakes := [id for id in ids if name_of(id) in close]:
+        best = nearest(name.lower(), namesakes) or namesakes[:3]
+        hint = f"Did you mean {' or '.join(best)}?"
+    elif "/" in name:
+        hint = did_you_mean(name.lower(), ids, hint)
+    return NotFoundError("unknown-id", f"Nothing is called {quote(name)}.", hint)

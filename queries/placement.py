@@ -1,0 +1,86 @@
+"""Overlap: which decisions already have the aspects that a new one is meant to have."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from pyroaring import BitMap
+
+from ..ontology import facts
+from ..ontology.errors import InputError
+from ..ontology.keywords import namespace_of
+from ..ontology.vocabulary import STRUCTURAL
+from .entities import summarise
+from .force import in_force
+from .graph import Graph, Nodes, of_type, with_status
+
+DUPLICATE_OVERLAP = 0.6
+DUPLICATE_SHARED = 2
+
+
+def telling_aspects(aspects: Sequence[str]) -> list[str]:
+    telling = [a for a in dict.fromkeys(aspects) if namespace_of(a) not in STRUCTURAL]
+    if not telling:
+        raise InputError(
+            "empty-probe",
+            "There is no aspect to compare: type/, form/ and status/ do not count.",
+            "Name what the decision is about, such as domain/payments outcome/reject.",
+        )
+    return telling
+
+
+def suggest_placement(graph: Graph, aspects: Sequence[str], limit: int) -> list[dict[str, Any]]:
+    """The decisions with the most of `aspects`; among equals, those with the fewest others."""
+    decisions = of_type(graph, "decision")
+    holders = {aspect: graph.postings(facts.ASPECT, aspect) & decisions for aspect in aspects}
+    best = list(islice(_ranked(graph, list(holders.values())), limit))
+    documents = graph.documents(BitMap(best))
+    proposed = with_status(graph, "decision", "proposed")
+    unknown = with_status(graph, "decision", "unknown")
+    living = in_force(graph, BitMap(best))
+    items = []
+    for node in best:
+        shared = [aspect for aspect in aspects if node in holders[aspect]]
+        overlap = len(shared) / len(aspects)
+        close = overlap >= DUPLICATE_OVERLAP and len(shared) >= DUPLICATE_SHARED
+        alive = node in living or node in proposed
+        items.append(
+            summarise(documents[node])
+            | {
+                "overlap": overlap,
+                "shared": shared,
+                "missing": [aspect for aspect in aspects if aspect not in shared],
+                "possible_duplicate": close and alive,
+                "precedent": close and not alive and node not in unknown,
+            }
+        )
+    return items
+
+
+def _ranked(graph: Graph, holders: list[Nodes]) -> Iterator[int]:
+    digits = _add_up(holders)
+    for shared in range(min(len(holders), 2 ** len(digits) - 1), 0, -1):
+        ones = [digit for place, digit in enumerate(digits) if shared >> place & 1]
+        zeros = [digit for place, digit in enumerate(digits) if not shared >> place & 1]
+        tied = BitMap(ones[0])
+        for digit in ones[1:]:
+            tied &= digit
+        for digit in zeros:
+            tied -= digit
+        breadth = shared
+        while tied:
+            narrowest = tied & graph.postings(facts.BREADTH, str(breadth))
+            yield from narrowest
+            tied -= narrowest
+            breadth += 1
+
+
+def _add_up(bitmaps: list[Nodes]) -> list[Nodes]:
+    """Each node's count as binary digits, a bitmap for each digit: no loop over nodes."""
+    digits: list[Nodes] = []
+    for carry in bitmaps:
+        for place, digit in enumerate(digits):
+            digits[place], carry = digit ^ carry, digit & carry
+        if carry:
+            digits.append(carry)
+    return digits
