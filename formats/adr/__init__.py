@@ -1,0 +1,27 @@
+"""Architecture decision records: reading them, linking them, and drafting the next one.
+
+A markup's parser yields an `Outline`; `Layout` finds sections and labelled entries in it by the
+`Vocabulary`; the extractors (titles, status, dates, choices, relations) know only those.
+Nothing here reads a record from disk.
+"""
+
+from .drafting import draft_record
+from .linking import link_records
+from .markups import SUFFIXES
+from .names import is_decision_folder_name, is_template_name, record_folder
+from .page import NotARecord, record_signs
+from .reader import read_record
+from .vocabulary import Vocabulary
+
+__all__ = [
+    "SUFFIXES",
+    "NotARecord",
+    "Vocabulary",
+    "draft_record",
+    "is_decision_folder_name",
+    "is_template_name",
+    "link_records",
+    "read_record",
+    "record_folder",
+    "record_signs",
+]

@@ -1,0 +1,110 @@
+"""Finding the record that a path, name, number or date refers to."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...ontology.documents import Document, Origin
+from .names import FileName, file_name, has_own_folder, parse_stem, record_folder, stem_of
+
+_MOST_CANDIDATES = 16
+
+
+class Listing(NamedTuple):
+    id: str
+    path: str
+    folder: str
+    name: FileName
+    series: str
+
+
+class Catalogue:
+    """Every look-up returns all that fit equally well, so one result is an answer."""
+
+    def __init__(self, records: Sequence[tuple[Document, Origin]]) -> None:
+        self.listings: list[Listing] = []
+        self._index: defaultdict[tuple[object, ...], list[Listing]] = defaultdict(list)
+        self._numbers: defaultdict[str, set[int]] = defaultdict(set)
+        self._disjoint: dict[tuple[str, str], bool] = {}
+        for record, origin in records:
+            self._enter(record, origin)
+
+    def _enter(self, record: Document, origin: Origin) -> None:
+        path = posixpath.normpath(origin.path)
+        folder, name = record_folder(path), file_name(path)
+        listing = Listing(record.id, path, folder, name, origin.series or "")
+        self.listings.append(listing)
+        keys: list[tuple[object, ...]] = [("path", path), ("page", stem_of(path).lower())]
+        if has_own_folder(path):
+            keys.append(("page", posixpath.dirname(path).lower()))
+        names = {name.stem.lower(), record.fields.get("title", "").lower()}
+        for known_as in names.union((origin.memo or {}).get("anchors", ())):
+            keys += ("name", folder, known_as), ("name", known_as)
+        if name.date:
+            keys.append(("date", folder, name.date))
+        numbers = self._numbers[folder]
+        if (number := record.fields.get("number")) is not None:
+            numbers.add(number)
+            keys += ("number", folder, number), ("below", posixpath.dirname(folder), number)
+            keys.append(("series", listing.series, number))
+        for key in keys:
+            self._index[key].append(listing)
+
+    def _get(self, *key: object) -> list[Listing]:
+        return self._index.get(key, [])[:_MOST_CANDIDATES]
+
+    def holds_records(self, folder: str) -> bool:
+        return folder in self._numbers
+
+    def at(self, path: str) -> list[Listing]:
+        return self._get("path", path)
+
+    def page(self, path: str) -> list[Listing]:
+        """By a path in another letter case, or with the ending of a built site or none."""
+        return self._get("page", stem_of(path.removesuffix(".html")).lower())
+
+    def named(self, target: str, folder: str, anywhere: bool = True) -> list[Listing]:
+        """By the last part of a path, a label or a title."""
+        name = name_in(target).stem.lower()
+        for known_as in dict.fromkeys((target.lower(), name)):
+            if found := self._get("name", folder, known_as):
+                return found
+        return self._get("name", name) if anywhere else []
+
+    def dated(self, date: str, folder: str) -> list[Listing]:
+        return self._get("date", folder, date)
+
+    def numbered(self, series: str, number: int, source: Listing) -> list[Listing]:
+        """In the source's folder; else in one nearby that shares its numbering."""
+        parent = posixpath.dirname(source.folder)
+        own = self._get("number", source.folder, number)
+        if series:
+            near = own + self._get("number", parent, number)
+            words = set(series.split("-"))
+            return (
+                [listing for listing in own if listing.series == series]
+                or self._get("series", series, number)
+                or [listing for listing in near if words <= set(listing.series.split("-"))]
+            )
+        if own:
+            plain = [listing for listing in own if not listing.series]
+            return [listing for listing in own if listing.series == source.series] or plain or own
+        for key in (("number", parent), ("below", source.folder), ("below", parent)):
+            nearby = self._get(*key, number)
+            if found := [n for n in nearby if self._count_together(source.folder, n.folder)]:
+                return found
+        return []
+
+    def _count_together(self, first: str, second: str) -> bool:
+        """Folders such as `adr` and `adr/superseded` have no number in common."""
+        if (first, second) not in self._disjoint:
+            self._disjoint[first, second] = self._numbers[first].isdisjoint(self._numbers[second])
+        return self._disjoint[first, second]
+
+
+def name_in(target: str) -> FileName:
+    """The record name in a link's target, which may be a site's address or `module:page`."""
+    path = target.rstrip("/").removesuffix(".html")
+    name = file_name(path)
+    return parse_stem(name.stem.rpartition(":")[2]) if ":" in name.stem else name

@@ -1,0 +1,47 @@
+"""The blocks of raw HTML inside Markdown: centred titles, header tables, folded details."""
+
+import re
+from html import unescape
+
+from .outline import HEADING, ITEM, PARAGRAPH, ROW, Block, Span, one_line
+
+_MARKUP = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(pre|script|style)\b.*?(?:</\1>|\Z)|<(/?)(\w++)([^<>]*+)>", re.S | re.I
+)
+_HREF = re.compile(r"""href=["']([^"']*+)""")
+_KINDS = {
+    **{f"h{rank}": HEADING for rank in range(1, 7)},
+    **dict.fromkeys(("p", "div", "br", "summary", "table", "dt", "dd"), PARAGRAPH),
+    "li": ITEM,
+    "tr": ROW,
+}
+
+
+def parse_html(html: str, line: int) -> list[Block]:
+    blocks: list[Block] = []
+    pieces: list[str] = []
+    links: list[Span] = []
+    kind, level, start_line = PARAGRAPH, 0, line
+    position = size = 0
+    link = None
+    html += "<p>"
+    for tag in _MARKUP.finditer(html):
+        raw = html[position : tag.start()]
+        line += html.count("\n", position, tag.end())
+        position = tag.end()
+        name, closes = (tag[3] or "").lower(), bool(tag[2])
+        text = one_line(f"<{unescape(raw)}>")[1:-1] if kind == ROW else unescape(raw)
+        pieces.append(text + "\t" if closes and name in ("td", "th") else text)
+        size += len(pieces[-1])
+        if name == "a" and closes and link:
+            links.append(link._replace(end=size))
+        elif name == "a":
+            href = _HREF.search(tag[4])
+            link = Span(size, size, unescape(href[1])) if href else None
+        elif name in _KINDS and (kind != ROW or name in ("tr", "table")):
+            block = Block(kind, "".join(pieces), start_line, level, links).part(0)
+            blocks += [block] if block.text else []
+            kind = PARAGRAPH if closes else _KINDS[name]
+            level = int(name[1]) if kind == HEADING else int(kind == ITEM)
+            pieces, links, size, start_line, link = [], [], 0, line, None
+    return blocks

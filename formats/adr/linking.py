@@ -1,0 +1,191 @@
+"""Turning the references that records keep into links between them."""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ...ontology.documents import Document, Fault, Origin
+from ...ontology.errors import quote
+from ...ontology.vocabulary import LINKS
+from .catalogue import Catalogue, Listing, name_in
+from .markups import SUFFIXES
+from .memo import Memo, Pointer
+from .names import is_decision_folder_name, is_template_name
+from .references import DATE, NAME, NUMBER, PATH, URL
+from .relations import MENTION
+
+_INVARIANT = "record-link-resolves"
+_WHOLE = {"amends": "supersedes", "amended_by": "superseded_by"}
+_SAMPLE = re.compile(r"[-_ ]*(?:example|x{3,})", re.I)
+
+
+class _Resolved(NamedTuple):
+    targets: list[Listing]
+    broken: bool = False
+    """It is meant to lead to a record and does not, even if one is plainly meant."""
+
+
+def link_records(records: Sequence[Document], exists: Callable[[str], bool]) -> list[Document]:
+    """The records in the same order, with their links and link faults made afresh.
+
+    `exists` says whether a file that is no record is there. Linking twice changes nothing.
+    """
+    placed = [(record, record.origin or Origin("")) for record in records]
+    catalogue = Catalogue(placed)
+    resolver = _Resolver(catalogue, exists)
+    resolved = [
+        resolver.links(origin.memo or Memo(), source)
+        for (_, origin), source in zip(placed, catalogue.listings, strict=True)
+    ]
+    joined = {
+        frozenset((record.id, target))
+        for record, (links, _) in zip(records, resolved, strict=True)
+        for relation, targets in links.items()
+        if relation != MENTION
+        for target in targets
+    }
+    return [
+        _linked(record, origin, links, faults, joined) if origin.memo else record
+        for (record, origin), (links, faults) in zip(placed, resolved, strict=True)
+    ]
+
+
+def _linked(
+    record: Document,
+    origin: Origin,
+    links: dict[str, dict[str, int]],
+    faults: list[Fault],
+    joined: set[frozenset[str]],
+) -> Document:
+    fields = {name: value for name, value in record.fields.items() if name not in LINKS}
+    lines = {name: line for name, line in origin.lines.items() if name not in LINKS}
+    for relation, targets in links.items():
+        if relation == MENTION:
+            targets = {t: n for t, n in targets.items() if frozenset((record.id, t)) not in joined}
+        if targets:
+            fields[relation], lines[relation] = list(targets), min(targets.values())
+    kept = [fault for fault in origin.faults if fault.invariant != _INVARIANT]
+    ordered = tuple(sorted(kept + faults, key=lambda fault: fault.line))
+    return record._replace(fields=fields, origin=origin._replace(lines=lines, faults=ordered))
+
+
+class _Resolver:
+    def __init__(self, catalogue: Catalogue, exists: Callable[[str], bool]) -> None:
+        self._catalogue = catalogue
+        self._exists = exists
+
+    def links(self, memo: Memo, source: Listing) -> tuple[dict[str, dict[str, int]], list[Fault]]:
+        """Each link's targets with their lines, and the references that lead nowhere."""
+        links = {
+            relation: dict.fromkeys(ids, memo.get("id_lines", {})[relation])
+            for relation, ids in memo.get("ids", {}).items()
+        }
+        faults: dict[str, Fault] = {}
+        declared = set()
+        for pointer in map(Pointer._make, memo.get("pointers", ())):
+            targets, broken = self._resolve(pointer, source)
+            if broken and not pointer.tentative:
+                faults.setdefault(pointer.target, _fault(pointer, targets))
+            if len(targets) == 1 and (target := targets[0].id) != source.id:
+                links.setdefault(pointer.relation, {}).setdefault(target, pointer.line)
+                if pointer.declared:
+                    declared.add((pointer.relation, target))
+        # A record that says both "supersedes X" and "supersedes part of X" means the part,
+        # unless its header says the former.
+        for part, whole in _WHOLE.items():
+            for target in links.get(part, {}).keys() & links.get(whole, {}).keys():
+                del links[part if (whole, target) in declared else whole][target]
+        return links, list(faults.values())
+
+    def _resolve(self, pointer: Pointer, source: Listing) -> _Resolved:
+        catalogue, target = self._catalogue, pointer.target
+        if pointer.form == PATH:
+            return self._by_path(pointer, source)
+        if pointer.form == NAME:
+            return self._by_name(pointer, source)
+        if pointer.form == URL:
+            # Every repository has a 0001-record-architecture-decisions, so the folder must fit.
+            found = catalogue.named(target, source.folder, anywhere=False)
+            folder = posixpath.basename(source.folder)
+            return _Resolved(
+                found
+                if not folder or f"/{folder}/" in target or name_in(target).number != 1
+                else []
+            )
+        if pointer.form == DATE:
+            found = catalogue.dated(target, source.folder)
+        else:
+            series, _, number = target.rpartition("/")
+            found = catalogue.numbered(series, int(number), source)
+        return _Resolved(found, len(found) != 1 and _must_resolve(pointer))
+
+    def _by_name(self, pointer: Pointer, source: Listing) -> _Resolved:
+        catalogue, target = self._catalogue, pointer.target
+        path = _join(source, target)
+        found = catalogue.page(path) or catalogue.named(target, source.folder)
+        name = name_in(target)
+        if not found and name.number is not None and not name.subject:
+            found = catalogue.numbered(name.series, name.number, source)
+        if len(found) == 1 or _is_sample(target):
+            return _Resolved(found)
+        meant = _must_resolve(pointer) or (name.marked and "adr" in target.lower())
+        endings = ("", posixpath.splitext(source.path)[1])
+        return _Resolved(found, meant and not any(self._exists(path + end) for end in endings))
+
+    def _by_path(self, pointer: Pointer, source: Listing) -> _Resolved:
+        catalogue, target = self._catalogue, pointer.target
+        path = _join(source, target)
+        if found := catalogue.at(path):
+            return _Resolved(found)
+        name, folder = name_in(target), posixpath.dirname(path)
+        if target.startswith("/") or not target.lower().endswith(SUFFIXES):
+            # An address on a built site, or one from a root that is not known here.
+            found = catalogue.page(path)
+            if not found and name.identified:
+                found = catalogue.named(target, source.folder)
+            missing = not found and name.marked and _must_resolve(pointer)
+            return _Resolved(found, missing and not self._exists(path))
+        if _is_sample(target) or self._exists(path):
+            return _Resolved([])
+        found = catalogue.page(path)
+        among_records = catalogue.holds_records(folder)
+        if not found and (name.identified or among_records):
+            found = catalogue.named(target, source.folder)
+        if not found and name.number is not None and among_records:
+            found = catalogue.numbered(name.series, name.number, source._replace(folder=folder))
+        nearby = among_records or is_decision_folder_name(posixpath.basename(folder))
+        meant = name.identified and (nearby or "adr" in (name.prefix + pointer.written).lower())
+        return _Resolved(
+            found, bool(found or meant or (pointer.declared and _must_resolve(pointer)))
+        )
+
+
+def _join(source: Listing, target: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source.path), target.lstrip("/")))
+
+
+def _must_resolve(pointer: Pointer) -> bool:
+    """A mere mention of "ADR 90" may be of another project's record."""
+    return pointer.relation != MENTION
+
+
+def _is_sample(target: str) -> bool:
+    """A link that a template left behind, such as `0005-example.md`."""
+    return bool(_SAMPLE.fullmatch(name_in(target).subject)) or is_template_name(target)
+
+
+def _fault(pointer: Pointer, candidates: list[Listing]) -> Fault:
+    shown = quote(pointer.written if pointer.form in (NUMBER, DATE) else pointer.target)
+    names = [posixpath.basename(candidate.path) for candidate in candidates]
+    if len(names) > 1 and pointer.form != PATH:
+        message = f"The reference to {shown} fits several records: {', '.join(sorted(names))}."
+        hint = "Link to the file that is meant."
+    else:
+        kind = "link" if pointer.form == PATH else "reference"
+        message = f"The {kind} to {shown} leads to no {'file' if kind == 'link' else 'record'}."
+        hint = "Point it at a record that exists, or remove it."
+        if len(names) == 1:
+            folder = posixpath.basename(posixpath.dirname(candidates[0].path))
+            hint = f"Point it at {posixpath.join(folder, names[0])}, which seems to be meant."
+    return Fault(_INVARIANT, message, hint, pointer.line)

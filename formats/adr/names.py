@@ -1,0 +1,156 @@
+"""What the name of a file or folder says: a number, a series, a date, or that it is no record."""
+
+import datetime
+import posixpath
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from .markups import SUFFIXES
+from .phrases import key_of, words_of
+from .vocabulary import Vocabulary
+
+_DATED = re.compile(
+    r"(?:[A-Za-z]{1,12}[-_ ]?)?((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)", re.A
+)
+_NUMBERED = re.compile(
+    r"[\[_]?(?P<prefix>(?:[A-Za-z]{1,20}+[-_ .]{0,3}+){0,4}?(?:20\d\d[-_](?=0\d\d))?)"
+    r"(?P<digits>\d{1,7}+)(?P<part>[a-z]|\.\d\d?)?(?![A-Za-z\d])",
+    re.A,
+)
+_YEAR_AND_MONTH = re.compile(r"20\d\d[-_.](?:0[1-9]|1[0-2])(?!\d)")
+_MARKERS = frozenset({"adr", "madr", "dr", "ad", "decision", "dec", "rfc"})
+_OWN_FOLDER_STEMS = frozenset({"readme", "index", "_index", "adr", "decision"})
+_STAND_IN = re.compile(r"(?:adr)?(?:0+|x{3,}|n{3,}|y{4}(?:mmdd)?)|mm|dd")
+_TEMPLATE_KINDS = frozenset({"record", "short", "long", "full", "bare", "minimal", "new", "nygard"})
+
+
+class FileName(NamedTuple):
+    stem: str
+    prefix: str = ""
+    """As written, up to the number or date."""
+    digits: str = ""
+    """The number or date as written."""
+    number: int | None = None
+    date: str | None = None
+    series: str = ""
+
+    @property
+    def subject(self) -> str:
+        """What follows the number or date."""
+        return self.stem[len(self.prefix) + len(self.digits) :]
+
+    @property
+    def identified(self) -> bool:
+        return bool(self.digits)
+
+    @property
+    def marked(self) -> bool:
+        """Whether it is numbered as only records are: `0007-`, `adr-7`."""
+        padded = self.number is not None and len(self.digits) >= 3
+        return padded or (self.identified and "adr" in self.prefix.lower())
+
+
+def stem_of(name: str) -> str:
+    stem, dot, suffix = name.rpartition(".")
+    return stem if dot + suffix.lower() in SUFFIXES else name
+
+
+def series_of(prefix: str) -> str:
+    return "-".join(word for word in words_of(prefix) if word != "adr")
+
+
+@lru_cache(maxsize=4096)
+def parse_stem(stem: str) -> FileName:
+    if dated := _DATED.match(stem):
+        try:
+            date = datetime.date(int(dated[1]), int(dated[3]), int(dated[4])).isoformat()
+        except ValueError:
+            return FileName(stem)
+        prefix = stem[: dated.start(1)]
+        return FileName(stem, prefix, dated[0][len(prefix) :], None, date, series_of(prefix))
+    numbered = _NUMBERED.match(stem)
+    if not numbered or _YEAR_AND_MONTH.match(stem) or not _counts(numbered):
+        return FileName(stem)
+    prefix, digits = stem[: numbered.start("digits")], numbered["digits"]
+    # 0007a is a record beside 0007, not a second one with its number.
+    series = series_of(f"{prefix} {numbered['part'] or ''}")
+    return FileName(stem, prefix, digits, int(digits), None, series)
+
+
+def _counts(numbered: re.Match[str]) -> bool:
+    """Tells a record's number from one in its subject, as in `use-http-2` or `3d-maps`."""
+    prefix, digits = numbered["prefix"], numbered["digits"]
+    words = words_of(prefix)
+    if (digits[0] == "0" and len(digits) > 1) or (words and words[-1] in _MARKERS):
+        return True
+    if not words:
+        return not numbered["part"]
+    coded = prefix.isupper() or ("adr" in words and len(digits) >= 3)
+    return coded and not prefix[-1].isalpha() and len(digits) <= 4
+
+
+def has_own_folder(path: str) -> bool:
+    folder, name = posixpath.split(path)
+    if stem_of(name).lower() not in _OWN_FOLDER_STEMS:
+        return False
+    parent = parse_stem(posixpath.basename(folder))
+    # In `09-decisions/README.md` the number is a chapter's.
+    return parent.identified and (parent.marked or not is_decision_folder_name(parent.stem))
+
+
+def record_folder(path: str) -> str:
+    """The folder that a file counts in: for `0007-x/README.md`, the one that holds `0007-x`."""
+    folder = posixpath.dirname(path)
+    return posixpath.dirname(folder) if has_own_folder(path) else folder
+
+
+def file_name(path: str) -> FileName:
+    folder, name = posixpath.split(path)
+    return parse_stem(posixpath.basename(folder) if has_own_folder(path) else stem_of(name))
+
+
+def is_decision_folder_name(name: str) -> bool:
+    """Whether a folder's name says that it holds decisions: `adr`, `09_design-decisions`."""
+    words = [word for word in words_of(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)) if word.isalpha()]
+    known = Vocabulary.load().folder_names
+    return any(" ".join(words[start:]) in known for start in range(min(len(words), 3)))
+
+
+def mentions_template(stem: str, vocabulary: Vocabulary) -> bool:
+    return vocabulary.template_names.find(stem, "template") is not None
+
+
+def is_template_name(name: str, vocabulary: Vocabulary | None = None) -> bool:
+    """Whether the name alone makes a file a template. `0007-email-template.md` is none."""
+    vocabulary = vocabulary or Vocabulary.load()
+    stem = stem_of(posixpath.basename(name))
+    words = words_of(stem)
+    if not (found := vocabulary.template_names.find(stem, "template")):
+        first = next((word for word in words if word != "adr"), "")
+        return len(first) > 2 and first[-1] != "0" and bool(_STAND_IN.fullmatch(first))
+    rest = words_of(f"{stem[: found.start]} {stem[found.end :]}")
+    return all(
+        _STAND_IN.fullmatch(word)
+        or word in _TEMPLATE_KINDS
+        or word in vocabulary.record_names
+        or word in ("architecture", "architectural")
+        or (len(word) <= 2 and word.isascii() and not word.isdigit())
+        for word in rest
+    ) or (parse_stem(stem).number == 0 and found.end == len(stem))
+
+
+def reason_by_name(path: str, vocabulary: Vocabulary) -> str | None:
+    """Why a file with this name is no record, whatever it holds."""
+    folder, name = posixpath.split(path)
+    stem = file_name(path).stem
+    if is_template_name(stem, vocabulary):
+        return "template"
+    if vocabulary.names.get(key_of(posixpath.basename(folder))) == "template":
+        return "template"
+    if has_own_folder(path):
+        return None
+    if name.lower().startswith("readme"):
+        return "README"
+    kind = vocabulary.names.get(key_of(stem).lstrip("0 "))
+    return kind if kind in ("index", "licence", "guide") else None

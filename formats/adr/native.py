@@ -1,0 +1,146 @@
+"""Front matter keys: native fields, entries for the extractors, links, and the rest as extra."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...ontology.documents import Fault, Fields
+from ...ontology.errors import quote
+from ...ontology.keywords import parse_keyword
+from ...ontology.values import read_mapping, read_text, spelling_key
+from ...ontology.vocabulary import KEYS, LINKS
+from .front_matter import FrontMatter
+from .layout import DATE_ROLES, FRONT_MATTER, Entry, Layout
+from .markups import MARKDOWN, SUFFIXES, parse_outline
+from .outline import ITEM, Block
+from .placeholders import says_nothing
+from .references import NAME, Reference
+from .relations import MENTION, Stated, listed
+from .vocabulary import RELATIONS
+
+_FIELDS = KEYS["decision"]
+_AS_PROSE = ("title", "status", "ended", "deciders", "authors", "tags", *DATE_ROLES)
+_FROM_THE_FILE = {"body": "the record's text", "form": "always choice for a record"}
+_RECORD_NUMBER = re.compile(r"(?:[A-Za-z]{1,12}[-_ ]?){0,3}?(\d{1,7})")
+
+
+class Native:
+    """What front matter states. Keys that need reading as prose become entries of the layout."""
+
+    def __init__(self, front: FrontMatter, layout: Layout, series: str) -> None:
+        self.id: str | None = None
+        self.number: int | None = None
+        self.fields: Fields = {}
+        self.lines: dict[str, int] = {}
+        self.ids: dict[str, list[str]] = {}
+        """The links that are given as ids, and so need no resolving."""
+        self.stated: list[Stated] = []
+        self.faults: list[Fault] = []
+        self._layout, self._series = layout, series
+        self._extra: dict[str, Any] = {}
+        for key, value in front.values.items():
+            if not _is_unfilled(value):
+                self._take(key, value, front.lines[key])
+        if self._extra:
+            self.fields["extra"] = self._extra | self.fields.get("extra", {})
+
+    def _take(self, key: str, value: Any, line: int) -> None:
+        name = spelling_key(key)
+        try:
+            if not self._read(name, key, value, line):
+                self._keep(key, value)
+        except ValueError as error:
+            if name in _FIELDS:
+                message = f"The front matter key {quote(key)} cannot be read: {error}".rstrip(".?")
+                hint = "Mend the value, or rename the key if it means something else."
+                self.faults.append(Fault("record-field-readable", f"{message}.", hint, line))
+            self._keep(key, value)
+
+    def _keep(self, key: str, value: Any) -> None:
+        try:
+            self._extra |= read_mapping({key: value})
+        except ValueError:
+            # What no store can hold, such as a NUL escape, is kept in its quoted form.
+            self._extra[quote(key).strip("'")] = quote(value)
+
+    def _read(self, name: str, key: str, value: Any, line: int) -> bool:
+        """Whether the key is used up."""
+        role = self._layout.vocabulary.role(key)
+        if name == "id" and isinstance(value, str) and (keyword := parse_keyword(value)):
+            self.id = keyword
+            return True
+        if name == "id" or role == "number":
+            return self._read_number(name, value, line)
+        if role in _AS_PROSE:
+            values = [_as_block(text, line, role == "status") for text in _texts(value)]
+            self._layout.entries.setdefault(role, []).insert(0, Entry(values, line, FRONT_MATTER))
+            return name in _FIELDS or role in ("status", "date", "deciders", "tags")
+        if name in _FIELDS and name in LINKS:
+            self._read_link(name, value, line)
+        elif role in (*RELATIONS, "links"):
+            self._read_link(MENTION if role == "links" else role, value, line, native=False)
+            return role != "links"
+        elif name in _FROM_THE_FILE and (name, value) != ("form", "choice"):
+            raise ValueError(f"it is {_FROM_THE_FILE[name]}")
+        elif name in _FIELDS:
+            self.fields[name] = _FIELDS[name].kind.read(value)
+            self.lines[name] = line
+        return name in _FIELDS
+
+    def _read_number(self, name: str, value: Any, line: int) -> bool:
+        number = _RECORD_NUMBER.fullmatch(read_text(value).strip())
+        if number and (self.number is None or name == "number"):
+            self.number, self.lines["number"] = int(number[1]), line
+        elif name == "number":
+            raise ValueError(f"{quote(value)} is not a whole number")
+        return bool(number) and name != "id"
+
+    def _read_link(self, relation: str, value: Any, line: int, native: bool = True) -> None:
+        vocabulary = self._layout.vocabulary
+        ids, stated = [], []
+        for text in _texts(value):
+            if says_nothing(text, vocabulary) and not text.startswith("[["):
+                continue
+            is_file = text.lower().endswith(SUFFIXES)
+            keyword = None if is_file or "/" not in text else parse_keyword(text)
+            if keyword and (native or relation != MENTION):
+                ids.append(keyword)
+            elif "decision" not in LINKS[relation].targets:
+                ids += _FIELDS[relation].kind.read(text)
+            elif not is_file and (
+                found := list(listed(relation, _as_block(text, line), self._series, vocabulary))
+            ):
+                stated += found
+            elif "://" not in text:
+                reference = Reference(0, len(text), NAME, text, unmarked=not native)
+                stated.append(Stated(relation, reference, text, line, native))
+        self.stated += stated
+        if ids:
+            self.ids[relation] = list(dict.fromkeys(self.ids.get(relation, []) + ids))
+            self.lines[relation] = line
+
+
+def _is_unfilled(value: Any) -> bool:
+    """YAML reads a template's `{a date}` as a mapping of that text to nothing."""
+    if isinstance(value, Mapping):
+        return all(item is None for item in value.values())
+    return value is None or value == ""
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """A value or each one of a list. Lists nest where YAML meets a `[[wiki link]]`."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, list):
+            pending += reversed(item)
+        elif isinstance(item, Mapping) and "name" in item:
+            pending.append(item["name"])
+        elif not _is_unfilled(item):
+            yield read_text(item).strip()
+
+
+def _as_block(text: str, line: int, markup: bool = True) -> Block:
+    if markup and "[" in text and (blocks := parse_outline(text, MARKDOWN, line).blocks):
+        return blocks[0]
+    return Block(ITEM, text, line, 1)

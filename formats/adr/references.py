@@ -1,0 +1,112 @@
+"""The places in a text that may refer to another record: links, `ADR 7`, a file name."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from .dates import find_dates
+from .markups import SUFFIXES
+from .names import parse_stem, series_of, stem_of
+from .outline import BY_NAME, Block, Span
+from .phrases import DATE_MASK, REFERENCE_MASK, key_of, mask
+from .vocabulary import RELATIONS, Vocabulary
+
+PATH, NAME, URL, NUMBER, DATE = "path", "name", "url", "number", "date"
+
+_SCHEME = re.compile(r"[A-Za-z][\w+.-]{1,20}:|//")
+_UNMARKED = re.compile(
+    r"(?<![\w#/.:-])(?:(?P<file>[\w./-]{1,200}\.(?:md|rst|adoc)|\d{3,8}-[^\W\d][\w-]{0,200})\b"
+    r"|(?P<number>0\d{1,6}(?![\w/-])|\d{1,5}(?=$|[,;)&]|\.(?!\d)| (?:and|\(|-|&))))"
+)
+_LONGEST_TARGET = 1000
+
+
+class Reference(NamedTuple):
+    start: int
+    end: int
+    form: str
+    target: str
+    """A path, a name or a date; for a number, `series/7`."""
+    unmarked: bool = False
+    """Nothing but its place says that it is a reference, as in `Supersedes 12`."""
+
+
+@lru_cache(maxsize=64)
+def _mention_pattern(series: str) -> re.Pattern[str]:
+    own = f"|(?P<own>{re.escape(series)})" if series[:1].isalpha() and len(series) > 1 else ""
+    return re.compile(
+        r"(?<![A-Za-z0-9/_-])(?P<prefix>(?:[a-z]{1,12}+-){0,2}?adrs?(?:-[a-z]{1,12}+(?=-))?"
+        rf"{own})[-_ \xa0‑]?#? ?"
+        r"(?:(?P<date>\d{4}-\d\d-\d\d)|(?P<number>\d{1,7}+))(?![A-Za-z]|\.\d)",
+        re.I | re.A,
+    )
+
+
+def find_references(block: Block, series: str, vocabulary: Vocabulary) -> list[Reference]:
+    """Links that may lead to a record and mentions by number, in order."""
+    lowered = block.text.lower()
+    mentions = "adr" in lowered or (series and series in lowered)
+    if not block.links and not mentions:
+        return []
+    found = [
+        Reference(_after_phrase(block.text, link, vocabulary), link.end, *target)
+        for link in block.links
+        if (target := link_target(link.target))
+    ]
+    if mentions:
+        # The text of a link to another site names that site's record.
+        text = mask(block.text, block.links, REFERENCE_MASK)
+        for mention in _mention_pattern(series).finditer(text):
+            if mention["date"]:
+                found.append(Reference(*mention.span(), DATE, mention["date"]))
+            else:
+                named = series_of(mention["prefix"].lower().replace("adrs", "adr"))
+                target = f"{named}/{int(mention['number'])}"
+                found.append(Reference(*mention.span(), NUMBER, target))
+        found.sort()
+    return found
+
+
+def with_unmarked(block: Block, found: list[Reference], vocabulary: Vocabulary) -> list[Reference]:
+    """Adds the bare numbers and file names, for the places where links are expected."""
+    text = mask(mask(block.text, block.links, REFERENCE_MASK), found, REFERENCE_MASK)
+    more = []
+    for match in _UNMARKED.finditer(text):
+        if match["file"]:
+            more.append(Reference(*match.span(), NAME, match["file"], True))
+    text = mask(text, more, REFERENCE_MASK)
+    text = mask(text, find_dates(text, vocabulary), DATE_MASK)
+    for match in _UNMARKED.finditer(text):
+        if match["number"]:
+            more.append(Reference(*match.span(), NUMBER, f"/{int(match['number'])}", True))
+    return sorted(found + more)
+
+
+def link_target(destination: str) -> tuple[str, str] | None:
+    """The form and target of a link's destination, unless it cannot be a record."""
+    by_name = destination.startswith(BY_NAME)
+    target = destination.removeprefix(BY_NAME).partition("#")[0].partition("?")[0]
+    target = unquote(target).strip().replace("\\", "/")
+    name = target.rstrip("/").rpartition("/")[2]
+    if not name or len(target) > _LONGEST_TARGET or not target.isprintable():
+        return None
+    if by_name:
+        return NAME, target
+    is_page = name.lower().endswith(SUFFIXES)
+    if _SCHEME.match(target):
+        parsed = parse_stem(stem_of(name))
+        is_record = "//" in target and parsed.identified and (is_page or parsed.subject)
+        return (URL, target) if is_record else None
+    if is_page or "." not in name.strip(".") or name.endswith(".html"):
+        return PATH, target
+    return None
+
+
+def _after_phrase(text: str, link: Span, vocabulary: Vocabulary) -> int:
+    """Where the reference starts in a link that takes in its phrase: `[Amends ADR 7](...)`."""
+    words = text[link.start : min(link.end, link.start + 60)]
+    mention = _mention_pattern("").search(words) if " " in words else None
+    if mention and vocabulary.links.meanings.get(key_of(words[: mention.start()])) in RELATIONS:
+        return link.start + mention.start()
+    return link.start

@@ -1,0 +1,214 @@
+"""What a record says about the records it refers to: that it replaces, amends or mentions them.
+
+Supersession takes a decision out of force, so it is read only from a sentence that plainly says
+so of this record. Negated and hypothetical sentences, and those about others, are mentions.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .dates import find_dates
+from .layout import Layout
+from .outline import Block
+from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, mask
+from .references import Reference, find_references, with_unmarked
+from .status import Status
+from .vocabulary import RELATIONS, Vocabulary
+
+MENTION = "relates_to"
+_INVERSE = dict(
+    zip(RELATIONS, ("superseded_by", "supersedes", "amended_by", "amends"), strict=True)
+)
+_PARTIAL = {"supersedes": "amends", "superseded_by": "amended_by"}
+_IDLE = PUNCTUATION | {"filler", "self", "partly", "date", "number", "agent_before", "or", "and"}
+_DOUBT = frozenset({"not", "maybe"})
+_NEW_LINE_OF_THOUGHT = re.compile(r"\n(?=[A-Z])")
+_WINDOW = 60
+"""How many terms before a verb can belong to its subject."""
+_LONGEST_GAP = 8
+
+
+class Stated(NamedTuple):
+    relation: str
+    reference: Reference
+    written: str
+    line: int
+    declared: bool
+    """It stands in the header or the status, not in running text."""
+
+
+def read_relations(layout: Layout, status: Status, series: str) -> Iterator[Stated]:
+    vocabulary = layout.vocabulary
+    for relation in RELATIONS:
+        for value in layout.values(relation):
+            yield from listed(relation, value, series, vocabulary)
+    for value in status.successor_lines:
+        relation = "amended_by" if status.partly else "superseded_by"
+        yield from listed(relation, value, series, vocabulary)
+    statuses = list(layout.values("status"))
+    for block in statuses:
+        yield from _Passage(block, series, vocabulary, True).stated(True)
+    for block in layout.preamble:
+        if block.links or "adr" in block.text.lower() or series:
+            yield from _Passage(block, series, vocabulary, False).stated(True)
+    if layout.title:
+        yield from _mentions(layout.title, series, vocabulary)
+    for section in layout.sections:
+        for block in (section.heading, *section.blocks):
+            if not (block.links or series or "adr" in block.text.lower()):
+                continue
+            if section.weighs_options:
+                yield from _mentions(block, series, vocabulary)
+            else:
+                yield from _Passage(block, series, vocabulary, False).stated(False, status.partly)
+
+
+def listed(relation: str, value: Block, series: str, vocabulary: Vocabulary) -> Iterator[Stated]:
+    """The references in the value of a label such as `Supersedes`."""
+    passage = _Passage(value, series, vocabulary, True)
+    objects, whole = passage.objects(0)
+    if not whole or any(term.meaning == "partly" for term in passage.terms):
+        relation = _PARTIAL.get(relation, relation)
+    return passage.state(dict.fromkeys(objects, relation), True)
+
+
+def _mentions(block: Block, series: str, vocabulary: Vocabulary) -> Iterator[Stated]:
+    for found in find_references(block, series, vocabulary):
+        yield Stated(MENTION, found, block.text[found.start : found.end], block.line, False)
+
+
+class _Passage:
+    """One block as a row of terms, in which each reference is a single term."""
+
+    def __init__(self, block: Block, series: str, vocabulary: Vocabulary, unmarked: bool) -> None:
+        self._block = block
+        self._vocabulary = vocabulary
+        found = find_references(block, series, vocabulary)
+        if unmarked:
+            found = with_unmarked(block, found, vocabulary)
+        self._references = {reference.start: reference for reference in found}
+        self.terms: list[Term] = []
+        if found:
+            text = _NEW_LINE_OF_THOUGHT.sub(";", mask(block.text, found, REFERENCE_MASK))
+            if unmarked:
+                text = mask(text, find_dates(text, vocabulary), DATE_MASK)
+            self.terms = vocabulary.links.scan(text)
+        self._meanings = [term.meaning for term in self.terms]
+
+    def stated(self, declared: bool, partly_superseded: bool = False) -> Iterator[Stated]:
+        relations: dict[int, str] = {}
+        start = 0
+        for index, meaning in enumerate(self._meanings):
+            if meaning == "stop":
+                start = index + 1
+            elif meaning in RELATIONS:
+                subject = range(max(start, index - _WINDOW), index)
+                found = self._verb_last(subject, index) or self._verb_first(
+                    subject, index, declared or partly_superseded
+                )
+                if partly_superseded:
+                    found = {
+                        i: "amended_by" if r == "superseded_by" else r for i, r in found.items()
+                    }
+                relations |= found
+                start = max([start, *(taken + 1 for taken in found)])
+        return self.state(relations, declared)
+
+    def state(self, relations: dict[int, str], declared: bool) -> Iterator[Stated]:
+        text, line, position = self._block.text, self._block.line, 0
+        for index, term in enumerate(self.terms):
+            reference = self._references.get(term.start) if term.meaning == "reference" else None
+            if reference and (index in relations or not reference.unmarked):
+                line += text.count("\n", position, term.start)
+                position = term.start
+                written = text[reference.start : reference.end]
+                yield Stated(relations.get(index, MENTION), reference, written, line, declared)
+
+    def objects(self, start: int) -> tuple[list[int], bool]:
+        """The references listed from `start`, and whether the list is of whole records."""
+        found: list[int] = []
+        whole, gap, depth = True, 0, 0
+        for index in range(start, len(self._meanings)):
+            meaning = self._meanings[index]
+            if meaning in RELATIONS or meaning in ("stop", "see") or gap > _LONGEST_GAP:
+                break
+            if meaning in _DOUBT and not found:
+                break
+            depth = max(0, depth + (meaning == "open") - (meaning == "close")) if found else 0
+            joined = self._meanings[index - 1] in ("comma", "and", "or", "reference")
+            if meaning == "reference" and not depth and (joined or not found):
+                found.append(index)
+                gap = 0
+            elif not depth:
+                gap += 1
+                whole = whole and bool(found or (meaning in _IDLE and meaning != "partly"))
+        return found, whole
+
+    def _verb_first(self, subject: range, verb: int, lenient: bool) -> dict[int, str]:
+        """`This record supersedes X`, `Accepted, amended by X`."""
+        before = self._meanings[subject.start : subject.stop]
+        if "reference" in before or _DOUBT.intersection(before):
+            return {}
+        relation = self._meanings[verb]
+        objects, whole = self.objects(verb + 1)
+        breaks = [i for i, meaning in enumerate(before) if meaning in PUNCTUATION]
+        clause = before[breaks[-1] + 1 :] if breaks else before
+        own = _IDLE.issuperset(clause) or (clause[-1] == "and" and (lenient or clause[0] == "self"))
+        if not objects or not (own or lenient or self._follows_a_status(subject)):
+            return {}
+        own = own or self._follows_a_status(subject)
+        qualified = self._meanings[objects[-1] + 1 : objects[-1] + 3]
+        text = self._block.text[self.terms[verb].start : self.terms[verb].end]
+        partly = "partly" in before + qualified or self._vocabulary.statuses.find(text, "partly")
+        passive = relation.endswith("_by")
+        if partly or not own or not (whole or passive):
+            relation = _PARTIAL.get(relation, relation)
+        return dict.fromkeys(objects, relation)
+
+    def _follows_a_status(self, subject: range) -> bool:
+        """Whether the subject is only a status word, as in `Accepted superseding X`."""
+        if not subject:
+            return False
+        text = self._block.text[self.terms[subject[0]].start : self.terms[subject[-1]].end]
+        meanings = {term.meaning for term in self._vocabulary.statuses.scan(text)}
+        return meanings - _IDLE <= {"active", "proposed", "retired"}
+
+    def _verb_last(self, subject: range, verb: int) -> dict[int, str]:
+        """`X is superseded by this record`, `durch X ersetzt`, `X を置き換える`."""
+        meanings = self._meanings
+        named = [index for index in subject if meanings[index] == "reference"]
+        before, after = meanings[subject.start : subject.stop], meanings[verb + 1 : verb + 9]
+        after = after[: after.index("stop")] if "stop" in after else after
+        if not named or _DOUBT.intersection(meanings[named[0] : verb]):
+            return {}
+        found = self._by_particles(named, before, verb)
+        if found and _DOUBT.intersection(after):
+            return {}
+        if not found and after[:1] == ["self"] and not _DOUBT.intersection(before):
+            # `X supersedes this record`, but not `X supersedes this approach`.
+            whole = _IDLE.issuperset(after[:2])
+            found = {named[0]: _INVERSE[meanings[verb]]} if whole else {}
+        if "partly" in before:
+            return {index: _PARTIAL.get(relation, relation) for index, relation in found.items()}
+        return found
+
+    def _by_particles(self, named: list[int], before: list[str], verb: int) -> dict[int, str]:
+        """Languages that put the verb last mark who does what with particles."""
+        meanings, relation, last = self._meanings, self._meanings[verb], named[-1]
+        if before[-2:] == ["self", "object"]:
+            return {named[0]: _INVERSE[relation]}
+        if "self" in before[-6:] and "subject" in before[-5:] and "self" in meanings[last:verb]:
+            return {named[0]: relation}
+        has_agent = meanings[last + 1] == "agent_after" or (
+            last > 0 and meanings[last - 1] == "agent_before"
+        )
+        if has_agent and verb - last <= 4:
+            return {last: _INVERSE[relation]} if len(named) == 1 else {}
+        other_subject = any(meanings[index + 1] == "subject" for index in named)
+        if before[-1] == "object" and not other_subject:
+            # In `X の設定を置き換える` it is something of X's that is replaced.
+            whole = verb - last == 2 or before[-2] == "close"
+            if whole or "partly" in before:
+                return {last: relation}
+        return {}

@@ -1,0 +1,266 @@
+"""A template, or the skeleton of a record, rewritten line by line as a new record."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...ontology.values import spelling_key
+from ...ontology.vocabulary import KEYS
+from .dates import bare_date
+from .front_matter import KEY_LINE
+from .layout import DATE_ROLES, FRONT_MATTER, SECTION, Entry
+from .markups import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
+from .outline import HEADING, ROW
+from .page import Page
+from .phrases import key_of
+from .placeholders import is_placeholder
+from .relations import read_relations
+from .vocabulary import RELATIONS
+
+_LABEL = re.compile(r"\s*\|[^|]*+\||\W*+[^:：]{1,50}[:：]++[*_]*+")
+_ATTRIBUTE_USE = re.compile(r"\{(?:status|date|revdate)\}")
+_TABLE_FRAME = re.compile(r"[-:| ]*\|[-:| ]*|\|===+")
+_IDENTIFIER = re.compile(r"\d{4}-\d\d-\d\d|\d+|\b(?:[Xx]{1,4}|N{3,4}|NUMBER)\b|[{<\[]+\w+[}>\]]+")
+_DATE_STAND_IN = re.compile(r"yyyy-mm-dd", re.I)
+_BLANK_LINES = re.compile(r"\n{3,}")
+
+
+class Filling(NamedTuple):
+    """What the new record says."""
+
+    title: str
+    heading: str
+    """The title as its markup needs it written."""
+    prefix: str
+    number: int | None
+    today: str
+    proposed: str
+    status_label: str
+    date_label: str
+
+
+def renumber(text: str, number: int | None, today: str) -> str:
+    """`ADR-0007: ` or `ADR-NNNN: ` with the new number, as wide as before."""
+
+    def replace(old: re.Match[str]) -> str:
+        if "-" in old[0] or number is None:
+            return today if "-" in old[0] else today.replace("-", "")
+        padded = old[0][0] in "0xX" or old[0].startswith("NN")
+        return f"{number:0{len(old[0]) if padded else 1}}"
+
+    return _IDENTIFIER.sub(replace, text, count=1)
+
+
+class Rewriter:
+    """From a template everything is kept but the samples; from a record only the frame."""
+
+    def __init__(self, page: Page, filling: Filling, others: Sequence[Page] | None) -> None:
+        """`others` are the records beside `page`, or None if it is a template."""
+        self._page, self._filling, self._others = page, filling, others
+        self._markup = markup_of(page.path)
+        self._first = page.front.count("\n") + 1
+        self._source = dict(enumerate(page.body.split("\n"), self._first))
+        self._lines = {
+            number: text
+            for number, text in self._source.items()
+            if others is None or not text.strip()
+        }
+        self._filled: set[str] = set()
+
+    def text(self) -> str:
+        front = list(self._front_matter())
+        if self._others is None:
+            self._drop_sample_links()
+        else:
+            self._keep_frame(self._others)
+        title_line = self._write_title()
+        self._write("status", self._filling.proposed)
+        self._write_date()
+        missing = self._missing_fields()
+        if front and self._page.front.lstrip().startswith("---"):
+            front[-1:-1] = [f"{role}: {value.lower()}" for role, _, value in missing]
+        else:
+            fields = "".join(f"\n\n{label}: {value}" for _, label, value in missing)
+            self._lines[title_line] = self._lines.get(title_line, "") + fields + "\n" * bool(fields)
+        lines = front + [self._lines[number] for number in sorted(self._lines)]
+        return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip("\n") + "\n"
+
+    def _missing_fields(self) -> list[tuple[str, str, str]]:
+        filling = self._filling
+        fields = [
+            ("status", filling.status_label, filling.proposed),
+            ("date", filling.date_label, filling.today),
+        ]
+        return [field for field in fields if field[0] not in self._filled]
+
+    def _front_matter(self) -> Iterator[str]:
+        lines = self._page.front.strip().split("\n")
+        if len(lines) < 2:
+            return
+        yield lines[0]
+        for line, following in zip(lines[1:-1], lines[2:], strict=True):
+            key = KEY_LINE.match(line)
+            if line.startswith("#") and self._others is None:
+                yield line
+            elif key:
+                is_list = following[:1] in (" ", "-") and following != lines[-1]
+                value = self._value_for(key[1], line[key.end() :].strip(), line, is_list)
+                if value is not None:
+                    quoted = lines[0] == "+++" and value[:1].isalpha()
+                    yield f"{key[0]} {json.dumps(value) if quoted else value}"
+        yield lines[-1]
+
+    def _value_for(self, key: str, old: str, line: str, is_list: bool) -> str | None:
+        filling, name = self._filling, spelling_key(key)
+        role = self._page.layout.vocabulary.role(key)
+        old = old.partition(" #")[0].strip()
+        if role == "title":
+            self._filled.add("title")
+            stated = self._page.titles[0].prefix if self._page.titles else ""
+            return json.dumps(filling.prefix * bool(stated) + filling.title, ensure_ascii=False)
+        if role == "status":
+            self._filled.add("status")
+            return _in_case_of(old.strip("\"'"), filling.proposed)
+        if role in DATE_ROLES:
+            self._filled.add("date")
+            return filling.today
+        counts = role == "number" or name == "id" or old == str(self._page.name.number)
+        if counts and filling.number is not None and "/" not in old and _IDENTIFIER.search(old):
+            return renumber(old, filling.number, filling.today)
+        if counts or is_list or role in RELATIONS or is_placeholder(old):
+            return None
+        if self._others is None:
+            return None if old.isdigit() else old
+        # A line that every record has belongs to the folder, not to one decision.
+        shared = bool(self._others) and all(line in other.front for other in self._others)
+        return old if shared and name not in KEYS["decision"] else None
+
+    def _drop_sample_links(self) -> None:
+        page = self._page
+        for stated in read_relations(page.layout, page.status, ""):
+            self._lines.pop(stated.line, None)
+        if self._markup == ASCIIDOC and page.layout.title:
+            revision = page.layout.title.line + 2
+            if revision in self._lines:
+                self._lines[revision] = _DATE_STAND_IN.sub(
+                    self._filling.today, self._lines[revision]
+                )
+
+    def _keep_frame(self, others: Sequence[Page]) -> None:
+        layout = self._page.layout
+        usual = {key_of(s.heading.text) for other in others for s in other.layout.sections}
+        for section in layout.sections:
+            heading = section.heading
+            known = section.role is not None and layout.vocabulary.role(heading.text) is not None
+            nested = section.parent and section.parent.heading.line not in self._lines
+            if (known or key_of(heading.text) in usual) and not (nested or section.in_an_option):
+                self._keep_heading(heading.line)
+        end = layout.sections[0].heading.line if layout.sections else self._first
+        rows = {block.line for block in layout.preamble if block.kind == ROW}
+        for number in range(self._first, end):
+            if _TABLE_FRAME.fullmatch(self._source[number].strip()):
+                self._lines[number] = self._source[number]
+            elif number in rows:
+                self._set_value(number, "")
+        for role in ("deciders", "authors", "tags"):
+            for entry in self._entries(role):
+                if entry.place != SECTION:
+                    self._set_value(entry.line, "")
+
+    def _keep_heading(self, number: int, text: str | None = None) -> int:
+        """Writes a heading with the lines over and under it. Returns its last line."""
+        old = self._source[number]
+        self._lines[number] = text = old if text is None else text
+        underline = self._source.get(number + 1, "").strip()
+        if old.lstrip()[:1] in "#=" or len(set(underline)) != 1 or underline[0].isalnum():
+            return number
+        # Wide characters take two columns, and an underline may not be shorter than its title.
+        width = max(3, sum(1 + (character >= "\u2e80") for character in text))
+        self._lines[number + 1] = underline[0] * width
+        if self._markup == RESTRUCTURED and self._source.get(number - 1, "").strip() == underline:
+            self._lines[number - 1] = underline[0] * width
+        return number + 1
+
+    def _write_title(self) -> int:
+        filling, heading = self._filling, self._page.layout.title
+        text = filling.prefix + filling.heading
+        self._write("title", filling.heading)
+        if heading is None:
+            if "title" not in self._filled:
+                self._lines[0] = markup_heading(text, self._markup) + "\n"
+            return 0
+        marks = re.match(r"\s*(?:[#=]+ *)?", self._source[heading.line])
+        last = self._keep_heading(heading.line, (marks[0] if marks else "") + text)
+        while self._markup == ASCIIDOC and self._source.get(last + 1, "").strip():
+            last += 1
+        return last
+
+    def _entries(self, role: str) -> list[Entry]:
+        entries = self._page.layout.entries.get(role, ())
+        return [entry for entry in entries if entry.place != FRONT_MATTER]
+
+    def _write(self, role: str, value: str, filled: str = "") -> None:
+        for entry in self._entries(role):
+            old = entry.values[0].text if entry.values else ""
+            new = _in_case_of(old, value) if role == "status" else value
+            if entry.values and entry.values[0].line != entry.line:
+                self._write_below(entry, new)
+            elif entry.place == SECTION and not entry.values:
+                self._lines[self._keep_heading(entry.line)] += f"\n\n{new}\n"
+            elif not self._set_value(entry.line, new):
+                continue
+            self._filled.add(filled or role)
+
+    def _write_below(self, entry: Entry, value: str) -> None:
+        for block in entry.values:
+            for offset in range(block.text.count("\n") + 1):
+                if block.kind != HEADING:
+                    self._lines.pop(block.line + offset, None)
+        self._keep_heading(entry.line)
+        number = entry.values[0].line
+        emphasis = re.match(r"[*_]{1,2}(?=\w)", self._source[number])
+        marks = emphasis[0] if emphasis else ""
+        self._lines[number] = f"{marks}{value}{marks}"
+
+    def _set_value(self, number: int, value: str) -> bool:
+        old = self._source[number]
+        if not (label := _LABEL.match(old)):
+            return False
+        if self._markup == ASCIIDOC and _ATTRIBUTE_USE.fullmatch(old[label.end() :].strip()):
+            self._lines[number] = old
+        elif label[0].endswith("|"):
+            self._lines[number] = f"{label[0]} {value} |"
+        else:
+            hard_break = "  " if old.endswith("  ") else ""
+            self._lines[number] = f"{label[0]} {value}".rstrip() + hard_break
+        return True
+
+    def _write_date(self) -> None:
+        layout, today = self._page.layout, self._filling.today
+        for role in DATE_ROLES:
+            self._write(role, today, "date")
+        if "date" in self._filled:
+            return
+        if dated := bare_date(layout):
+            written, number = dated.written, dated.block.line
+            old = dated.block.text[written.start : written.end]
+            self._lines[number] = self._source[number].replace(old, today)
+            self._filled.add("date")
+        elif history := layout.section("history"):
+            for block in history.blocks:
+                self._lines.pop(block.line, None)
+            entry = f"\n\n- {today}: {self._filling.proposed}\n"
+            self._lines[self._keep_heading(history.heading.line)] += entry
+            self._filled.add("date")
+
+
+def markup_heading(text: str, markup: str, level: int = 1) -> str:
+    if markup == RESTRUCTURED:
+        return f"{text}\n{'=-'[level - 1] * max(3, len(text.encode()))}"
+    return f"{('#' if markup == MARKDOWN else '=') * level} {text}"
+
+
+def _in_case_of(old: str, word: str) -> str:
+    first = "".join(filter(str.isalpha, old))[:4]
+    return word.lower() if first.islower() else word

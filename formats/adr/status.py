@@ -1,0 +1,272 @@
+"""A record's status, from each place that states one. Places that disagree are a fault."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from ...ontology.documents import Fault
+from ...ontology.errors import quote
+from .dates import Dated, find_dates
+from .layout import FIELD, SECTION, Entry, Layout
+from .outline import Block, one_line
+from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask
+from .references import find_references, with_unmarked
+from .vocabulary import RELATIONS
+
+_PROGRESS = {"proposed": 0, "active": 1, "rejected": 1, "retired": 2, "superseded": 3}
+_DEAD = ("superseded", "retired")
+_BREAKS = PUNCTUATION | {"and", "or"}
+_IDLE = frozenset({"filler", "self", "partly", "date", "number", "agent_before"})
+_UNTICKED = re.compile(r"(?:\[ ?\]|☐|⬜)[^\[☐☑☒⬜✅]*+")
+_TICK = re.compile(r"\[[xX✓]\]")
+_MOST_LINES = 40
+_LONGEST_LINE = 600
+_LONGEST_TEXT = 200
+_LONGEST_REASON = 1000
+
+
+class Status(NamedTuple):
+    value: str = "unknown"
+    text: str = ""
+    line: int = 1
+    reason: str = ""
+    began: Dated | None = None
+    ended: Dated | None = None
+    partly: bool = False
+    """It is superseded in part, and so still active."""
+    successor_lines: Sequence[Block] = ()
+    """What follows a bare `Superseded`, where a reference can only be the successor."""
+    faults: tuple[Fault, ...] = ()
+    ambiguous: bool = False
+
+
+class _Claim(NamedTuple):
+    """One status word that is said of the record."""
+
+    value: str
+    block: Block
+    term: Term
+    dated: Dated | None
+    partly: bool
+    alternative: bool
+    """It follows an `or`, `|` or `/`."""
+
+
+def read_status(layout: Layout, series: str) -> Status:
+    entries = layout.entries.get("status") or _banners(layout)
+    stated = [status for entry in entries[:8] if (status := _read_entry(entry, layout, series))]
+    clear = [status for status in stated if status.value != "unknown"]
+    if not clear:
+        return next((s for s in stated if s.ambiguous), stated[0]) if stated else Status()
+    first = clear[0]
+    if other := next((status for status in clear if status.value != first.value), None):
+        message = f"The status is given as both {quote(first.text)} and {quote(other.text)}."
+        hint = "Make them agree, or keep only one."
+        fault = Fault("record-status-ambiguous", message, hint, other.line)
+        return Status(text=first.text, line=first.line, faults=(fault,), ambiguous=True)
+    if len(clear) == 1:
+        return first
+    return first._replace(
+        reason=max((status.reason for status in clear), key=len),
+        began=next((status.began for status in clear if status.began), None),
+        ended=next((status.ended for status in clear if status.ended), None),
+        partly=any(status.partly for status in clear),
+        successor_lines=[line for status in clear for line in status.successor_lines],
+    )
+
+
+def _banners(layout: Layout) -> list[Entry]:
+    """A line under the title that is a status and no more, such as `Superseded by X`."""
+    for block in layout.preamble[:3]:
+        if len(block.text) < _LONGEST_TEXT and any(_claims(block, False, layout, "")):
+            return [Entry([block], block.line, FIELD)]
+    return []
+
+
+def _read_entry(entry: Entry, layout: Layout, series: str) -> Status | None:
+    every_line = (line for value in entry.values for line in value.lines() if line.text)
+    lines = list(islice(every_line, _MOST_LINES))
+    if entry.place == SECTION:
+        lines = [line for line in lines if not _is_other_field(line, layout)]
+    if not lines:
+        return None
+    claims = [
+        claim
+        for index, line in enumerate(lines)
+        for claim in _claims(line, index == 0, layout, series)
+    ]
+    claims = _marked_out(claims)
+    text = one_line(lines[0].text[:_LONGEST_TEXT]).strip(" ·")
+    if not claims:
+        message = f"The status {quote(text)} is not one that is known."
+        hint = "Use a word such as proposed or accepted, or add this one under [vocabulary.status]."
+        fault = Fault("record-status-known", message, hint, lines[0].line)
+        return Status(text=text, line=lines[0].line, faults=(fault,))
+    if not (latest := _latest(claims)):
+        words = dict.fromkeys(c.block.text[c.term.start : c.term.end] for c in claims)
+        message = f"The status names several states: {', '.join(words)}."
+        fault = Fault("record-status-ambiguous", message, "Keep the one that holds.", lines[0].line)
+        return Status(text=text, line=lines[0].line, faults=(fault,), ambiguous=True)
+    return _status_of(latest, claims, lines, layout)
+
+
+def _is_other_field(line: Block, layout: Layout) -> bool:
+    field = layout.field(line) if ":" in line.text or "：" in line.text else None
+    if field is None or field[0] in ("status", *RELATIONS):
+        return False
+    return not any(
+        term.meaning in _PROGRESS for term in layout.vocabulary.statuses.scan(line.text[:20])[:1]
+    )
+
+
+def _status_of(latest: _Claim, claims: list[_Claim], lines: list[Block], layout: Layout) -> Status:
+    living = [claim for claim in claims if claim.value not in _DEAD and not claim.partly]
+    dated = [claim for claim in living if claim.dated]
+    began = max(dated, key=lambda claim: _PROGRESS[claim.value]).dated if dated else None
+    return Status(
+        value=latest.value,
+        text=one_line(latest.block.text[:_LONGEST_TEXT]).strip(" ·"),
+        line=latest.block.line,
+        reason=_reason(latest, claims, lines) if latest.value in (*_DEAD, "rejected") else "",
+        began=began,
+        ended=latest.dated if latest.value in _DEAD else None,
+        partly=latest.value == "active" and any(claim.partly for claim in claims),
+        successor_lines=[
+            _successor(claim, lines)
+            for claim in claims
+            if claim.value == "superseded" or claim.partly
+        ],
+    )
+
+
+def _successor(claim: _Claim, lines: list[Block]) -> Block:
+    rest = claim.block.part(claim.term.end)
+    below = next((line for line in lines if line.line > claim.block.line), None)
+    if below and len(rest.text) < 5 and not rest.links and below.links:
+        return below if below.links[0].start == 0 else rest
+    return rest
+
+
+def _reason(latest: _Claim, claims: list[_Claim], lines: list[Block]) -> str:
+    """The status section without the lines that only name a state."""
+    earlier = {claim.block.line for claim in claims} - {latest.block.line}
+    rest = latest.block.text[: latest.term.start] + latest.block.text[latest.term.end :]
+    bare = not any(map(str.isalpha, rest))
+    kept = [
+        line.text
+        for line in lines
+        if line.line not in earlier and not (bare and line is latest.block)
+    ]
+    return one_line(" ".join(kept))[:_LONGEST_REASON]
+
+
+def _claims(line: Block, opening: bool, layout: Layout, series: str) -> Iterator[_Claim]:
+    """The opening words of a status are read freely; what follows must be plainly a status."""
+    vocabulary = layout.vocabulary
+    if (word := vocabulary.statuses.meanings.get(line.text.lower())) in _PROGRESS:
+        if opening or line.level or line.text[0].isupper():
+            yield _Claim(word, line, Term(word, 0, len(line.text)), None, False, False)
+        return
+    short = line.part(0, _LONGEST_LINE)
+    text = mask(short.text, find_references(short, series, vocabulary), REFERENCE_MASK)
+    dates = find_dates(text, vocabulary)
+    text = mask(
+        mask(text, dates, DATE_MASK),
+        with_unmarked(short._replace(text=text), [], vocabulary),
+        REFERENCE_MASK,
+    )
+    for box in (_UNTICKED, _TICK):
+        text = box.sub(lambda match: " " * len(match[0]), text)
+    terms = vocabulary.statuses.scan(text)
+    found = []
+    for start, end in _clauses(terms):
+        index = next((i for i in range(start, end) if terms[i].meaning in _PROGRESS), None)
+        opening = opening and not (start and terms[start - 1].meaning == "stop")
+        if index is None or _names_a_predecessor(text, terms, index, layout):
+            continue
+        if _is_claim(text, terms, (start, index, end), opening):
+            found.append((start, index, end))
+        opening = False
+    for position, (start, index, end) in enumerate(found):
+        term = terms[index]
+        first = terms[start].start if position else 0
+        last = terms[found[position + 1][0]].start if position + 1 < len(found) else len(text)
+        dated = next((Dated(date, line) for date in dates if first <= date.start < last), None)
+        partly = term.meaning in _DEAD and any(
+            t.meaning == "partly" for t in terms[start : end + 2]
+        )
+        alternative = bool(position) and terms[start - 1].meaning == "or"
+        yield _Claim("active" if partly else term.meaning, line, term, dated, partly, alternative)
+
+
+def _clauses(terms: list[Term]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for index, term in enumerate(terms):
+        if term.meaning in _BREAKS:
+            yield start, index
+            start = index + 1
+    yield start, len(terms)
+
+
+def _names_a_predecessor(text: str, terms: list[Term], index: int, layout: Layout) -> bool:
+    """`Ersetzt X` and `Remplace X` say what this record replaces, in the word for `replaced`."""
+    word = key_of(text[terms[index].start : terms[index].end])
+    if layout.vocabulary.links.meanings.get(word) != "supersedes":
+        return False
+    following = layout.vocabulary.links.scan(text[terms[index].start :])
+    meanings = [term.meaning for term in following if term.meaning not in ("filler", "colon")]
+    before = [term.meaning for term in terms[max(0, index - 2) : index]]
+    return meanings[:2] == ["supersedes", "reference"] or before[-1:] == ["object"]
+
+
+def _is_claim(text: str, terms: list[Term], clause: tuple[int, int, int], opening: bool) -> bool:
+    start, index, end = clause
+    value = terms[index].meaning
+    before = [term.meaning for term in terms[start:index]]
+    after = [term.meaning for term in terms[index + 1 : end]]
+    if "not" in before or "maybe" in before:
+        return False
+    if "agent_before" in before or "agent_after" in before:
+        return "reference" in before and not {"not", "maybe"}.intersection(after)
+    if any(term.meaning == "reference" for term in terms[max(0, start - 2) : index]):
+        # `X is superseded` and `X (deprecated)` are about X.
+        return opening and value not in _DEAD
+    if opening:
+        return len(before) <= 6
+    if not _IDLE.issuperset(before):
+        return False
+    follows = [term.meaning for term in terms[end : end + 2]]
+    if value in _DEAD and ("reference" in after or follows == ["colon", "reference"]):
+        return True
+    if start == 0 and text[terms[0].start].islower() and "date" not in before + after:
+        return False
+    if follows[:1] == ["colon"] and follows[1:] not in (["date"], []):
+        return "date" in before or (start > 1 and terms[start - 2].meaning == "date")
+    return not after or "date" in after[:3] or (value == "superseded" and after[0] == "filler")
+
+
+def _marked_out(claims: list[_Claim]) -> list[_Claim]:
+    """Of a list of alternatives, the one that alone is bold."""
+    if not any(claim.alternative for claim in claims):
+        return claims
+    bold = [c for c in claims if any(s.start <= c.term.start < s.end for s in c.block.bold)]
+    return bold if len(bold) == 1 else claims
+
+
+def _latest(claims: list[_Claim]) -> _Claim | None:
+    """The state that a history of states ends in. None if it is no history but a choice."""
+    values = {claim.value for claim in claims}
+    if len(values) == 1:
+        return claims[0]
+    furthest = max(claims, key=lambda claim: _PROGRESS[claim.value])
+    days = [claim.dated.written.day or "" if claim.dated else "" for claim in claims]
+    if all(days):
+        decided = [(day, i) for i, day in enumerate(days) if claims[i].value != "proposed"]
+        return claims[max(decided, key=lambda d: (d[0], _PROGRESS[claims[d[1]].value]))[1]]
+    if {"active", "rejected"} <= values or len(values) > 3:
+        return None
+    if any(claim.alternative for claim in claims) and not values <= set(_DEAD):
+        return None
+    steps_back = claims[-1].value == "proposed" and not any(days)
+    return None if steps_back and furthest.value not in _DEAD else furthest
