@@ -5,13 +5,17 @@ A markup's parser yields an `Outline`; `Layout` finds sections and labelled entr
 Nothing here reads a record from disk.
 """
 
-from .drafting import draft_record
+from typing import TYPE_CHECKING, Any
+
 from .linking import link_records
 from .markups import SUFFIXES
 from .names import is_decision_folder_name, is_template_name, record_folder
 from .page import NotARecord, record_signs
 from .reader import read_record
 from .vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from .drafting import draft_record
 
 __all__ = [
     "SUFFIXES",
@@ -25,3 +29,12 @@ __all__ = [
     "record_folder",
     "record_signs",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # Only one command drafts, so a check does not pay for loading it.
+    if name != "draft_record":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .drafting import draft_record
+
+    return draft_record

@@ -17,7 +17,7 @@ _LONGEST_OPTION = 160
 _LONGEST_PROSE = 600
 _QUOTES = {'"': '"', "'": "'", "“": "”", "„": "“", "«": "»", "‘": "’", "「": "」"}
 _OPTION_LABEL = re.compile(
-    r"(?:([^\W\d]{1,12}) ?#?|\(?)(\d\d?|[A-Za-z])(?:[:：.)] ?| [-–—] | (?=\()|$)"
+    r"(?:([^\W\d]{1,12}) ?#?|\(?)(\d\d?|(?<![A-Za-z])[A-Za-z])(?:[:：.)] ?| [-–—] | (?=\()|$)"
 )
 _FINAL_REMARK = re.compile(r"[(（\[]([^()（）\[\]]{1,30})[)）\]]$")
 _EXPLANATION = re.compile(r"[.:] |[。：]| [-–—] ")
@@ -53,6 +53,9 @@ def read_choice(layout: Layout) -> Choice:
         blocks = blocks or [block]
     if not blocks and (summary := layout.section("summary")):
         blocks = summary.blocks
+    if not blocks and not layout.sections:
+        # The shortest records are a title and a paragraph.
+        blocks = [b for b in layout.preamble[:10] if b.text[-1:] in ".。" and not layout.field(b)]
     if reasons := layout.section("rationale"):
         rationale = rationale or _prose(reasons.all_blocks())
     statement = _prose(block for block in blocks if not _is_unfilled(block, layout))
@@ -109,6 +112,7 @@ def _options(layout: Layout) -> Iterator[Block]:
 
 def _listed_in(section: Section, vocabulary: Vocabulary) -> list[Block]:
     headings = [child.heading for child in section.children if child.role is None]
+    headings = [h for h in headings if _is_labelled(h.text, vocabulary)] or headings
     paragraphs = [b for b in section.blocks if b.kind == PARAGRAPH and not b.level]
     labelled = [block for block in paragraphs if _is_labelled(block.text, vocabulary)]
     if len(labelled) > 1:
@@ -118,7 +122,7 @@ def _listed_in(section: Section, vocabulary: Vocabulary) -> list[Block]:
         for block in section.blocks
         if block.kind == ITEM
         and block.level == 1
-        and vocabulary.role(block.text[:30].partition(":")[0].partition(",")[0]) != "argument"
+        and vocabulary.role(block.text[:30].partition(":")[0]) != "argument"
     ]
     # A list that prose leads up to, above a heading for each option, is one of criteria.
     if items and not (len(headings) > 1 and paragraphs):
@@ -188,11 +192,13 @@ def _quoted(text: str) -> tuple[str, str]:
 
 
 def _split_reason(text: str, vocabulary: Vocabulary) -> tuple[str, str]:
-    because = vocabulary.choices.find(text, "because")
-    if because is None:
-        return text, ""
-    reason = text[because.end :].strip(" ,:：、'’")
-    return text[: because.start], "" if is_placeholder(reason.rstrip(".")) else reason
+    for because in vocabulary.choices.find_all(text, "because"):
+        before, word = text[: because.start], text[because.start : because.end]
+        # A short word such as "since" or "car" gives a reason only after a comma.
+        if len(word) > 5 or not word.isascii() or before.rstrip()[-1:] in ",":
+            reason = text[because.end :].strip(" ,:：、'’")
+            return before, "" if is_placeholder(reason.rstrip(".")) else reason
+    return text, ""
 
 
 def y_statement(layout: Layout) -> tuple[Block, str, str] | None:
@@ -206,11 +212,12 @@ def y_statement(layout: Layout) -> tuple[Block, str, str] | None:
             text = one_line(" ".join(b.text[:_LONGEST_PROSE] for b in blocks[index : index + 7]))
             if decided := choices.find(text, "decided"):
                 rest = text[decided.end :]
-                ends = ("against", "because", "comma", "stop")
+                ends = ("against", "because", "purpose", "comma", "stop")
                 end = next((t.start for t in choices.scan(rest) if t.meaning in ends), None)
                 chosen = rest[:end].strip()[:_LONGEST_OPTION]
                 if not is_placeholder(chosen):
-                    reason = _split_reason(rest, layout.vocabulary)[1][:_LONGEST_PROSE]
+                    aim = choices.find(rest, "purpose") or choices.find(rest, "because")
+                    reason = rest[aim.start :][:_LONGEST_PROSE] if aim else ""
                     return block._replace(text=text), chosen, reason
     return None
 

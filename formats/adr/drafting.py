@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...ontology.documents import Document
@@ -27,7 +28,7 @@ def draft_record(
 ) -> tuple[str, str]:
     """The file name and text of a proposed record that follows `records`, one folder's.
 
-    It is made from the template `(name, text)`, else the latest record, else a plain form:
+    It is made from the template `(name, text)`, else a recent record, else a plain form:
     the first of these that reads back with this title, status, date and number. Where each
     record has a folder of its own, the name includes it. Raises InputError for a title that no
     heading can hold.
@@ -53,13 +54,15 @@ def _drafts(
     if template and markup_of(template[0]) == markup_of(style.file):
         sources.append((_template_page(*template, vocabulary), None))
     if style.models:
-        sources.append((style.models[0], style.models[1:]))
+        model = max(style.models, key=_completeness)
+        sources.append((model, [page for page in style.models if page is not model]))
     pages = style.models or [page for page, _ in sources]
     language, status_language = languages_of(pages, vocabulary)
     plain = take_apart("", _plain_form(language, markup_of(style.file)), style.file, vocabulary)
-    usual = next((t.prefix for page in pages[:1] for t in page.titles[:2] if t.prefix), "")
-    numbered = "ADR: " if style.number is None else f"{style.number}. "
-    prefixes = (renumber(usual, style.number, today) if pages else numbered, numbered)
+    stated = (next((t.prefix for t in page.titles[:2] if t.prefix), "") for page in pages)
+    usual = Counter(renumber(prefix, style.number, today) for prefix in stated).most_common(1)
+    marked = f"ADR {style.number or today}: "
+    prefixes = (usual[0][0] if usual else f"{style.number}. " * bool(style.number), marked)
     proposed = status_language["status"]["proposed"][0]
     labels = language["labels"]["status"][0], language["labels"]["date"][0]
     for page, others in (*sources, (plain, None)):
@@ -68,6 +71,11 @@ def _drafts(
             for heading in (title, _SYNTAX.sub(r"\\\1", title)):
                 filling = Filling(title, heading, prefix, style.number, today, proposed, *labels)
                 yield Rewriter(page, filling, others).text()
+
+
+def _completeness(page: Page) -> int:
+    roles = {section.role for section in page.layout.sections if section.parent is None}
+    return len(roles & {"context", "decision"}) + page.has_status
 
 
 def _template_page(name: str, text: str, vocabulary: Vocabulary) -> Page:

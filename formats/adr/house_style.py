@@ -99,9 +99,9 @@ def languages_of(pages: Sequence[Page], vocabulary: Vocabulary) -> tuple[Languag
         tables = (*language.get("headings", {}).values(), *language.get("labels", {}).values())
         return sum(key_of(phrase) in headings for phrases in tables for phrase in phrases)
 
-    def status_fit(language: Language) -> tuple[int, int]:
+    def status_fit(language: Language) -> tuple[bool, int]:
         words = [f" {key_of(word)} " for words in language["status"].values() for word in words]
-        return sum(any(word in text for word in words) for text in statuses), heading_fit(language)
+        return any(word in text for word in words for text in statuses), heading_fit(language)
 
     shipped = vocabulary.shipped
     return max(shipped, key=heading_fit), max(shipped, key=status_fit)

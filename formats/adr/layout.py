@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from .outline import ATTRIBUTE, HEADING, ITEM, ROW, RULE, Block
+from .outline import ATTRIBUTE, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block
 from .vocabulary import RELATIONS, Vocabulary
 
 FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
@@ -18,10 +18,12 @@ DATE_ROLES = ("date", "created", "updated")
 _VALUE_ROLES = frozenset(
     {"title", "status", "ended", "deciders", "authors", "tags", *DATE_ROLES, *RELATIONS}
 )
+CORE_ROLES = frozenset({"context", "decision", "consequences", "options", "comparison"})
 _MOST_HEADER_LINES = 120
+_LONGEST_IMPLIED_HEADING = 61
 _LONGEST_FIELD_LINE = 2000
 _LABEL = re.compile(r"([^:：\t`]{1,50}?)(?:[:：]+[ ]*\t?|\t| [-–—] )")
-_NEXT_FIELD = re.compile(r"[|·•,;—–] (?=([^:：|·•,;—–]{1,30})[:：])")
+_NEXT_FIELD = re.compile(r"[|·•.,;—–] (?=([^:：|·•.,;—–]{1,30})[:：])")
 _HEADING_TAIL = re.compile(r"[:：(（/]| [-–—&] ")
 
 
@@ -65,7 +67,8 @@ class Section(NamedTuple):
 class Layout:
     def __init__(self, blocks: list[Block], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.blocks = blocks
+        has_sections = sum(block.kind == HEADING for block in blocks) > 1
+        self.blocks = blocks if has_sections else list(self._with_implied_headings(blocks))
         self.title: Block | None = None
         self.preamble: list[Block] = []
         """What stands before the first section."""
@@ -106,6 +109,18 @@ class Layout:
             return self.vocabulary.role(text[: tail.start()])
         return role
 
+    def _with_implied_headings(self, blocks: list[Block]) -> Iterator[Block]:
+        """In a record without section headings, a line such as **Decision** serves as one."""
+        for block in blocks:
+            first = block.text[:_LONGEST_IMPLIED_HEADING].partition("\n")[0]
+            role = self.vocabulary.role(first) if block.kind == PARAGRAPH else None
+            if role in CORE_ROLES or role in ("rationale", "links"):
+                yield block.part(0, len(first))._replace(kind=HEADING, level=2)
+                if (rest := block.part(len(first), line=block.line + 1)).text:
+                    yield rest
+            else:
+                yield block
+
     def _divide(self) -> None:
         current, parent = self.preamble, None
         for block in self.blocks:
@@ -129,7 +144,9 @@ class Layout:
         if role is None or role == "number":
             return True
         if role == "title":
-            return False
+            # It is a label if the title stands under it, else a template's stand-in.
+            below = self.blocks[self.blocks.index(heading) + 1 :][:1]
+            return all(block.kind != PARAGRAPH or self.field(block) for block in below)
         # A record may be called "Tags" or "Decision: ...", if no other heading has that rank.
         peers = sum(block.kind == HEADING and block.level == 1 for block in self.blocks)
         worded = role not in _VALUE_ROLES and self.vocabulary.role(heading.text) is None

@@ -105,13 +105,10 @@ class _Resolver:
         if pointer.form == NAME:
             return self._by_name(pointer, source)
         if pointer.form == URL:
-            # Every repository has a 0001-record-architecture-decisions, so the folder must fit.
-            found = catalogue.named(target, source.folder, anywhere=False)
-            folder = posixpath.basename(source.folder)
+            # A name such as adr-001.md could be any repository's.
+            telling = name_in(target).subject
             return _Resolved(
-                found
-                if not folder or f"/{folder}/" in target or name_in(target).number != 1
-                else []
+                catalogue.named(target, source.folder, anywhere=False) if telling else []
             )
         if pointer.form == DATE:
             found = catalogue.dated(target, source.folder)
@@ -182,8 +179,9 @@ def _fault(pointer: Pointer, candidates: list[Listing]) -> Fault:
         message = f"The reference to {shown} fits several records: {', '.join(sorted(names))}."
         hint = "Link to the file that is meant."
     else:
-        kind = "link" if pointer.form == PATH else "reference"
-        message = f"The {kind} to {shown} leads to no {'file' if kind == 'link' else 'record'}."
+        message = f"The reference to {shown} leads to no record."
+        if pointer.form == PATH:
+            message = f"The link to {shown} leads to no file."
         hint = "Point it at a record that exists, or remove it."
         if len(names) == 1:
             folder = posixpath.basename(posixpath.dirname(candidates[0].path))

@@ -19,6 +19,7 @@ _BADGE = re.compile(r"/badge/([^-/]{1,40})-((?:[^-/?]|--){1,200}+)-")
 _TAG_NAME = re.compile(r"</?(\w+)")
 _HEADING_ID = re.compile(r" \{#[\w-]+\}$")
 _TIGHT_HEADING = re.compile(r"(#{1,6})(?:\xa0|(?=[A-Z]|\d+\. )|(?<=##)(?=[^\W\d]))")
+_MONTH_AND_YEAR = re.compile(r"\w{3,10}\.? \d{4}")
 _STRUCK_TAGS = ("s", "del", "strike")
 _SILENT_TAGS = ("a", "img", "span", "font", "sup", "kbd", "mark")
 _FOOTNOTE = "footnote:"
@@ -37,6 +38,7 @@ class _Reader:
         self._footnotes: dict[str, int] = {}
         self._depth = 0
         self._in_code = False
+        self._ordinal: int | None = None
         # The block in the making.
         self._kind, self._rank = PARAGRAPH, 0
         self._pieces: list[str] = []
@@ -96,6 +98,7 @@ class _Reader:
             self._kind, self._rank = HEADING, int(details["level"][1])
         elif name == "List":
             self._depth += 1
+            self._ordinal = details
         elif name in ("TableRow", "TableHead"):
             self._kind = ROW
         elif name == "CodeBlock":
@@ -185,6 +188,10 @@ class _Reader:
         if not self._pieces:
             return
         text = "".join(self._pieces)
+        if self._ordinal:
+            # "1. August 2024" on a line of its own is a date, though it parses as a list.
+            text = f"{self._ordinal}. {text}" if _MONTH_AND_YEAR.fullmatch(text) else text
+            self._ordinal = None
         level = self._rank if kind == HEADING else self._depth
         links, bold = sorted(self._links), sorted(self._bold)
         block = Block(kind, text, self._line_at(self._start), level, links, bold)

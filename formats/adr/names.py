@@ -146,7 +146,9 @@ def reason_by_name(path: str, vocabulary: Vocabulary) -> str | None:
     stem = file_name(path).stem
     if is_template_name(stem, vocabulary):
         return "template"
-    if vocabulary.names.get(key_of(posixpath.basename(folder))) == "template":
+    if not parse_stem(stem).identified and mentions_template(
+        posixpath.basename(folder), vocabulary
+    ):
         return "template"
     if has_own_folder(path):
         return None

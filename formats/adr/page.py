@@ -1,12 +1,11 @@
 """A file taken apart as far as is needed to tell whether it is a record."""
 
-import posixpath
 from typing import NamedTuple
 
 from ...ontology.errors import InputError
 from . import front_matter
 from .choices import y_statement
-from .layout import Layout
+from .layout import CORE_ROLES, Layout
 from .markups import markup_of, parse_outline
 from .names import (
     FileName,
@@ -15,7 +14,6 @@ from .names import (
     is_decision_folder_name,
     mentions_template,
     reason_by_name,
-    record_folder,
 )
 from .native import Native
 from .outline import ROW, Outline
@@ -26,7 +24,6 @@ from .vocabulary import Vocabulary
 
 _LONGEST_STUB = 600
 _MANY = 3
-_CORE_ROLES = frozenset({"context", "decision", "consequences", "options", "comparison"})
 
 
 class NotARecord(NamedTuple):
@@ -47,7 +44,7 @@ class Page(NamedTuple):
     @property
     def parts(self) -> frozenset[str]:
         """Which of the parts that are typical of a record it has."""
-        return _CORE_ROLES & (self.layout.by_role.keys() | self.layout.entries.keys())
+        return CORE_ROLES & (self.layout.by_role.keys() | self.layout.entries.keys())
 
     @property
     def has_status(self) -> bool:
@@ -144,8 +141,8 @@ def _has_the_makings(page: Page) -> bool:
     if "decision" in parts or y_statement(page.layout):
         return True
     if name.identified or any(title.marked and title.text for title in page.titles):
-        folder = posixpath.basename(record_folder(page.path))
-        return bool(parts or page.status.text) or is_decision_folder_name(folder)
+        folders = page.path.split("/")[:-1]
+        return bool(parts or page.status.text) or any(map(is_decision_folder_name, folders))
     return len(parts) > 1 or bool(parts and page.status.text)
 
 
@@ -162,4 +159,6 @@ def record_signs(text: str, path: str, vocabulary: Vocabulary) -> bool:
         return page.has_status or "decision" in parts or len(parts) > 1
     if "decision" in parts:
         return len(parts) - 1 + page.has_status + name.marked >= 2
+    if page.has_status and name.marked and {"context", "consequences"} <= parts:
+        return True
     return (page.has_status or name.marked) and y_statement(page.layout) is not None

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 REFERENCE_MASK = "\ufffc"
@@ -15,14 +16,16 @@ _WORD_PATTERN = r"[0-9A-Za-zÀ-ÖØ-öø-ԯ]+|[^\W_]"
 _WORD = re.compile(_WORD_PATTERN)
 _TOKEN = re.compile(
     rf"({_WORD_PATTERN})|\ufffc\ufffa*|\ufffb\ufffa*|->|=>|(?<!\S)-+(?!\S)|\.(?!\w)"
-    r"|[,;:!?()|/&\t—–→，、；：。（）]"
+    r"|[§,;:!?()|/&\t—–→，、；：。（）]"
 )
-_LONGEST_PHRASE = 60
+_FIRST_WORD_WITHIN = 40
+_MOST_WORDS = 8
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SIGNS = {
     REFERENCE_MASK: "reference",
     DATE_MASK: "date",
     "&": "and",
+    "§": "partly",
     **dict.fromkeys("|/", "or"),
     **dict.fromkeys(",，、", "comma"),
     **dict.fromkeys(":：\t", "colon"),
@@ -102,13 +105,29 @@ class Phrases:
         return terms
 
     def find(self, text: str, meaning: str) -> Term | None:
-        """The first phrase with this meaning."""
-        if text.isascii() and self._openers[meaning].isdisjoint(words_of(text)):
-            return None
-        return next((term for term in self.scan(text) if term.meaning == meaning), None)
+        return next(self.find_all(text, meaning), None)
 
-    def starts(self, text: str, meaning: str) -> bool:
-        first = _WORD.search(text, 0, _LONGEST_PHRASE)
-        if first is None or _fold(first[0]) not in self._openers[meaning]:
+    def find_all(self, text: str, meaning: str) -> Iterator[Term]:
+        """The phrases with one meaning, at less cost than a scan."""
+        openers = self._openers[meaning]
+        if text.isascii() and openers.isdisjoint(_WORD.findall(text.lower())):
+            return
+        for word in _WORD.finditer(text):
+            if _fold(word[0]) in openers and (term := self._at(text, word.start(), meaning)):
+                yield term
+
+    def starts(self, text: str, *meanings: str) -> bool:
+        """Whether the first words are a phrase with one of these meanings."""
+        if not (first := _WORD.search(text[:_FIRST_WORD_WITHIN])):
             return False
-        return self.scan(text[first.start() : _LONGEST_PHRASE])[0].meaning == meaning
+        word = _fold(first[0])
+        return any(word in self._openers[m] and self._at(text, first.start(), m) for m in meanings)
+
+    def _at(self, text: str, start: int, meaning: str) -> Term | None:
+        key = ""
+        found = None
+        for word in islice(_WORD.finditer(text, start), _MOST_WORDS):
+            key = f"{key} {_fold(word[0])}" if key else _fold(word[0])
+            if self.meanings.get(key) == meaning:
+                found = Term(meaning, start, word.end())
+        return found

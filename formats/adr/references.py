@@ -16,8 +16,8 @@ PATH, NAME, URL, NUMBER, DATE = "path", "name", "url", "number", "date"
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]{1,20}:|//")
 _UNMARKED = re.compile(
-    r"(?<![\w#/.:-])(?:(?P<file>[\w./-]{1,200}\.(?:md|rst|adoc)|\d{3,8}-[^\W\d][\w-]{0,200})\b"
-    r"|(?P<number>0\d{1,6}(?![\w/-])|\d{1,5}(?=$|[,;)&]|\.(?!\d)| (?:and|\(|-|&))))"
+    r"(?<![\w#.:-])(?:(?P<file>[\w./-]{1,200}\.(?:md|rst|adoc)|\d{3,8}-[^\W\d][\w-]{0,200})\b"
+    r"|(?P<number>0\d{1,6}(?![\w-])|\d{1,5}(?=$|[,;)&]|\.(?!\d)| (?:and|\(|-|&))))"
 )
 _LONGEST_TARGET = 1000
 

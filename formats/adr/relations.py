@@ -12,7 +12,7 @@ from .dates import find_dates
 from .layout import Layout
 from .outline import Block
 from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, mask
-from .references import Reference, find_references, with_unmarked
+from .references import NUMBER, Reference, find_references, with_unmarked
 from .status import Status
 from .vocabulary import RELATIONS, Vocabulary
 
@@ -68,9 +68,10 @@ def listed(relation: str, value: Block, series: str, vocabulary: Vocabulary) -> 
     """The references in the value of a label such as `Supersedes`."""
     passage = _Passage(value, series, vocabulary, True)
     objects, whole = passage.objects(0)
-    if not whole or any(term.meaning == "partly" for term in passage.terms):
+    before = passage.terms[: objects[0]] if objects else []
+    if any(term.meaning == "partly" for term in before) or not (whole or relation.endswith("_by")):
         relation = _PARTIAL.get(relation, relation)
-    return passage.state(dict.fromkeys(objects, relation), True)
+    return passage.state(passage.qualified(objects, relation), True)
 
 
 def _mentions(block: Block, series: str, vocabulary: Vocabulary) -> Iterator[Stated]:
@@ -133,7 +134,7 @@ class _Passage:
             meaning = self._meanings[index]
             if meaning in RELATIONS or meaning in ("stop", "see") or gap > _LONGEST_GAP:
                 break
-            if meaning in _DOUBT and not found:
+            if not found and (meaning in _DOUBT or (not whole and self._is_bare_number(index))):
                 break
             depth = max(0, depth + (meaning == "open") - (meaning == "close")) if found else 0
             joined = self._meanings[index - 1] in ("comma", "and", "or", "reference")
@@ -145,6 +146,13 @@ class _Passage:
                 whole = whole and bool(found or (meaning in _IDLE and meaning != "partly"))
         return found, whole
 
+    def _is_bare_number(self, index: int) -> bool:
+        """After other words, as in `Supersedes version 2`, it counts something else."""
+        reference = self._references.get(self.terms[index].start)
+        if reference is None or not reference.unmarked or reference.form != NUMBER:
+            return False
+        return self._block.text[reference.start] != "0"
+
     def _verb_first(self, subject: range, verb: int, lenient: bool) -> dict[int, str]:
         """`This record supersedes X`, `Accepted, amended by X`."""
         before = self._meanings[subject.start : subject.stop]
@@ -154,17 +162,26 @@ class _Passage:
         objects, whole = self.objects(verb + 1)
         breaks = [i for i, meaning in enumerate(before) if meaning in PUNCTUATION]
         clause = before[breaks[-1] + 1 :] if breaks else before
-        own = _IDLE.issuperset(clause) or (clause[-1] == "and" and (lenient or clause[0] == "self"))
-        if not objects or not (own or lenient or self._follows_a_status(subject)):
+        joined = clause[-1:] == ["and"] and (lenient or clause[0] == "self")
+        own = _IDLE.issuperset(clause) or joined or self._follows_a_status(subject)
+        if not objects or not (own or lenient):
             return {}
-        own = own or self._follows_a_status(subject)
-        qualified = self._meanings[objects[-1] + 1 : objects[-1] + 3]
         text = self._block.text[self.terms[verb].start : self.terms[verb].end]
-        partly = "partly" in before + qualified or self._vocabulary.statuses.find(text, "partly")
+        partly = "partly" in before or self._vocabulary.statuses.find(text, "partly")
         passive = relation.endswith("_by")
         if partly or not own or not (whole or passive):
             relation = _PARTIAL.get(relation, relation)
-        return dict.fromkeys(objects, relation)
+        return self.qualified(objects, relation)
+
+    def qualified(self, objects: list[int], relation: str) -> dict[int, str]:
+        """Each object's relation, which is partial in `X (in part)`, `X §2` and `X's cache`."""
+        relations = {}
+        for index in objects:
+            after, end = self._meanings[index + 1 : index + 3], self.terms[index].end
+            partial = "partly" in after and after[0] not in ("stop", "and")
+            owns = self._block.text[end : end + 2] in ("'s", "’s") and not relation.endswith("_by")
+            relations[index] = _PARTIAL.get(relation, relation) if partial or owns else relation
+        return relations
 
     def _follows_a_status(self, subject: range) -> bool:
         """Whether the subject is only a status word, as in `Accepted superseding X`."""

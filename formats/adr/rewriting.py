@@ -2,27 +2,31 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...ontology.values import spelling_key
 from ...ontology.vocabulary import KEYS
 from .dates import bare_date
 from .front_matter import KEY_LINE
-from .layout import DATE_ROLES, FRONT_MATTER, SECTION, Entry
-from .markups import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
+from .layout import DATE_ROLES, FIELD, FRONT_MATTER, SECTION, Entry
+from .markups import ASCIIDOC, MARKDOWN, RESTRUCTURED, SUFFIXES, markup_of
 from .outline import HEADING, ROW
 from .page import Page
 from .phrases import key_of
 from .placeholders import is_placeholder
+from .references import PATH
 from .relations import read_relations
 from .vocabulary import RELATIONS
 
 _LABEL = re.compile(r"\s*\|[^|]*+\||\W*+[^:：]{1,50}[:：]++[*_]*+")
 _ATTRIBUTE_USE = re.compile(r"\{(?:status|date|revdate)\}")
-_TABLE_FRAME = re.compile(r"[-:| ]*\|[-:| ]*|\|===+")
+_TABLE_FRAME = re.compile(r"[-: ]*+\|[-:| ]*+|\|===+")
 _IDENTIFIER = re.compile(r"\d{4}-\d\d-\d\d|\d+|\b(?:[Xx]{1,4}|N{3,4}|NUMBER)\b|[{<\[]+\w+[}>\]]+")
 _DATE_STAND_IN = re.compile(r"yyyy-mm-dd", re.I)
+_WORDS = re.compile(r"[^\W_]+(?: [^\W_]+)*")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -60,7 +64,8 @@ class Rewriter:
         self._page, self._filling, self._others = page, filling, others
         self._markup = markup_of(page.path)
         self._first = page.front.count("\n") + 1
-        self._source = dict(enumerate(page.body.split("\n"), self._first))
+        # A <br> counts as a line end, so a line's number can lie past the end of the text.
+        self._source = defaultdict(str, enumerate(page.body.split("\n"), self._first))
         self._lines = {
             number: text
             for number, text in self._source.items()
@@ -99,7 +104,7 @@ class Rewriter:
         if len(lines) < 2:
             return
         yield lines[0]
-        for line, following in zip(lines[1:-1], lines[2:], strict=True):
+        for line, following in pairwise(lines[1:]):
             key = KEY_LINE.match(line)
             if line.startswith("#") and self._others is None:
                 yield line
@@ -139,7 +144,11 @@ class Rewriter:
     def _drop_sample_links(self) -> None:
         page = self._page
         for stated in read_relations(page.layout, page.status, ""):
-            self._lines.pop(stated.line, None)
+            if stated.reference.form != PATH or stated.reference.target.lower().endswith(SUFFIXES):
+                self._lines.pop(stated.line, None)
+        for entry in self._entries("deciders") + self._entries("authors"):
+            if entry.place == FIELD and any(value.links for value in entry.values):
+                self._set_value(entry.line, "")
         if self._markup == ASCIIDOC and page.layout.title:
             revision = page.layout.title.line + 2
             if revision in self._lines:
@@ -253,6 +262,20 @@ class Rewriter:
             entry = f"\n\n- {today}: {self._filling.proposed}\n"
             self._lines[self._keep_heading(history.heading.line)] += entry
             self._filled.add("date")
+        else:
+            self._write_date_beside_status()
+
+    def _write_date_beside_status(self) -> None:
+        """A date field shaped like the status field, if the status is one."""
+        for entry in self._entries("status"):
+            label = _LABEL.match(self._source[entry.line])
+            if label and entry.place == FIELD and entry.line in self._lines:
+                shaped = _WORDS.sub(lambda _: self._filling.date_label, label[0], count=1)
+                is_row = shaped.endswith("|")
+                gap = "\n" if is_row or shaped.lstrip()[:2] in ("- ", "* ") else "\n\n"
+                self._lines[entry.line] += f"{gap}{shaped} {self._filling.today}{' |' * is_row}"
+                self._filled.add("date")
+                return
 
 
 def markup_heading(text: str, markup: str, level: int = 1) -> str:

@@ -20,6 +20,8 @@ _BREAKS = PUNCTUATION | {"and", "or"}
 _IDLE = frozenset({"filler", "self", "partly", "date", "number", "agent_before"})
 _UNTICKED = re.compile(r"(?:\[ ?\]|☐|⬜)[^\[☐☑☒⬜✅]*+")
 _TICK = re.compile(r"\[[xX✓]\]")
+_BANNER_OPENERS = (*_PROGRESS, "partly", "self", "filler")
+_LONGEST_BANNER = 40
 _MOST_LINES = 40
 _LONGEST_LINE = 600
 _LONGEST_TEXT = 200
@@ -54,7 +56,18 @@ class _Claim(NamedTuple):
 
 
 def read_status(layout: Layout, series: str) -> Status:
-    entries = layout.entries.get("status") or _banners(layout)
+    banners = _banners(layout, series)
+    status = _agreed(layout.entries.get("status") or banners, layout, series)
+    if banners and "status" in layout.entries:
+        # A banner added later does not outvote the status, but it does name the successor.
+        banner = _agreed(banners, layout, series)
+        if not banner.partly:
+            lines = [*status.successor_lines, *banner.successor_lines]
+            return status._replace(successor_lines=lines)
+    return status
+
+
+def _agreed(entries: list[Entry], layout: Layout, series: str) -> Status:
     stated = [status for entry in entries[:8] if (status := _read_entry(entry, layout, series))]
     clear = [status for status in stated if status.value != "unknown"]
     if not clear:
@@ -76,11 +89,15 @@ def read_status(layout: Layout, series: str) -> Status:
     )
 
 
-def _banners(layout: Layout) -> list[Entry]:
+def _banners(layout: Layout, series: str) -> list[Entry]:
     """A line under the title that is a status and no more, such as `Superseded by X`."""
     for block in layout.preamble[:3]:
-        if len(block.text) < _LONGEST_TEXT and any(_claims(block, False, layout, "")):
-            return [Entry([block], block.line, FIELD)]
+        line = next(block.lines(), block)
+        if not layout.vocabulary.statuses.starts(line.text, *_BANNER_OPENERS):
+            continue
+        claim = next(_claims(line, False, layout, series), None)
+        if claim and (claim.value in _DEAD or claim.partly or len(line.text) < _LONGEST_BANNER):
+            return [Entry([line], line.line, FIELD)]
     return []
 
 
@@ -115,9 +132,7 @@ def _is_other_field(line: Block, layout: Layout) -> bool:
     field = layout.field(line) if ":" in line.text or "：" in line.text else None
     if field is None or field[0] in ("status", *RELATIONS):
         return False
-    return not any(
-        term.meaning in _PROGRESS for term in layout.vocabulary.statuses.scan(line.text[:20])[:1]
-    )
+    return not layout.vocabulary.statuses.starts(line.text, *_PROGRESS)
 
 
 def _status_of(latest: _Claim, claims: list[_Claim], lines: list[Block], layout: Layout) -> Status:

@@ -18,6 +18,7 @@ _NUMBERED = re.compile(
     r"|(?P<blank>[Xx]{1,4}|N{3,4}|NUMBER|[{<\[]{1,2}\w{1,12}[}>\]]{1,2}))"
     rf"(?P<separator>\]{_SEPARATOR}?+ ?|{_SEPARATOR}|[-_.](?=[^\W\d])| |\.?$)"
 )
+_LONGEST_PREFIX = 120
 _LABELLED = re.compile(r"\[?([^:：\]]{1,40}?)(?:\]:? | ?[:：] ?| [-–—] )")
 _PROJECT = re.compile(r"[^:]{1,40}? [-–—] (?=\S*ADR\S*\d [-–—] )")
 
@@ -58,15 +59,15 @@ def _stated(layout: Layout) -> Iterator[Block]:
 
 def split_title(block: Block, name: FileName, vocabulary: Vocabulary) -> Title:
     text = one_line(block.text)
-    project = _PROJECT.match(text)
-    numbered = _NUMBERED.match(text, project.end() if project else 0)
+    project = _PROJECT.match(text, 0, _LONGEST_PREFIX)
+    numbered = _NUMBERED.match(text, project.end() if project else 0, _LONGEST_PREFIX)
     number, end = None, 0
     if numbered and _is_identifier(numbered, name, vocabulary):
         end = numbered.end()
         number = int(numbered["digits"]) if numbered["digits"] else None
     elif (label := _LABELLED.match(text)) and key_of(label[1]) in vocabulary.record_names:
         end = label.end()
-    elif key_of(text[:40]) in vocabulary.record_names:
+    elif key_of(text[:50].removesuffix("(ADR)")) in vocabulary.record_names:
         end = len(text)
     return Title(text[end:].strip(), block.line, number, text[:end])
 
@@ -75,7 +76,7 @@ def _is_identifier(numbered: re.Match[str], name: FileName, vocabulary: Vocabula
     """Tells `7. Title` and `ADR 7 Title` from `7 rules for logs` and `Java 17: a plan`."""
     words, digits, separator = numbered["words"], numbered["digits"] or "", numbered["separator"]
     key = key_of(words)
-    if numbered["blank"] and words[-1:].isalpha() and key != "adr":
+    if numbered["blank"] and key != "adr" and (words[-1:].isalpha() or not separator):
         return False
     coded = "adr" in key.split() and " " not in words.strip()
     if coded or key in vocabulary.record_names or (key and series_of(words) == name.series):

@@ -22,7 +22,7 @@ _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*|[IVX]+(?=\.))[.)、]?\s*")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GRAMMAR = ("filler", "partly", "self", "not", "maybe", "and", "or", "see")
 _PARTICLES = ("agent_before", "agent_after", "object", "subject")
-_CHOICE_WORDS = ("because", "context", "decided", "against", "moved", "not")
+_CHOICE_WORDS = ("because", "purpose", "context", "decided", "against", "moved", "not")
 
 
 class Vocabulary:
