@@ -67,7 +67,7 @@ class Context:
     def reading(self, or_empty: bool = False) -> Iterator[Graph]:
         if not isinstance(self.source, Store):
             yield self.source.graph
-        elif or_empty and not self.source.exists():
+        elif (or_empty or self.source.is_resident) and not self.source.exists():
             yield MemoryGraph.of([])
         else:
             with self.source.reading(self.as_of) as graph:

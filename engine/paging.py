@@ -12,32 +12,42 @@ from pyroaring import AbstractBitMap
 
 from ..ontology.errors import InputError, quote
 
-DEFAULT_LIMIT = 50
+LIMIT = 50
 _CURSOR = re.compile(r"([np])([0-9]{1,9})")
 
+Results = AbstractBitMap | Sequence[Any]
 
-def page(
-    results: AbstractBitMap | Sequence[Any],
-    limit: int | None,
-    cursor: str | None,
-    describe: Callable[[list[Any]], list[Any]] = list,
-    **more: Any,
-) -> Any:
-    """One page in the shape of every list. `describe` sees only what is on it."""
-    if limit is not None and limit < 0:
-        raise InputError("bad-value", f"The limit {limit} is negative.", "Give 0 or more.")
-    is_set = isinstance(results, AbstractBitMap)
-    start = 0
-    if cursor:
-        match = _CURSOR.fullmatch(cursor)
-        if not match or (match[1] == "n") != is_set:
-            hint = "Pass the next_cursor of the page before, unchanged."
-            raise InputError("bad-cursor", f"{quote(cursor)} is no cursor into this list.", hint)
-        start = results.rank(int(match[2])) if is_set else int(match[2])
-    end = len(results) if limit is None else min(start + limit, len(results))
-    chosen = list(results[start:end]) if start < end else []
-    next_cursor = None
-    if chosen and end < len(results):
-        next_cursor = f"n{chosen[-1]}" if is_set else f"p{end}"
-    extras = {key: value for key, value in more.items() if value or key != "notes"}
-    return {"items": describe(chosen), "total": len(results), "next_cursor": next_cursor, **extras}
+
+class Window:
+    """The part of a list that a caller asks for. A limit of None means all that is left."""
+
+    def __init__(self, limit: int | None, cursor: str | None = None) -> None:
+        if limit is not None and limit < 0:
+            raise InputError("bad-value", f"The limit {limit} is negative.", "Give 0 or more.")
+        self._limit = limit
+        self._cursor = cursor
+
+    def page(
+        self, results: Results, describe: Callable[[list[Any]], list[Any]] = list, **more: Any
+    ) -> Any:
+        """The shape of every list. `describe` sees only what is on the page."""
+        start, total = self._start(results), len(results)
+        end = total if self._limit is None else min(start + self._limit, total)
+        chosen = list(results[start:end]) if start < end else []
+        next_cursor = None
+        if chosen and end < total:
+            next_cursor = f"n{chosen[-1]}" if isinstance(results, AbstractBitMap) else f"p{end}"
+        if not more.get("notes"):
+            more.pop("notes", None)
+        items = describe(chosen) if chosen else []
+        return {"items": items, "total": total, "next_cursor": next_cursor, **more}
+
+    def _start(self, results: Results) -> int:
+        if not self._cursor:
+            return 0
+        match = _CURSOR.fullmatch(self._cursor)
+        if not match or (match[1] == "n") != isinstance(results, AbstractBitMap):
+            message = f"{quote(self._cursor)} is no cursor into this list."
+            raise InputError("bad-cursor", message, "Pass the next_cursor of the page before.")
+        position = int(match[2])
+        return results.rank(position) if isinstance(results, AbstractBitMap) else position

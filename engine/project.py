@@ -67,10 +67,9 @@ class Project(NamedTuple):
         folder = nearest_folder(self.root, lambda folder: _present(folder / name)) or self.root
         return relative(folder / name, Path.cwd())
 
-    def path_of(self, name: str) -> str:
-        """A file as someone typed it, from the root. The file need not exist."""
+    def path_of(self, name: str, here: Path) -> str:
+        """A file as someone typed it `here`, from the root. The file need not exist."""
         typed = name.replace("\\", "/")
-        here = Path.cwd()
         path = relative(here / typed, self.root)
         if path.startswith("../") and not here.is_relative_to(self.root):
             path = relative(self.root / typed, self.root)

@@ -1,6 +1,5 @@
 """The native format: entities and annotations in YAML or JSON."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -10,6 +9,7 @@ from ..ontology.errors import InputError, combine, did_you_mean, error_at, quote
 from ..ontology.normalise import is_structural, normalise, without_empty
 from ..ontology.values import spelling_key
 from ..ontology.vocabulary import KEYS, TYPES
+from .plain import to_json
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _TYPE_OF_SECTION = {entity_type.plural: name for name, entity_type in TYPES.items()}
@@ -18,12 +18,22 @@ _SECTION_KEY = re.compile(rf"""\b({"|".join(_SECTIONS)})["']?[ \t]*:""", re.IGNO
 _KEYWORD_ID = re.compile(
     r"""\b(?:id|target)["']?[ \t]*:[ \t]*["']?:?[\w.+-]{1,200}(?:/|--)\w""", re.IGNORECASE
 )
+_TRAIT = re.compile(
+    rf"""^(?:\{{? {{0,4}}")?(?:{"|".join(_TYPE_OF_SECTION)})"?[ \t]*:"""
+    r"""|\bid["']?[ \t]*:[ \t]*["']?:?(?:decision|authority|risk)[\w.-]{0,200}/""",
+    re.IGNORECASE | re.MULTILINE,
+)
 _MOST_ERRORS = 200
 
 
 def might_be_native(text: str) -> bool:
     """A quick look, which spares parsing a repository's unrelated YAML."""
     return bool(_SECTION_KEY.search(text) and _KEYWORD_ID.search(text))
+
+
+def has_native_trait(text: str) -> bool:
+    """A looser test for where native files are expected, so that one typo cannot hide a file."""
+    return bool(_TRAIT.search(text))
 
 
 def is_native(value: Any) -> bool:
@@ -169,7 +179,7 @@ def to_native(documents: Iterable[Document]) -> dict[str, list[Fields]]:
 
 
 def write_json(documents: Iterable[Document]) -> str:
-    return json.dumps(to_native(documents), ensure_ascii=False, indent=2) + "\n"
+    return to_json(to_native(documents), indent=2) + "\n"
 
 
 def write_yaml(documents: Iterable[Document]) -> str:

@@ -16,6 +16,7 @@ from ..ontology.limits import ALIAS_EXPANSION, NESTING
 from ..ontology.values import WrittenNumber
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_SafeDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _CONSTANTS: dict[str, Any] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -43,6 +44,8 @@ def load_yaml(text: str, path: str, first_line: int = 1) -> list[Any]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = first_line + min(mark.line if mark else 0, text.rstrip().count("\n"))
+        if "nesting" in str(error.problem):  # libyaml looks ahead, and meets its own limit first
+            raise _too_deep(path, line) from None
         problem = f"broken YAML: {error.problem}"
         if error.context and error.context_mark:
             problem += f" ({error.context} at line {first_line + error.context_mark.line})"
@@ -193,7 +196,7 @@ def _too_deep(path: str, line: int) -> InputError:
     return error_at(path, line, "too-deep", message, "Flatten it.")
 
 
-class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):
+class _Dumper(_SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 

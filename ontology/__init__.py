@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Annotation",
     "Authority",
-    "DecisisError",
     "Decision",
+    "DecisisError",
     "InputError",
     "NotFoundError",
     "Outcome",

@@ -31,7 +31,7 @@ class Origin(NamedTuple):
     """The line of each field or link, where known."""
     faults: tuple[Fault, ...] = ()
     series: str | None = None
-    """Records of one folder and series count together. None if this is no record file."""
+    """What the records that are numbered together share. None if this is no record file."""
     repository: str | None = None
     """The git repository that its globs are relative to, if that is not the project."""
     memo: Any = None

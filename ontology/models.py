@@ -93,3 +93,24 @@ def json_schema() -> dict[str, Any]:
         "properties": {"$schema": {"type": "string"}, **sections},
         "additionalProperties": False,
     }
+
+
+def entity_schema() -> dict[str, Any]:
+    """The JSON Schema of an entity as decisis gives it out."""
+    variants: dict[str, list[dict[str, Any]]] = {}
+    for field in (field for keys in KEYS.values() for field in keys.values()):
+        if field.kind.schema not in variants.setdefault(field.name, []):
+            variants[field.name].append(field.kind.schema)
+    place = {"path": {"type": "string"}, "line": {"type": "integer"}}
+    properties = {
+        "id": KEYWORD.schema,
+        "type": {"type": "string", "enum": list(TYPES)},
+        **{name: each[0] if len(each) == 1 else {"anyOf": each} for name, each in variants.items()},
+        "origin": {"type": "object", "properties": place},
+    }
+    return {
+        "title": "Entity",
+        "type": "object",
+        "required": ["id", "type"],
+        "properties": properties,
+    }

@@ -46,7 +46,8 @@ def _is_empty(value: object) -> bool:
 def _lift_structural_aspects(type_name: str, fields: Fields) -> Fields:
     declared = TYPES[type_name].fields
     kept = []
-    for written in fields.get("aspects") or ():
+    aspects: list[str] = fields.get("aspects") or []
+    for written in aspects:
         aspect = TYPE_ALIASES.get(written, written)
         name = namespace_of(aspect)
         if not is_structural(aspect):

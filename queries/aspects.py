@@ -8,7 +8,10 @@ from ..ontology.keywords import name_of, parse_keyword
 from ..ontology.vocabulary import STRUCTURAL, TYPE_ALIASES
 from .graph import Graph, Nodes, entities, union
 
-_ALIASES = TYPE_ALIASES | {"status/accepted": "status/active", "status/deprecated": "status/retired"}
+_ALIASES = TYPE_ALIASES | {
+    "status/accepted": "status/active",
+    "status/deprecated": "status/retired",
+}
 
 
 def parse_aspect(text: str, wildcard: bool = True) -> str:

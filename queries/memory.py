@@ -38,6 +38,7 @@ class MemoryGraph:
     def __init__(self, documents: Mapping[int, Document], numbers: Mapping[str, int]) -> None:
         """`numbers` covers every id that the documents have or link to."""
         self.by_node = documents
+        self.size = max(numbers.values(), default=0)
         self._numbers = numbers
         self._holders: dict[str, dict[str, list[int]]] = {}
         self._postings: dict[tuple[str, str], Nodes] = {}
@@ -48,10 +49,6 @@ class MemoryGraph:
         change = {document.id: document for document in documents}
         numbers = {id: node for node, id in enumerate(named_by(change), 1)}
         return cls({numbers[id]: document for id, document in change.items()}, numbers)
-
-    @cached_property
-    def size(self) -> int:
-        return max(self._numbers.values(), default=0)
 
     @cached_property
     def _ids(self) -> dict[int, str]:
@@ -140,11 +137,9 @@ class Overlay:
         numbers |= {id: node for node, id in self.new_ids.items()}
         self.changed = BitMap(numbers[id] for id in change)
         self.after = MemoryGraph({numbers[id]: doc for id, doc in change.items() if doc}, numbers)
-
-    @cached_property
-    def before(self) -> MemoryGraph:
+        # Read now: storing the change will alter what `base` reads from.
+        self.before = subgraph(base, base.documents(self._old(self.changed)))
         """The documents that the change replaces."""
-        return subgraph(self.base, self.base.documents(self._old(self.changed)))
 
     @property
     def size(self) -> int:

@@ -26,9 +26,8 @@ WHY_LINKS = (
 class Walk:
     """A breadth-first walk that remembers one shortest way to each entity it reaches."""
 
-    def __init__(
-        self, graph: Graph, start: int, links: Iterable[str], goal: int | None = None
-    ) -> None:
+    def __init__(self, graph: Graph, start: int, links: Iterable[str], goal: int = 0) -> None:
+        """It stops once it reaches `goal`. No node has the number 0."""
         self._graph = graph
         self.start = start
         self.reached: list[int] = []

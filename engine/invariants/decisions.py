@@ -27,7 +27,9 @@ def outcomes_closed(scope: Scope) -> Iterator[Violation]:
                 "List its other answers. If it is answered once, set `form: choice`; "
                 "if it computes a value, make it a realization."
             )
-            yield Violation(node, f"A rule needs two or more outcomes; it has {has}.", hint, "outcomes")
+            yield Violation(
+                node, f"A rule needs two or more outcomes; it has {has}.", hint, "outcomes"
+            )
     for node, (choice,) in chosen.items():
         if choice not in map(facts.fold, outcomes.get(node, ())):
             message = f"It chose {quote(choice)}, which is not among its outcomes."

@@ -14,7 +14,9 @@ from ...queries.graph import Graph, Nodes, of_type, with_status
 class Scope:
     """The entities to judge. An invariant may read anything, but reports only on these."""
 
-    def __init__(self, graph: Graph, nodes: Nodes, today: str, written: Nodes | None = None) -> None:
+    def __init__(
+        self, graph: Graph, nodes: Nodes, today: str, written: Nodes | None = None
+    ) -> None:
         self.graph = graph
         self.nodes = nodes
         self.today = today

@@ -66,7 +66,9 @@ def _a(*types: str) -> str:
 
 
 @invariant(
-    "decision-authority-in-force", "error", "No decision in force is mandated by a revoked authority."
+    "decision-authority-in-force",
+    "error",
+    "No decision in force is mandated by a revoked authority.",
 )
 def authority_in_force(scope: Scope) -> Iterator[Violation]:
     revoked = with_status(scope.graph, "authority", "revoked")

@@ -41,7 +41,9 @@ def number_unique(scope: Scope) -> Iterator[Violation]:
             node, last = records[-1]
             message = f"{names} share the number {last.fields['number']}."
             involves = tuple(document.id for _, document in records)
-            yield Violation(node, message, "Give the newer one the next free number.", involves=involves)
+            yield Violation(
+                node, message, "Give the newer one the next free number.", involves=involves
+            )
 
 
 number_matches_title = noted_by_reader(

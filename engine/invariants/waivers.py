@@ -65,7 +65,9 @@ def _covers(waiver: Waiver, entity: str | None, finding: Finding, locate: Locate
 def _stale(settings: Settings, used: set[Waiver], today: str) -> Iterator[Finding]:
     for waiver in settings.waivers:
         subject = waiver.entity or waiver.path
-        name = f"{waiver.owner}'s waiver of {waiver.invariant}" + (f" for {subject}" * bool(subject))
+        name = f"{waiver.owner}'s waiver of {waiver.invariant}" + (
+            f" for {subject}" * bool(subject)
+        )
         place = {"path": settings.file, "line": waiver.line or 1}
         if waiver.expires < today:
             message, hint = f"{name} expired on {waiver.expires}.", "Mend the finding, or renew it."

@@ -34,14 +34,19 @@ class StoredGraph:
         self._live = "to_tx IS NULL"
         if self._is_past:
             self._live = f"from_tx <= {tx:d} AND (to_tx IS NULL OR to_tx > {tx:d})"
+        self._size: int | None = None
         self._postings: dict[tuple[str, str], Nodes] = {}
 
-    @cached_property
+    @property
     def size(self) -> int:
-        return self.connection.execute("SELECT coalesce(max(n), 0) FROM node")[0][0]
+        if self._size is None:
+            self._size = int(self.connection.execute("SELECT coalesce(max(n), 0) FROM node")[0][0])
+        return self._size
 
     def numbers(self, ids: Iterable[str]) -> Mapping[str, int]:
-        return dict(select_in(self.connection, "SELECT text, n FROM node WHERE text IN (...)", (), ids))
+        return dict(
+            select_in(self.connection, "SELECT text, n FROM node WHERE text IN (...)", (), ids)
+        )
 
     def ids(self, nodes: Nodes) -> Mapping[int, str]:
         return dict(self._rows("SELECT n, text FROM node WHERE TRUE", (), "n", nodes))
@@ -71,7 +76,9 @@ class StoredGraph:
         return +counts
 
     def values(self, predicate: str, nodes: Nodes) -> Mapping[int, Sequence[str]]:
-        sql = f"SELECT s, text FROM fact CROSS JOIN term WHERE n = o AND p = {TERM} AND {self._live}"
+        sql = (
+            f"SELECT s, text FROM fact CROSS JOIN term WHERE n = o AND p = {TERM} AND {self._live}"
+        )
         return _grouped(self._rows(sql, [predicate], "s", nodes))
 
     def outbound(self, link: str, nodes: Nodes) -> Edges:

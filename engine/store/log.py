@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 from typing import Any
 
-from pyroaring import BitMap
-
 from ...ontology.errors import InputError, quote
 from ..changes import describe_change, kind_of_change
 from .codec import decode
@@ -47,7 +45,11 @@ def versions(graph: StoredGraph, nodes: Sequence[int] | None) -> list[tuple[int,
     return graph.connection.execute(sql, [graph.tx])
 
 
-def describe_version(connection: Connection, tx: int, node: int) -> dict[str, Any]:
+def describe_versions(graph: StoredGraph, wanted: list[tuple[int, int]]) -> list[dict[str, Any]]:
+    return [_describe_version(graph.connection, tx, node) for tx, node in wanted]
+
+
+def _describe_version(connection: Connection, tx: int, node: int) -> dict[str, Any]:
     sql = "SELECT body FROM document WHERE node = ? AND from_tx <= ? ORDER BY from_tx DESC LIMIT 2"
     bodies = [decode(body) if body else None for (body,) in connection.execute(sql, (node, tx))]
     new, old, *_ = [*bodies, None]
@@ -56,9 +58,11 @@ def describe_version(connection: Connection, tx: int, node: int) -> dict[str, An
     return {"tx": tx, **dict(zip(columns, entry, strict=True)), **describe_change(old, new)}
 
 
-def difference(first: StoredGraph, second: StoredGraph) -> list[dict[str, Any]]:
-    """What turns the first state into the second, in creation order."""
-    touched = BitMap(first.changed_between(*sorted((first.tx, second.tx))))
+def difference(first: StoredGraph, moment: Moment) -> list[dict[str, Any]]:
+    """What turns a state into the one at another moment, in creation order."""
+    connection = first.connection
+    second = StoredGraph(connection, tx_at(connection, moment), last_tx(connection))
+    touched = first.changed_between(*sorted((first.tx, second.tx)))
     before, after = first.documents(touched), second.documents(touched)
     pairs = ((before.get(node), after.get(node)) for node in touched)
     return [describe_change(old, new) for old, new in pairs if kind_of_change(old, new)]

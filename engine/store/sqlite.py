@@ -92,7 +92,9 @@ class Sqlite:
             message = f"The store {self.name} cannot be created: {error.strerror}."
             raise StoreError("store-unavailable", message, "Choose another with --db.") from None
         # A log needs files beside the store. Where none can be made, nobody is writing either.
-        frozen = not os.access(self._file.parent, os.W_OK) and not Path(f"{self._file}-wal").exists()
+        frozen = (
+            not os.access(self._file.parent, os.W_OK) and not Path(f"{self._file}-wal").exists()
+        )
         raw = sqlite3.connect(
             self._file.as_uri() + ("?immutable=1" if frozen else ""),
             uri=True,

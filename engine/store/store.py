@@ -25,6 +25,10 @@ class Store:
     def name(self) -> str:
         return self._database.name
 
+    @property
+    def is_resident(self) -> bool:
+        return self._residence is not None
+
     def exists(self) -> bool:
         """Whether there is a store yet. An older format is migrated on the way."""
         if not self._is_current and self._database.exists():
@@ -46,7 +50,9 @@ class Store:
             raise StoreError("no-store", f"There is no store at {self.name}.", hint)
         with self._database.reading() as connection:
             latest = last_tx(connection)
-            yield StoredGraph(connection, latest if as_of is None else tx_at(connection, as_of), latest)
+            yield StoredGraph(
+                connection, latest if as_of is None else tx_at(connection, as_of), latest
+            )
 
     @contextmanager
     def reading(self, as_of: Moment | None = None) -> Iterator[Graph]:

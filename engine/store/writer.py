@@ -67,7 +67,10 @@ class Transaction:
         self.connection.copy(
             "document",
             ("node", "from_tx", "change", "body"),
-            ((n, self._tx, kind_of_change(old, new), new and encode(new)) for n, old, new in versions),
+            (
+                (n, self._tx, kind_of_change(old, new), new and encode(new))
+                for n, old, new in versions
+            ),
         )
 
     def _write_facts(self, before: MemoryGraph, after: MemoryGraph) -> None:

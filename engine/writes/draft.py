@@ -20,6 +20,8 @@ class Draft:
         """The ids that the caller meant to write, whether or not they changed."""
         self.report: dict[str, Any] = {}
         """Further keys for the result."""
+        self.sources: dict[str, Origin] = {}
+        """Where in a caller's input each entity stands, for findings to point at."""
         self._locate = locate
         self._rehearsal = rehearsal
         self._before: dict[str, Document | None] = {}
@@ -64,7 +66,9 @@ class Draft:
         if origin and not self._rehearsal:
             message = f"{origin.describe(field)} states this of {id}, and the file owns it."
             hint = "Edit the file, then run `decisis import`. --dry-run shows what would follow."
-            raise RefusedError("owned-by-file", message, hint, findings=[], origin=origin.place(field))
+            raise RefusedError(
+                "owned-by-file", message, hint, findings=[], origin=origin.place(field)
+            )
 
     def update(self, document: Document, **fields: Any) -> None:
         """Sets fields of an entity; None clears one."""

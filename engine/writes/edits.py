@@ -23,6 +23,9 @@ def add(draft: Draft, documents: Sequence[Document]) -> None:
     for given in (redirect(document, renamed) for document in documents):
         id = given.id if given.type else renamed.get(given.id, given.id)
         draft.named[id] = None
+        origin = next((origin for _, origin in given.statements() if origin), None)
+        if origin and origin.line:
+            draft.sources[id] = origin
         present = draft.get(id) or Document(id, None, {})
         if given.type and (given.type, given.fields) != (present.type, present.fields):
             draft.require_ownership(id, present.origin, _first_difference(present, given))
@@ -55,8 +58,12 @@ def link(draft: Draft, source: str, name: str, target: str) -> None:
     draft.named[start.id] = None
     for document, types in ((start, relation.sources), (end, relation.targets)):
         if document.type and document.type not in types:
-            message = f"{document.id} is of type {document.type}, which does not fit `{relation.name}`."
-            hint = f"It goes from {' or '.join(relation.sources)} to {' or '.join(relation.targets)}."
+            message = (
+                f"{document.id} is of type {document.type}, which does not fit `{relation.name}`."
+            )
+            hint = (
+                f"It goes from {' or '.join(relation.sources)} to {' or '.join(relation.targets)}."
+            )
             raise InputError("wrong-type", message, hint)
     if _are_linked(draft, start.id, relation, end.id):
         return

@@ -91,7 +91,9 @@ def _moving(draft: Draft, name: str, type_name: str, status: str, verb: str) -> 
 
 def _end(draft: Draft, decision: Document, status: str, reason: str, day: str | None) -> None:
     ended = day or draft.today
-    draft.update(decision, status=status, retirement_reason=reason, ended=ended, pending_reason=None)
+    draft.update(
+        decision, status=status, retirement_reason=reason, ended=ended, pending_reason=None
+    )
 
 
 def _required(reason: str) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ...ontology.documents import Document
-from ...ontology.errors import InputError, RefusedError
+from ...ontology.errors import RefusedError
 from ...ontology.findings import Finding
-from ...ontology.values import read_text
 from ...queries.graph import Graph
 from ...queries.memory import MemoryGraph, Overlay
+from .. import arguments
 from ..context import Context
 from ..store.writer import Stamp, Transaction
 from .draft import Draft
@@ -43,7 +43,8 @@ def write(context: Context, request: Write, dry_run: bool = False) -> Any:
         with context.reading(or_empty=True) as graph:
             return rehearse(context, request, graph, dry_run=True).result | {"dry_run": True}
     store = context.writable_store()
-    actor, message = text_of(context.actor), request.message and text_of(request.message)
+    actor = arguments.text(context.actor, "The actor")
+    message = request.message and arguments.text(request.message, "The message")
     if request.gated and not store.exists():
         # A refused first write must not leave a store behind.
         rehearse(context, request, MemoryGraph.of([]))
@@ -65,7 +66,7 @@ def rehearse(context: Context, request: Write, graph: Graph, dry_run: bool = Fal
     view = Overlay(graph, change)
     context.progress("Checking", 0, None)
     verdict = judge(view, context)
-    findings = [finding.to_json() for finding in verdict.findings]
+    findings = [_placed(finding, draft).to_json() for finding in verdict.findings]
     if request.gated and verdict.refusals:
         raise _refusal(verdict.refusals, findings)
     touched = [id for id, new in change.items() if _is_spoken_of(new, draft.before(id))]
@@ -73,7 +74,9 @@ def rehearse(context: Context, request: Write, graph: Graph, dry_run: bool = Fal
     return Rehearsal(view, {"tx": None, "ids": ids, "findings": findings, **draft.report})
 
 
-def apply(context: Context, operation: Callable[[Draft], None], graph: Graph, dry_run: bool) -> Draft:
+def apply(
+    context: Context, operation: Callable[[Draft], None], graph: Graph, dry_run: bool
+) -> Draft:
     draft = Draft(graph, context.today, context.locate, dry_run)
     operation(draft)
     for settle in SETTLERS:
@@ -81,12 +84,9 @@ def apply(context: Context, operation: Callable[[Draft], None], graph: Graph, dr
     return draft
 
 
-def text_of(value: str) -> str:
-    """A caller's text, refused if it could not be stored."""
-    try:
-        return read_text(value)
-    except ValueError as error:
-        raise InputError("bad-value", f"In {value!r:.60}, {error}.", "Remove it.") from None
+def _placed(finding: Finding, draft: Draft) -> Finding:
+    source = draft.sources.get(finding.entity or "")
+    return finding._replace(origin=source.place()) if source and not finding.origin else finding
 
 
 def _is_spoken_of(*versions: Document | None) -> bool:

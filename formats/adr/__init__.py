@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from .linking import link_records
 from .markups import SUFFIXES
-from .names import is_decision_folder_name, is_template_name, record_folder
+from .names import is_decision_folder_name, is_numbered_or_dated, is_template_name, record_folder
 from .page import NotARecord, record_signs
 from .reader import read_record
 from .vocabulary import Vocabulary
@@ -23,6 +23,7 @@ __all__ = [
     "Vocabulary",
     "draft_record",
     "is_decision_folder_name",
+    "is_numbered_or_dated",
     "is_template_name",
     "link_records",
     "read_record",

@@ -110,6 +110,10 @@ def file_name(path: str) -> FileName:
     return parse_stem(posixpath.basename(folder) if has_own_folder(path) else stem_of(name))
 
 
+def is_numbered_or_dated(path: str) -> bool:
+    return file_name(path).identified
+
+
 def is_decision_folder_name(name: str) -> bool:
     """Whether a folder's name says that it holds decisions: `adr`, `09_design-decisions`."""
     words = [word for word in words_of(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)) if word.isalpha()]

@@ -42,12 +42,12 @@ def aspect_namespace(field: str) -> str | None:
     return FIELDS[field].aspect if field in FIELDS else None
 
 
-def literal(field: str, text: str) -> Literal:
+def literal(field: str, operator: str, text: str) -> Literal:
     """`text` as a value of `field`. Raises ValueError if no such value can exist."""
     kind = FIELDS[field].kind.name if field in FIELDS else ""
     number = _number(text)
     if kind == "keyword" or field == "id" or field in LINKS:
-        text = read_keyword(text)
+        text = read_keyword(text) if operator == "=" else text.lower()
     elif kind == "date":
         text = read_date(text)
     elif kind == "number" and number is None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from lark import Token
@@ -89,7 +90,7 @@ class _Builder:
             case "where":
                 return tree.Where(self._condition(first, depth))
             case "sort":
-                return tree.Sort([self._order(*key.children, counted) for key in node.children])
+                return tree.Sort([self._order(key, counted) for key in node.children])
             case "limit":
                 return tree.Limit(self._read(first, read_integer))
             case "select":
@@ -97,9 +98,8 @@ class _Builder:
             case _:
                 return tree.Count(first and self._field(first))
 
-    def _order(
-        self, token: Token, direction: Token | None, counted: tree.Count | None
-    ) -> tuple[str, bool]:
+    def _order(self, node: Any, counted: tree.Count | None) -> tuple[str, bool]:
+        token, direction = node.children
         descending = direction is not None and direction.type == "DESC"
         if counted and token.lower() == "count":
             return "count", descending
@@ -153,7 +153,7 @@ class _Builder:
         for token in tokens:
             given = self._given(token)
             for value in given if isinstance(given, list | tuple) else [given]:
-                literals.append(self._read(token, lambda text: literal(field, text), value))
+                literals.append(self._read(token, partial(literal, field, operator), value))
         return tree.Compare(field, operator, literals)
 
     def _target(self, target: Any, depth: int) -> tree.Query:

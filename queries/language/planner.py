@@ -140,7 +140,9 @@ class Planner:
             values = column(self._graph, field, _as_set(nodes))
             first = max if descending else min
             rank = {node: first(map(_rank, found)) for node, found in values.items()}
-            present = sorted(filter(rank.__contains__, order), key=rank.__getitem__, reverse=descending)
+            present = sorted(
+                filter(rank.__contains__, order), key=rank.__getitem__, reverse=descending
+            )
             order = present + [node for node in order if node not in rank]
         return order
 

@@ -1,0 +1,5 @@
+"""The `decisis` command."""
+
+from .app import main
+
+__all__ = ["main"]

@@ -1,0 +1,122 @@
+"""The command group, and turning every failure into a message and an exit code."""
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from ...ontology.errors import DecisisError, InputError, RefusedError, did_you_mean, quote
+from .output import prepare_streams, print_json, tell
+
+# Heading, module in `commands`, and its commands. A module loads only when one of them runs.
+SECTIONS = (
+    ("Start", "starting", ("demo", "init", "new")),
+    ("Check", "checking", ("check", "invariants", "aspect-anomalies")),
+    (
+        "Ask",
+        "asking",
+        ("query", "show", "by-aspect", "suggest-placement", "governs"),
+    ),
+    ("Follow links", "following", ("impact", "why", "path", "trace")),
+    ("Write", "writing", ("import", "add", "link", "unlink", "tag", "untag", "remove")),
+    (
+        "Move through the lifecycle",
+        "lifecycle",
+        ("activate", "reject", "retire", "supersede", "revoke"),
+    ),
+    ("Look back", "history", ("history", "diff")),
+    ("Connect", "connecting", ("serve", "export", "schema", "completion")),
+)
+_MODULES = {name: module for _, module, names in SECTIONS for name in names}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            if ctx.resilient_parsing:
+                return None
+            hint = did_you_mean(cmd_name, _MODULES, "`decisis --help` lists them.")
+            raise InputError("usage", f"There is no command {quote(cmd_name)}.", hint)
+        members = vars(import_module(f".commands.{_MODULES[cmd_name]}", __package__)).values()
+        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for heading, _, names in SECTIONS:
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [(n.ljust(width), c.get_short_help_str(80)) for n, c in commands.items() if c]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="`decisis COMMAND --help` shows a command's options and examples.",
+)
+@click.version_option(package_name="decisis", prog_name="decisis")
+def decisis() -> None:
+    """A knowledge base of decisions: read them, link them, check them, ask them.
+
+    Try it on a folder of your own, which it only reads:  decisis check docs/adr
+    """
+
+
+def main() -> None:
+    prepare_streams()
+    # Documents form no cycles, so frequent collections would only walk them again and again.
+    gc.set_threshold(200_000, 50, 100)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Runs one command line and gives its exit code."""
+    try:
+        code = decisis.main(list(arguments) or ["--help"], "decisis", standalone_mode=False)
+    except click.Abort:
+        return 130
+    except Exception as failure:
+        error = _anticipated(failure)
+        if error.code == "internal" and os.environ.get("DECISIS_DEBUG"):
+            raise
+        _report(error, as_json=_wants_json(arguments))
+        return 1 if isinstance(error, RefusedError) else 2
+    return code if isinstance(code, int) else 0
+
+
+def _wants_json(arguments: Sequence[str]) -> bool:
+    """Judged from the raw words, since the failure may be that they could not be parsed."""
+    line = f" {' '.join(arguments)} ".partition(" -- ")[0] + " "
+    return any(f" {words} " in line for words in ("--json", "--format json", "--format=json"))
+
+
+def _anticipated(failure: Exception) -> DecisisError:
+    if isinstance(failure, DecisisError):
+        return failure
+    if isinstance(failure, click.ClickException):
+        context = getattr(failure, "ctx", None)
+        hint = f"See `{context.command_path if context else 'decisis'} --help`."
+        return InputError("usage", failure.format_message(), hint)
+    if isinstance(failure, OSError):
+        return InputError("system", f"{failure}.", "Check the path, its permissions and the disk.")
+    hint = "This is a fault in decisis. Run it with DECISIS_DEBUG=1 and report what that prints."
+    return DecisisError("internal", f"{type(failure).__name__}: {failure}", hint)
+
+
+def _report(error: DecisisError, as_json: bool) -> None:
+    if as_json:
+        print_json(error.to_json())
+        return
+    if findings := error.details.get("findings"):
+        from .views.findings import finding_lines
+
+        for line in finding_lines(findings, verbose=False):
+            click.echo(line, err=True)
+    tell(error.message, label=f"error[{error.code}]", colour="red")
+    tell(error.hint, label="hint")

@@ -1,0 +1,93 @@
+"""Commands that find entities."""
+
+from typing import Any
+
+import click
+
+from ....engine import KnowledgeBase
+from ...pairs import parse_pairs
+from ..options import command, id_argument, paged, reads
+from ..output import answer, write
+from ..views import entities
+
+
+@command(
+    "query",
+    "query 'decisions where outcome/reject and not status/retired'",
+    "query 'decisions where mandated_by (authorities where kind = regulation)'",
+    "query 'decisions where in force | count by domain'",
+    "query 'decisions where date >= $since | sort date desc' --param since=2025-01-01",
+)
+@click.argument("text")
+@click.option(
+    "--param",
+    "params",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Give $KEY a value.",
+)
+@click.option("--explain", is_flag=True, help="Also show the plan, with the count at each step.")
+@paged()
+@reads
+def query(base: KnowledgeBase, text: str, params: tuple[str, ...], **options: Any) -> None:
+    """Ask a question in the query language.
+
+    A query starts from a type (decisions, authorities, risks, realizations, outcomes, entities),
+    an id or a @saved query. It narrows with `where`, and pipes through steps: a link, where,
+    sort, limit, select, count.
+    """
+    answer(base.query(text, parse_pairs(params), **options), entities.query_result)
+
+
+@command("show", "show refund-route", "show ADR-0003 --from docs/adr")
+@id_argument()
+@click.option("--body", is_flag=True, help="Also print a record's whole text.")
+@reads
+def show(base: KnowledgeBase, id: str, body: bool) -> None:
+    """Show one entity with its links.
+
+    ID is an id, its name part, a record's number, its file or its exact title.
+    """
+    answer(base.show(id), lambda entity: entities.details(entity, body))
+
+
+@command("by-aspect", "by-aspect outcome/reject", "by-aspect data/personal --not status/retired")
+@click.argument("aspects", nargs=-1, required=True, metavar="ASPECT...")
+@click.option("--not", "without", metavar="ASPECT", multiple=True, help="Leave out what has it.")
+@paged()
+@reads
+def by_aspect(base: KnowledgeBase, aspects: tuple[str, ...], **options: Any) -> None:
+    """List the entities that have all these aspects."""
+    answer(base.by_aspect(*aspects, **options), entities.listing)
+
+
+@command("suggest-placement", "suggest-placement domain/payments decision/routing outcome/refer")
+@click.argument("aspects", nargs=-1, required=True, metavar="ASPECT...")
+@click.option("--limit", type=click.IntRange(0), default=10, metavar="N", help="Default: 10.")
+@reads
+def suggest_placement(base: KnowledgeBase, aspects: tuple[str, ...], limit: int) -> None:
+    """See whether a planned decision already exists.
+
+    Give the aspects and outcomes that it is meant to have. A live decision with 60% of them,
+    and at least two, is a possible duplicate.
+    """
+    answer(base.suggest_placement(*aspects, limit=limit), entities.placement)
+
+
+@command(
+    "governs",
+    "governs services/refunds/worker.py",
+    "governs services/checkout/cart.py --budget 600",
+    "governs --changed main",
+)
+@click.argument("files", nargs=-1, type=click.Path(readable=False), metavar="[FILE]...")
+@click.option("--changed", metavar="GIT_REF", help="Also the files that this branch changed.")
+@click.option("--budget", type=int, metavar="N", help="Print a brief of at most N characters.")
+@paged()
+@reads
+def governs(base: KnowledgeBase, files: tuple[str, ...], **options: Any) -> None:
+    """List the decisions in force for these files."""
+    result = base.governs(*files, **options)
+    answer(
+        result, (lambda found: write(found["brief"])) if "brief" in result else entities.governing
+    )

@@ -1,0 +1,80 @@
+"""Commands that look for trouble."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from ....engine import KnowledgeBase
+from ..options import command, json_option, open_base, reads, source_options
+from ..output import JSON, answer, wants_json, write
+from ..views import findings
+
+
+@command(
+    "check",
+    "check docs/adr",
+    "check --strict --verbose",
+    "check --format sarif",
+    "check --since main --format github",
+)
+@click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--since", metavar="GIT_REF", help="Report only what is new against this ref.")
+@click.option(
+    "--format",
+    type=click.Choice(["text", "json", "sarif", "github", "junit"], case_sensitive=False),
+    default="text",
+    help="Default: text.",
+)
+@click.option("--verbose", "-v", is_flag=True, help="List everything, `info` findings too.")
+@source_options
+@json_option
+def check(
+    paths: tuple[str, ...],
+    strict: bool,
+    since: str | None,
+    format: str,
+    verbose: bool,
+    **source: Any,
+) -> int:
+    """Check the invariants on files, folders or the store.
+
+    With no PATH it checks the files that decisis.toml names together with the store; failing
+    those, the store; failing that, whatever it finds in the project. --db checks the store alone.
+
+    Exits with 1 on an error, and with 2 if there was nothing to check.
+    """
+    base, with_files = _subject([*paths, *source.pop("sources")], **source)
+    report = base.check(strict=strict, since=since, with_files=with_files)
+    if format == "json":
+        click.get_current_context().meta[JSON] = True
+    if format == "text" or wants_json():
+        answer(report, partial(findings.report, verbose=verbose))
+    else:
+        answer(report, lambda _: write(base.format_report(report, format)))
+    return 0 if report["ok"] else 1
+
+
+def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any) -> Any:
+    """What to check, and whether the project's files are laid over it."""
+    if paths or db or as_of:
+        return open_base(db, paths, as_of, **reading), False
+    base = open_base()
+    if base.exists() and not any(reading.values()):
+        return base, bool(base.configured_paths)
+    return open_base(sources=base.configured_paths or [base.root], **reading), False
+
+
+@command("invariants", "invariants")
+@json_option
+def invariants() -> None:
+    """List what `check` checks, your own rules included."""
+    answer(open_base().invariants(), findings.invariants)
+
+
+@command("aspect-anomalies", "aspect-anomalies")
+@reads
+def aspect_anomalies(base: KnowledgeBase) -> None:
+    """Find near-duplicate keywords, and those used once."""
+    answer(base.aspect_anomalies(), findings.anomalies)

@@ -1,0 +1,50 @@
+"""Commands that follow links."""
+
+from typing import Any
+
+import click
+
+from ....engine import KnowledgeBase
+from ..options import command, id_argument, paged, reads
+from ..output import answer
+from ..views import links
+
+
+@command("impact", "impact authority.eu/gdpr", "impact token-format")
+@id_argument()
+@paged()
+@reads
+def impact(base: KnowledgeBase, id: str, **page: Any) -> None:
+    """Show what rests on an entity.
+
+    Follows mandates, required_by, realized_by and mitigates, and names the risks that would
+    lose their last guard.
+    """
+    answer(base.impact(id, **page), links.impact)
+
+
+@command("why", "why refund-route")
+@id_argument()
+@paged()
+@reads
+def why(base: KnowledgeBase, id: str, **page: Any) -> None:
+    """Show the authorities, risks and decisions behind an entity."""
+    answer(base.why(id, **page), links.background)
+
+
+@command("path", "path authority.eu/psd2 free-delivery")
+@id_argument("a")
+@id_argument("b")
+@reads
+def path(base: KnowledgeBase, a: str, b: str) -> None:
+    """Show the shortest chain of links between two entities."""
+    answer(base.path(a, b), links.chain)
+
+
+@command("trace", "trace refund/amount", "trace score")
+@click.argument("key")
+@paged()
+@reads
+def trace(base: KnowledgeBase, key: str, **page: Any) -> None:
+    """Show who produces and who consumes an input."""
+    answer(base.trace(key, **page), links.data_uses)

@@ -1,0 +1,66 @@
+"""Commands that move a decision or an authority to its next status."""
+
+from typing import Any
+
+import click
+
+from ....engine import KnowledgeBase
+from ..options import command, id_argument, writes
+from ..output import answer
+from ..views import changes
+
+_reason = click.option("--reason", required=True, help="Why, for those who come later.")
+_on = click.option("--on", metavar="DATE", help="The day it happens. Default: today.")
+
+
+@command("activate", "activate instant-refund --dry-run")
+@id_argument()
+@_on
+@writes
+def activate(base: KnowledgeBase, id: str, **options: Any) -> None:
+    """Put a proposed decision in force."""
+    answer(base.activate(id, **options), changes.written)
+
+
+@command("reject", "reject instant-refund --reason 'It repeats refund-route.' --dry-run")
+@id_argument()
+@_reason
+@writes
+def reject(base: KnowledgeBase, id: str, reason: str, **options: Any) -> None:
+    """Turn a proposed decision down."""
+    answer(base.reject(id, reason, **options), changes.written)
+
+
+@command("retire", "retire free-delivery --reason 'The offer has ended.' --dry-run")
+@id_argument()
+@_reason
+@_on
+@writes
+def retire(base: KnowledgeBase, id: str, reason: str, **options: Any) -> None:
+    """End a decision that nothing replaces."""
+    answer(base.retire(id, reason, **options), changes.written)
+
+
+@command("supersede", "supersede refund-route --by instant-refund --reason 'Quicker.' --dry-run")
+@id_argument("old")
+@click.option("--by", required=True, metavar="NEW", help="The decision that replaces it.")
+@_reason
+@_on
+@writes
+def supersede(base: KnowledgeBase, old: str, by: str, reason: str, **options: Any) -> None:
+    """Replace a decision by another.
+
+    The link is written at once. The old decision ends when the new one is active.
+    """
+    answer(base.supersede(old, by, reason, **options), changes.written)
+
+
+@command("revoke", "revoke authority.finance/refund-policy --dry-run")
+@id_argument()
+@click.option("--reason", help="Why. Only a dry run may leave it out.")
+@writes
+def revoke(base: KnowledgeBase, id: str, reason: str | None, **options: Any) -> None:
+    """Revoke an authority, and see what rested on it."""
+    if reason is None and not options["dry_run"]:
+        raise click.UsageError("Missing option '--reason'.")
+    answer(base.revoke(id, "What if?" if reason is None else reason, **options), changes.revoked)

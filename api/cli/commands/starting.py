@@ -1,0 +1,51 @@
+"""Commands for the first ten minutes."""
+
+from pathlib import Path
+
+import click
+
+from ..options import command, json_option, open_base
+from ..output import answer
+from ..views import scaffolds
+
+_dry_run = click.option("--dry-run", is_flag=True, help="Print the file instead of writing it.")
+
+
+@command("demo", "demo")
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@json_option
+def demo(folder: Path | None) -> None:
+    """See decisis at work on a made-up company.
+
+    Copies the example into FOLDER, by default a new temporary one, and loads it into a store there.
+    """
+    from ..tour import give_tour
+
+    give_tour(folder)
+
+
+@command("init", "init --dry-run")
+@_dry_run
+@json_option
+def init(dry_run: bool) -> None:
+    """Find this project's decisions and write decisis.toml.
+
+    After that, `check` and `import` need no arguments.
+    """
+    answer(open_base().init(dry_run=dry_run), lambda result: scaffolds.settings(result, dry_run))
+
+
+@command("new", "new 'Keep invoices in PostgreSQL'")
+@click.argument("title")
+@click.option(
+    "--in", "folder", type=click.Path(file_okay=False), help="The folder, if there are several."
+)
+@_dry_run
+@json_option
+def new(title: str, folder: str | None, dry_run: bool) -> None:
+    """Start the next record in its folder's own style.
+
+    Shows similar decisions first, since the question may have been settled before.
+    """
+    result = open_base().new_record(title, folder=folder, dry_run=dry_run)
+    answer(result, lambda _: scaffolds.record(result, dry_run))

@@ -1,0 +1,82 @@
+"""Commands that put entities, links and aspects into the store."""
+
+import sys
+from typing import Any
+
+import click
+
+from ....engine import KnowledgeBase
+from ..options import command, id_argument, imports, record_options, writes
+from ..output import answer
+from ..views import changes
+
+
+@command("import", "import docs/adr", "import . --dry-run")
+@click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
+@record_options
+@imports
+def import_(base: KnowledgeBase, paths: tuple[str, ...], **options: Any) -> None:
+    """Mirror files and folders in the store.
+
+    The files stay the owners of what they say: edit them and import again. With no PATH it
+    imports what decisis.toml names.
+    """
+    answer(base.import_files(*paths, **options), changes.imported)
+
+
+@command("add", "add knowledge/risks.yaml --dry-run")
+@click.argument("file", type=click.Path(readable=False, allow_dash=True))
+@writes
+def add(base: KnowledgeBase, file: str, **options: Any) -> None:
+    """Add or replace entities from native YAML or JSON.
+
+    The store owns what is added, and refuses it if it would leave a new error. With - for FILE
+    it reads standard input.
+    """
+    answer(base.add(sys.stdin.buffer if file == "-" else file, **options), changes.written)
+
+
+@command("link", "link ADR-0002 mandated_by authority.eu/gdpr")
+@id_argument("a")
+@click.argument("link")
+@id_argument("b")
+@writes
+def link(base: KnowledgeBase, a: str, link: str, b: str, **options: Any) -> None:
+    """Link two entities, also those that files own."""
+    answer(base.link(a, link, b, **options), changes.written)
+
+
+@command("unlink", "unlink refund-route mitigates refund-fraud --dry-run")
+@id_argument("a")
+@click.argument("link")
+@id_argument("b")
+@writes
+def unlink(base: KnowledgeBase, a: str, link: str, b: str, **options: Any) -> None:
+    """Remove a link."""
+    answer(base.unlink(a, link, b, **options), changes.written)
+
+
+@command("tag", "tag ADR-0002 data/personal")
+@id_argument()
+@click.argument("aspects", nargs=-1, required=True, metavar="ASPECT...")
+@writes
+def tag(base: KnowledgeBase, id: str, aspects: tuple[str, ...], **options: Any) -> None:
+    """Give an entity more aspects."""
+    answer(base.tag(id, *aspects, **options), changes.written)
+
+
+@command("untag", "untag refund-route decision/routing --dry-run")
+@id_argument()
+@click.argument("aspects", nargs=-1, required=True, metavar="ASPECT...")
+@writes
+def untag(base: KnowledgeBase, id: str, aspects: tuple[str, ...], **options: Any) -> None:
+    """Take aspects off an entity."""
+    answer(base.untag(id, *aspects, **options), changes.written)
+
+
+@command("remove", "remove refund-worker --dry-run")
+@id_argument()
+@writes
+def remove(base: KnowledgeBase, id: str, **options: Any) -> None:
+    """Remove an entity. Its history stays."""
+    answer(base.remove(id, **options), changes.written)

@@ -1,0 +1,167 @@
+"""The options that commands share, and opening the knowledge base that they describe."""
+
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...engine import DecisisError, InputError, KnowledgeBase
+from .output import JSON, tell
+from .progress import start_progress
+
+Decorator = Callable[[Callable[..., Any]], Any]
+
+
+class Command(click.Command):
+    """A command whose help ends in examples, printed as they are written."""
+
+    def __init__(self, *arguments: Any, examples: Sequence[str] = (), **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.examples = examples
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Examples"):
+            for example in self.examples:
+                formatter.write(f"  decisis {example}\n")
+
+
+def command(name: str, *examples: str) -> Decorator:
+    return click.command(name, cls=Command, examples=examples)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    return lambda function: functools.reduce(lambda f, d: d(f), reversed(decorators), function)
+
+
+def _remember_json(context: click.Context, option: click.Parameter, value: bool) -> None:
+    context.meta[JSON] = value
+
+
+def _complete_id(context: click.Context, argument: click.Parameter, typed: str) -> list[str]:
+    query = "entities where id >= $typed and id < $end | limit 200 | select id"
+    try:
+        with KnowledgeBase(context.params.get("db")) as base:
+            found = base.query(query, {"typed": typed, "end": typed + "\U0010ffff"}, limit=None)
+    except DecisisError:
+        return []
+    return [row["id"] for row in found["items"]]
+
+
+def id_argument(name: str = "id", **options: Any) -> Decorator:
+    return click.argument(name, shell_complete=_complete_id, **options)
+
+
+json_option = click.option(
+    "--json", is_flag=True, expose_value=False, callback=_remember_json, help="Print JSON."
+)
+db_option = click.option(
+    "--db",
+    metavar="PATH",
+    type=click.Path(readable=False),
+    help="The store. Default: DECISIS_DB, else the nearest .decisis/store.db.",
+)
+record_options = together(
+    click.option("--collection", metavar="NAME", help="Name the records' folder in their ids."),
+    click.option(
+        "--assume-status", metavar="STATUS", help="The status of records that state none."
+    ),
+)
+from_option = click.option(
+    "--from",
+    "sources",
+    metavar="PATH",
+    multiple=True,
+    type=click.Path(readable=False),
+    help="Read these files or folders instead of a store. Repeatable.",
+)
+source_options = together(
+    db_option,
+    from_option,
+    click.option("--as-of", metavar="TX|TIME", help="Read what the store held then."),
+    record_options,
+)
+
+
+def open_base(
+    db: str | None = None,
+    sources: Sequence[str | Path] = (),
+    as_of: str | None = None,
+    or_configured: bool = False,
+    resident: bool = False,
+    actor: str | None = None,
+    **reading: Any,
+) -> KnowledgeBase:
+    """`or_configured` reads the files in decisis.toml while there is no store."""
+    progress = start_progress()
+    if sources:
+        base = KnowledgeBase.from_files(*sources, progress=progress, **reading)
+    else:
+        base = KnowledgeBase(db, actor=actor, progress=progress, resident=resident)
+        click.get_current_context().call_on_close(base.close)
+        if or_configured and not (db or as_of) and base.configured_paths and not base.exists():
+            tell("There is no store yet, so the files named in decisis.toml are read.")
+            base = KnowledgeBase.from_files(progress=progress, **reading)
+        elif any(reading.values()):
+            message = "--collection and --assume-status apply to files, and none are being read."
+            raise InputError("usage", message, "Add --from PATH, or give them to `import`.")
+    return base if as_of is None else base.as_of(as_of)
+
+
+def _opening(names: Sequence[str], **fixed: Any) -> Decorator:
+    """Replaces the named options by the knowledge base they open, as the first argument."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        @functools.wraps(function)
+        def opened(**options: Any) -> Any:
+            return function(open_base(**{n: options.pop(n) for n in names}, **fixed), **options)
+
+        return opened
+
+    return decorate
+
+
+reads = together(
+    source_options,
+    json_option,
+    _opening(("db", "sources", "as_of", "collection", "assume_status"), or_configured=True),
+)
+write_options = together(
+    db_option,
+    click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing."),
+    click.option("--message", "-m", metavar="TEXT", help="Say why, for the history."),
+    click.option("--actor", metavar="NAME", help="Who writes. Default: DECISIS_ACTOR, else you."),
+    json_option,
+)
+imports = together(write_options, _opening(("db", "actor")))
+writes = together(
+    write_options,
+    from_option,
+    record_options,
+    _opening(("db", "actor", "sources", "collection", "assume_status")),
+)
+
+
+def paged(default: int = 50) -> Decorator:
+    """Adds --limit, --cursor and --all, and passes on `limit` and `cursor`."""
+
+    def without_all(function: Callable[..., Any]) -> Any:
+        @functools.wraps(function)
+        def call(*arguments: Any, everything: bool, limit: int, **options: Any) -> Any:
+            return function(*arguments, limit=None if everything else limit, **options)
+
+        return call
+
+    return together(
+        click.option(
+            "--limit",
+            type=click.IntRange(0),
+            default=default,
+            metavar="N",
+            help=f"How many to show. Default: {default}.",
+        ),
+        click.option("--cursor", help="Go on from where the page before ended."),
+        click.option("--all", "everything", is_flag=True, help="Show all."),
+        without_all,
+    )

@@ -1,0 +1,98 @@
+"""`decisis demo`: the real commands, run one after another on a copy of the example."""
+
+import io
+import json
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from ... import data
+from ...engine import DecisisError, InputError
+from .app import run
+from .output import print_json, print_lines, styled, wants_json
+
+# What each step shows, its command, and the exit code that it is meant to have.
+STEPS = (
+    ("Load Larkspur Outfitters, a made-up shop: YAML files and a folder of ADRs.", "import", 0),
+    ("Check it. Some problems were planted.", "check", 1),
+    (
+        "Ask across domains: which decisions in force rest on a regulation?",
+        "query 'decisions where in force and mandated_by (authorities where kind = regulation)'",
+        0,
+    ),
+    (
+        "Before writing a new refund rule, see whether it exists.",
+        "suggest-placement domain/payments decision/routing outcome/refer outcome/reject --limit 3",
+        0,
+    ),
+    ("What if the refund policy were withdrawn?", "revoke refund-policy --dry-run", 0),
+)
+NEXT = (
+    "why refund-route",
+    "aspect-anomalies",
+    "governs services/checkout/cart.py",
+    "query 'decisions where in force on 2024-06-01 | count by domain'",
+    "serve",
+)
+
+
+def give_tour(folder: Path | None) -> None:
+    folder = _copy_example(folder)
+    as_json = wants_json()
+    with _inside(folder):
+        steps = [_perform(*step, as_json=as_json) for step in STEPS]
+    if as_json:
+        print_json({"folder": str(folder), "steps": steps, "next": [f"decisis {n}" for n in NEXT]})
+        return
+    lines = [f"cd {shlex.quote(str(folder))}", *(f"decisis {line}" for line in NEXT)]
+    if not shutil.which("decisis"):
+        lines.insert(0, f"export PATH={shlex.quote(str(Path(sys.executable).parent))}:$PATH")
+    print_lines(["", styled("Try next:", bold=True), *(styled(f"  {line}") for line in lines)])
+    print_lines(["", styled("Then on a folder of your own, which it only reads:", bold=True)])
+    print_lines(["  decisis check path/to/docs/adr"])
+
+
+def _copy_example(folder: Path | None) -> Path:
+    folder = folder or Path(tempfile.mkdtemp(prefix="decisis-demo-"))
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError("file-exists", f"{folder} is not empty.", "Name a new folder, or none.")
+    example = Path(data.__file__).with_name("larkspur")
+    for source in example.rglob("*.*"):
+        if source.suffix in (".md", ".toml", ".yaml"):
+            copy = folder / source.relative_to(example)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, copy)
+    return folder.resolve()
+
+
+@contextmanager
+def _inside(folder: Path) -> Iterator[None]:
+    """Whatever store the user has, the tour must write to its own."""
+    outer = os.environ.get("DECISIS_DB")
+    os.environ["DECISIS_DB"] = str(folder / ".decisis" / "store.db")
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        del os.environ["DECISIS_DB"]
+        os.environ.update({} if outer is None else {"DECISIS_DB": outer})
+
+
+def _perform(caption: str, line: str, expected: int, as_json: bool) -> dict[str, Any]:
+    captured = io.StringIO()
+    if as_json:
+        with redirect_stdout(captured):
+            code = run([*shlex.split(line), "--json"])
+    else:
+        print_lines(["", styled(caption, bold=True), styled(f"$ decisis {line}", fg="cyan")])
+        code = run(shlex.split(line))
+    if code != expected:
+        message = f"`decisis {line}` ended with exit code {code}. {captured.getvalue()}"
+        raise DecisisError("demo-failed", message, "Check that the demo's folder can be written.")
+    return {"command": f"decisis {line}", "result": json.loads(captured.getvalue() or "null")}

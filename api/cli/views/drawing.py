@@ -1,0 +1,57 @@
+"""Tables and trees. On a terminal they fit its width; in a pipe no line is ever wrapped."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ....formats.plain import one_line, to_json
+from ..output import write
+
+_STATUS_STYLES = {"active": "green", "proposed": "yellow", "open": "yellow", "revoked": "red"}
+_PIPE_WIDTH = 100_000
+# rich measures every cell of a table before it prints, so a long one goes out in parts.
+_ROWS_AT_ONCE = 1_000
+
+
+def draw(renderable: RenderableType) -> None:
+    console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH, highlight=False)
+    with console.capture() as captured:
+        console.print(renderable)
+    write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """With empty headings it is a bare grid."""
+    rows = list(rows)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        has_header = start == 0 and any(headings)
+        drawn = Table(box=None, pad_edge=False, show_header=has_header, header_style="bold dim")
+        for heading in headings:
+            justify = "right" if heading in ("count", "overlap", "score", "tx") else "left"
+            drawn.add_column(Text(one_line(heading).upper()), overflow="fold", justify=justify)
+        for row in rows[start : start + _ROWS_AT_ONCE]:
+            drawn.add_row(*map(cell, row))
+        draw(drawn)
+
+
+def cell(value: Any, style: str = "") -> Text:
+    return value if isinstance(value, Text) else Text(one_line(words(value)), style)
+
+
+def words(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return "" if value is None else value if isinstance(value, str) else to_json(value)
+
+
+def id_text(id: str) -> Text:
+    namespace, slash, name = one_line(id).partition("/")
+    return Text.assemble((namespace + slash, "dim"), (name, "cyan"))
+
+
+def status_text(status: str | None) -> Text:
+    return cell(status, _STATUS_STYLES.get(status or "", "dim"))

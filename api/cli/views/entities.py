@@ -1,0 +1,100 @@
+"""Entities: in lists, and one in full."""
+
+from typing import Any
+
+from ....formats.plain import counted, one_line, printable
+from ....ontology.documents import headline
+from ....ontology.vocabulary import LINKS
+from ..output import print_lines, styled
+
+
+def listing(page: Any) -> None:
+    from .drawing import id_text, status_text, table
+
+    items = page["items"]
+    columns = {
+        "id": [id_text(entity["id"]) for entity in items],
+        "type": [entity["type"] for entity in items],
+        "status": [status_text(entity.get("status")) for entity in items],
+        "title": [one_line(headline(entity) or "", 120) for entity in items],
+    }
+    if len(set(columns["type"])) == 1:
+        del columns["type"]
+    shown = {name: cells for name, cells in columns.items() if any(cells)}
+    table(list(shown), zip(*shown.values(), strict=True))
+    if not page["next_cursor"]:
+        print_lines([styled(counted(page["total"], "entity", "entities"), dim=True)])
+
+
+def query_result(result: Any) -> None:
+    from .drawing import table
+
+    if plan := result.get("plan"):
+        print_lines([styled("Plan, with the count after each step:", bold=True)])
+        print_lines(
+            styled(f"{s['count']:>9,}  {'  ' * s['depth']}{one_line(s['step'])}") for s in plan
+        )
+        print_lines([""])
+    if result["kind"] == "count":
+        print_lines([str(result["total"])])
+    elif result["kind"] == "rows" and result["items"]:
+        table(list(result["items"][0]), (list(row.values()) for row in result["items"]))
+    else:
+        listing(result)
+
+
+def placement(page: Any) -> None:
+    from .drawing import cell, id_text, status_text, table
+
+    rows = [
+        (
+            f"{item['overlap']:.0%}",
+            id_text(item["id"]),
+            status_text(item["status"]),
+            item["missing"],
+            cell("possible duplicate", "bold yellow")
+            if item["possible_duplicate"]
+            else cell("precedent" * item["precedent"], "dim"),
+        )
+        for item in page["items"]
+    ]
+    table(("overlap", "id", "status", "lacks", ""), rows)
+    if duplicates := [item["id"] for item in page["items"] if item["possible_duplicate"]]:
+        advice = f"{duplicates[0]} may cover this already. Extend or supersede it."
+        print_lines([f"{styled('warning:', fg='yellow', bold=True)} {styled(advice)}"])
+    else:
+        print_lines(["No live decision comes close."])
+
+
+def governing(page: Any) -> None:
+    lines = []
+    for decision in page["items"]:
+        lines.append(f"{styled(decision['id'], fg='cyan')}  {one_line(headline(decision) or '')}")
+        for match in decision["matched"]:
+            through = f" of {match['through']}" if "through" in match else ""
+            reason = one_line(f"{match['file']} matches {match['pattern']}{through}")
+            lines.append(f"  {styled(reason, dim=True)}")
+    print_lines(lines or ["No decision in force governs these files."])
+
+
+def details(entity: Any, with_body: bool) -> None:
+    from rich.text import Text
+
+    from ....formats.structured import dump_yaml
+    from .drawing import cell, id_text, status_text, table
+
+    rows = []
+    for key, value in entity.items():
+        if key in LINKS:
+            rows.append((cell(key, "magenta"), Text("\n").join(map(id_text, value))))
+        elif key == "origin":
+            rows.append((cell(key, "dim"), "{path}:{line}".format(**value)))
+        elif isinstance(value, dict):
+            rows.append((cell(key, "dim"), Text(printable(dump_yaml(value).rstrip()))))
+        elif key not in ("id", "title", "body"):
+            rows.append((cell(key, "dim"), status_text(value) if key == "status" else value))
+    title = styled(one_line(entity.get("title", "")), bold=True)
+    print_lines([f"{styled(entity['id'], fg='cyan', bold=True)}  {title}".rstrip(), ""])
+    table(("", ""), rows)
+    if with_body and "body" in entity:
+        print_lines(["", styled(entity["body"].strip("\n"))])

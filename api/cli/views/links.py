@@ -1,0 +1,59 @@
+"""Walks over links, as trees."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ....formats.plain import counted, one_line
+from ..output import print_lines, styled
+
+# A deeper tree would run off the screen, so its lower levels are drawn at this depth.
+_DEEPEST = 12
+
+
+def tree(root: str, reached: Sequence[Any]) -> None:
+    from rich.text import Text
+    from rich.tree import Tree
+
+    from .drawing import draw, id_text
+
+    top = Tree(id_text(root), guide_style="dim")
+    branches: dict[str, Tree] = {}
+    for item in reached:
+        label = Text.assemble((item["links"][-1], "magenta"), " ", id_text(item["id"]))
+        if item.get("status") not in (None, "active"):
+            label.append(f" ({one_line(item['status'])})", "yellow")
+        label.append(f"  {one_line(item.get('title', ''), 70)}")
+        parent = branches.get(item["path"][:-1][:_DEEPEST][-1], top)
+        branches[item["id"]] = parent.add(label)
+    draw(top)
+
+
+def unguarded(risks: Sequence[str]) -> None:
+    if risks:
+        heading = f"{counted(len(risks), 'risk')} would be left with no guard:"
+        print_lines([styled(heading, fg="red", bold=True), *(styled(f"  {id}") for id in risks)])
+
+
+def impact(page: Any) -> None:
+    tree(page["id"], page["items"])
+    if not page["total"]:
+        print_lines(["Nothing rests on it."])
+    unguarded(page["unmitigated"])
+
+
+def background(page: Any) -> None:
+    tree(page["id"], page["items"])
+    if not page["total"]:
+        print_lines(["No authority, risk or earlier decision is linked to it."])
+
+
+def chain(page: Any) -> None:
+    if page["items"]:
+        tree(page["path"][0], page["items"][1:])
+
+
+def data_uses(page: Any) -> None:
+    from .drawing import id_text, table
+
+    rows = ((id_text(use["id"]), use["type"], use["role"], use["key"]) for use in page["items"])
+    table(("id", "type", "role", "key"), rows)

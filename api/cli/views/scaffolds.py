@@ -1,0 +1,34 @@
+"""What `init` and `new` found and wrote."""
+
+from typing import Any
+
+from ....formats.plain import counted, one_line
+from ..output import print_lines, styled
+
+
+def settings(result: Any, dry_run: bool) -> None:
+    if dry_run:
+        print_lines([styled(result["text"].rstrip())])
+        return
+    found = [f"{c['path']}: {counted(c['records'], 'record')}" for c in result["collections"]]
+    found += result["paths"]
+    if found:
+        advice = "Next: `decisis check`, or `decisis import` to keep their history."
+    else:
+        advice = 'No decisions were found. Start the first with `decisis new "Its title"`.'
+    wrote = styled(f"Wrote {result['path']}.", bold=True)
+    print_lines([wrote, *(f"  {one_line(line)}" for line in found), advice])
+
+
+def record(result: Any, dry_run: bool) -> None:
+    lines = []
+    for similar in result["similar"]:
+        lines.append(f"  {one_line(similar.get('title', ''))} ({similar['status']})")
+        place = similar["origin"]["path"] if "origin" in similar else similar["id"]
+        lines.append(styled(f"    {one_line(place)}", dim=True))
+    if lines:
+        print_lines([styled("Similar decisions, worth reading first:", bold=True), *lines, ""])
+    if dry_run:
+        print_lines([styled(f"Would write {result['path']}:", bold=True), styled(result["text"])])
+    else:
+        print_lines([styled(f"Wrote {result['path']}", bold=True)])

@@ -1,0 +1,85 @@
+"""Every error as an RFC 9457 problem document that carries its code."""
+
+from http import HTTPStatus
+from typing import Any, NotRequired
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from typing_extensions import TypedDict
+
+from ...engine import DecisisError, NotFoundError, RefusedError, StoreError
+from ...engine.results import Finding
+from ...formats.plain import to_json
+
+MEDIA_TYPE = "application/problem+json"
+_STATUS_OF_CODE = {"invariant-violated": 422, "too-large": 413, "no-store": 404}
+_STATUS_OF_CLASS = (
+    (NotFoundError, 404),
+    (RefusedError, 409),
+    (StoreError, 503),
+    (DecisisError, 400),
+)
+
+
+class Problem(TypedDict):
+    type: str
+    title: str
+    status: int
+    detail: str
+    code: str
+    hint: str
+    findings: NotRequired[list[Finding]]
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "Bad input, an unknown id, or a refused write."},
+    "5XX": {"model": Problem, "description": "The store cannot be used."},
+}
+
+
+def problem(status: int, code: str, detail: str, hint: str, **more: Any) -> Response:
+    title = HTTPStatus(status).phrase
+    document = Problem(
+        type="about:blank", title=title, status=status, detail=detail, code=code, hint=hint
+    )
+    return Response(to_json({**document, **more}), status, media_type=MEDIA_TYPE)
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(DecisisError)
+    async def anticipated(request: Request, error: DecisisError) -> Response:
+        by_class = next(status for kind, status in _STATUS_OF_CLASS if isinstance(error, kind))
+        status = _STATUS_OF_CODE.get(error.code, by_class)
+        return problem(status, error.code, error.message, error.hint, **error.details)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, error: RequestValidationError) -> Response:
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors()[:10])
+        return problem(400, "usage", " ".join(faults), "/openapi.json says what it takes.")
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(request: Request, error: HTTPException) -> Response:
+        code = HTTPStatus(error.status_code).name.lower().replace("_", "-")
+        response = problem(error.status_code, code, error.detail, "/openapi.json lists the routes.")
+        response.headers.update(error.headers or {})
+        return response
+
+    @app.exception_handler(Exception)
+    async def unexpected(request: Request, error: Exception) -> Response:
+        return problem(500, "internal", "This is a fault in decisis.", "See the server's log.")
+
+
+def describe_problems(app: FastAPI) -> None:
+    """FastAPI files every response model under application/json; problems have their own type."""
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        document = generate()
+        for operation in (op for path in document["paths"].values() for op in path.values()):
+            for status in PROBLEMS.keys() & operation["responses"].keys():
+                content = operation["responses"][status]["content"]
+                content[MEDIA_TYPE] = content.pop(next(iter(content)))
+        return document
+
+    app.openapi = openapi

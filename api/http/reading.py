@@ -1,0 +1,154 @@
+"""Routes that read."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from pydantic import AliasChoices, Field
+
+from ...engine import results
+from ...engine.results import Entity, Page
+from ...ontology.models import json_schema
+from ..pairs import parse_pairs
+from .parameters import AsOf, Body, Paging, Present, reply
+
+router = APIRouter(tags=["read"])
+Aspects = Annotated[list[str], Query(description="Such as domain/payments. Repeatable.")]
+
+
+class QueryBody(Body):
+    q: str = Field(description="The query.", validation_alias=AliasChoices("q", "query", "text"))
+    params: dict[str, Any] = Field(default={}, description="The value of each $parameter.")
+    explain: bool = False
+    as_of: int | str | None = None
+    limit: int | None = Field(default=None, ge=0)
+    cursor: str | None = None
+    all: bool = False
+
+
+@router.get("/entities/{id:path}", response_model=Entity)
+def show(base: AsOf, id: str) -> Response:
+    """One entity, with its links in both directions."""
+    return reply(base.show(id))
+
+
+@router.get("/by-aspect", response_model=Page[Entity])
+def by_aspect(
+    base: AsOf,
+    page: Paging,
+    aspect: Aspects,
+    without: Annotated[list[str] | None, Query(alias="not")] = None,
+) -> Response:
+    """The entities that have all these aspects."""
+    return reply(base.by_aspect(*aspect, without=without or (), **page))
+
+
+@router.get("/suggest-placement", response_model=Page[results.Placement])
+def suggest_placement(
+    base: AsOf, aspect: Aspects, limit: Annotated[int, Query(ge=0)] = 10
+) -> Response:
+    """The decisions that overlap most with one that is meant to have these aspects."""
+    return reply(base.suggest_placement(*aspect, limit=limit))
+
+
+@router.get("/aspect-anomalies", response_model=results.Anomalies)
+def aspect_anomalies(base: AsOf) -> Response:
+    """Near-duplicate keywords, and keywords used once."""
+    return reply(base.aspect_anomalies())
+
+
+@router.get("/query", response_model=results.QueryResult)
+def query(
+    base: AsOf,
+    page: Paging,
+    q: str,
+    param: Annotated[list[str] | None, Query(description="KEY=VALUE. Repeatable.")] = None,
+    explain: bool = False,
+) -> Response:
+    """Runs the query language."""
+    return reply(base.query(q, parse_pairs(param or ()), explain=explain, **page))
+
+
+@router.post("/query", response_model=results.QueryResult)
+def query_by_post(base: AsOf, page: Paging, body: QueryBody) -> Response:
+    """Runs the query language. It writes nothing."""
+    base = base if body.as_of is None else base.as_of(body.as_of)
+    given = body.model_dump(include={"limit", "cursor"}, exclude_none=True)
+    page = page | given | ({"limit": None} if body.all else {})
+    return reply(base.query(body.q, body.params, explain=body.explain, **page))
+
+
+@router.get("/impact/{id:path}", response_model=results.Impact)
+def impact(base: AsOf, page: Paging, id: str) -> Response:
+    """What rests on an entity, and the risks that would lose their last guard with it."""
+    return reply(base.impact(id, **page))
+
+
+@router.get("/why/{id:path}", response_model=results.Background)
+def why(base: AsOf, page: Paging, id: str) -> Response:
+    """The authorities, risks, predecessors and questions behind an entity."""
+    return reply(base.why(id, **page))
+
+
+@router.get("/path", response_model=results.Chain)
+def path(base: AsOf, a: str, b: str) -> Response:
+    """A shortest chain of links between two entities."""
+    return reply(base.path(a, b))
+
+
+@router.get("/trace/{key:path}", response_model=Page[results.DataUse])
+def trace(base: AsOf, page: Paging, key: str) -> Response:
+    """Who produces and who consumes an input."""
+    return reply(base.trace(key, **page))
+
+
+@router.get("/governs", response_model=results.Governing)
+def governs(
+    base: AsOf,
+    page: Paging,
+    file: Annotated[list[str], Query(description="A path from the project's root. Repeatable.")],
+    budget: Annotated[int | None, Query(description="Add a brief of at most this length.")] = None,
+) -> Response:
+    """The decisions in force for these files. The files themselves are not read."""
+    return reply(base.governs(*file, budget=budget, within=base.root, **page))
+
+
+@router.get("/check", response_model=results.CheckReport)
+def check(base: AsOf, strict: bool = False) -> Response:
+    """Checks every invariant. `ok` says whether they hold."""
+    return reply(base.check(strict=strict))
+
+
+@router.get("/invariants", response_model=Page[results.InvariantEntry])
+def invariants(base: Present) -> Response:
+    """What /check checks."""
+    return reply(base.invariants())
+
+
+@router.get("/history", response_model=Page[results.LoggedChange])
+def history(base: AsOf, page: Paging, id: str | None = None) -> Response:
+    """The changes to all entities, or to one, newest first."""
+    return reply(base.history(id, **page))
+
+
+@router.get("/diff", response_model=Page[results.Change])
+def diff(
+    base: Present,
+    page: Paging,
+    first: Annotated[str, Query(alias="from")],
+    second: Annotated[str, Query(alias="to")],
+) -> Response:
+    """What differs between the states at two transactions or times."""
+    return reply(base.diff(first, second, **page))
+
+
+@router.get("/export", responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}})
+def export(base: AsOf, format: str = "json") -> Response:
+    """The whole knowledge base as one document."""
+    media_type = "application/json" if format.lower() == "json" else "text/plain"
+    return Response(base.export(format), media_type=media_type)
+
+
+@router.get("/schema", response_model=dict[str, Any])
+def schema() -> Response:
+    """The JSON Schema of a native document."""
+    return reply(json_schema())

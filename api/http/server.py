@@ -1,0 +1,35 @@
+"""Running the application with uvicorn."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import uvicorn
+
+from ...engine import InputError, KnowledgeBase
+from .app import create_app
+from .guards import is_loopback
+
+
+@contextmanager
+def listen(host: str, port: int) -> Iterator[tuple[socket.socket, str]]:
+    """A listening socket and its URL. Binding first lets a taken port be a plain error."""
+    if not is_loopback(host):
+        message = f"{host} is not a loopback address, and the server has no access control."
+        raise InputError("not-loopback", message, "Use --host 127.0.0.1.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=1_024)
+    except OSError as error:
+        message = f"Cannot listen on {host} port {port}: {error.strerror}."
+        raise InputError("port-unavailable", message, "Choose another with --port.") from None
+    with listener:
+        # Without this, each small response waits some 40 ms for an acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        yield listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
+def run(base: KnowledgeBase, listener: socket.socket) -> None:
+    config = uvicorn.Config(create_app(base), log_level="warning", timeout_graceful_shutdown=5)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

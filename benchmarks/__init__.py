@@ -1,0 +1,1 @@
+"""Benchmarks. Each reports ratios measured in one run; see docs/performance.md."""

@@ -1,0 +1,21 @@
+"""`check` on a folder of records, against adr-viewer rendering it and against ten times as many."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from .generating import write_records
+from .measuring import Row, at_most, faster, medians, process, tool
+
+
+def run() -> Iterator[Row]:
+    for count in (1_000, 10_000):
+        write_records(Path(f"{count}/adr"), count)
+        report = json.loads(process(tool("decisis"), "check", f"{count}/adr", "--json")())
+        assert report["checked"] == count
+    viewer = process(tool("adr-viewer"), "--adr-path", "1000/adr", "--output", "page.html")
+    checks = [process(tool("decisis"), "check", f"{count}/adr") for count in (1_000, 10_000)]
+    theirs, few, many = medians([viewer, *checks], 5)
+    assert "1000. " in Path("page.html").read_text()
+    yield faster("`check` on 1,000 records against adr-viewer, whole process", few, theirs, 2)
+    yield at_most("`check` on 10,000 records against 1,000", many, few, 12)

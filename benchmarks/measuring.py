@@ -1,0 +1,74 @@
+"""Timing rivals fairly on a noisy machine: in turns, and by the median."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+# The kernel counts what a child inherits at the fork, so it is started from a small process.
+_REPORT_PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+class Row(NamedTuple):
+    work: str
+    measured: str
+    target: str = ""
+    met: bool = True
+
+
+def tool(name: str) -> str:
+    return str(Path(sys.executable).with_name(name))
+
+
+def process(*command: object) -> Callable[[], bytes]:
+    """A whole process, as a user starts it. It must succeed."""
+    environment = {key: value for key, value in os.environ.items() if "DECISIS" not in key}
+    return lambda: subprocess.check_output([str(word) for word in command], env=environment)
+
+
+def peak_megabytes(*command: object) -> float:
+    peak = int(process(sys.executable, "-c", _REPORT_PEAK, *command)())
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def medians(rivals: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+    """Each rival's median time in seconds, after one round of warming up."""
+    times: list[list[float]] = [[] for _ in rivals]
+    for _ in range(rounds + 1):
+        for rival, taken in zip(rivals, times, strict=True):
+            start = time.perf_counter()
+            rival()
+            taken.append(time.perf_counter() - start)
+    return [statistics.median(taken[1:]) for taken in times]
+
+
+def at_most(work: str, seconds: float, baseline: float, limit: float) -> Row:
+    ratio = seconds / baseline
+    return Row(
+        work, f"{ratio:.2f}x ({_both(seconds, baseline)})", f"at most {limit:g}x", ratio <= limit
+    )
+
+
+def faster(work: str, ours: float, theirs: float, least: float) -> Row:
+    ratio = theirs / ours
+    measured = f"{ratio:.1f}x faster ({_both(ours, theirs)})"
+    return Row(work, measured, f"at least {least:g}x", ratio >= least)
+
+
+def print_table(title: str, rows: Sequence[Row]) -> None:
+    print(f"\n| {title} | Measured | Target |\n|---|---|---|")
+    for row in rows:
+        print(f"| {row.work} | {row.measured} | {row.target}{'' if row.met else ', MISSED'} |")
+
+
+def _both(first: float, second: float) -> str:
+    def milliseconds(seconds: float) -> str:
+        return f"{seconds * 1000:,.0f}" if seconds >= 0.1 else f"{seconds * 1000:.3g}"
+
+    return f"{milliseconds(first)} ms against {milliseconds(second)} ms"

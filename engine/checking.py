@@ -1,0 +1,157 @@
+"""`check`: every invariant over the whole graph, less what is waived or was there before."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..formats.decoding import decode
+from ..ontology import facts
+from ..ontology.errors import InputError
+from ..ontology.findings import Finding
+from ..ontology.limits import RECORD_BYTES
+from ..queries.graph import Graph, documented, entities, in_order, marked
+from ..queries.memory import Overlay
+from .context import Context
+from .invariants.invariant import Scope
+from .invariants.waivers import Sifted
+from .project import git_root, relative
+from .settings import SETTINGS_FILE, parse_settings
+from .sources.collections import Options
+from .sources.git import Revision
+from .sources.loading import Loader
+from .sources.mirror import Mirror, pair_renames
+from .sources.tree import Disk, Tree
+from .sources.view import FileView, graph_of
+from .writes.path import apply
+
+
+class _State(NamedTuple):
+    graph: Graph
+    skipped: list[dict[str, str]]
+
+
+def check(context: Context, strict: bool, since: str | None, with_files: bool) -> Any:
+    """`with_files` lays the project's files, as they are now, over a store."""
+    with _state(context, Disk() if with_files or since else None) as (graph, skipped):
+        checked = len(entities(graph) - marked(graph, facts.IMPLIED))
+        if not checked:
+            hint = "Add decisions with `decisis import PATH`, or check files: `decisis check PATH`."
+            raise InputError("nothing-found", "There is nothing to check.", hint)
+        context.progress("Checking", 0, None)
+        sifted = _findings(context, graph)
+        findings = context.registry.ranked([*sifted.standing, *sifted.stale])
+        report: dict[str, Any] = {}
+        if since:
+            new = _new_since(context, since, graph, findings)
+            report = {"since": since, "existing": len(findings) - len(new)}
+            findings = new
+    failing = ("error", "warning") if strict else ("error",)
+    waived = [
+        finding.to_json() | {"reason": w.reason, "owner": w.owner, "expires": w.expires}
+        for finding, w in sifted.waived
+    ]
+    return {
+        "ok": not any(finding.severity in failing for finding in findings),
+        "strict": strict,
+        "checked": checked,
+        "findings": [finding.to_json() for finding in findings],
+        "waived": waived,
+        "skipped": skipped,
+        **report,
+    }
+
+
+def format_report(context: Context, report: Any, format: str) -> str:
+    from ..formats.reports import Rule, formatter
+
+    # Code hosts place a finding by its path from the repository's root.
+    root = git_root(context.base) or context.base
+
+    def rebased(finding: dict[str, Any]) -> dict[str, Any]:
+        origin = finding["origin"]
+        place = origin and origin | {"path": relative(context.base / origin["path"], root)}
+        return finding | {"origin": place}
+
+    rules = [Rule(i.name, i.severity, i.holds_when) for i in context.registry.invariants.values()]
+    findings = {key: list(map(rebased, report[key])) for key in ("findings", "waived")}
+    return formatter(format)(report | findings, rules)
+
+
+def _findings(context: Context, graph: Graph) -> Sifted:
+    return context.sift(context.registry.run(Scope(graph, documented(graph), context.today)), graph)
+
+
+def _paths(context: Context) -> Sequence[Path]:
+    if isinstance(context.source, FileView):
+        return context.source.paths
+    return context.project.paths or [context.project.root]
+
+
+@contextmanager
+def _state(context: Context, tree: Tree | None) -> Iterator[_State]:
+    """The graph, with its files as `tree` has them. Old trouble in a Revision is passed over."""
+    source, paths = context.source, _paths(context)
+    if isinstance(source, FileView):
+        if not isinstance(tree, Revision):
+            yield _State(source.graph, source.skipped)
+            return
+        loader = Loader(tree, context.project, source.base, source.options, context.progress)
+        yield _State(graph_of(loader, loader.load(paths)), [])
+    elif tree is None:
+        with context.reading() as graph:
+            yield _State(graph, [])
+    else:
+        mirror = Mirror(context, tree, paths, Options())
+        if not isinstance(tree, Revision):
+            mirror.require_sound()
+        with context.reading(or_empty=True) as graph:
+            draft = apply(context, mirror.apply, graph, dry_run=True)
+            yield _State(Overlay(graph, draft.change), mirror.loaded.skipped)
+
+
+def _new_since(context: Context, ref: str, graph: Graph, findings: list[Finding]) -> list[Finding]:
+    with closing(Revision(ref)) as revision, ExitStack() as stack:
+        for path in _paths(context):
+            revision.include(path)
+        try:
+            old_graph = stack.enter_context(_state(context, revision)).graph
+        except InputError as error:
+            message = f"The files at {ref} cannot be compared with: {error.message}"
+            raise InputError(error.code, message, "Check without --since this once.") from None
+        scope = Scope(old_graph, documented(old_graph), context.today, documented(old_graph))
+        old = _with_old_waivers(context, revision).sift(context.registry.run(scope), old_graph)
+        records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old_graph, graph)]
+    renamed = pair_renames(*records)
+    known = Counter(_identity(finding, renamed) for finding in [*old.standing, *old.stale])
+    new = []
+    for finding in findings:
+        known[finding.identity] -= 1
+        if known[finding.identity] < 0:
+            new.append(finding)
+    return new
+
+
+def _with_old_waivers(context: Context, revision: Revision) -> Context:
+    """Today's rules judge both states, but a waiver counts only where it was written."""
+    project, waivers = context.project, ()
+    file = project.root / SETTINGS_FILE
+    if revision.kind(file) == "file":
+        with suppress(InputError):
+            text = decode(revision.read(file, SETTINGS_FILE, RECORD_BYTES), SETTINGS_FILE)
+            waivers = parse_settings(text, SETTINGS_FILE).waivers
+    settings = project.settings._replace(waivers=waivers)
+    return replace(context, project=project._replace(settings=settings))
+
+
+def _identity(finding: Finding, renamed: dict[str, str]) -> tuple[Any, ...]:
+    message = finding.message
+    for old, new in renamed.items():
+        message = message.replace(old, new)
+    return finding._replace(
+        entity=renamed.get(finding.entity or "", finding.entity),
+        message=message,
+        involves=tuple(sorted(renamed.get(id, id) for id in finding.involves)),
+    ).identity

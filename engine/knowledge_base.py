@@ -1,0 +1,369 @@
+"""KnowledgeBase: the one facade that every door calls."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from . import arguments, reads
+from .arguments import Day, NativeInput
+from .context import Context, Progress
+from .paging import LIMIT, Window
+from .project import Project, StrPath, absolute, marked_root
+from .settings import read_status
+from .store.log import Moment
+from .store.store import Store
+from .writes import edits, lifecycle
+from .writes.path import Write, write
+
+if TYPE_CHECKING:
+    from . import results
+    from .results import Entity, Page, Written
+    from .sources.collections import Options
+
+
+class KnowledgeBase:
+    """Decisions and what they are linked to, in a store or read straight from files.
+
+    Results are plain JSON values, the same that the commands print with `--json`. An id may be
+    given in any unambiguous short form. A list takes `limit` (None for all) and `cursor`.
+    A write is one transaction; it takes a `message` for the history, and `dry_run` to learn its
+    result without making it. Failures raise a DecisisError and change nothing.
+
+    One instance may be shared between threads.
+    """
+
+    def __init__(
+        self,
+        db: StrPath | None = None,
+        *,
+        root: StrPath | None = None,
+        actor: str | None = None,
+        clock: Callable[[], datetime] | None = None,
+        progress: Progress | None = None,
+        resident: bool = False,
+    ) -> None:
+        """Opens a store, which the first write creates.
+
+        `db` defaults to `DECISIS_DB`, then to the nearest `.decisis/store.db`. `root` is the
+        project's folder. `resident` suits a server: it keeps the index in memory, and takes a
+        store that is yet to be created for an empty one.
+        """
+        project = Project.at(absolute(root)) if root else Project.find(Path.cwd())
+        location = os.fspath(db or os.environ.get("DECISIS_DB") or project.store_location())
+        self._context = Context(
+            project,
+            Store(location, resident),
+            clock or (lambda: datetime.now().astimezone()),
+            actor or arguments.default_actor(),
+            progress or (lambda stage, done, total: None),
+        )
+
+    @classmethod
+    def from_files(
+        cls,
+        *paths: StrPath,
+        collection: str | None = None,
+        assume_status: str | None = None,
+        root: StrPath | None = None,
+        clock: Callable[[], datetime] | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Reads files and folders, by default those in decisis.toml, and writes nothing."""
+        from .sources.view import view_files
+
+        if root is None and paths:
+            root = marked_root(Path.cwd()) or marked_root(absolute(paths[0]))
+        base = cls(os.devnull, root=root, clock=clock, progress=progress)
+        context = base._context
+        chosen = arguments.paths_or_configured(paths, context.project)
+        options = _options(collection, assume_status)
+        context.source = view_files(chosen, context.project, options, context.progress)
+        return base
+
+    def as_of(self, moment: Moment) -> Self:
+        """A view of what the store held after a transaction, or at a time."""
+        self._context.store("--as-of")
+        return self._with(as_of=moment)
+
+    def acting_as(self, actor: str) -> Self:
+        """The same knowledge base, with another name for the history."""
+        return self._with(actor=actor)
+
+    @property
+    def root(self) -> Path:
+        """The project's folder."""
+        return self._context.project.root
+
+    @property
+    def configured_paths(self) -> list[Path]:
+        """The files and folders that decisis.toml names."""
+        return self._context.project.paths
+
+    def exists(self) -> bool:
+        """False until the first write has created the store."""
+        source = self._context.source
+        return not isinstance(source, Store) or source.exists()
+
+    def close(self) -> None:
+        if isinstance(self._context.source, Store):
+            self._context.source.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Asking
+
+    def show(self, id: str) -> Entity:
+        return reads.show(self._context, id)
+
+    def by_aspect(
+        self,
+        *aspects: str,
+        without: str | Sequence[str] = (),
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> Page[Entity]:
+        """The entities that have all of `aspects` and none of `without`, in creation order."""
+        return reads.by_aspect(
+            self._context, aspects, arguments.many(without), Window(limit, cursor)
+        )
+
+    def suggest_placement(self, *aspects: str, limit: int = 10) -> Page[results.Placement]:
+        """The decisions that overlap most with one that is meant to have these aspects."""
+        return reads.suggest_placement(self._context, aspects, limit)
+
+    def aspect_anomalies(self) -> results.Anomalies:
+        """Near-duplicate keywords, and keywords used once."""
+        return reads.aspect_anomalies(self._context)
+
+    def query(
+        self,
+        text: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        explain: bool = False,
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> results.QueryResult:
+        """Runs the query language. A parameter is always a value, never syntax."""
+        return reads.query(self._context, text, params, explain, Window(limit, cursor))
+
+    def impact(
+        self, id: str, *, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> results.Impact:
+        """What rests on an entity, and the risks that would lose their last guard with it."""
+        return reads.impact(self._context, id, Window(limit, cursor))
+
+    def why(
+        self, id: str, *, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> results.Background:
+        """The authorities, risks, predecessors and questions behind an entity."""
+        return reads.why(self._context, id, Window(limit, cursor))
+
+    def path(self, a: str, b: str) -> results.Chain:
+        """A shortest chain of links between two entities."""
+        return reads.path(self._context, a, b)
+
+    def trace(
+        self, key: str, *, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> Page[results.DataUse]:
+        """Who produces and who consumes an input."""
+        return reads.trace(self._context, key, Window(limit, cursor))
+
+    def governs(
+        self,
+        *files: StrPath,
+        changed: str | None = None,
+        budget: int | None = None,
+        within: StrPath | None = None,
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> results.Governing:
+        """The decisions in force for files, and for those changed since the git ref `changed`.
+
+        With a `budget`, `brief` tells of them all in at most that many characters. Relative
+        paths start from `within`, by default the current folder.
+        """
+        project, start = self._context.project, absolute(within or Path.cwd())
+        names = [arguments.text(os.fspath(file), "A file") for file in files]
+        paths = {project.path_of(name, start): name for name in names}
+        return reads.governs(self._context, paths, changed, budget, Window(limit, cursor))
+
+    def check(
+        self, *, strict: bool = False, since: str | None = None, with_files: bool = False
+    ) -> results.CheckReport:
+        """Checks every invariant. `since` keeps only what is new against a git ref.
+
+        `with_files` checks a store as it would be after importing the project's files.
+        """
+        from .checking import check
+
+        return check(self._context, strict, since, with_files)
+
+    def format_report(self, report: results.CheckReport, format: str) -> str:
+        """A report of `check` as `sarif`, `github` or `junit`."""
+        from .checking import format_report
+
+        return format_report(self._context, report, format)
+
+    def invariants(self) -> Page[results.InvariantEntry]:
+        """What `check` checks, the team's own invariants and severities included."""
+        keys = ("name", "severity", "holds_when")
+        known = self._context.registry.invariants.values()
+        return Window(None).page([{key: getattr(each, key) for key in keys} for each in known])
+
+    def history(
+        self, id: str | None = None, *, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> Page[results.LoggedChange]:
+        """The changes to one entity or to all, newest first."""
+        return reads.history(self._context, id, Window(limit, cursor))
+
+    def diff(
+        self, first: Moment, second: Moment, *, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> Page[results.Change]:
+        """What differs between the states at two transactions or times."""
+        return reads.diff(self._context, first, second, Window(limit, cursor))
+
+    def export(self, format: str = "yaml") -> str:
+        return reads.export(self._context, format)
+
+    # Writing
+
+    def import_files(
+        self,
+        *paths: StrPath,
+        collection: str | None = None,
+        assume_status: str | None = None,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Imported:
+        """Mirrors files, by default those in decisis.toml. They still own what they say."""
+        from .sources.mirror import import_files
+
+        chosen = arguments.paths_or_configured(paths, self._context.project)
+        options = _options(collection, assume_status)
+        return import_files(self._context, chosen, options, message, dry_run)
+
+    def add(
+        self, document: NativeInput, *, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        """Adds or replaces entities from a native document: a mapping, path or binary stream."""
+        documents = arguments.native_documents(document)
+        return self._write(edits.add, message, dry_run, documents)
+
+    def activate(
+        self, id: str, *, on: Day = None, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        """Puts a proposed decision in force, and ends those that it supersedes."""
+        return self._write(lifecycle.activate, message, dry_run, id, arguments.day(on))
+
+    def reject(
+        self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        return self._write(lifecycle.reject, message, dry_run, id, _reason(reason))
+
+    def retire(
+        self,
+        id: str,
+        reason: str,
+        *,
+        on: Day = None,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        return self._write(
+            lifecycle.retire, message, dry_run, id, _reason(reason), arguments.day(on)
+        )
+
+    def supersede(
+        self,
+        id: str,
+        by: str,
+        reason: str,
+        *,
+        on: Day = None,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Links a successor at once. The old decision ends when that successor is active."""
+        given = (id, by, _reason(reason), arguments.day(on))
+        return self._write(lifecycle.supersede, message or reason, dry_run, *given)
+
+    def revoke(
+        self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
+    ) -> results.Revoked:
+        """Revokes an authority. What rests on it is reported, and left for people to settle."""
+        return self._write(lifecycle.revoke, message, dry_run, id, _reason(reason))
+
+    def link(
+        self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        return self._write(edits.link, message, dry_run, a, link, b)
+
+    def unlink(
+        self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        return self._write(edits.unlink, message, dry_run, a, link, b)
+
+    def tag(
+        self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        return self._write(edits.tag, message, dry_run, id, aspects)
+
+    def untag(
+        self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        return self._write(edits.untag, message, dry_run, id, aspects)
+
+    def remove(self, id: str, *, message: str | None = None, dry_run: bool = False) -> Written:
+        """Removes an entity from the present. Its history stays."""
+        return self._write(edits.remove, message, dry_run, id)
+
+    # The project's own files
+
+    def init(self, *, dry_run: bool = False) -> dict[str, Any]:
+        """Finds the project's decision folders and native files, and writes decisis.toml."""
+        from .scaffolding import init
+
+        return init(self._context, dry_run)
+
+    def new_record(
+        self, title: str, *, folder: StrPath | None = None, dry_run: bool = False
+    ) -> dict[str, Any]:
+        """Starts the next record in a folder's own style, and names similar decisions."""
+        from .scaffolding import new_record
+
+        return new_record(self._context, title, absolute(folder) if folder else None, dry_run)
+
+    def _write(
+        self, operation: Callable[..., None], message: str | None, dry_run: bool, *given: Any
+    ) -> Any:
+        request = Write(operation.__name__, lambda draft: operation(draft, *given), message)
+        return write(self._context, request, dry_run)
+
+    def _with(self, **changes: Any) -> Self:
+        other = copy.copy(self)
+        other._context = replace(self._context, **changes)
+        return other
+
+
+def _reason(reason: str) -> str:
+    return arguments.text(reason, "The reason")
+
+
+def _options(collection: str | None, assume_status: str | None) -> Options:
+    from .sources.collections import Options
+
+    return Options(
+        collection and arguments.text(collection, "The collection"),
+        assume_status and arguments.read_as(read_status, assume_status, "The assumed status"),
+    )

@@ -1,0 +1,170 @@
+"""The read operations: each asks `queries` and shapes the answer as a page."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from pyroaring import BitMap
+
+from ..ontology.errors import InputError, NotFoundError
+from ..ontology.keywords import parse_keyword
+from ..queries import aspects, dataflow, placement, traversal
+from ..queries.entities import describe
+from ..queries.graph import Graph, documented, in_order
+from ..queries.names import resolve
+from .context import Context
+from .paging import Window
+from .project import relative
+from .store import log
+from .store.graph import StoredGraph
+
+
+def show(context: Context, name: str) -> Any:
+    with context.reading() as graph:
+        return describe(graph, [resolve(graph, name, context.locate)], body=True)[0]
+
+
+def by_aspect(
+    context: Context, having: Sequence[str], without: Sequence[str], window: Window
+) -> Any:
+    having, without = ([aspects.parse_aspect(a) for a in given] for given in (having, without))
+    if not having and not without:
+        raise InputError("empty-probe", "No aspect is given.", "Name one, such as domain/payments.")
+    with context.reading() as graph:
+        found = aspects.by_aspect(graph, having, without)
+        notes = aspects.notes_on_unused(graph, without if found else [*having, *without])
+        return window.page(found, partial(describe, graph), notes=notes)
+
+
+def suggest_placement(context: Context, intended: Sequence[str], limit: int) -> Any:
+    probe = placement.telling_aspects([aspects.parse_aspect(a, wildcard=False) for a in intended])
+    window = Window(limit)
+    with context.reading() as graph:
+        items = placement.suggest_placement(graph, probe, limit)
+        return window.page(items, notes=aspects.notes_on_unused(graph, probe))
+
+
+def aspect_anomalies(context: Context) -> Any:
+    from ..queries.anomalies import aspect_anomalies
+
+    with context.reading() as graph:
+        return aspect_anomalies(graph)
+
+
+def query(
+    context: Context, text: str, parameters: Mapping[str, Any] | None, explain: bool, window: Window
+) -> Any:
+    from ..queries.language.fields import value_at
+    from ..queries.language.parser import parse
+    from ..queries.language.planner import Planner
+
+    def select(nodes: list[int]) -> list[dict[str, Any]]:
+        fields = answer.fields or ()
+        found = describe(graph, nodes, body="body" in fields)
+        return [{field: value_at(entity, field) for field in fields} for entity in found]
+
+    parsed = parse(text, parameters, context.project.settings.queries)
+    with context.reading() as graph:
+        planner = Planner(graph, context.locate)
+        answer = planner.run(parsed)
+        more = {"notes": planner.notes(parsed)} | ({"plan": planner.plan} if explain else {})
+        if answer.counted:
+            return Window(0).page(answer.nodes, kind="count", **more)
+        if answer.rows is not None:
+            return window.page(answer.rows, kind="rows", **more)
+        if answer.fields:
+            return window.page(answer.nodes, select, kind="rows", **more)
+        return window.page(answer.nodes, partial(describe, graph), kind="entities", **more)
+
+
+def impact(context: Context, name: str, window: Window) -> Any:
+    with context.reading() as graph:
+        walk = traversal.Walk(graph, resolve(graph, name, context.locate), traversal.IMPACT_LINKS)
+        unmitigated = traversal.unguarded(graph, BitMap([walk.start, *walk.reached]))
+        return window.page(
+            walk.reached, walk.describe, id=_id(graph, walk.start), unmitigated=unmitigated
+        )
+
+
+def why(context: Context, name: str, window: Window) -> Any:
+    with context.reading() as graph:
+        walk = traversal.Walk(graph, resolve(graph, name, context.locate), traversal.WHY_LINKS)
+        return window.page(walk.reached, walk.describe, id=_id(graph, walk.start))
+
+
+def path(context: Context, first: str, second: str) -> Any:
+    with context.reading() as graph:
+        ends = [resolve(graph, name, context.locate) for name in (first, second)]
+        steps = traversal.shortest_path(graph, *ends)
+        apart = "No chain of links joins {} and {}.".format(*(_id(graph, end) for end in ends))
+        return Window(None).page(
+            steps, path=[step["id"] for step in steps], notes=[apart] * (not steps)
+        )
+
+
+def trace(context: Context, key: str, window: Window) -> Any:
+    with context.reading() as graph:
+        items, notes = dataflow.trace(graph, key)
+        return window.page(items, notes=notes)
+
+
+def governs(
+    context: Context, paths: dict[str, str], changed: str | None, budget: int | None, window: Window
+) -> Any:
+    from ..formats.brief import brief
+    from ..queries.governance import governing
+    from .sources.git import changed_files
+
+    project = context.project
+    if not paths and changed is None:
+        raise InputError("usage", "No file is given.", "Name some, or use --changed GIT_REF.")
+    if changed is not None:
+        differing = (relative(file, project.root) for file in changed_files(project.root, changed))
+        paths = {path: path for path in differing} | paths
+    with context.reading() as graph:
+        matches = governing(graph, paths)
+
+        def with_matches(nodes: list[int]) -> list[dict[str, Any]]:
+            found = zip(nodes, describe(graph, nodes), strict=True)
+            return [entity | {"matched": matches[node]} for node, entity in found]
+
+        more = {} if budget is None else {"brief": brief(with_matches(list(matches)), budget)}
+        notes = [f"No file differs from {changed}."] * (not paths)
+        return window.page(BitMap(matches), with_matches, notes=notes, **more)
+
+
+def history(context: Context, name: str | None, window: Window) -> Any:
+    with context.store("History").snapshot(context.as_of) as graph:
+        nodes = None if name is None else _lineage(context, graph, name)
+        return window.page(log.versions(graph, nodes), partial(log.describe_versions, graph))
+
+
+def _lineage(context: Context, graph: StoredGraph, name: str) -> list[int]:
+    """The nodes of an entity's present and former ids. A removed one goes by its whole id."""
+    removed = list(graph.numbers([parse_keyword(name) or ""]).values())
+    removed = removed if removed and log.versions(graph, removed) else []
+    try:
+        node = resolve(graph, name, context.locate, suggest=not removed)
+    except NotFoundError:
+        if not removed:
+            raise
+        return removed
+    former = graph.values("former_ids", BitMap([node])).get(node, ())
+    return [node, *graph.numbers(former).values()]
+
+
+def diff(context: Context, first: log.Moment, second: log.Moment, window: Window) -> Any:
+    with context.store("A diff").snapshot(first) as graph:
+        return window.page(log.difference(graph, second))
+
+
+def export(context: Context, format: str) -> str:
+    from ..formats.exports import writer_for
+
+    write = writer_for(format)
+    with context.reading() as graph:
+        return write(document for _, document in in_order(graph, documented(graph)))
+
+
+def _id(graph: Graph, node: int) -> str:
+    return graph.ids(BitMap([node]))[node]

@@ -1,0 +1,140 @@
+"""The two operations that create a file in the user's project. Neither overwrites one."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..formats import adr
+from ..formats.decoding import decode, read_file
+from ..ontology.errors import InputError, combine, error_at
+from ..ontology.limits import RECORD_BYTES
+from ..queries.resemblance import resembling
+from . import arguments
+from .context import Context
+from .project import absolute, relative
+from .settings import SETTINGS_FILE
+from .sources.collections import Options
+from .sources.loading import Loaded, Loader, is_record_file
+from .sources.readers import RECORD, Tools
+from .sources.tree import Disk
+from .sources.view import graph_of
+
+_FIRST_FOLDER = "docs/adr"
+_GUIDANCE = """
+# Accept an old finding for a while:
+#
+# [[waivers]]
+# invariant = "record-number-matches-title"
+# entity = "ADR-0007"
+# reason = "Other teams link to this heading."
+# owner = "platform team"
+# expires = 2030-01-31
+#
+# Make an invariant an "error", a "warning", "info" or "off":
+#
+# [severity]
+# record-link-resolves = "error"
+"""
+
+
+def init(context: Context, dry_run: bool) -> Any:
+    root = context.project.root
+    file = root / SETTINGS_FILE
+    loaded = Loader(Disk(), context.project, root, Options(), context.progress).load([root])
+    if loaded.errors:
+        raise combine(loaded.errors)
+    paths = [path for path, stated in loaded.files.items() if not any(map(is_record_file, stated))]
+    collections = [
+        {"path": folder, "name": named.name, "records": len(_records_in(folder, loaded))}
+        for folder, named in sorted(loaded.collections.items())
+    ]
+    text = "# What `decisis check` and `decisis import` read. Paths are relative to this file.\n"
+    text += "paths = [{}]\n".format(
+        "".join(f"\n    {_toml(path)}," for path in paths) + "\n" * bool(paths)
+    )
+    for collection in collections:
+        text += f"\n[[collections]]\npath = {_toml(collection['path'])}\n"
+        text += f"name = {_toml(collection['name'])}  # part of each record's id\n"
+    text += _GUIDANCE
+    name = relative(file, Path.cwd())
+    if not dry_run:
+        _create(file, name, text, "Edit it, or see what a new one would say with --dry-run.")
+    return {"path": name, "collections": collections, "paths": paths, "text": text}
+
+
+def new_record(context: Context, title: str, folder: Path | None, dry_run: bool) -> Any:
+    title = " ".join(arguments.text(title, "The title").split())
+    if not title:
+        raise InputError("bad-value", "The title is empty.", "Say what is being decided.")
+    project = context.project
+    loader = Loader(Disk(), project, Path.cwd(), Options(), context.progress)
+    loaded = loader.load([*(project.paths or [project.root]), *([folder] if folder else [])])
+    if loaded.errors:
+        raise combine(loaded.errors)
+    folder = folder or _only_folder(context, loaded)
+    records = _records_in(relative(folder, Path.cwd()), loaded)
+    vocabulary = Tools(project.settings).vocabulary
+    name, text = adr.draft_record(
+        title, context.clock().date(), records, _template(folder), vocabulary
+    )
+    path = relative(folder / name, Path.cwd())
+    similar = resembling(graph_of(loader, loaded), title)
+    if not dry_run:
+        _create(folder / name, path, text, "Choose another title.")
+    return {"path": path, "similar": similar, "text": text}
+
+
+def _records_in(folder: str, loaded: Loaded) -> list[Any]:
+    inside = (
+        stated
+        for path, stated in loaded.files.items()
+        if (adr.record_folder(path) or ".") == folder
+    )
+    return [document for stated in inside for document in stated if is_record_file(document)]
+
+
+def _only_folder(context: Context, loaded: Loaded) -> Path:
+    project = context.project
+    folders = {absolute(folder) for folder in loaded.collections}
+    folders |= {absolute(project.root / c.path) for c in project.settings.collections}
+    if Path.cwd() in folders:
+        return Path.cwd()
+    outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
+    if len(outermost) > 1:
+        names = ", ".join(relative(folder, Path.cwd()) for folder in outermost)
+        raise InputError("ambiguous-folder", f"Records are kept in {names}.", "Pick one with --in.")
+    if not outermost and adr.is_decision_folder_name(Path.cwd().name):
+        return Path.cwd()
+    return outermost[0] if outermost else project.root / _FIRST_FOLDER
+
+
+def _template(folder: Path) -> tuple[str, str] | None:
+    for file in sorted([*folder.glob("*"), *folder.glob("templates/*")]):
+        if file.name.lower().endswith(RECORD.suffixes) and adr.is_template_name(file.name):
+            return file.name, decode(read_file(file, file.name, RECORD_BYTES), file.name)
+    return None
+
+
+def _toml(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _create(file: Path, name: str, text: str, if_present: str) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        stream = file.open("x", encoding="utf-8")
+    except FileExistsError:
+        raise error_at(name, None, "file-exists", "already exists.", if_present) from None
+    except OSError as error:
+        raise _unwritable(name, error) from None
+    try:
+        with stream:
+            stream.write(text)
+    except OSError as error:
+        file.unlink()
+        raise _unwritable(name, error) from None
+
+
+def _unwritable(name: str, error: OSError) -> InputError:
+    message = f"cannot be written: {error.strerror}."
+    return error_at(name, None, "unwritable-file", message, "Check the folder and the disk.")

@@ -1,0 +1,1 @@
+"""From paths to documents: finding the files, reading them, and mirroring them in a store."""

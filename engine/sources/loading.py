@@ -1,0 +1,242 @@
+"""Reading the files under some paths into documents, accounting for every one of them."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...formats import adr
+from ...formats.decoding import decode
+from ...ontology.documents import Document, Origin
+from ...ontology.errors import InputError, combine, error_at
+from ..context import Progress
+from ..project import Project, git_root, relative
+from ..writes.draft import with_additions
+from .collections import Named, Options, name_collections
+from .discovery import Discovery, Found
+from .memory import FileMemory
+from .readers import Reader, Skip, Source, Tools
+from .tree import Tree
+
+
+class Earlier(NamedTuple):
+    """What a store holds from earlier imports."""
+
+    files: Mapping[str, Any]
+    collections: Mapping[str, Any]
+    documents: Callable[[str], list[Document]]
+    """What a file stated."""
+
+
+@dataclass
+class Loaded:
+    files: dict[str, list[Document]] = field(default_factory=dict)
+    """What each file states, its records not yet linked."""
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    errors: list[InputError] = field(default_factory=list)
+    barren: list[Path] = field(default_factory=list)
+    """The given paths that are missing, or are folders with nothing to read."""
+    collections: dict[str, Named] = field(default_factory=dict)
+    learned: dict[str, Any] = field(default_factory=dict)
+    files_read: int = 0
+
+
+class Loader:
+    def __init__(
+        self,
+        tree: Tree,
+        project: Project,
+        base: Path,
+        options: Options,
+        progress: Progress,
+        earlier: Earlier | None = None,
+    ) -> None:
+        self.tree = tree
+        self.base = base
+        self._project = project
+        self._options = options
+        self._progress = progress
+        self._earlier = earlier
+        self._tools = Tools(project.settings)
+        self._memory = FileMemory(tree, earlier and earlier.files, project.settings.vocabulary)
+        self._repository = cache(self._find_repository)
+
+    def load(self, paths: Sequence[Path]) -> Loaded:
+        """A bad file is noted in `errors`, so that all can be reported at once."""
+        loaded = Loaded(learned=self._memory.learned)
+        self._progress("Finding files", 0, None)
+        found = self._discover(paths)
+        collections = self._name_collections(found, paths)
+        skips, fruitful = [], set[Path | None]()
+        for done, (source, reader, group) in enumerate(found):
+            outcome = reader
+            if isinstance(reader, Reader):
+                self._progress("Reading files", done, len(found))
+                outcome = self._read(source, reader, collections, loaded)
+            if isinstance(outcome, Skip):
+                skips.append((group, {"path": source.path, "reason": outcome.reason}))
+            else:
+                fruitful |= {group, source.file}
+        listed = {*fruitful, *paths} - {None}
+        loaded.skipped = [skip for group, skip in skips if group in listed]
+        loaded.barren = [path for path in paths if not self._bears(path, fruitful)]
+        return loaded
+
+    def require_sound(self, loaded: Loaded, paths: Sequence[Path]) -> None:
+        """Raises unless every file could be read and every path gave something."""
+        if loaded.errors:
+            raise combine(loaded.errors)
+        barren = loaded.barren or ([] if loaded.files else paths)
+        if barren:
+            raise combine([self._nothing_in(path, loaded) for path in barren])
+
+    def link(self, documents: Iterable[Document]) -> list[Document]:
+        """The same documents, with the references between records resolved."""
+        documents = list(documents)
+        records = [document for document in documents if is_record_file(document)]
+        exists = cache(lambda path: bool(self.tree.kind(Path(os.path.normpath(self.base / path)))))
+        linked = iter(adr.link_records(records, exists) if records else ())
+        return [next(linked) if is_record_file(document) else document for document in documents]
+
+    def _discover(self, paths: Sequence[Path]) -> list[Found]:
+        discovery = Discovery(self.tree, self.base, self._project, self._tools, self._memory)
+        found: dict[str, Found] = {}
+        for path in paths:
+            kind = self.tree.kind(path)
+            entries = discovery.folder(path) if kind == "folder" else []
+            for entry in [discovery.file(path)] if kind == "file" else entries:
+                seen = found.get(entry.source.path)
+                if seen is None or isinstance(seen.reader, Skip):
+                    found[entry.source.path] = entry
+        return list(found.values())
+
+    def _name_collections(self, found: list[Found], paths: Sequence[Path]) -> dict[str, Named]:
+        names = {
+            _folder_of(source)
+            for source, reader, _ in found
+            if isinstance(reader, Reader) and reader.in_collection
+        }
+        memos = self._earlier.collections if self._earlier else {}
+        folders = {name: Path(os.path.normpath(self.base / name)) for name in {*names, *memos}}
+        remembered = {folders[name]: memo for name, memo in memos.items()}
+        wanted = (folders[name] for name in names)
+        named = name_collections(wanted, paths, self._project, self._options, remembered)
+        return {name: named[folders[name]] for name in names}
+
+    def _read(
+        self, source: Source, reader: Reader, collections: dict[str, Named], loaded: Loaded
+    ) -> Skip | None:
+        if reader.in_collection:
+            named = collections[_folder_of(source)]
+            source = source._replace(collection=named.name, assume_status=named.assume_status)
+        question = [reader.name, self._repository(source.file.parent), *source[2:]]
+        answers = self._memory.answers(source)
+        result = self._recall(source, question, answers.get("read"))
+        if result is None:
+            loaded.files_read += 1
+            try:
+                text = decode(self.tree.read(source.file, source.path, reader.limit), source.path)
+                result = reader.read(text, source, self._tools)
+            except InputError as error:
+                if error.code == "bad-settings":
+                    raise
+                loaded.errors.append(error)
+                return None
+        answers["read"] = [question, result.reason if isinstance(result, Skip) else len(result)]
+        if isinstance(result, Skip):
+            return result
+        repository = question[1]
+        loaded.files[source.path] = (
+            [_within(d, repository) for d in result] if repository else result
+        )
+        if reader.in_collection:
+            loaded.collections[_folder_of(source)] = collections[_folder_of(source)]
+        return None
+
+    def _recall(
+        self, source: Source, question: list[Any], memo: Any
+    ) -> list[Document] | Skip | None:
+        if not (self._earlier and memo and memo[0] == question):
+            return None
+        if isinstance(memo[1], str):
+            return Skip(memo[1])
+        documents = self._earlier.documents(source.path)
+        return documents if len(documents) == memo[1] else None
+
+    def _find_repository(self, folder: Path) -> str | None:
+        root = git_root(folder)
+        if root is None or self._project.root.is_relative_to(root):
+            return None
+        return relative(root, self._project.root)
+
+    def _bears(self, path: Path, fruitful: set[Path | None]) -> bool:
+        if self.tree.kind(path) != "folder":
+            return self.tree.kind(path) is not None
+        return path in fruitful or any(file and file.is_relative_to(path) for file in fruitful)
+
+    def _nothing_in(self, path: Path, loaded: Loaded) -> InputError:
+        name = relative(path, Path.cwd())
+        name = str(path) if name.startswith((".", "/")) else name
+        if self.tree.kind(path) is None:
+            return error_at(
+                name, None, "no-such-path", "no such file or folder.", "Check the path."
+            )
+        inside = [s for s in loaded.skipped if is_under(s["path"], [relative(path, self.base)])]
+        reasons = "".join(f"\n  {skip['path']}: {skip['reason']}" for skip in inside[:5])
+        reasons += f"\n  and {len(inside) - 5} more" * (len(inside) > 5)
+        message = f"No decisions were found in {name}." + (f" Skipped:{reasons}" * bool(inside))
+        hint = "Give a folder of decision records, a repository's root, or a native YAML file."
+        return InputError("nothing-found", message, hint)
+
+
+def is_record_file(document: Document) -> bool:
+    return document.origin is not None and document.origin.series is not None
+
+
+def is_under(path: str, tops: Iterable[str]) -> bool:
+    """Whether a path is one of `tops` or lies inside one. All are relative to one folder."""
+    for top in tops:
+        if set(top.split("/")) <= {".", ".."}:
+            if path.split("/").count("..") <= top.count(".."):
+                return True
+        elif path == top or path.startswith(f"{top}/"):
+            return True
+    return False
+
+
+def assemble(parts: Iterable[Document]) -> dict[str, Document]:
+    """One document for each id, from what many files say. Two files may not state one id."""
+    documents: dict[str, Document] = {}
+    errors = []
+    for part in parts:
+        first = documents.setdefault(part.id, part)
+        if first is part:
+            continue
+        if first.type and part.type:
+            assert first.origin and part.origin
+            errors.append(duplicate(part, f"at {first.origin.describe()}"))
+        entity = first if first.type else part
+        documents[part.id] = with_additions(entity, [*first.additions, *part.additions])
+    if errors:
+        raise combine(errors)
+    return documents
+
+
+def duplicate(document: Document, where: str, hint: str = "Give each its own id.") -> InputError:
+    assert document.origin
+    message = f"duplicate id {document.id}; it is already stated {where}."
+    return error_at(document.origin.path, document.origin.line, "duplicate-id", message, hint)
+
+
+def _folder_of(source: Source) -> str:
+    return adr.record_folder(source.path) or "."
+
+
+def _within(document: Document, repository: str) -> Document:
+    def moved(origin: Origin | None) -> Origin | None:
+        return origin and origin._replace(repository=repository)
+
+    additions = tuple(a._replace(origin=moved(a.origin)) for a in document.additions)
+    return document._replace(origin=moved(document.origin), additions=additions)

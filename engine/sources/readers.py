@@ -1,0 +1,119 @@
+"""The kinds of file that decisis reads. A new kind is one more entry in READERS."""
+
+import unicodedata
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ...formats import adr, native
+from ...ontology.documents import Document
+from ...ontology.limits import FILE_BYTES, RECORD_BYTES
+from ..settings import Settings
+
+
+class Source(NamedTuple):
+    """A file, and what its whereabouts say about it."""
+
+    file: Path
+    path: str
+    """As origins and messages give it."""
+    named: bool = False
+    """The user gave this very file."""
+    among_records: bool = False
+    """It lies in a folder of decision records."""
+    expected: bool = False
+    """It lies there, or directly in a folder that the user gave."""
+    collection: str = ""
+    assume_status: str | None = None
+
+
+class Skip(NamedTuple):
+    reason: str
+
+
+class Tools:
+    """What readers share, each made when first needed."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def vocabulary(self) -> adr.Vocabulary:
+        try:
+            return adr.Vocabulary.load(self._settings.vocabulary)
+        except ValueError as error:
+            raise self._settings.error("vocabulary", str(error), "Correct it.") from None
+
+
+class Reader(NamedTuple):
+    name: str
+    suffixes: tuple[str, ...]
+    limit: int
+    recognises: Callable[[str, Source, Tools], bool]
+    """Judges by the start of a file's text."""
+    read: Callable[[str, Source, Tools], list[Document] | Skip]
+    otherwise: str
+    """Why a file with such a suffix is skipped if it is not recognised."""
+    in_collection: bool = False
+    """Whether its ids are made from the name of a collection."""
+
+
+def _is_native(text: str, source: Source, tools: Tools) -> bool:
+    return source.named or native.might_be_native(text) or _has_trait(text, source)
+
+
+def _has_trait(text: str, source: Source) -> bool:
+    return source.expected and native.has_native_trait(text)
+
+
+def _read_native(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
+    values = native.parse(text, source.path)
+    if not (source.named or _has_trait(text, source) or any(map(native.is_native, values))):
+        return Skip(NATIVE.otherwise)
+    return native.read_native(values, source.path) or Skip("it states nothing")
+
+
+def _composed(text: str) -> str:
+    """macOS may write `é` as two characters, which no word in the vocabulary would match."""
+    return unicodedata.normalize("NFC", text)
+
+
+def _is_record(text: str, source: Source, tools: Tools) -> bool:
+    if source.named or source.among_records:
+        return True
+    return adr.record_signs(_composed(text), source.path, tools.vocabulary)
+
+
+def _read_record(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
+    record = adr.read_record(_composed(text), source.path, source.collection, tools.vocabulary)
+    if isinstance(record, adr.NotARecord):
+        return Skip(record.reason)
+    assert record.origin
+    fields = record.fields
+    if source.assume_status and fields["status"] == "unknown" and "status_text" not in fields:
+        fields = fields | {"status": source.assume_status}
+    origin = record.origin._replace(series=f"{source.collection} {record.origin.series}")
+    return [record._replace(fields=fields, origin=origin)]
+
+
+NATIVE = Reader(
+    "native",
+    native.SUFFIXES,
+    FILE_BYTES,
+    _is_native,
+    _read_native,
+    "no decisis file: it has no section such as `decisions:`",
+)
+RECORD = Reader(
+    "record",
+    tuple(adr.SUFFIXES),
+    RECORD_BYTES,
+    _is_record,
+    _read_record,
+    "an ordinary document: it shows no sign of being a decision record",
+    in_collection=True,
+)
+
+READERS = (NATIVE, RECORD)
+"""A file goes to the first that recognises it."""

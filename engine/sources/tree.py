@@ -1,0 +1,75 @@
+"""Where files are read from: the disk, or a git revision that stands in for it."""
+
+import os
+import time
+from pathlib import Path
+from typing import Literal, Protocol
+
+from ...formats.decoding import read_file
+from ...ontology.errors import error_at
+
+EntryKind = Literal["file", "folder", "link", "other"]
+
+
+class Tree(Protocol):
+    def kind(self, path: Path) -> EntryKind | None:
+        """What is at a path, following links; None if nothing is."""
+        ...
+
+    def entries(self, folder: Path, name: str) -> dict[str, EntryKind]: ...
+
+    def read(self, file: Path, name: str, limit: int) -> bytes:
+        """`name` is what messages call it."""
+        ...
+
+    def head(self, file: Path, size: int) -> bytes:
+        """The first bytes, or none if it cannot be read."""
+        ...
+
+    def stamp(self, file: Path) -> list[int] | None:
+        """Something that changes whenever the file does; None if that cannot be promised."""
+        ...
+
+
+class Disk:
+    def kind(self, path: Path) -> EntryKind | None:
+        try:
+            return "folder" if path.is_dir() else "file" if path.exists() else None
+        except (OSError, ValueError):
+            return None
+
+    def entries(self, folder: Path, name: str) -> dict[str, EntryKind]:
+        try:
+            with os.scandir(folder) as found:
+                return {entry.name: _kind(entry) for entry in found}
+        except OSError as error:
+            message = f"cannot be listed: {error.strerror}."
+            hint = "Make it readable, or name it under `exclude` in decisis.toml."
+            raise error_at(name, None, "unreadable-file", message, hint) from None
+
+    def read(self, file: Path, name: str, limit: int) -> bytes:
+        return read_file(file, name, limit)
+
+    def head(self, file: Path, size: int) -> bytes:
+        try:
+            with file.open("rb") as stream:
+                return stream.read(size)
+        except OSError:
+            return b""
+
+    def stamp(self, file: Path) -> list[int] | None:
+        try:
+            status = file.stat()
+        except OSError:
+            return None
+        # A file written within the clock's last tick could change again under the same time.
+        tick = 20_000_000 if status.st_ctime_ns % 10**9 else 2 * 10**9
+        if time.time_ns() - status.st_ctime_ns < tick:
+            return None
+        return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+
+
+def _kind(entry: os.DirEntry[str]) -> EntryKind:
+    if entry.is_symlink():
+        return "link"
+    return "folder" if entry.is_dir() else "file" if entry.is_file() else "other"

@@ -1,0 +1,121 @@
+"""Walking a folder as git would see it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..project import STORE_FOLDER, Project, git_root, relative
+from .tree import Tree
+
+# Tools' own folders: large, full of other projects' files, and not always ignored.
+_FOREIGN = {".git", ".hg", ".svn", STORE_FOLDER, "node_modules", "site-packages", "__pycache__"}
+_IGNORE_FILE_BYTES = 1_000_000
+
+
+class Folder(NamedTuple):
+    path: Path
+    name: str
+    """Its path as origins and messages give it."""
+    files: list[str]
+    passed_over: dict[str, str]
+    """Entries that are not to be read, and why."""
+    is_root: bool
+    """Whether it is the top of a repository or project, and so holds all sorts of things."""
+
+
+class _Rules(NamedTuple):
+    folder: Path
+    spec: Any
+    reason: str
+
+    def verdict(self, folder: Path, entry: str) -> bool | None:
+        """True if ignored, False if expressly kept."""
+        if not folder.is_relative_to(self.folder):
+            return None
+        return self.spec.check_file(
+            "/".join([*folder.parts[len(self.folder.parts) :], entry])
+        ).include
+
+
+def child_name(folder: str, name: str) -> str:
+    return name if folder == "." else f"{folder}/{name}"
+
+
+def walk(tree: Tree, top: Path, base: Path, project: Project) -> Iterator[Folder]:
+    """`top` and the folders below it, each before its children, in name order."""
+    excluded = _rules(project.root, project.settings.exclude, "excluded in decisis.toml")
+    pending = [(top, relative(top, base), _inherited(tree, top))]
+    while pending:
+        path, name, rules = pending.pop()
+        entries = tree.entries(path, name)
+        if "pyvenv.cfg" in entries and path != top:
+            continue
+        is_repository = ".git" in entries or (path == top and git_root(path) == path)
+        rules = _repository_rules(tree, path) if is_repository else rules
+        if entries.get(".gitignore") == "file":
+            rules = [*rules, *_ignore_file(tree, path, path / ".gitignore")]
+        folder = Folder(path, name, [], {}, is_repository or "decisis.toml" in entries)
+        below = []
+        for entry, kind in sorted(entries.items()):
+            if entry in _FOREIGN:
+                continue
+            if reason := _reason_to_pass(path, entry, kind, [*rules, *excluded]):
+                folder.passed_over[entry.encode(errors="replace").decode()] = reason
+            elif kind == "folder":
+                below.append((path / entry, child_name(name, entry), rules))
+            else:
+                folder.files.append(entry)
+        yield folder
+        pending += reversed(below)
+
+
+def is_excluded(file: Path, project: Project) -> bool:
+    rules = _rules(project.root, project.settings.exclude, "")
+    return any(rule.verdict(file.parent, file.name) for rule in rules)
+
+
+def _reason_to_pass(folder: Path, entry: str, kind: str, rules: Sequence[_Rules]) -> str | None:
+    for rule in reversed(rules):
+        if (ignored := rule.verdict(folder, entry + "/" * (kind == "folder"))) is not None:
+            if ignored:
+                return rule.reason
+            break
+    if not entry.isprintable() and entry != entry.encode(errors="replace").decode():
+        return "its name is not valid Unicode"
+    return {"link": "a symbolic link", "other": "not a regular file"}.get(kind)
+
+
+def _inherited(tree: Tree, top: Path) -> list[_Rules]:
+    """The rules from above `top`. None apply if they ignore `top`, which was asked for."""
+    root = git_root(top)
+    if root is None or root == top:
+        return []
+    rules = _repository_rules(tree, root)
+    for folder in reversed([parent for parent in top.parents if parent.is_relative_to(root)]):
+        rules += _ignore_file(tree, folder, folder / ".gitignore")
+    return [] if _reason_to_pass(top.parent, top.name, "folder", rules) else rules
+
+
+def _repository_rules(tree: Tree, root: Path) -> list[_Rules]:
+    return _ignore_file(tree, root, root / ".git" / "info" / "exclude")
+
+
+def _ignore_file(tree: Tree, folder: Path, file: Path) -> list[_Rules]:
+    if tree.kind(file) != "file":
+        return []
+    lines = tree.head(file, _IGNORE_FILE_BYTES).decode("utf-8-sig", "replace").splitlines()
+    return _rules(folder, lines, "ignored by git")
+
+
+def _rules(folder: Path, lines: Iterable[str], reason: str) -> list[_Rules]:
+    patterns = [line for line in lines if line.strip() and not line.startswith("#")]
+    if not patterns:
+        return []
+    from pathspec import GitIgnoreSpec
+
+    valid = []
+    for pattern in patterns:
+        with suppress(ValueError):  # git passes over a malformed pattern too
+            valid += GitIgnoreSpec.from_lines([pattern]).patterns
+    return [_Rules(folder, GitIgnoreSpec(valid), reason)]

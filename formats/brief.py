@@ -1,0 +1,64 @@
+"""The decisions for some files, in as few characters as a coding agent can spare."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..ontology.documents import headline
+from ..ontology.errors import InputError
+from .plain import counted, one_line
+
+SMALLEST_BUDGET = 20
+_SHORTEST_DETAIL = 30
+
+
+def brief(decisions: Sequence[dict[str, Any]], budget: int) -> str:
+    """At most `budget` characters. Detail goes first, then decisions, and it says how many."""
+    if budget < SMALLEST_BUDGET:
+        message = f"A budget of {budget} characters holds no brief."
+        raise InputError("bad-value", message, f"Give {SMALLEST_BUDGET} or more.")
+    if not decisions:
+        return "No decision governs\n"
+    # What rules most of the files matters most.
+    ranked = sorted(decisions, key=lambda d: -len({match["file"] for match in d["matched"]}))
+    header = f"{counted(len(ranked), 'decision')} in force:\n"
+    lines = [f"- {one_line(headline(d) or '', 120)} [{d['id']}]\n" for d in ranked]
+    spare = budget - len(header) - sum(map(len, lines))
+    if spare < 0:
+        return _cut(header, lines, budget)
+    details = [_detail(decision) for decision in ranked]
+    # The short ones first, so that what they leave goes to the long ones.
+    order = sorted((n for n, text in enumerate(details) if text), key=lambda n: len(details[n]))
+    for waiting, n in zip(range(len(order), 0, -1), order, strict=True):
+        room = spare // waiting - len("  \n")
+        if room >= min(_SHORTEST_DETAIL, len(details[n])):
+            detail = f"  {one_line(details[n], room)}\n"
+            lines[n] += detail
+            spare -= len(detail)
+    return header + "".join(lines)
+
+
+def _detail(decision: dict[str, Any]) -> str:
+    said = decision.get("statement") if decision.get("statement") != headline(decision) else None
+    if not said and "chosen" in decision:
+        said = f"Chosen: {decision['chosen']}."
+    elif not said and "outcomes" in decision and decision["form"] == "rule":
+        said = f"Answers: {', '.join(decision['outcomes'])}."
+    claims = "; ".join(f"{key} = {value}" for key, value in decision.get("claims", {}).items())
+    parts = [
+        said,
+        claims and f"Fixes {claims}.",
+        "mandated_by" in decision and f"Required by {', '.join(decision['mandated_by'])}.",
+        "origin" in decision and f"({decision['origin']['path']})",
+    ]
+    return one_line(" ".join(filter(None, parts)))
+
+
+def _cut(header: str, lines: list[str], budget: int) -> str:
+    text = header
+    for shown, line in enumerate(lines):
+        footer = f"+{len(lines) - shown} more not shown\n"
+        if len(text) + len(line) + len(footer) > budget:
+            fits = len(text) + len(footer) <= budget
+            return text + footer if fits else f"{len(lines)} not shown\n"
+        text += line
+    return text

@@ -1,0 +1,148 @@
+"""A `check` report for machines: SARIF, GitHub workflow commands and JUnit XML."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import quote as percent_encode
+from xml.etree import ElementTree
+
+from ..ontology.errors import InputError, did_you_mean, quote
+from .plain import counted, printable, to_json
+
+Report = Mapping[str, Any]
+_SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: str
+    holds_when: str
+
+
+def sarif(report: Report, rules: Sequence[Rule]) -> str:
+    positions = {rule.name: position for position, rule in enumerate(rules)}
+    driver = {"name": "decisis", "rules": [_sarif_rule(rule) for rule in rules]}
+    results = [_sarif_result(f, positions[f["invariant"]]) for f in report["findings"]]
+    document = {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": results}],
+    }
+    return to_json(document, indent=2) + "\n"
+
+
+def _sarif_rule(rule: Rule) -> dict[str, Any]:
+    text = {"text": rule.holds_when[:1024]}
+    return {
+        "id": rule.name,
+        "shortDescription": text,
+        "fullDescription": text,
+        "help": text,
+        "defaultConfiguration": {"level": _SARIF_LEVELS[rule.severity]},
+    }
+
+
+def _sarif_result(finding: Mapping[str, Any], rule_index: int) -> dict[str, Any]:
+    location: dict[str, Any] = {}
+    if origin := finding["origin"]:
+        line = origin["line"]
+        location["physicalLocation"] = {
+            "artifactLocation": {"uri": percent_encode(origin["path"])},
+            "region": {"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 2},
+        }
+    if finding["entity"]:
+        location["logicalLocations"] = [{"fullyQualifiedName": finding["entity"]}]
+    identity = to_json([finding["invariant"], finding["entity"], finding["message"]])
+    # Square brackets would start a link in a SARIF message.
+    text = _sentence(finding).replace("[", "\\[").replace("]", "\\]")
+    return {
+        "ruleId": finding["invariant"],
+        "ruleIndex": rule_index,
+        "level": _SARIF_LEVELS[finding["severity"]],
+        "message": {"text": text},
+        "locations": [location],
+        "partialFingerprints": {
+            "primaryLocationLineHash": hashlib.sha256(identity.encode()).hexdigest()[:32]
+        },
+    }
+
+
+def github(report: Report, rules: Sequence[Rule]) -> str:
+    """GitHub shows ten annotations of a level, so `info` is folded into one for each invariant."""
+    lines, folded = [], Counter[str]()
+    for finding in report["findings"]:
+        if finding["severity"] == "info":
+            folded[finding["invariant"]] += 1
+            continue
+        origin = finding["origin"]
+        place = {"file": origin["path"], "line": origin["line"]} if origin else {}
+        title = finding["invariant"]
+        lines.append(_command(finding["severity"], _sentence(finding), **place, title=title))
+    for name, count in folded.items():
+        message = f"{counted(count, 'finding')}; `decisis check --verbose` lists them."
+        lines.append(_command("notice", message, title=name))
+    lines.append(f"Checked {counted(report['checked'], 'entity', 'entities')}.")
+    return "\n".join(lines) + "\n"
+
+
+def _command(level: str, message: str, **properties: object) -> str:
+    def escaped(text: str) -> str:
+        return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+    listed = ",".join(
+        f"{key}={escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for key, value in properties.items()
+    )
+    return f"::{level} {listed}::{escaped(message)}"
+
+
+def junit(report: Report, rules: Sequence[Rule]) -> str:
+    """A failed case for each finding that fails the check; a passed one for each other rule."""
+    failing = ("error", "warning") if report["strict"] else ("error",)
+    suite = ElementTree.Element("testsuite", name="decisis check", errors="0")
+    for rule in rules:
+        findings = [f for f in report["findings"] if f["invariant"] == rule.name]
+        failures = [f for f in findings if f["severity"] in failing]
+        for finding in failures:
+            case = _case(suite, rule, finding["entity"] or rule.name, finding["origin"])
+            message, severity = printable(finding["message"]), finding["severity"]
+            failure = ElementTree.SubElement(case, "failure", message=message, type=severity)
+            failure.text = _with_place(finding)
+        remarks = [_with_place(f) for f in findings if f["severity"] not in failing]
+        if remarks or not failures:
+            case = _case(suite, rule, rule.name, None)
+            if remarks:
+                ElementTree.SubElement(case, "system-out").text = "\n".join(remarks)
+    totals = {"tests": str(len(suite)), "failures": str(len(suite.findall("*/failure")))}
+    suite.attrib.update(totals)
+    root = ElementTree.Element("testsuites", totals)
+    root.append(suite)
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _case(suite: ElementTree.Element, rule: Rule, name: str, origin: Any) -> ElementTree.Element:
+    place = {"file": printable(origin["path"]), "line": str(origin["line"])} if origin else {}
+    names = {"classname": printable(rule.name), "name": printable(name)}
+    return ElementTree.SubElement(suite, "testcase", names | place)
+
+
+def _sentence(finding: Mapping[str, Any]) -> str:
+    subject = f"{finding['entity']}: " if finding["entity"] else ""
+    return f"{subject}{finding['message']} {finding['hint']}"
+
+
+def _with_place(finding: Mapping[str, Any]) -> str:
+    place = "{path}:{line}: ".format(**finding["origin"]) if finding["origin"] else ""
+    return printable(f"{place}{finding['severity']}: {_sentence(finding)}")
+
+
+FORMATTERS = {"sarif": sarif, "github": github, "junit": junit}
+
+
+def formatter(name: str) -> Callable[[Report, Sequence[Rule]], str]:
+    if name not in FORMATTERS:
+        message = f"There is no report format {quote(name)}."
+        raise InputError("unknown-format", message, did_you_mean(name, FORMATTERS))
+    return FORMATTERS[name]

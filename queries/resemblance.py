@@ -1,0 +1,37 @@
+"""The decisions whose words resemble a new title."""
+
+import math
+from typing import Any
+
+from pyroaring import BitMap
+
+from ..ontology import facts
+from ..ontology.documents import headline
+from ..ontology.words import words
+from .entities import summarise
+from .graph import Graph, in_order, of_type, union
+
+_FILLER = words("a an and as at by for from in is of on or our the to use using we with")
+_STEM = 5
+_LEAST_SCORE = 0.3
+
+
+def resembling(graph: Graph, title: str, limit: int = 5) -> list[dict[str, Any]]:
+    """Best first. A rare word counts for more, and one in a title for more than one in the text."""
+    decisions = of_type(graph, "decision")
+    holders = {}
+    for stem in {word[:_STEM] for word in words(title) - _FILLER}:
+        forms = graph.counts(facts.WORD, stem) if len(stem) == _STEM else [stem]
+        holders[stem] = union(graph.postings(facts.WORD, form) for form in forms) & decisions
+    # A word that nothing has is no rarer than one that a single decision has.
+    weights = {s: math.log(1 + len(decisions) / max(len(n), 1)) for s, n in holders.items()}
+    scored = []
+    for node, document in in_order(graph, BitMap(union(holders.values()))):
+        in_title = {word[:_STEM] for word in words(headline(document.fields) or "")}
+        shares = (
+            w * (1 if s in in_title else 0.35 * (node in holders[s])) for s, w in weights.items()
+        )
+        if (score := sum(shares) / sum(weights.values())) >= _LEAST_SCORE:
+            place = {"origin": document.origin.place()} if document.origin else {}
+            scored.append(summarise(document) | place | {"score": round(score, 2)})
+    return sorted(scored, key=lambda item: -item["score"])[:limit]
