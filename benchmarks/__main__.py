@@ -1,8 +1,10 @@
 """`python -m benchmarks [NAME...]` runs the named benchmarks, or all of them."""
 
+import compileall
 import os
 import pkgutil
 import platform
+import re
 import sys
 import tempfile
 from contextlib import chdir
@@ -18,6 +20,9 @@ def main(names: list[str]) -> int:
     if unknown := set(names) - set(known):
         sys.exit(f"No benchmark {', '.join(unknown)}. There are: {', '.join(known)}.")
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    # An installed package has its byte code, as the peers do; an editable one may not.
+    for room in import_module("decisis.engine").__path__:
+        compileall.compile_dir(Path(room).parent, quiet=1, rx=re.compile(r"[/\\]\."))
     met = True
     for name in names or known:
         module = import_module(f".bench_{name}", __package__)

@@ -15,7 +15,8 @@ from .project import absolute, relative
 from .settings import SETTINGS_FILE
 from .sources.collections import Options
 from .sources.loading import Loaded, Loader, is_record_file
-from .sources.readers import RECORD, Tools
+from .sources.reader import Tools
+from .sources.readers import RECORD
 from .sources.tree import Disk
 from .sources.view import graph_of
 

@@ -135,6 +135,8 @@ class _Reader:
     def _annotate(self, target: str, fields: Fields, origin: Origin) -> None:
         for aspect in filter(is_structural, fields.get("aspects", ())):
             raise ValueError(f"an annotation cannot change the type, form or status ({aspect})")
+        if not fields:
+            return
         if first := self._additions.get(target):
             assert first.origin
             lines = dict.fromkeys(fields.keys() - first.fields.keys(), origin.line)

@@ -26,6 +26,7 @@ WORD = "word"
 ENTITY = "entity"
 ANNOTATED = "annotated"
 IMPLIED = "implied"
+LOGIC = "logic"
 ORPHAN = "orphan"  # annotated, but absent
 RECORD = "record"
 
@@ -96,6 +97,7 @@ def _marks(document: Document) -> list[str]:
         ANNOTATED: document.additions,
         ENTITY: True,
         IMPLIED: document.implied,
+        LOGIC: "logic" in document.fields,
         RECORD: document.is_record,
     }
     return [mark for mark, holds in marks.items() if holds]

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import pydantic
 from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema, model_validator
 
+from .declaring import Field
 from .logic import join_logic
 from .values import KEYWORD, Kind, spelling_key
-from .vocabulary import ANNOTATION_KEYS, KEYS, TYPES, Field
+from .vocabulary import ANNOTATION_KEYS, KEYS, TYPES
 
 
 class Statement(BaseModel):

@@ -3,9 +3,9 @@
 Validation, facts, query names and the JSON Schema all derive from these tables.
 """
 
-from typing import Any, NamedTuple
-
+from .declaring import Field, Link, declare, prose, status
 from .logic import LOGIC
+from .planning import MAP, QUESTION
 from .values import (
     BOOLEAN,
     CLAIMS,
@@ -16,66 +16,10 @@ from .values import (
     LABEL,
     LABELS,
     LIST,
-    MAPPING,
     NUMBER,
     TEXT,
-    Kind,
     one_of,
 )
-
-
-class Field(NamedTuple):
-    name: str
-    kind: Kind
-    description: str
-    default: Any = None
-    indexed: bool = False
-    """Its values are facts, so a query or invariant reads them without opening documents."""
-    searched: bool = False
-    """Its words are in the full-text index."""
-    aspect: str | None = None
-    """The namespace in which each value is also an aspect."""
-    annotatable: bool = False
-
-
-class EntityType(NamedTuple):
-    name: str
-    plural: str
-    description: str
-    fields: dict[str, Field]
-
-
-class Link(NamedTuple):
-    """A link, read in one direction."""
-
-    name: str
-    inverse: str
-    sources: tuple[str, ...]
-    targets: tuple[str, ...]
-    description: str
-    forward: bool = True
-
-
-def _type(name: str, plural: str, description: str, *own: Field) -> EntityType:
-    title = Field("title", TEXT, "A short name.", searched=True)
-    common = (
-        Field("status", LABEL, "Where it stands.", indexed=True),
-        Field("aspects", KEYWORDS, "Keywords it answers to.", annotatable=True),
-        Field("extra", MAPPING, "Free data, kept as it is."),
-    )
-    fields = {field.name: field for field in (title, *own)}
-    fields |= {field.name: field for field in common if field.name not in fields}
-    return EntityType(name, plural, description, fields)
-
-
-def _status(*words: str, **aliases: str) -> Field:
-    kind = one_of(*words, aliases=aliases)
-    return Field("status", kind, "Its place in the lifecycle.", default=words[0], indexed=True)
-
-
-def _prose(name: str, description: str, annotatable: bool = False) -> Field:
-    return Field(name, TEXT, description, searched=True, annotatable=annotatable)
-
 
 DECISION_KINDS = (
     "TECH_STACK_CHOICE",
@@ -86,7 +30,7 @@ DECISION_KINDS = (
 )
 LAYERS = ("architecture", "design", "planning")
 
-_DECISION = _type(
+_DECISION = declare(
     "decision",
     "decisions",
     "A question with a closed set of answers.",
@@ -97,14 +41,14 @@ _DECISION = _type(
         default="rule",
         indexed=True,
     ),
-    _status(
+    status(
         *("proposed", "active", "superseded", "retired", "rejected", "unknown"),
         accepted="active",
         deprecated="retired",
     ),
-    _prose("question", "What is being decided.", annotatable=True),
-    _prose("statement", "What was decided."),
-    _prose("rationale", "Why."),
+    prose("question", "What is being decided.", annotatable=True),
+    prose("statement", "What was decided."),
+    prose("rationale", "Why."),
     Field("inputs", KEYWORDS, "What a rule needs to know.", indexed=True),
     Field("outcomes", KEYWORDS, "Its possible answers, in order.", indexed=True),
     Field("options", LABELS, "A record's options as it words them.", searched=True),
@@ -127,14 +71,14 @@ _DECISION = _type(
     Field("ended", DATE, "The first day it no longer held.", indexed=True),
     Field("review_by", DATE, "When to look at it again.", indexed=True, annotatable=True),
     Field("reversal_cost", LABEL, "How hard it is to undo."),
-    _prose("retirement_reason", "Why it was superseded, retired or rejected."),
+    prose("retirement_reason", "Why it was superseded, retired or rejected."),
     Field("pending_reason", TEXT, "Becomes retirement_reason when its successor takes effect."),
     Field("number", INTEGER, "A record's number.", indexed=True),
     Field("status_text", TEXT, "A record's status as it words it."),
     Field("former_ids", KEYWORDS, "Ids it had before a rename.", indexed=True),
-    _prose("body", "A record's whole text."),
+    prose("body", "A record's whole text."),
 )
-_AUTHORITY = _type(
+_AUTHORITY = declare(
     "authority",
     "authorities",
     "A policy, regulation, protocol or heuristic that requires decisions.",
@@ -144,19 +88,19 @@ _AUTHORITY = _type(
         "What sort of authority it is.",
         indexed=True,
     ),
-    _status("active", "revoked"),
-    _prose("statement", "What it requires."),
-    _prose("source", "Where it is written."),
-    _prose("revocation_reason", "Why it was revoked."),
+    status("active", "revoked"),
+    prose("statement", "What it requires."),
+    prose("source", "Where it is written."),
+    prose("revocation_reason", "Why it was revoked."),
 )
-_RISK = _type(
+_RISK = declare(
     "risk",
     "risks",
     "A way to fail that decisions guard against.",
-    _prose("description", "What can go wrong."),
+    prose("description", "What can go wrong."),
     Field("severity", LABEL, "How bad it is.", indexed=True),
 )
-_REALIZATION = _type(
+_REALIZATION = declare(
     "realization",
     "realizations",
     "What carries a decision out: a service, function, transition, prompt or computation.",
@@ -166,37 +110,17 @@ _REALIZATION = _type(
     Field("paths", LABELS, "Globs of its source files.", indexed=True),
     Field("logic", LOGIC, "How a computation gets its value."),
 )
-_OUTCOME = _type(
+_OUTCOME = declare(
     "outcome",
     "outcomes",
     "An answer that decisions share. It exists once a decision uses it.",
-    _prose("description", "What it means."),
+    prose("description", "What it means."),
 )
-_QUESTION = _type(
-    "question",
-    "questions",
-    "Something still to be decided.",
-    _status("open", "resolved", "out-of-scope", "invalidated", "deferred"),
-    _prose("question", "What is asked."),
-    Field("kind", LABEL, "A ticket's type.", indexed=True),
-    Field("interaction", LABEL, "Whether it needs a person: hitl or afk.", indexed=True),
-    Field("category", LABEL, "How urgently it needs an answer.", indexed=True),
-    Field("owner", LABEL, "Who looks after it."),
-    _prose("resolution", "How it ended."),
-)
-_MAP = _type(
-    "map",
-    "maps",
-    "The open questions on the way to a destination.",
-    _prose("destination", "Where the effort is going."),
-    Field("fog", LABELS, "What cannot be put as a question yet.", searched=True),
-    Field("state", LABEL, "Whether work can go on."),
-)
-_CONFLICT = _type(
+_CONFLICT = declare(
     "conflict",
     "conflicts",
     "Two decisions that may be at odds.",
-    _status("open", "resolved", "dismissed"),
+    status("open", "resolved", "dismissed"),
     Field("a", KEYWORD, "The newer decision.", indexed=True),
     Field("b", KEYWORD, "The decision that was there.", indexed=True),
     Field("confidence", NUMBER, "How far their scopes coincide, from 0 to 1."),
@@ -205,7 +129,7 @@ _CONFLICT = _type(
     Field("evidence", LIST, "What points to the conflict."),
     Field("resolved_by", LABEL, "Who closed it."),
     Field("resolved_at", LABEL, "When it was closed."),
-    _prose("resolution_note", "What they said."),
+    prose("resolution_note", "What they said."),
 )
 
 TYPES = {
@@ -216,8 +140,8 @@ TYPES = {
         _RISK,
         _REALIZATION,
         _OUTCOME,
-        _QUESTION,
-        _MAP,
+        QUESTION,
+        MAP,
         _CONFLICT,
     )
 }

@@ -28,7 +28,8 @@ SECTIONS = (
         ("activate", "reject", "retire", "supersede", "revoke"),
     ),
     ("Look back", "history", ("history", "diff")),
-    ("Connect", "connecting", ("serve", "export", "schema", "completion")),
+    ("Serve", "serving", ("serve",)),
+    ("Hand over", "connecting", ("export", "schema", "completion")),
 )
 _MODULES = {name: module for _, module, names in SECTIONS for name in names}
 

@@ -14,7 +14,8 @@ from ...formats.decoding import decode
 from ...ontology.errors import InputError
 from ..project import Project, absolute, relative
 from .memory import FileMemory
-from .readers import READERS, RECORD, Reader, Skip, Source, Tools
+from .reader import Reader, Skip, Source, Tools
+from .readers import READERS, RECORD
 from .tree import Tree
 from .walking import Folder, child_name, is_excluded, walk
 

@@ -17,7 +17,7 @@ from ..writes.draft import with_additions
 from .collections import Named, Options, name_collections
 from .discovery import Discovery, Found
 from .memory import FileMemory
-from .readers import Reader, Skip, Source, Tools
+from .reader import Reader, Skip, Source, Tools
 from .tree import Tree
 
 

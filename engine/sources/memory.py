@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import formats, ontology
-from .readers import Source
+from .reader import Source
 from .tree import Tree
 
 

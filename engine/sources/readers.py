@@ -1,62 +1,11 @@
 """The kinds of file that decisis reads. A new kind is one more entry in READERS."""
 
 import unicodedata
-from collections.abc import Callable
-from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple
 
 from ...formats import adr, native
 from ...ontology.documents import Document
 from ...ontology.limits import FILE_BYTES, RECORD_BYTES
-from ..settings import Settings
-
-
-class Source(NamedTuple):
-    """A file, and what its whereabouts say about it."""
-
-    file: Path
-    path: str
-    """As origins and messages give it."""
-    named: bool = False
-    """The user gave this very file."""
-    among_records: bool = False
-    """It lies in a folder of decision records."""
-    expected: bool = False
-    """It lies there, or directly in a folder that the user gave."""
-    collection: str = ""
-    assume_status: str | None = None
-
-
-class Skip(NamedTuple):
-    reason: str
-
-
-class Tools:
-    """What readers share, each made when first needed."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-
-    @cached_property
-    def vocabulary(self) -> adr.Vocabulary:
-        try:
-            return adr.Vocabulary.load(self._settings.vocabulary)
-        except ValueError as error:
-            raise self._settings.error("vocabulary", str(error), "Correct it.") from None
-
-
-class Reader(NamedTuple):
-    name: str
-    suffixes: tuple[str, ...]
-    limit: int
-    recognises: Callable[[str, Source, Tools], bool]
-    """Judges by the start of a file's text."""
-    read: Callable[[str, Source, Tools], list[Document] | Skip]
-    otherwise: str
-    """Why a file with such a suffix is skipped if it is not recognised."""
-    in_collection: bool = False
-    """Whether its ids are made from the name of a collection."""
+from .reader import Reader, Skip, Source, Tools
 
 
 def _is_native(text: str, source: Source, tools: Tools) -> bool:

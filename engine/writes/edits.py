@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from pyroaring import BitMap
 
+from ...ontology.declaring import Link
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError, NotFoundError, did_you_mean, quote
 from ...ontology.keywords import parse_keyword
 from ...ontology.normalise import is_structural
 from ...ontology.values import spelling_key
-from ...ontology.vocabulary import LINKS, Link
+from ...ontology.vocabulary import LINKS
 from ...queries.aspects import parse_aspect
 from ...queries.graph import edges
 from .draft import Draft, with_additions

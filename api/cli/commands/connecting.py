@@ -1,36 +1,14 @@
-"""Commands that hand the knowledge base to other programs."""
+"""Commands that print a document for another program."""
 
 import json
-from typing import Any
 
 import click
 from click.shell_completion import get_completion_class
 
 from ....engine import KnowledgeBase
-from ..options import command, db_option, from_option, json_option, open_base, reads, record_options
-from ..output import print_json, tell, wants_json, write
+from ..options import command, json_option, reads
+from ..output import print_json, wants_json, write
 from ..progress import end_progress
-
-
-@command("serve", "serve", "serve --from docs/adr --port 8100")
-@click.option("--host", default="127.0.0.1", help="A loopback address. Default: 127.0.0.1.")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, help="Default: 8000; 0 takes a free one."
-)
-@db_option
-@from_option
-@record_options
-def serve(host: str, port: int, **source: Any) -> None:
-    """Serve the HTTP API on this machine."""
-    from ...http.server import listen, run
-
-    with listen(host, port) as (listener, url):
-        base = open_base(resident=True, **source)
-        end_progress()
-        if not base.exists():
-            tell("There is no store yet. The first write creates it.")
-        tell(f"{url} (the API is described at {url}/openapi.json)", label="serving")
-        run(base, listener)
 
 
 @command("export", "export", "export --format json")
