@@ -67,7 +67,8 @@ def query(
     with context.reading() as graph:
         planner = Planner(graph, context.locate)
         answer = planner.run(parsed)
-        more = {"notes": planner.notes(parsed)} | ({"plan": planner.plan} if explain else {})
+        more: dict[str, Any] = {"notes": planner.notes(parsed)}
+        more |= {"plan": planner.plan} if explain else {}
         if answer.counted:
             return Window(0).page(answer.nodes, kind="count", **more)
         if answer.rows is not None:

@@ -1,7 +1,9 @@
 """Bytes to text, however an editor saved them."""
 
 import codecs
+import os
 from pathlib import Path
+from stat import S_ISREG
 from typing import BinaryIO
 
 from ..ontology.errors import InputError, error_at
@@ -21,13 +23,11 @@ _SAVE_AS_UTF8 = "Save the file as UTF-8."
 def read_file(file: Path, path: str, limit: int) -> bytes:
     """A file's bytes. `path` is its name in messages."""
     try:
-        size = file.stat().st_size
-        if size > limit:
-            raise _too_large(path, limit)
-        if file.is_file():
-            return file.read_bytes()
-        with file.open("rb") as pipe:
-            return read_stream(pipe, path, limit)
+        with file.open("rb", buffering=0) as stream:
+            status = os.fstat(stream.fileno())
+            if status.st_size > limit:
+                raise _too_large(path, limit)
+            return stream.readall() if S_ISREG(status.st_mode) else read_stream(stream, path, limit)
     except OSError as error:
         message = f"cannot be read: {error.strerror}."
         raise error_at(path, None, "unreadable-file", message, "Check the path.") from None

@@ -73,7 +73,9 @@ def main() -> None:
     prepare_streams()
     # Documents form no cycles, so frequent collections would only walk them again and again.
     gc.set_threshold(200_000, 50, 100)
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()  # nor need they be walked on the way out
+    sys.exit(code)
 
 
 def run(arguments: Sequence[str]) -> int:

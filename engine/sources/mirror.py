@@ -178,12 +178,12 @@ def _earlier(context: Context, tops: Sequence[str]) -> tuple[Earlier, list[str]]
         return Earlier({}, {}, lambda path: []), []
     stated = defaultdict(list)
     with store.snapshot() as graph:
-        memos = [recall(graph.connection, topic) for topic in (_FILES, _COLLECTIONS)]
+        files, collections = (recall(graph.connection, topic) for topic in (_FILES, _COLLECTIONS))
         for _, document in in_order(graph, _from_files(graph, tops)):
             for path, part in _by_file(document).items():
                 stated[path].append(part)
     known = [path for path in stated if is_under(path, tops)]
-    return Earlier(*memos, lambda path: stated.get(path, [])), known
+    return Earlier(files, collections, lambda path: stated.get(path, [])), known
 
 
 def _from_files(graph: Graph, tops: Sequence[str]) -> BitMap:

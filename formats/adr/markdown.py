@@ -50,23 +50,25 @@ class _Reader:
     def read(self) -> list[Block]:
         pieces = self._pieces
         for event, place in _PARSER.events_with_range(self._text):
-            self._handle(event, place, pieces)
+            # Plain text is most of any record, so it is taken here, without a call.
+            if type(event) is dict and "Text" in event:
+                if not self._in_code:
+                    if not pieces:
+                        self._start = place["start"]
+                    pieces.append(text := event["Text"])
+                    self._size += len(text)
+            else:
+                self._handle(event, place)
         self._flush()
         return self._follow_footnotes() if "[^" in self._text else self._blocks
 
-    def _handle(self, event: Any, place: Any, pieces: list[str]) -> None:
+    def _handle(self, event: Any, place: Any) -> None:
         if type(event) is str:
             if event == "Rule":
                 self._flush()
                 self._blocks.append(Block(RULE, "", self._line_at(place["start"])))
             else:
                 self._add("\n", place)
-        elif "Text" in event:
-            if not self._in_code:
-                if not pieces:
-                    self._start = place["start"]
-                pieces.append(text := event["Text"])
-                self._size += len(text)
         elif "Start" in event:
             self._begin(event["Start"])
         elif "End" in event:
@@ -193,18 +195,19 @@ class _Reader:
             text = f"{self._ordinal}. {text}" if _MONTH_AND_YEAR.fullmatch(text) else text
             self._ordinal = None
         level = self._rank if kind == HEADING else self._depth
-        links, bold = sorted(self._links), sorted(self._bold)
+        links = bold = ()
+        if self._links or self._bold or self._open:
+            links, bold = sorted(self._links), sorted(self._bold)
+            self._links, self._bold, self._open = [], [], []
         block = Block(kind, text, self._line_at(self._start), level, links, bold)
         self._pieces.clear()
         self._size = 0
-        if links or bold or self._open:
-            self._links, self._bold, self._open = [], [], []
         if kind == ROW:
             self._blocks.append(block._replace(text=text[:-1]))
         elif kind == HEADING or text[:1] == "#":
             self._blocks += _mend_heading(block)
-        elif text.strip():
-            self._blocks.append(block.part(0) if text != text.strip() else block)
+        elif stripped := text.strip():
+            self._blocks.append(block if len(stripped) == len(text) else block.part(0))
 
     def _follow_footnotes(self) -> list[Block]:
         """A footnote that starts with a link makes its marks stand for that link."""

@@ -23,6 +23,8 @@ _MARKERS = frozenset({"adr", "madr", "dr", "ad", "decision", "dec", "rfc"})
 _OWN_FOLDER_STEMS = frozenset({"readme", "index", "_index", "adr", "decision"})
 _STAND_IN = re.compile(r"(?:adr)?(?:0+|x{3,}|n{3,}|y{4}(?:mmdd)?)|mm|dd")
 _TEMPLATE_KINDS = frozenset({"record", "short", "long", "full", "bare", "minimal", "new", "nygard"})
+# Discovery, reading and linking each ask the same of every path.
+_remembered = lru_cache(maxsize=16_384)
 
 
 class FileName(NamedTuple):
@@ -60,7 +62,7 @@ def series_of(prefix: str) -> str:
     return "-".join(word for word in words_of(prefix) if word != "adr")
 
 
-@lru_cache(maxsize=4096)
+@_remembered
 def parse_stem(stem: str) -> FileName:
     if dated := _DATED.match(stem):
         try:
@@ -90,6 +92,7 @@ def _counts(numbered: re.Match[str]) -> bool:
     return coded and not prefix[-1].isalpha() and len(digits) <= 4
 
 
+@_remembered
 def has_own_folder(path: str) -> bool:
     folder, name = posixpath.split(path)
     if stem_of(name).lower() not in _OWN_FOLDER_STEMS:
@@ -99,12 +102,14 @@ def has_own_folder(path: str) -> bool:
     return parent.identified and (parent.marked or not is_decision_folder_name(parent.stem))
 
 
+@_remembered
 def record_folder(path: str) -> str:
     """The folder that a file counts in: for `0007-x/README.md`, the one that holds `0007-x`."""
     folder = posixpath.dirname(path)
     return posixpath.dirname(folder) if has_own_folder(path) else folder
 
 
+@_remembered
 def file_name(path: str) -> FileName:
     folder, name = posixpath.split(path)
     return parse_stem(posixpath.basename(folder) if has_own_folder(path) else stem_of(name))
@@ -121,6 +126,7 @@ def is_decision_folder_name(name: str) -> bool:
     return any(" ".join(words[start:]) in known for start in range(min(len(words), 3)))
 
 
+@_remembered
 def mentions_template(stem: str, vocabulary: Vocabulary) -> bool:
     return vocabulary.template_names.find(stem, "template") is not None
 

@@ -14,6 +14,7 @@ DATE_MASK = "\ufffb"
 # Outside the Latin, Greek and Cyrillic scripts each letter is a word: they may not use spaces.
 _WORD_PATTERN = r"[0-9A-Za-zÀ-ÖØ-öø-ԯ]+|[^\W_]"
 _WORD = re.compile(_WORD_PATTERN)
+_ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _TOKEN = re.compile(
     rf"({_WORD_PATTERN})|\ufffc\ufffa*|\ufffb\ufffa*|->|=>|(?<!\S)-+(?!\S)|\.(?!\w)"
     r"|[§,;:!?()|/&\t—–→，、；：。（）]"
@@ -54,7 +55,7 @@ def _fold(word: str) -> str:
 
 def words_of(text: str) -> list[str]:
     if text.isascii():
-        return _WORD.findall(text.lower())
+        return text.lower().translate(_ASCII_GAPS).split()
     return [_fold(word) for word in _WORD.findall(unicodedata.normalize("NFKC", text))]
 
 
@@ -110,7 +111,7 @@ class Phrases:
     def find_all(self, text: str, meaning: str) -> Iterator[Term]:
         """The phrases with one meaning, at less cost than a scan."""
         openers = self._openers[meaning]
-        if text.isascii() and openers.isdisjoint(_WORD.findall(text.lower())):
+        if text.isascii() and openers.isdisjoint(words_of(text)):
             return
         for word in _WORD.finditer(text):
             if _fold(word[0]) in openers and (term := self._at(text, word.start(), meaning)):
