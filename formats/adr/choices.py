@@ -97,8 +97,8 @@ def _prose(blocks: Iterable[Block]) -> str:
     text = " ".join(texts).removesuffix(";")
     if len(text) <= _LONGEST_PROSE:
         return text
-    ends = [end.end() for end in _SENTENCE_END.finditer(text, 0, _LONGEST_PROSE)]
-    return text[: ends[-1]] if ends else text[: _LONGEST_PROSE - 1].rstrip() + "…"
+    end = max(text.rfind(stop, 0, _LONGEST_PROSE) for stop in (". ", "! ", "? ", "。"))
+    return text[: end + 1] if end >= 0 else text[: _LONGEST_PROSE - 1].rstrip() + "…"
 
 
 def _options(layout: Layout) -> Iterator[Block]:

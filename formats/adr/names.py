@@ -135,9 +135,8 @@ def is_template_name(name: str, vocabulary: Vocabulary | None = None) -> bool:
     """Whether the name alone makes a file a template. `0007-email-template.md` is none."""
     vocabulary = vocabulary or Vocabulary.load()
     stem = stem_of(posixpath.basename(name))
-    words = words_of(stem)
     if not (found := vocabulary.template_names.find(stem, "template")):
-        first = next((word for word in words if word != "adr"), "")
+        first = next((word for word in words_of(stem) if word != "adr"), "")
         return len(first) > 2 and first[-1] != "0" and bool(_STAND_IN.fullmatch(first))
     rest = words_of(f"{stem[: found.start]} {stem[found.end :]}")
     return all(

@@ -48,7 +48,8 @@ def read_relations(layout: Layout, status: Status, series: str) -> Iterator[Stat
         yield from listed(relation, value, series, vocabulary)
     statuses = list(layout.values("status"))
     for block in statuses:
-        yield from _Passage(block, series, vocabulary, True).stated(True)
+        if block.links or not block.text.isalpha():
+            yield from _Passage(block, series, vocabulary, True).stated(True)
     for block in layout.preamble:
         if block.links or "adr" in block.text.lower() or series:
             yield from _Passage(block, series, vocabulary, False).stated(True)

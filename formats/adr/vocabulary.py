@@ -71,7 +71,9 @@ class Vocabulary:
     def _role(self, label: str) -> str | None:
         label = _NUMBERING.sub("", label)
         roles = self._roles
-        return roles.get(key_of(label)) or roles.get(key_of(_CAMEL_HUMP.sub(" ", label)))
+        if (role := roles.get(key_of(label))) or " " in label.strip():
+            return role
+        return roles.get(key_of(_CAMEL_HUMP.sub(" ", label)))
 
     def _meanings(self, table: str, only: tuple[str, ...] = ()) -> dict[str, str]:
         return {
