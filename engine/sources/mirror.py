@@ -66,7 +66,9 @@ class Mirror:
     def apply(self, draft: Draft) -> None:
         graph = draft.graph
         stated = list(chain.from_iterable(self.loaded.files.values()))
-        mirrored = {doc.id: doc for _, doc in in_order(graph, _from_files(graph, self._tops))}
+        known = [id for _, id in sorted(graph.ids(_from_files(graph, self._tops)).items())]
+        draft.fetch(known)
+        mirrored = {id: document for id in known if (document := draft.before(id))}
         neighbours = self._other_records(graph, stated)
         gone = [record for record in neighbours if self._is_gone(record)]
         renamed = pair_renames([*mirrored.values(), *gone], stated)

@@ -49,7 +49,7 @@ def words(value: Any) -> str:
 
 
 def id_text(id: str) -> Text:
-    namespace, slash, name = one_line(id).partition("/")
+    namespace, slash, name = one_line(id).rpartition("/")
     return Text.assemble((namespace + slash, "dim"), (name, "cyan"))
 
 

@@ -1,9 +1,11 @@
 """Entities: in lists, and one in full."""
 
+import sys
 from typing import Any
 
 from ....formats.plain import counted, one_line, printable
 from ....ontology.documents import headline
+from ....ontology.keywords import name_of, namespace_of
 from ....ontology.vocabulary import LINKS
 from ..output import print_lines, styled
 
@@ -12,8 +14,14 @@ def listing(page: Any) -> None:
     from .drawing import id_text, status_text, table
 
     items = page["items"]
+    ids = [entity["id"] for entity in items]
+    namespaces = {namespace_of(id) for id in ids}
+    if sys.stdout.isatty() and len(ids) > 1 and len(namespaces) == 1:
+        # A collection's name is long, and the name part alone serves as an id.
+        print_lines([styled(f"In {namespaces.pop()}/", dim=True)])
+        ids = [name_of(id) for id in ids]
     columns = {
-        "id": [id_text(entity["id"]) for entity in items],
+        "id": [id_text(id) for id in ids],
         "type": [entity["type"] for entity in items],
         "status": [status_text(entity.get("status")) for entity in items],
         "title": [one_line(headline(entity) or "", 120) for entity in items],
