@@ -1,6 +1,13 @@
 """The Python interface of decisis."""
 
-from ..ontology.errors import DecisisError, InputError, NotFoundError, RefusedError, StoreError
+from ..ontology.errors import (
+    DecisisError,
+    InputError,
+    NotFoundError,
+    RefusedError,
+    ServiceError,
+    StoreError,
+)
 from .knowledge_base import KnowledgeBase
 
 __all__ = [
@@ -9,5 +16,6 @@ __all__ = [
     "KnowledgeBase",
     "NotFoundError",
     "RefusedError",
+    "ServiceError",
     "StoreError",
 ]

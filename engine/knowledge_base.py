@@ -12,8 +12,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from . import arguments, reads
 from .arguments import Day, NativeInput
+from .conflicts.operations import ConflictOperations
 from .context import Context, Progress
+from .logic.operations import LogicOperations
 from .paging import LIMIT, Window
+from .planning.operations import PlanningOperations
 from .project import Project, StrPath, absolute, marked_root
 from .settings import read_status
 from .store.log import Moment
@@ -27,7 +30,7 @@ if TYPE_CHECKING:
     from .sources.collections import Options
 
 
-class KnowledgeBase:
+class KnowledgeBase(ConflictOperations, LogicOperations, PlanningOperations):
     """Decisions and what they are linked to, in a store or read straight from files.
 
     Results are plain JSON values, the same that the commands print with `--json`. An id may be

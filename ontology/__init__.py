@@ -5,7 +5,7 @@ The entity models load on first use, so that a read does not pay for importing p
 
 from typing import TYPE_CHECKING, Any
 
-from .errors import DecisisError, InputError, NotFoundError, RefusedError, StoreError
+from .errors import DecisisError, InputError, NotFoundError, RefusedError, ServiceError, StoreError
 
 if TYPE_CHECKING:
     from .models import Annotation, Authority, Decision, Outcome, Realization, Risk
@@ -21,6 +21,7 @@ __all__ = [
     "Realization",
     "RefusedError",
     "Risk",
+    "ServiceError",
     "StoreError",
 ]
 

@@ -41,6 +41,10 @@ class StoreError(DecisisError):
     """The store is missing, damaged, busy or too new."""
 
 
+class ServiceError(DecisisError):
+    """An outside service could not be reached, or gave no usable answer."""
+
+
 def error_at(path: str, line: int | None, code: str, message: str, hint: str) -> InputError:
     place = f"{path}:{line}" if line else path
     return InputError(code, f"{place}: {message}", hint)

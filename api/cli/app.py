@@ -27,6 +27,9 @@ SECTIONS = (
         "lifecycle",
         ("activate", "reject", "retire", "supersede", "revoke"),
     ),
+    ("Settle conflicts", "conflicts", ("record", "check-conflicts", "list", "conflicts", "events")),
+    ("Run and prove rules", "logic", ("eval", "prove", "author")),
+    ("Work towards a decision", "planning", ("map", "bundle", "dossier")),
     ("Look back", "history", ("history", "diff")),
     ("Serve", "serving", ("serve",)),
     ("Hand over", "connecting", ("export", "schema", "completion")),
@@ -45,7 +48,9 @@ class Commands(click.Group):
             hint = did_you_mean(cmd_name, _MODULES, "`decisis --help` lists them.")
             raise InputError("usage", f"There is no command {quote(cmd_name)}.", hint)
         members = vars(import_module(f".commands.{_MODULES[cmd_name]}", __package__)).values()
-        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+        return next(
+            (m for m in members if isinstance(m, click.Command) and m.name == cmd_name), None
+        )
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))

@@ -1,19 +1,23 @@
 """The FastAPI application."""
 
+from collections.abc import Sequence
 from importlib.metadata import version
 
 from fastapi import FastAPI
 
 from ...engine import KnowledgeBase
-from . import reading, writing
+from . import conflicts, logic, planning, reading, writing
 from .guards import LimitBody, LocalOnly
 from .problems import PROBLEMS, describe_problems, handle_errors
 
-ROUTERS = (reading.router, writing.router)
+ROUTERS = (reading.router, writing.router, conflicts.router, logic.router, planning.router)
 
 
-def create_app(base: KnowledgeBase) -> FastAPI:
-    """The API over `base`. It answers only requests that are addressed to this machine."""
+def create_app(base: KnowledgeBase, *, allow_code: Sequence[str] = ()) -> FastAPI:
+    """The API over `base`. It answers only requests that are addressed to this machine.
+
+    `allow_code` lists the module prefixes that rules of style `code` may run.
+    """
     app = FastAPI(
         title="decisis",
         summary="Decisions, and the authorities, risks and realizations they are linked to.",
@@ -24,6 +28,7 @@ def create_app(base: KnowledgeBase) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.base = base
+    app.state.allow_code = tuple(allow_code)
     for router in ROUTERS:
         app.include_router(router, prefix="/v1", responses=PROBLEMS)
     handle_errors(app)

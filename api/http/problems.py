@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
-from ...engine import DecisisError, NotFoundError, RefusedError, StoreError
+from ...engine import DecisisError, NotFoundError, RefusedError, ServiceError, StoreError
 from ...engine.results import Finding
 from ...formats.plain import to_json
 
@@ -17,6 +17,7 @@ _STATUS_OF_CODE = {"invariant-violated": 422, "too-large": 413, "no-store": 404}
 _STATUS_OF_CLASS = (
     (NotFoundError, 404),
     (RefusedError, 409),
+    (ServiceError, 502),
     (StoreError, 503),
     (DecisisError, 400),
 )

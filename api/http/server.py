@@ -1,7 +1,7 @@
 """Running the application with uvicorn."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 import uvicorn
@@ -29,7 +29,8 @@ def listen(host: str, port: int) -> Iterator[tuple[socket.socket, str]]:
         yield listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
 
 
-def run(base: KnowledgeBase, listener: socket.socket) -> None:
-    config = uvicorn.Config(create_app(base), log_level="warning", timeout_graceful_shutdown=5)
+def run(base: KnowledgeBase, listener: socket.socket, allow_code: Sequence[str]) -> None:
+    app = create_app(base, allow_code=allow_code)
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

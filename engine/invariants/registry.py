@@ -8,13 +8,13 @@ from pyroaring import BitMap
 from ...ontology.errors import did_you_mean, quote
 from ...ontology.findings import SEVERITIES, Finding
 from ..settings import Settings
-from . import cycles, decisions, links, records, waivers
+from . import conflicts, cycles, decisions, links, logic, planning, records, waivers
 from .invariant import Invariant, Scope, Violation, declared_in
 from .team import team_invariant
 
 BUILT_IN = tuple(
     invariant
-    for module in (decisions, links, cycles, records, waivers)
+    for module in (decisions, links, cycles, records, conflicts, logic, planning, waivers)
     for invariant in declared_in(module)
 )
 _BATCH = 2_000

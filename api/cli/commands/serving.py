@@ -14,10 +14,13 @@ from ..progress import end_progress
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, help="Default: 8000; 0 takes a free one."
 )
+@click.option(
+    "--allow-code", metavar="PREFIX", multiple=True, help="Let `code` rules run these modules."
+)
 @db_option
 @from_option
 @record_options
-def serve(host: str, port: int, **source: Any) -> None:
+def serve(host: str, port: int, allow_code: tuple[str, ...], **source: Any) -> None:
     """Serve the HTTP API on this machine."""
     from ...http.server import listen, run
 
@@ -27,4 +30,4 @@ def serve(host: str, port: int, **source: Any) -> None:
         if not base.exists():
             tell("There is no store yet. The first write creates it.")
         tell(f"{url} (the API is described at {url}/openapi.json)", label="serving")
-        run(base, listener)
+        run(base, listener, allow_code)

@@ -1,0 +1,5 @@
+"""Routes for conflicts."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["conflicts"])

@@ -1,0 +1,5 @@
+"""Routes for logic."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["logic"])

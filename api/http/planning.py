@@ -1,0 +1,5 @@
+"""Routes for planning."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["planning"])

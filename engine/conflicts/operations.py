@@ -1,0 +1,7 @@
+"""The conflicts methods of KnowledgeBase."""
+
+from ..context import Context
+
+
+class ConflictOperations:
+    _context: Context

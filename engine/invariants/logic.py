@@ -1,0 +1,1 @@
+"""Invariants on logic."""

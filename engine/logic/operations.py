@@ -1,0 +1,7 @@
+"""The logic methods of KnowledgeBase."""
+
+from ..context import Context
+
+
+class LogicOperations:
+    _context: Context

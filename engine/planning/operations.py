@@ -1,0 +1,7 @@
+"""The planning methods of KnowledgeBase."""
+
+from ..context import Context
+
+
+class PlanningOperations:
+    _context: Context

@@ -1,0 +1,5 @@
+"""DMN files as a source."""
+
+from .reader import Reader
+
+READERS: tuple[Reader, ...] = ()
