@@ -2,7 +2,7 @@
 - id: decisis-check
   name: decisis check
   description: Check the project's decision records and native files.
-  entry: decisis check
+  entry: decisis check .
   language: python
   pass_filenames: false
   always_run: true

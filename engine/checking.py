@@ -16,7 +16,7 @@ from ..queries.graph import Graph, documented, entities, in_order, marked
 from ..queries.memory import Overlay
 from .context import Context
 from .invariants.invariant import Scope
-from .invariants.waivers import Sifted
+from .invariants.waivers import EXPIRED, UNUSED, Sifted
 from .project import git_root, relative
 from .settings import SETTINGS_FILE, parse_settings
 from .sources.collections import Options
@@ -42,7 +42,9 @@ def check(context: Context, strict: bool, since: str | None, with_files: bool) -
             raise InputError("nothing-found", "There is nothing to check.", hint)
         context.progress("Checking", 0, None)
         sifted = _findings(context, graph)
-        findings = context.registry.ranked([*sifted.standing, *sifted.stale])
+        # In a part of the project, a waiver that matches nothing may be meant for another part.
+        stale = [f for f in sifted.stale if f.invariant != UNUSED.name or _is_whole(context)]
+        findings = context.registry.ranked([*sifted.standing, *stale])
         report: dict[str, Any] = {}
         if since:
             new = _new_since(context, since, graph, findings)
@@ -68,7 +70,7 @@ def format_report(context: Context, report: Any, format: str) -> str:
     from ..formats.reports import Rule, formatter
 
     # Code hosts place a finding by its path from the repository's root.
-    root = git_root(context.base) or context.base
+    root = git_root(Path.cwd()) or git_root(context.base) or context.base
 
     def rebased(finding: dict[str, Any]) -> dict[str, Any]:
         origin = finding["origin"]
@@ -84,10 +86,16 @@ def _findings(context: Context, graph: Graph) -> Sifted:
     return context.sift(context.registry.run(Scope(graph, documented(graph), context.today)), graph)
 
 
+def _is_whole(context: Context) -> bool:
+    checked = _paths(context)
+    return all(any(map(path.is_relative_to, checked)) for path in context.project.paths)
+
+
 def _paths(context: Context) -> Sequence[Path]:
     if isinstance(context.source, FileView):
         return context.source.paths
-    return context.project.paths or [context.project.root]
+    project = context.project
+    return project.paths or [project.root if git_root(project.root) else Path.cwd()]
 
 
 @contextmanager
@@ -125,11 +133,18 @@ def _new_since(context: Context, ref: str, graph: Graph, findings: list[Finding]
         old = _with_old_waivers(context, revision).sift(context.registry.run(scope), old_graph)
         records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old_graph, graph)]
     renamed = pair_renames(*records)
-    known = Counter(_identity(finding, renamed) for finding in [*old.standing, *old.stale])
+    # An expiry is meant to come up by itself, so it is never old.
+    unused = [finding for finding in old.stale if finding.invariant != EXPIRED.name]
+    earlier = [_renamed(finding, renamed) for finding in [*old.standing, *unused]]
+    known = Counter(finding.identity for finding in earlier)
+    knots = [(finding.invariant, set(finding.involves)) for finding in earlier if finding.involves]
     new = []
     for finding in findings:
         known[finding.identity] -= 1
-        if known[finding.identity] < 0:
+        # A clash or cycle that has only lost members is the old one still.
+        blamed = set(finding.involves)
+        is_part = blamed and any(name == finding.invariant and blamed <= ids for name, ids in knots)
+        if known[finding.identity] < 0 and not is_part:
             new.append(finding)
     return new
 
@@ -146,7 +161,7 @@ def _with_old_waivers(context: Context, revision: Revision) -> Context:
     return replace(context, project=project._replace(settings=settings))
 
 
-def _identity(finding: Finding, renamed: dict[str, str]) -> tuple[Any, ...]:
+def _renamed(finding: Finding, renamed: dict[str, str]) -> Finding:
     message = finding.message
     for old, new in renamed.items():
         message = message.replace(old, new)
@@ -154,4 +169,4 @@ def _identity(finding: Finding, renamed: dict[str, str]) -> tuple[Any, ...]:
         entity=renamed.get(finding.entity or "", finding.entity),
         message=message,
         involves=tuple(sorted(renamed.get(id, id) for id in finding.involves)),
-    ).identity
+    )

@@ -11,13 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from . import arguments, reads
+from .access.operations import AccessOperations
 from .arguments import Day, NativeInput
 from .conflicts.operations import ConflictOperations
 from .context import Context, Progress
+from .exploring import ExploringOperations
 from .logic.operations import LogicOperations
+from .opening import has_imported, open_store
 from .paging import LIMIT, Window
 from .planning.operations import PlanningOperations
-from .project import Project, StrPath, absolute, marked_root
+from .project import StrPath, absolute, git_root, marked_root
 from .settings import read_status
 from .store.log import Moment
 from .store.store import Store
@@ -30,7 +33,9 @@ if TYPE_CHECKING:
     from .sources.collections import Options
 
 
-class KnowledgeBase(ConflictOperations, LogicOperations, PlanningOperations):
+class KnowledgeBase(
+    ExploringOperations, ConflictOperations, LogicOperations, PlanningOperations, AccessOperations
+):
     """Decisions and what they are linked to, in a store or read straight from files.
 
     Results are plain JSON values, the same that the commands print with `--json`. An id may be
@@ -57,11 +62,8 @@ class KnowledgeBase(ConflictOperations, LogicOperations, PlanningOperations):
         project's folder. `resident` suits a server: it keeps the index in memory, and takes a
         store that is yet to be created for an empty one.
         """
-        project = Project.at(absolute(root)) if root else Project.find(Path.cwd())
-        location = os.fspath(db or os.environ.get("DECISIS_DB") or project.store_location())
         self._context = Context(
-            project,
-            Store(location, resident),
+            *open_store(db, root, resident),
             clock or (lambda: datetime.now().astimezone()),
             actor or arguments.default_actor(),
             progress or (lambda stage, done, total: None),
@@ -80,8 +82,10 @@ class KnowledgeBase(ConflictOperations, LogicOperations, PlanningOperations):
         """Reads files and folders, by default those in decisis.toml, and writes nothing."""
         from .sources.view import view_files
 
-        if root is None and paths:
-            root = marked_root(Path.cwd()) or marked_root(absolute(paths[0]))
+        if root is None:
+            here = Path.cwd()
+            root = marked_root(here) or (marked_root(absolute(paths[0])) if paths else None)
+            root = root or git_root(here) or here
         base = cls(os.devnull, root=root, clock=clock, progress=progress)
         context = base._context
         chosen = arguments.paths_or_configured(paths, context.project)
@@ -94,9 +98,19 @@ class KnowledgeBase(ConflictOperations, LogicOperations, PlanningOperations):
         self._context.store("--as-of")
         return self._with(as_of=moment)
 
-    def acting_as(self, actor: str) -> Self:
-        """The same knowledge base, with another name for the history."""
-        return self._with(actor=actor)
+    def following_edits(self) -> Callable[[], Self] | None:
+        """For files: a function that gives them as they are now. A store is always current."""
+        from .sources.watching import Watcher
+
+        if isinstance(self._context.source, Store):
+            return None
+        watcher = Watcher(self._context)
+
+        def current() -> Self:
+            project, view = watcher.current()
+            return self._with(project=project, source=view)
+
+        return current
 
     @property
     def root(self) -> Path:
@@ -112,6 +126,11 @@ class KnowledgeBase(ConflictOperations, LogicOperations, PlanningOperations):
         """False until the first write has created the store."""
         source = self._context.source
         return not isinstance(source, Store) or source.exists()
+
+    def has_imported(self) -> bool:
+        """Whether any files have been mirrored in the store."""
+        source = self._context.source
+        return isinstance(source, Store) and has_imported(source)
 
     def close(self) -> None:
         if isinstance(self._context.source, Store):
@@ -199,7 +218,7 @@ class KnowledgeBase(ConflictOperations, LogicOperations, PlanningOperations):
         project, start = self._context.project, absolute(within or Path.cwd())
         names = [arguments.text(os.fspath(file), "A file") for file in files]
         paths = {project.path_of(name, start): name for name in names}
-        return reads.governs(self._context, paths, changed, budget, Window(limit, cursor))
+        return reads.governs(self._context, paths, start, changed, budget, Window(limit, cursor))
 
     def check(
         self, *, strict: bool = False, since: str | None = None, with_files: bool = False

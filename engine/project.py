@@ -43,6 +43,8 @@ def _present(path: Path) -> bool:
 class Project(NamedTuple):
     root: Path
     settings: Settings
+    anchor: Path
+    """What a store's paths start from: the root, unless another project began the store."""
 
     @classmethod
     def find(cls, start: Path) -> "Project":
@@ -52,7 +54,7 @@ class Project(NamedTuple):
     @classmethod
     def at(cls, root: Path) -> "Project":
         file = root / SETTINGS_FILE
-        return cls(root, load_settings(file, relative(file, Path.cwd())))
+        return cls(root, load_settings(file, relative(file, Path.cwd())), root)
 
     @property
     def paths(self) -> list[Path]:
@@ -68,9 +70,9 @@ class Project(NamedTuple):
         return relative(folder / name, Path.cwd())
 
     def path_of(self, name: str, here: Path) -> str:
-        """A file as someone typed it `here`, from the root. The file need not exist."""
+        """A file as someone typed it `here`, from the anchor. The file need not exist."""
         typed = name.replace("\\", "/")
-        path = relative(here / typed, self.root)
-        if path.startswith("../") and not here.is_relative_to(self.root):
-            path = relative(self.root / typed, self.root)
-        return path + "/" * typed.endswith("/")
+        file = Path(os.path.normpath(here / typed))
+        if not (file.is_relative_to(self.root) or here.is_relative_to(self.root)):
+            file = file if os.path.lexists(file) else self.root / typed
+        return relative(file, self.anchor) + "/" * typed.endswith("/")

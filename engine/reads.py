@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pyroaring import BitMap
@@ -12,11 +13,13 @@ from ..queries import aspects, dataflow, placement, traversal
 from ..queries.entities import describe
 from ..queries.graph import Graph, documented, in_order
 from ..queries.names import resolve
+from .access.deadline import within
 from .context import Context
 from .paging import Window
-from .project import relative
+from .project import git_root, relative
 from .store import log
 from .store.graph import StoredGraph
+from .store.store import Store
 
 
 def show(context: Context, name: str) -> Any:
@@ -65,7 +68,7 @@ def query(
 
     parsed = parse(text, parameters, context.project.settings.queries)
     with context.reading() as graph:
-        planner = Planner(graph, context.locate)
+        planner = Planner(within(graph, context.caller.query_seconds), context.locate)
         answer = planner.run(parsed)
         more: dict[str, Any] = {"notes": planner.notes(parsed)}
         more |= {"plan": planner.plan} if explain else {}
@@ -110,7 +113,12 @@ def trace(context: Context, key: str, window: Window) -> Any:
 
 
 def governs(
-    context: Context, paths: dict[str, str], changed: str | None, budget: int | None, window: Window
+    context: Context,
+    paths: dict[str, str],
+    start: Path,
+    changed: str | None,
+    budget: int | None,
+    window: Window,
 ) -> Any:
     from ..formats.brief import brief
     from ..queries.governance import governing
@@ -120,10 +128,11 @@ def governs(
     if not paths and changed is None:
         raise InputError("usage", "No file is given.", "Name some, or use --changed GIT_REF.")
     if changed is not None:
-        differing = (relative(file, project.root) for file in changed_files(project.root, changed))
+        files = changed_files(start if git_root(start) else project.root, changed)
+        differing = (relative(file, project.anchor) for file in files)
         paths = {path: path for path in differing} | paths
     with context.reading() as graph:
-        matches = governing(graph, paths)
+        matches = governing(graph, paths, _may_mean_elsewhere(context))
 
         def with_matches(nodes: list[int]) -> list[dict[str, Any]]:
             found = zip(nodes, describe(graph, nodes), strict=True)
@@ -132,6 +141,11 @@ def governs(
         more = {} if budget is None else {"brief": brief(with_matches(list(matches)), budget)}
         notes = [f"No file differs from {changed}."] * (not paths)
         return window.page(BitMap(matches), with_matches, notes=notes, **more)
+
+
+def _may_mean_elsewhere(context: Context) -> bool:
+    """In a store that repositories share, a plain path is one of the repository at hand."""
+    return not (isinstance(context.source, Store) and git_root(context.project.anchor))
 
 
 def history(context: Context, name: str | None, window: Window) -> Any:

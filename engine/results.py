@@ -179,3 +179,32 @@ class Imported(_Outcome):
     unchanged: int
     skipped: list[Skipped]
     files_read: int
+
+
+class Facet(TypedDict):
+    aspect: str
+    count: int
+
+
+class SearchResult(Page[Entity]):
+    facets: list[Facet]
+
+
+class Covering(Summary):
+    realizations: list[Summary]
+
+
+class Covered(Summary):
+    decisions: list[Covering]
+
+
+class Token(TypedDict):
+    id: str
+    owner: str
+    role: Literal["reader", "author", "reviewer"]
+    created: str
+    revoked: str | None
+
+
+class NewToken(Token):
+    token: str

@@ -14,7 +14,7 @@ from .context import Context
 from .project import absolute, relative
 from .settings import SETTINGS_FILE
 from .sources.collections import Options
-from .sources.loading import Loaded, Loader, is_record_file
+from .sources.loading import Loaded, Loader, is_record_file, is_under
 from .sources.reader import Tools
 from .sources.readers import RECORD
 from .sources.tree import Disk
@@ -42,8 +42,6 @@ def init(context: Context, dry_run: bool) -> Any:
     root = context.project.root
     file = root / SETTINGS_FILE
     loaded = Loader(Disk(), context.project, root, Options(), context.progress).load([root])
-    if loaded.errors:
-        raise combine(loaded.errors)
     paths = [path for path, stated in loaded.files.items() if not any(map(is_record_file, stated))]
     collections = [
         {"path": folder, "name": named.name, "records": len(_records_in(folder, loaded))}
@@ -58,9 +56,10 @@ def init(context: Context, dry_run: bool) -> Any:
         text += f"name = {_toml(collection['name'])}  # part of each record's id\n"
     text += _GUIDANCE
     name = relative(file, Path.cwd())
+    notes = [f"Left out until it is mended: {error.message}" for error in loaded.errors]
     if not dry_run:
         _create(file, name, text, "Edit it, or see what a new one would say with --dry-run.")
-    return {"path": name, "collections": collections, "paths": paths, "text": text}
+    return {"path": name, "collections": collections, "paths": paths, "text": text, "notes": notes}
 
 
 def new_record(context: Context, title: str, folder: Path | None, dry_run: bool) -> Any:
@@ -73,10 +72,16 @@ def new_record(context: Context, title: str, folder: Path | None, dry_run: bool)
     if loaded.errors:
         raise combine(loaded.errors)
     folder = folder or _only_folder(context, loaded)
-    records = _records_in(relative(folder, Path.cwd()), loaded)
+    name = relative(folder, Path.cwd())
+    records = _records_in(name, loaded)
     vocabulary = Tools(project.settings).vocabulary
     name, text = adr.draft_record(
-        title, context.clock().date(), records, _template(folder), vocabulary
+        title,
+        context.clock().date(),
+        records,
+        _template(folder),
+        vocabulary,
+        _numbered_with(records, name, loaded),
     )
     path = relative(folder / name, Path.cwd())
     similar = resembling(graph_of(loader, loaded), title)
@@ -86,12 +91,24 @@ def new_record(context: Context, title: str, folder: Path | None, dry_run: bool)
 
 
 def _records_in(folder: str, loaded: Loaded) -> list[Any]:
-    inside = (
-        stated
-        for path, stated in loaded.files.items()
-        if (adr.record_folder(path) or ".") == folder
-    )
+    inside = (stated for path, stated in loaded.files.items() if _folder(path) == folder)
     return [document for stated in inside for document in stated if is_record_file(document)]
+
+
+def _numbered_with(records: list[Any], folder: str, loaded: Loaded) -> list[str]:
+    """Skipped pages of a folder, and records that were moved to subfolders such as `archive`."""
+    skipped = (skip["path"] for skip in loaded.skipped if skip["reason"] != "template")
+    paths = [p for p in skipped if p.lower().endswith(RECORD.suffixes) and _folder(p) == folder]
+    own = {record.fields.get("number") for record in records}
+    for below in (name for name in loaded.collections if is_under(name, [folder])):
+        moved = _records_in(below, loaded)
+        if own.isdisjoint(record.fields.get("number") for record in moved):
+            paths += (record.origin.path for record in moved)
+    return paths
+
+
+def _folder(path: str) -> str:
+    return adr.record_folder(path) or "."
 
 
 def _only_folder(context: Context, loaded: Loaded) -> Path:

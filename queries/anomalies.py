@@ -92,9 +92,11 @@ def _is_typo(a: str, b: str) -> bool:
     x, y = sorted(different[0], key=len)
     if x[0] != y[0] or re.findall(r"\d+", x) != re.findall(r"\d+", y):
         return False
-    if y == f"{x}s":  # a plural has the same stem; what is left are the likes of `https`
+    if y in (f"{x}s", f"{x}y"):  # plurals share a stem; this leaves the likes of `https`
         return False
     replaced = len(x) == len(y) and sorted(x) != sorted(y)
+    if replaced and x[:2] != y[:2]:
+        return False
     distance = OSA.distance(x, y)
     return (distance == 1 and len(y) >= (6 if replaced else 5)) or (distance == 2 and len(x) >= 11)
 

@@ -1,6 +1,5 @@
 """Which decisions govern which files."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -15,16 +14,17 @@ from .graph import Graph, Nodes, edges, in_order, of_type, targets
 Match = dict[str, str]
 
 
-def governing(graph: Graph, files: Mapping[str, str]) -> dict[int, list[Match]]:
+def governing(graph: Graph, files: Mapping[str, str], elsewhere: bool) -> dict[int, list[Match]]:
     """The decisions in force for files, in creation order, each with what matched.
 
-    `files` maps each file's path from the project's root to its name as it was given.
+    `files` maps each file's path from the project's root to its name as it was given. With
+    `elsewhere`, a path may also be meant as one of a repository outside the project.
     """
     matches: dict[int, list[Match]] = defaultdict(list)
-    for node, match in _matches(graph, "governs", of_type(graph, "decision"), files):
+    for node, match in _matches(graph, "governs", of_type(graph, "decision"), files, elsewhere):
         matches[node].append(match)
     realizations: dict[int, list[Match]] = defaultdict(list)
-    for node, match in _matches(graph, "paths", of_type(graph, "realization"), files):
+    for node, match in _matches(graph, "paths", of_type(graph, "realization"), files, elsewhere):
         realizations[node].append(match)
     realized = edges(graph, "realizes", BitMap(realizations))
     ids = graph.ids(BitMap(realized))
@@ -36,13 +36,13 @@ def governing(graph: Graph, files: Mapping[str, str]) -> dict[int, list[Match]]:
 
 
 def _matches(
-    graph: Graph, field: str, nodes: Nodes, files: Mapping[str, str]
+    graph: Graph, field: str, nodes: Nodes, files: Mapping[str, str], elsewhere: bool
 ) -> Iterator[tuple[int, Match]]:
     for node, document in in_order(graph, BitMap(graph.values(field, nodes))):
         for patterns, repository in _globs(document, field):
             spec = _compile(tuple(patterns))
             for path, name in files.items():
-                inner = _within(repository, path)
+                inner = _within(repository, path, elsewhere)
                 result = spec.check_file(inner) if inner else None
                 if result and result.include and result.index is not None:
                     yield node, {"file": name, "pattern": patterns[result.index]}
@@ -54,15 +54,14 @@ def _globs(document: Document, field: str) -> Iterator[tuple[Sequence[str], str 
             yield fields[field], origin.repository if origin else None
 
 
-def _within(repository: str | None, path: str) -> str | None:
+def _within(repository: str | None, path: str, elsewhere: bool) -> str | None:
     """`path` as the repository that holds the globs sees it; None if it lies elsewhere."""
     outside = path.startswith("../")
     if repository is None:
         return None if outside else path
     if path.startswith(f"{repository}/"):
         return path[len(repository) + 1 :]
-    # Asked from outside that repository, a plain path can only be meant as one of its own.
-    return path if posixpath.normpath(repository).startswith("..") and not outside else None
+    return path if elsewhere and repository.startswith("..") and not outside else None
 
 
 @lru_cache(maxsize=4_096)

@@ -32,6 +32,7 @@ SECTIONS = (
     ("Work towards a decision", "planning", ("map", "bundle", "dossier")),
     ("Look back", "history", ("history", "diff")),
     ("Serve", "serving", ("serve",)),
+    ("Share", "sharing", ("token", "report")),
     ("Hand over", "connecting", ("export", "schema", "completion")),
 )
 _MODULES = {name: module for _, module, names in SECTIONS for name in names}

@@ -89,11 +89,15 @@ def open_base(
     sources: Sequence[str | Path] = (),
     as_of: str | None = None,
     or_configured: bool = False,
+    remind: bool = False,
     resident: bool = False,
     actor: str | None = None,
     **reading: Any,
 ) -> KnowledgeBase:
-    """`or_configured` reads the files in decisis.toml while there is no store."""
+    """`or_configured` reads the files in decisis.toml while there is no store.
+
+    `remind` says so if there is one, but they have never been imported.
+    """
     progress = start_progress()
     if sources:
         base = KnowledgeBase.from_files(*sources, progress=progress, **reading)
@@ -106,6 +110,8 @@ def open_base(
         elif any(reading.values()):
             message = "--collection and --assume-status apply to files, and none are being read."
             raise InputError("usage", message, "Add --from PATH, or give them to `import`.")
+        elif base.configured_paths and remind and base.exists() and not base.has_imported():
+            tell("The files in decisis.toml are not in the store. `decisis import` adds them.")
     return base if as_of is None else base.as_of(as_of)
 
 
@@ -125,7 +131,9 @@ def _opening(names: Sequence[str], **fixed: Any) -> Decorator:
 reads = together(
     source_options,
     json_option,
-    _opening(("db", "sources", "as_of", "collection", "assume_status"), or_configured=True),
+    _opening(
+        ("db", "sources", "as_of", "collection", "assume_status"), or_configured=True, remind=True
+    ),
 )
 write_options = together(
     db_option,
@@ -139,7 +147,7 @@ writes = together(
     write_options,
     from_option,
     record_options,
-    _opening(("db", "actor", "sources", "collection", "assume_status")),
+    _opening(("db", "actor", "sources", "collection", "assume_status"), remind=True),
 )
 
 

@@ -3,21 +3,33 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 
 from ...engine import KnowledgeBase
 from . import conflicts, logic, planning, reading, writing
-from .guards import LimitBody, LocalOnly
+from .access import Admit
+from .guards import Attend, LimitBody
+from .parameters import refuse_unknown_parameters
 from .problems import PROBLEMS, describe_problems, handle_errors
 
 ROUTERS = (reading.router, writing.router, conflicts.router, logic.router, planning.router)
 
 
-def create_app(base: KnowledgeBase, *, allow_code: Sequence[str] = ()) -> FastAPI:
-    """The API over `base`. It answers only requests that are addressed to this machine.
+def create_app(
+    base: KnowledgeBase,
+    *,
+    tokens: KnowledgeBase | None = None,
+    allow_code: Sequence[str] = (),
+    query_seconds: float = 10,
+) -> FastAPI:
+    """The API and the pages over `base`.
 
-    `allow_code` lists the module prefixes that rules of style `code` may run.
+    `tokens` is the store whose tokens admit callers, if that is not `base`. While it has none,
+    only requests addressed to this machine are answered. `allow_code` lists the module prefixes
+    that rules of style `code` may run.
     """
+    from ..web import add_pages, error_page
+
     app = FastAPI(
         title="decisis",
         summary="Decisions, and the authorities, risks and realizations they are linked to.",
@@ -28,21 +40,28 @@ def create_app(base: KnowledgeBase, *, allow_code: Sequence[str] = ()) -> FastAP
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.base = base
+    app.state.current = base.following_edits()
+    app.state.tokens = tokens or base
     app.state.allow_code = tuple(allow_code)
+    app.state.query_seconds = query_seconds
     for router in ROUTERS:
-        app.include_router(router, prefix="/v1", responses=PROBLEMS)
-    handle_errors(app)
-    app.add_middleware(LimitBody)
-    app.add_middleware(LocalOnly)
+        app.include_router(
+            router,
+            prefix="/v1",
+            responses=PROBLEMS,
+            dependencies=[Depends(refuse_unknown_parameters)],
+        )
 
     @app.get("/healthz", tags=["server"])
     async def health() -> dict[str, str]:
         """Answers while the server is up."""
         return {"status": "ok"}
 
-    @app.get("/", include_in_schema=False)
-    async def home() -> dict[str, str]:
-        return {"name": "decisis", "api": "/v1", "openapi": "/openapi.json"}
-
+    add_pages(app)
+    handle_errors(app, error_page)
     describe_problems(app)
+    # The last one added is the first to see a request.
+    app.add_middleware(LimitBody)
+    app.add_middleware(Admit, keeper=app.state.tokens)
+    app.add_middleware(Attend)
     return app

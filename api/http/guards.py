@@ -1,43 +1,54 @@
-"""Middleware that turns requests away before any route sees them."""
+"""Middleware that holds for every request: a limit on its size, safe headers, a line in the log."""
 
-from ipaddress import ip_address
-from urllib.parse import urlsplit
+import logging
+import time
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ...formats.plain import one_line
 from ...ontology.limits import HTTP_BODY_BYTES, MB
 from .problems import problem
 
+ACCESS_LOG = logging.getLogger("decisis.access")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = [
+    (b"content-security-policy", _POLICY.encode()),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+]
 
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
 
-
-class LocalOnly:
-    """A browser on this machine can be made to call loopback by any site. Host and Origin tell."""
+class Attend:
+    """Adds the safe headers and logs the answer, without the query string, which may be private."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
-        if scope["type"] == "http" and not _is_local(Headers(scope=scope)):
-            detail = "This server answers only its own machine, and no other site's pages."
-            app = problem(403, "foreign-origin", detail, "Call it as 127.0.0.1 or localhost.")
-        await app(scope, receive, send)
+        start = time.perf_counter()
+
+        async def attended(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                cache = b"no-cache" if scope["path"].startswith("/static/") else b"no-store"
+                headers = [*message.get("headers", ()), *_HEADERS]
+                if all(name != b"cache-control" for name, _ in headers):
+                    headers.append((b"cache-control", cache))
+                message["headers"] = headers
+                _log(scope, message["status"], time.perf_counter() - start)
+            await send(message)
+
+        await self._app(scope, receive, attended)
 
 
-def _is_local(headers: Headers) -> bool:
-    host = headers.get("host", "localhost")
-    try:
-        name = urlsplit(f"//{host}").hostname or ""
-    except ValueError:
-        return False
-    return is_loopback(name) and headers.get("origin") in (None, f"http://{host}")
+def _log(scope: Scope, status: int, seconds: float) -> None:
+    visitor = scope.get("state", {}).get("visitor")
+    client, name = (scope.get("client") or ["-"])[0], (visitor and visitor.name) or "-"
+    request = one_line(f"{client} {name} {scope['method']} {scope['path']}", 400)
+    ACCESS_LOG.info("%s %d %.0fms", request, status, seconds * 1000)
 
 
 class LimitBody:

@@ -1,12 +1,16 @@
 """What routes share: the knowledge base, paging, and the way they answer."""
 
+import hashlib
+from functools import lru_cache
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Request, Response
+from fastapi import Depends, FastAPI, Header, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
-from ...engine import KnowledgeBase
+from ...engine import InputError, KnowledgeBase
 from ...formats.plain import to_json
+from ...ontology.errors import did_you_mean, quote
 
 
 class Body(BaseModel):
@@ -18,8 +22,39 @@ def reply(result: Any, status: int = 200) -> Response:
     return Response(to_json(result), status, media_type="application/json")
 
 
+async def refuse_unknown_parameters(request: Request) -> None:
+    """FastAPI would ignore `?dry-run=true`, and the write would be real."""
+    if request.url.query:
+        known = _parameters(request.app)[request.scope["route"].name]
+        for name in request.query_params.keys() - known:
+            hint = did_you_mean(name, sorted(known)) if known else "This route takes none."
+            raise InputError("usage", f"Unknown parameter {quote(name)}.", hint)
+
+
+@lru_cache(maxsize=8)
+def _parameters(app: FastAPI) -> dict[str, set[str]]:
+    return {
+        operation["operationId"]: {
+            p["name"] for p in operation.get("parameters", ()) if p["in"] == "query"
+        }
+        for path in app.openapi()["paths"].values()
+        for operation in path.values()
+    }
+
+
 async def _present(request: Request) -> KnowledgeBase:
-    return request.app.state.base
+    """The knowledge base on this visitor's terms."""
+    state, visitor = request.app.state, request.state.visitor
+    base = state.base if state.current is None else await run_in_threadpool(state.current)
+    terms: dict[str, Any] = {"role": visitor.role, "query_seconds": state.query_seconds}
+    if request.method != "GET":
+        if tags := request.headers.get("if-match"):
+            terms["if_match"] = [tag.strip().strip('"') for tag in tags.split(",")]
+        if key := request.headers.get("idempotency-key"):
+            asked = f"{request.method} {request.scope['path']}?{request.url.query} "
+            digest = hashlib.sha256(asked.encode(errors="replace") + await request.body())
+            terms["idempotency"] = (key, digest.hexdigest())
+    return base.acting_as(visitor.name, **terms)
 
 
 async def _as_of(
@@ -41,6 +76,9 @@ async def _page(
 async def _writing(
     dry_run: Annotated[bool, Query(description="Give the result, and write nothing.")] = False,
     message: Annotated[str | None, Query(description="Why, for the history.")] = None,
+    # These two are read in `_present`, for every write; they stand here to be documented.
+    if_match: Annotated[str | None, Header(description="Write only to this version.")] = None,
+    idempotency_key: Annotated[str | None, Header(description="Makes a retry safe.")] = None,
 ) -> dict[str, Any]:
     return {"dry_run": dry_run, "message": message}
 

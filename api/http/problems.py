@@ -1,5 +1,6 @@
 """Every error as an RFC 9457 problem document that carries its code."""
 
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any, NotRequired
 
@@ -13,7 +14,15 @@ from ...engine.results import Finding
 from ...formats.plain import to_json
 
 MEDIA_TYPE = "application/problem+json"
-_STATUS_OF_CODE = {"invariant-violated": 422, "too-large": 413, "no-store": 404}
+_STATUS_OF_CODE = {
+    "forbidden": 403,
+    "no-store": 404,
+    "precondition-failed": 412,
+    "too-large": 413,
+    "invariant-violated": 422,
+    "key-reused": 422,
+    "time-limit": 503,
+}
 _STATUS_OF_CLASS = (
     (NotFoundError, 404),
     (RefusedError, 409),
@@ -47,28 +56,36 @@ def problem(status: int, code: str, detail: str, hint: str, **more: Any) -> Resp
     return Response(to_json({**document, **more}), status, media_type=MEDIA_TYPE)
 
 
-def handle_errors(app: FastAPI) -> None:
+def handle_errors(app: FastAPI, as_page: Callable[..., Response | None]) -> None:
+    """`as_page` takes the request and a problem's parts, and answers if a browser is asking."""
+
+    def respond(request: Request, *parts: Any, **more: Any) -> Response:
+        return as_page(request, *parts) or problem(*parts, **more)
+
     @app.exception_handler(DecisisError)
     async def anticipated(request: Request, error: DecisisError) -> Response:
         by_class = next(status for kind, status in _STATUS_OF_CLASS if isinstance(error, kind))
         status = _STATUS_OF_CODE.get(error.code, by_class)
-        return problem(status, error.code, error.message, error.hint, **error.details)
+        return respond(request, status, error.code, error.message, error.hint, **error.details)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Response:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors()[:10])
-        return problem(400, "usage", " ".join(faults), "/openapi.json says what it takes.")
+        return respond(request, 400, "usage", " ".join(faults), "/openapi.json says what it takes.")
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> Response:
         code = HTTPStatus(error.status_code).name.lower().replace("_", "-")
-        response = problem(error.status_code, code, error.detail, "/openapi.json lists the routes.")
+        hint = "/docs lists the routes."
+        response = respond(request, error.status_code, code, error.detail, hint)
         response.headers.update(error.headers or {})
         return response
 
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> Response:
-        return problem(500, "internal", "This is a fault in decisis.", "See the server's log.")
+        return respond(
+            request, 500, "internal", "This is a fault in decisis.", "See the server's log."
+        )
 
 
 def describe_problems(app: FastAPI) -> None:
@@ -81,6 +98,9 @@ def describe_problems(app: FastAPI) -> None:
             for status in PROBLEMS.keys() & operation["responses"].keys():
                 content = operation["responses"][status]["content"]
                 content[MEDIA_TYPE] = content.pop(next(iter(content)))
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        # The empty choice: a server that has no tokens asks for none.
+        document["security"] = [{"token": []}, {}]
         return document
 
     app.openapi = openapi

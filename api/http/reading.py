@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Header, Query, Response
 from pydantic import AliasChoices, Field
 
 from ...engine import results
@@ -13,6 +13,7 @@ from .parameters import AsOf, Body, Paging, Present, reply
 
 router = APIRouter(tags=["read"])
 Aspects = Annotated[list[str], Query(description="Such as domain/payments. Repeatable.")]
+_Day = Annotated[str | None, Query(description="Count only decisions in force on this date.")]
 
 
 class QueryBody(Body):
@@ -25,10 +26,38 @@ class QueryBody(Body):
     all: bool = False
 
 
-@router.get("/entities/{id:path}", response_model=Entity)
-def show(base: AsOf, id: str) -> Response:
-    """One entity, with its links in both directions."""
-    return reply(base.show(id))
+@router.get("/entities/{id:path}", response_model=Entity, responses={304: {}})
+def show(base: AsOf, id: str, if_none_match: Annotated[str, Header()] = "") -> Response:
+    """One entity, with its links in both directions. Its ETag serves for If-Match on a write."""
+    entity = base.show(id)
+    tag = f'"{base.etag(entity)}"'
+    response = Response(status_code=304) if tag in if_none_match else reply(entity)
+    response.headers["ETag"] = tag
+    return response
+
+
+@router.get("/search", response_model=results.SearchResult)
+def search(
+    base: AsOf,
+    page: Paging,
+    q: str = "",
+    aspect: Annotated[list[str] | None, Query()] = None,
+    on: _Day = None,
+) -> Response:
+    """Entities by the starts of words and by aspects, with the aspects that narrow them."""
+    return reply(base.search(q, aspect or (), on=on, **page))
+
+
+@router.get("/findings/{id:path}", response_model=Page[results.Finding])
+def findings(base: AsOf, id: str) -> Response:
+    """What /check finds on one entity."""
+    return reply(base.findings(id))
+
+
+@router.get("/coverage", response_model=Page[results.Covered])
+def coverage(base: AsOf, page: Paging, on: _Day = None) -> Response:
+    """Each authority and risk, with its decisions in force and their realizations."""
+    return reply(base.coverage(on=on, **page))
 
 
 @router.get("/by-aspect", response_model=Page[Entity])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
-from ...ontology.findings import Severity
+from ...ontology.findings import Finding, Severity
 from ...queries.force import in_force
 from ...queries.graph import Graph, Nodes, of_type, with_status
 
@@ -20,6 +20,8 @@ class Scope:
         self.graph = graph
         self.nodes = nodes
         self.today = today
+        self.remarks: list[Finding] = []
+        """Findings about the check itself, which belong to no entity."""
         self.is_whole = written is None
         self.written = nodes if written is None else written
         """Those whose own statements are in question; all of them in a full check."""

@@ -8,13 +8,12 @@ from pyroaring import BitMap
 from ...ontology.errors import did_you_mean, quote
 from ...ontology.findings import SEVERITIES, Finding
 from ..settings import Settings
-from . import conflicts, cycles, decisions, links, logic, planning, records, waivers
+from . import conflicts, cycles, decisions, links, logic, planning, records, team, waivers
 from .invariant import Invariant, Scope, Violation, declared_in
-from .team import team_invariant
 
 BUILT_IN = tuple(
     invariant
-    for module in (decisions, links, cycles, records, conflicts, logic, planning, waivers)
+    for module in (decisions, links, cycles, records, conflicts, logic, planning, team, waivers)
     for invariant in declared_in(module)
 )
 _BATCH = 2_000
@@ -30,7 +29,7 @@ class Registry:
             if declared.name in known:
                 message = f"there already is an invariant called {declared.name}."
                 raise settings.error(declared.line, message, "Give this one another name.")
-            known[declared.name] = team_invariant(declared, settings)
+            known[declared.name] = team.team_invariant(declared, settings)
         mentions = [(name, name) for name in settings.severity]
         for name, about in [*mentions, *((w.invariant, w.line) for w in settings.waivers)]:
             if name not in known:
@@ -50,7 +49,8 @@ class Registry:
         ]
         found.sort(key=lambda pair: pair[1].node)
         batches = (found[start : start + _BATCH] for start in range(0, len(found), _BATCH))
-        return self.ranked(finding for batch in batches for finding in self._place(scope, batch))
+        placed = [finding for batch in batches for finding in self._place(scope, batch)]
+        return self.ranked([*placed, *scope.remarks])
 
     def ranked(self, findings: Iterable[Finding]) -> list[Finding]:
         """With the team's severities applied: gravest first, then in the registry's order."""

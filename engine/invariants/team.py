@@ -3,8 +3,13 @@
 from collections.abc import Iterator
 
 from ...ontology.errors import InputError, NotFoundError
+from ...ontology.findings import Finding, Severity
 from ..settings import Settings, TeamInvariant
 from .invariant import Invariant, Scope, Violation
+
+CHECKABLE = Invariant(
+    "invariant-checkable", "warning", "What a team's own invariant names exists.", lambda _: ()
+)
 
 
 def team_invariant(declared: TeamInvariant, settings: Settings) -> Invariant:
@@ -26,13 +31,22 @@ def team_invariant(declared: TeamInvariant, settings: Settings) -> Invariant:
     message = declared.message or f"It is among the forbidden: {declared.forbid}"
     hint = declared.hint or f"Change it, or waive {declared.name} for it in decisis.toml."
 
+    def doubt(scope: Scope, severity: Severity, what: str, hint: str) -> None:
+        place = {"path": settings.file, "line": declared.line or 1}
+        said = f"{declared.name} {what}"
+        scope.remarks.append(Finding(CHECKABLE.name, severity, None, said, hint, place))
+
     def check(scope: Scope) -> Iterator[Violation]:
         # A write may come before the ids that a rule names; a full check must not pass on a typo.
         planner = Planner(scope.graph, absent_is_empty=not scope.is_whole)
+        query = parse()
         try:
-            found = planner.run(parse(), within=scope.nodes).nodes
+            found = planner.run(query, within=scope.nodes).nodes
         except NotFoundError as error:
-            raise broken(error) from None
+            doubt(scope, "warning", f"could not be checked. {error.message}", error.hint)
+            return iter(())
+        for note in planner.notes(query) if scope.is_whole else ():
+            doubt(scope, "info", f"may check less than it seems to. {note}", "Look for a typo.")
         return (Violation(node, message, hint) for node in found)
 
     return Invariant(declared.name, declared.severity, message, check)

@@ -28,7 +28,8 @@ def sift(
 ) -> Sifted:
     """`locate` turns a path from the project's root into the form that origins use."""
     valid = [waiver for waiver in settings.waivers if waiver.expires >= today]
-    entities = {waiver: _entity(graph, waiver, locate) for waiver in valid}
+    doubts: dict[Waiver, str] = {}
+    entities = {waiver: _entity(graph, waiver, doubts, locate) for waiver in valid}
     sifted, used = Sifted([], [], []), set[Waiver]()
     for finding in findings:
         covering = [w for w in valid if _covers(w, entities[w], finding, locate)]
@@ -37,16 +38,18 @@ def sift(
             sifted.waived.append((finding, covering[0]))
         else:
             sifted.standing.append(finding)
-    sifted.stale.extend(_stale(settings, used, today))
+    sifted.stale.extend(_stale(settings, used, doubts, today))
     return sifted
 
 
-def _entity(graph: Graph, waiver: Waiver, locate: Locate) -> str | None:
+def _entity(graph: Graph, waiver: Waiver, doubts: dict[Waiver, str], locate: Locate) -> str | None:
     if waiver.entity is None or "*" in waiver.entity:
         return waiver.entity
     try:
         return resolve_id(graph, waiver.entity, locate, suggest=False)
-    except InputError:
+    except InputError as error:
+        if error.code == "ambiguous-id":
+            doubts[waiver] = error.message
         return waiver.entity
 
 
@@ -62,7 +65,9 @@ def _covers(waiver: Waiver, entity: str | None, finding: Finding, locate: Locate
     return path == pattern or fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
 
 
-def _stale(settings: Settings, used: set[Waiver], today: str) -> Iterator[Finding]:
+def _stale(
+    settings: Settings, used: set[Waiver], doubts: dict[Waiver, str], today: str
+) -> Iterator[Finding]:
     for waiver in settings.waivers:
         subject = waiver.entity or waiver.path
         name = f"{waiver.owner}'s waiver of {waiver.invariant}" + (
@@ -74,4 +79,5 @@ def _stale(settings: Settings, used: set[Waiver], today: str) -> Iterator[Findin
             yield Finding(EXPIRED.name, EXPIRED.severity, None, message, hint, place)
         elif waiver not in used:
             message, hint = f"{name} matches no finding.", "Remove it, or correct what it names."
+            hint = f"{doubts[waiver]} Give the whole id." if waiver in doubts else hint
             yield Finding(UNUSED.name, UNUSED.severity, None, message, hint, place)

@@ -1,7 +1,7 @@
 """Import: making the store say what the files under some paths say, no more and no less."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,11 @@ from pyroaring import BitMap
 from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.errors import combine
+from ...ontology.keywords import name_of
 from ...queries.graph import Graph, documented, in_order, marked
 from ..changes import kind_of_change
 from ..context import Context
+from ..opening import remember_anchor
 from ..project import relative
 from ..store.writer import Transaction, recall
 from ..writes.draft import Draft, with_additions
@@ -24,6 +26,13 @@ from .loading import Earlier, Loaded, Loader, assemble, duplicate, is_record_fil
 from .tree import Disk, Tree
 
 _FILES, _COLLECTIONS = "file", "collection"
+# What a record keeps when its collection is renamed, when it is, when it moves, and when both.
+_TRAITS: tuple[Callable[[Document], object], ...] = (
+    lambda record: record.origin and record.origin.path,
+    facts.slot_of,
+    lambda record: name_of(record.id),
+    lambda record: "number" in record.fields and (record.fields["number"], record.fields["title"]),
+)
 
 
 def import_files(
@@ -44,12 +53,13 @@ class Mirror:
     def __init__(
         self, context: Context, tree: Tree, paths: Sequence[Path], options: Options
     ) -> None:
+        self._context = context
         self._paths = paths
         self._options = options
-        self._tops = [relative(path, context.project.root) for path in paths]
+        self._tops = [relative(path, context.base) for path in paths]
         self._earlier, self._known_files = _earlier(context, self._tops)
         project = context.project
-        self._loader = Loader(tree, project, project.root, options, context.progress, self._earlier)
+        self._loader = Loader(tree, project, context.base, options, context.progress, self._earlier)
         self.loaded: Loaded = self._loader.load(paths)
 
     def require_sound(self) -> None:
@@ -95,6 +105,7 @@ class Mirror:
 
     def remember(self, transaction: Transaction) -> None:
         assert self._earlier
+        remember_anchor(transaction, self._context.store("An import"), self._context.project)
         files = {path: None for path in self._earlier.files if is_under(path, self._tops)}
         files |= self.loaded.learned
         stale = {
@@ -156,12 +167,12 @@ class Mirror:
 
 
 def pair_renames(old: Iterable[Document], new: Iterable[Document]) -> dict[str, str]:
-    """The new id of each record that lost its own but kept its file, or its folder and number."""
+    """The new id of each record that lost its own but can be known by one of `_TRAITS`."""
     old, new = ([d for d in documents if d.type] for documents in (old, new))
     kept = {document.id for document in old} & {document.id for document in new}
     renamed: dict[str, str] = {}
-    for key in (lambda document: document.origin.path, facts.slot_of):
-        sides: dict[str | None, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for key in _TRAITS:
+        sides: dict[object, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
         for side, documents in enumerate((old, new)):
             for document in documents:
                 if document.id not in kept and is_record_file(document):

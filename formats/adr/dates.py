@@ -118,6 +118,16 @@ def labelled_date(layout: Layout, role: str) -> Dated | None:
     return None
 
 
+def unreadable_date(layout: Layout) -> Fault | None:
+    """A stated date with the numbers of a day and a year, which a placeholder or month lacks."""
+    for value in layout.values("date"):
+        numbers = re.findall(r"\d+", value.text[:_LONGEST_TEXT])
+        if len(value.text) < 40 and len(numbers) >= 3 - any(map(str.isalpha, value.text)):
+            message = f"The date {quote(value.text)} cannot be read."
+            return Fault("record-date-ambiguous", message, "Write it as YYYY-MM-DD.", value.line)
+    return None
+
+
 def bare_date(layout: Layout) -> Dated | None:
     """A line under the title that holds a date and little else."""
     for block in layout.preamble[:4]:

@@ -25,16 +25,17 @@ def draft_record(
     records: Sequence[Document],
     template: tuple[str, str] | None,
     vocabulary: Vocabulary,
+    others: Sequence[str] = (),
 ) -> tuple[str, str]:
     """The file name and text of a proposed record that follows `records`, one folder's.
 
     It is made from the template `(name, text)`, else a recent record, else a plain form:
     the first of these that reads back with this title, status, date and number. Where each
     record has a folder of its own, the name includes it. Raises InputError for a title that no
-    heading can hold.
+    heading can hold. `others` are further files whose numbers are taken.
     """
     title = one_line(title)
-    style = house_style(title, today, records, template[0] if template else "", vocabulary)
+    style = house_style(title, today, records, template[0] if template else "", vocabulary, others)
     wanted = {"title": title, "status": "proposed", "date": str(today), "number": style.number}
     for text in _drafts(title, str(today), style, template, vocabulary):
         if _reads_back(text, style.file, wanted, vocabulary):

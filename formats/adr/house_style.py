@@ -32,6 +32,7 @@ def house_style(
     records: Sequence[Document],
     template_name: str,
     vocabulary: Vocabulary,
+    others: Sequence[str] = (),
 ) -> HouseStyle:
     kin = _main_series(records)
     words = slug(title).encode()[:_LONGEST_SLUG_BYTES].decode(errors="ignore").rstrip("-")
@@ -42,7 +43,11 @@ def house_style(
         return HouseStyle(f"0001-{words}{suffix}", 1, [])
     path, number = _path(kin[0]), kin[0].fields.get("number")
     name = file_name(path)
-    number = None if number is None else number + 1
+    if number is not None:
+        used = (
+            other.number or 0 for other in map(file_name, others) if other.series == name.series
+        )
+        number = max([number, *used]) + 1
     stem = _next_stem(name, words, number, today)
     taken = {file_name(_path(record)).stem.lower() for record in records}
     free = (stem if count == 1 else f"{stem}-{count}" for count in range(1, len(taken) + 2))

@@ -104,7 +104,10 @@ class _Reader:
         elif name in ("TableRow", "TableHead"):
             self._kind = ROW
         elif name == "CodeBlock":
-            self._in_code = True
+            # Right under "Status", indented text is a stray indent and no code.
+            above = self._blocks[-1] if self._blocks else None
+            is_stray = details == "Indented" and above and above.text.lower().startswith("stat")
+            self._in_code = not (is_stray and above and above.kind == HEADING)
         elif name == "FootnoteDefinition":
             self._footnotes[_FOOTNOTE + details] = len(self._blocks)
 

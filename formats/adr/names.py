@@ -19,6 +19,7 @@ _NUMBERED = re.compile(
     re.A,
 )
 _YEAR_AND_MONTH = re.compile(r"20\d\d[-_.](?:0[1-9]|1[0-2])(?!\d)")
+_LANGUAGE = re.compile(r"\.(de|en|es|fr|it|ja|ko|nl|pl|pt|ru|sv|zh)(?:[-_][A-Za-z]{2,4})?$")
 _MARKERS = frozenset({"adr", "madr", "dr", "ad", "decision", "dec", "rfc"})
 _OWN_FOLDER_STEMS = frozenset({"readme", "index", "_index", "adr", "decision"})
 _STAND_IN = re.compile(r"(?:adr)?(?:0+|x{3,}|n{3,}|y{4}(?:mmdd)?)|mm|dd")
@@ -76,7 +77,9 @@ def parse_stem(stem: str) -> FileName:
         return FileName(stem)
     prefix, digits = stem[: numbered.start("digits")], numbered["digits"]
     # 0007a is a record beside 0007, not a second one with its number.
-    series = series_of(f"{prefix} {numbered['part'] or ''}")
+    # So is a translation, 0007-cache.ja.md.
+    language = _LANGUAGE.search(stem)
+    series = series_of(f"{prefix} {numbered['part'] or ''} {language[1] if language else ''}")
     return FileName(stem, prefix, digits, int(digits), None, series)
 
 

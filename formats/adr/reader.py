@@ -9,7 +9,7 @@ from ...ontology.errors import quote
 from ...ontology.keywords import as_name, name_of, parse_keyword
 from ...ontology.normalise import is_structural, normalise
 from .choices import match_option, outcomes_of, read_choice
-from .dates import Dated, bare_date, first_change, labelled_date
+from .dates import Dated, bare_date, first_change, labelled_date, unreadable_date
 from .layout import FRONT_MATTER, Layout
 from .memo import Memo, pointers_of
 from .outline import ROW, one_line
@@ -127,6 +127,8 @@ class _Record:
             self._set_date("date", began)
         else:
             self._set("date", named)
+            if not named and (fault := unreadable_date(layout)):
+                self._faults.append(fault)
         if ended := labelled_date(layout, "ended") or status.ended:
             self._set_date("ended", ended)
 

@@ -46,10 +46,9 @@ def read_relations(layout: Layout, status: Status, series: str) -> Iterator[Stat
     for value in status.successor_lines:
         relation = "amended_by" if status.partly else "superseded_by"
         yield from listed(relation, value, series, vocabulary)
-    statuses = list(layout.values("status"))
+    statuses = (b for b in layout.values("status") if b.links or not b.text.isalpha())
     for block in statuses:
-        if block.links or not block.text.isalpha():
-            yield from _Passage(block, series, vocabulary, True).stated(True)
+        yield from _Passage(block, series, vocabulary, True).stated(True)
     for block in layout.preamble:
         if block.links or "adr" in block.text.lower() or series:
             yield from _Passage(block, series, vocabulary, False).stated(True)

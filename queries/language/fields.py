@@ -53,7 +53,8 @@ def literal(field: str, operator: str, text: str) -> Literal:
     elif kind == "number" and number is None:
         raise ValueError(f"{field} is a number, and {text!r} is not")
     else:
-        text = as_name(text) if aspect_namespace(field) else facts.fold(text)
+        namespace = aspect_namespace(field)
+        text = as_name(text.removeprefix(f"{namespace}/")) if namespace else facts.fold(text)
     spellings = {text}
     for entity_type in TYPES.values():
         declared = entity_type.fields.get(field)

@@ -42,6 +42,21 @@ class TestSince:
         write("docs/adr/0002-again.md", record("Again"))
         assert self.since(cli) == (1, ["record-number-unique"])
 
+    def test_a_moved_folder_and_a_shrunken_clash_are_old(self, cli):
+        write("docs/adr/0002-again.md", record("Again"))
+        commit()
+        Path(ODD).unlink()
+        Path("docs/adr").rename("docs/decisions")
+        assert self.since(cli) == (0, [])
+
+    def test_an_expired_waiver_is_never_old(self, cli):
+        terms = (
+            'invariant = "record-number-unique"\nreason = "r"\nowner = "o"\nexpires = 2020-01-01'
+        )
+        write("decisis.toml", f"[[waivers]]\n{terms}")
+        commit()
+        assert self.since(cli) == (1, ["waiver-expired"])
+
     def test_a_folder_that_the_ref_lacks_is_all_new(self, cli):
         write("pay/adr/0001-a.md", record("A", number=2))
         assert self.since(cli, "pay/adr") == (1, ["record-number-matches-title"])
@@ -153,6 +168,14 @@ class TestNew:
         new = cli("show", "9", "--from", "adr", "--json").json
         assert (new["title"], new["status"]) == ("Use PostgreSQL for orders", "proposed")
         assert broken(cli("check", "adr", "--json").json, "record-number-matches-title") == []
+
+    @pytest.mark.parametrize(
+        ("path", "text"), [("adr/old/0002-b.md", record("B")), ("adr/0002-b.md", "")]
+    )
+    def test_passes_over_numbers_of_archived_and_skipped_files(self, cli, path, text):
+        write("adr/0001-a.md", record("A"))
+        write(path, text)
+        assert cli("new", "C", "--json").json["path"] == "adr/0003-c.md"
 
     def test_starts_a_first_folder(self, cli):
         assert cli("new", "First", "--json").json["path"] == "docs/adr/0001-first.md"

@@ -96,6 +96,7 @@ def test_every_error_is_a_problem_document(example, client):
         (client.get("/v1/entities/a%00b"), 400, "bad-value"),
         (client.get("/v1/query?q=decisions where"), 400, "query-syntax"),
         (client.get("/v1/query"), 400, "usage"),
+        (client.post("/v1/tag/gdpr?dry-run=true", json={"aspects": ["a/b"]}), 400, "usage"),
         (client.get("/v1/check?as_of=never"), 400, "bad-value"),
         (client.get("/v1/nowhere"), 404, "not-found"),
         (client.put("/v1/check"), 405, "method-not-allowed"),

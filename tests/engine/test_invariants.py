@@ -224,10 +224,11 @@ def test_a_teams_invariant_is_checked(check):
 
 def test_a_teams_invariant_that_names_nothing_cannot_pass(check):
     write("decisis.toml", TEAM)
-    with pytest.raises(
-        InputError, match=r"decisis.toml:4: in personal-needs-law: Nothing is called"
-    ):
-        check([rule("a")])
+    (finding,) = check([rule("a")])["findings"]
+    assert (finding["invariant"], finding["severity"]) == ("invariant-checkable", "warning")
+    assert finding["origin"] == {"path": "decisis.toml", "line": 4}
+    (finding,) = check({"authorities": [{"id": LAW}]})["findings"]
+    assert "Nothing has the aspect data/personal" in finding["message"]
 
 
 def test_severities_can_be_raised_lowered_and_turned_off(check):

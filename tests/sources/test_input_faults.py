@@ -84,6 +84,18 @@ def test_one_value_for_a_list(show):
     assert show("1")["deciders"] == ["platform-board"]
 
 
+@pytest.mark.parametrize("written", ["14 Marhc 2024", "令和6年3月1日"])
+def test_a_date_that_cannot_be_read_is_named(cli, written):
+    write("adr/0001-a.md", record("A").replace("2025-01-15", written))
+    assert f"The date '{written}' cannot be read" in cli("check", "adr").out
+
+
+def test_a_translation_is_no_clash(cli):
+    write("adr/0001-a.md", record("A"))
+    write("adr/0001-a.ja.md", record("甲"))
+    assert cli("check", "adr").code == 0
+
+
 def test_absent_date(show):
     write("adr/0001-a.md", f"# A\n{SECTIONS}")
     assert "date" not in show("1")
@@ -106,6 +118,7 @@ def test_date_types_and_zones(zone):
         "# A\n\n* Status: rejected\n",
         "# A\n\n**Status**: Rejected\n",
         "# A\n\n## Status\n\nRejected\n",
+        "# A\n\n## Status\n\n    Rejected\n",
     ],
 )
 def test_status_dialects(show, head):

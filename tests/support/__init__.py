@@ -5,7 +5,8 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
@@ -80,6 +81,12 @@ def installed(*arguments, env=None, **options):
     return Ran(done.returncode, done.stdout, done.stderr)
 
 
+def _drain(stream, lines):
+    with suppress(ValueError):
+        for line in stream:
+            lines.append(line)
+
+
 @contextmanager
 def serving(*arguments, env=None):
     """A client of a real `decisis serve`."""
@@ -93,6 +100,11 @@ def serving(*arguments, env=None):
                 assert line, f"the server ended: {said}"
                 said += line
             with httpx.Client(base_url=url[1], trust_env=False, timeout=60) as client:
+                # Unread, the access log would fill the pipe and stop the server.
+                client.log = []
+                threading.Thread(
+                    target=_drain, args=(server.stderr, client.log), daemon=True
+                ).start()
                 yield client
         finally:
             server.terminate()

@@ -7,7 +7,7 @@ import click
 
 from ....engine import KnowledgeBase
 from ..options import command, json_option, open_base, reads, source_options
-from ..output import JSON, answer, wants_json, write
+from ..output import JSON, answer, tell, wants_json, write
 from ..views import findings
 
 
@@ -62,6 +62,8 @@ def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any
         return open_base(db, paths, as_of, **reading), False
     base = open_base()
     if base.exists() and not any(reading.values()):
+        if not base.configured_paths and base.has_imported():
+            tell("This checks the store as last imported. `decisis check .` checks the files.")
         return base, bool(base.configured_paths)
     return open_base(sources=base.configured_paths or [base.root], **reading), False
 

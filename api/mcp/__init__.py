@@ -1,0 +1,1 @@
+"""The Model Context Protocol door, for coding agents. It needs the extra `mcp`."""

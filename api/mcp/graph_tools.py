@@ -1,0 +1,160 @@
+"""Tools that ask the graph, and the one that records a decision."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from ...engine import KnowledgeBase
+from ...engine.logic.results import Evaluation
+from . import shapes
+from .shapes import Listing, listing, only
+from .toolbox import Tool
+
+Id = Annotated[str, Field(description="An id, its name part, a record's number or an exact title.")]
+Limit = Annotated[int, Field(ge=0, le=200)]
+Aspects = Annotated[list[str], Field(description="Keywords such as domain/payments.")]
+Kind = Literal[
+    "TECH_STACK_CHOICE", "DESIGN_PATTERN", "API_CONTRACT", "SCOPE_BOUNDARY", "REQUIREMENT_CHOICE"
+]
+Layer = Literal["architecture", "design", "planning"]
+Claims = Annotated[dict[str, str] | None, Field(description='What it fixes: {"orders.db": "x"}.')]
+_MOST_CONFLICTS = 10
+
+
+def search(
+    base: KnowledgeBase, text: str = "", aspects: Aspects | None = None, limit: Limit = 20
+) -> Listing:
+    """Find decisions, authorities, risks and services by words and aspects. Start here."""
+    return listing(base.search(text, aspects or (), limit=limit), shapes.entity)
+
+
+def query(
+    base: KnowledgeBase,
+    text: str,
+    params: dict[str, Any] | None = None,
+    limit: Limit = 20,
+    cursor: str | None = None,
+) -> Listing:
+    """Ask in the query language, which follows links. For example:
+
+    decisions where domain/payments and in force and not has realized_by
+    decisions where mandated_by (authorities where kind = regulation) | select id, date
+    authority.eu/gdpr | mandates | realized_by
+    decisions where matches $words | count by domain
+    """
+    result = base.query(text, params, limit=limit, cursor=cursor)
+    return listing(result, shapes.entity if result["kind"] == "entities" else dict)
+
+
+def show(base: KnowledgeBase, id: Id, body: bool = False) -> dict[str, Any]:
+    """One entity with its links. `body` adds a record's whole text, which may be long."""
+    return {key: value for key, value in base.show(id).items() if body or key != "body"}
+
+
+def governs(base: KnowledgeBase, files: list[str], budget: int = 2_000) -> shapes.Governing:
+    """The decisions in force for files, given from the project's root. Call it before editing them.
+
+    `brief` says what they require, in at most `budget` characters.
+    """
+    result: Any = base.governs(*files, budget=budget, within=base.root)
+    return listing(result, lambda item: only(item, "id"), brief=result["brief"])
+
+
+def suggest_placement(base: KnowledgeBase, aspects: Aspects) -> Listing:
+    """Before writing a decision: which existing ones have the aspects that it is meant to have?"""
+    keys = ("id", "title", "status", "overlap", "missing", "possible_duplicate")
+    return listing(base.suggest_placement(*aspects), lambda item: only(item, *keys))
+
+
+def impact(base: KnowledgeBase, id: Id, limit: Limit = 50) -> shapes.Impact:
+    """What rests on an entity, and which risks would lose their last guard without it."""
+    result = base.impact(id, limit=limit)
+    keys = ("id", "type", "distance", "links")
+    return listing(result, lambda item: only(item, *keys), unmitigated=result["unmitigated"])
+
+
+def check(base: KnowledgeBase, limit: Limit = 20) -> shapes.Checked:
+    """Check every invariant. Errors and warnings are listed; `info` is only counted."""
+    report = base.check()
+    grave = [dict(finding) for finding in report["findings"] if finding["severity"] != "info"]
+    counts = dict(Counter[str](finding["severity"] for finding in report["findings"]))
+    return {
+        "ok": report["ok"],
+        "checked": report["checked"],
+        "counts": counts,
+        "findings": grave[:limit],
+    }
+
+
+def conflicts(base: KnowledgeBase, decision: Id | None = None, limit: Limit = 20) -> Listing:
+    """The open conflicts, of all decisions or of one. Only a person can settle them."""
+    return listing(base.conflicts(status="open", decision=decision, limit=limit), shapes.conflict)
+
+
+def check_conflicts(
+    base: KnowledgeBase,
+    type: Kind,
+    domain: str,
+    layer: Layer,
+    summary: str,
+    services: list[str] | None = None,
+    claims: Claims = None,
+) -> Listing:
+    """What a decision would conflict with. It writes nothing. No services means all of them."""
+    scope = {"type": type, "domain": domain, "layer": layer, "summary": summary}
+    found = base.check_conflicts(
+        **scope, services=services or (), claims=claims, limit=_MOST_CONFLICTS
+    )
+    return listing(found, shapes.conflict)
+
+
+def record(
+    base: KnowledgeBase,
+    type: Kind,
+    domain: str,
+    layer: Layer,
+    summary: str,
+    rationale: str,
+    services: list[str] | None = None,
+    claims: Claims = None,
+    supersedes: Id | None = None,
+) -> shapes.Recorded:
+    """Record a decision. If it is `held`, a conflict waits for a person: say so, and do not act on it."""
+    entry: dict[str, Any] = {"type": type, "domain": domain, "layer": layer, "summary": summary}
+    entry |= {"services": services or (), "claims": claims, "supersedes": supersedes}
+    result = base.record(**entry, rationale=rationale)
+    return {
+        "id": result["id"],
+        "status": result["status"],
+        "held": result["held"],
+        "conflicts": [shapes.conflict(found) for found in result["conflicts"][:_MOST_CONFLICTS]],
+        "conflicts_total": len(result["conflicts"]),
+    }
+
+
+def frontiers(base: KnowledgeBase, afk: bool = False) -> Listing:
+    """Each imported decision map's state and claimable tickets. `afk`: those that need no person."""
+    keys = ("id", "title", "state", "reason", "frontier")
+    return listing(base.frontiers(afk=afk), lambda item: only(item, *keys))
+
+
+def pending_questions(base: KnowledgeBase, limit: Limit = 20) -> Listing:
+    """The imported questions that wait for a person."""
+    return listing(base.pending_questions(limit=limit), shapes.entity)
+
+
+def evaluating(allow_code: Sequence[str]) -> Tool:
+    def eval_(base: KnowledgeBase, id: Id, inputs: dict[str, Any]) -> Evaluation:
+        """Answer a rule for these inputs, and say which rows fired. `show` lists its inputs."""
+        return base.evaluate(id, inputs, allow_code=allow_code)
+
+    return eval_
+
+
+READS = (
+    *(search, query, show, governs, suggest_placement, impact, check),
+    *(conflicts, check_conflicts, frontiers, pending_questions),
+)
+WRITES = (record,)

@@ -1,0 +1,56 @@
+"""Results cut down to what an agent needs: every character costs it context."""
+
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict
+
+from ...formats.plain import one_line
+from ...ontology.documents import headline
+
+
+class Listing(TypedDict):
+    items: list[dict[str, Any]]
+    total: int
+    next_cursor: NotRequired[str | None]
+    notes: NotRequired[list[str]]
+
+
+class Impact(Listing):
+    unmitigated: list[str]
+
+
+class Governing(Listing):
+    brief: str
+
+
+class Checked(TypedDict):
+    ok: bool
+    checked: int
+    counts: dict[str, int]
+    findings: list[dict[str, Any]]
+
+
+class Recorded(TypedDict):
+    id: str
+    status: str
+    held: bool
+    conflicts: list[dict[str, Any]]
+    conflicts_total: int
+
+
+def only(item: Any, *keys: str) -> dict[str, Any]:
+    return {key: item[key] for key in keys if item.get(key) not in (None, [])}
+
+
+def entity(item: Any) -> dict[str, Any]:
+    title = headline(item)
+    return only(item | {"title": title and one_line(title, 160)}, "id", "type", "status", "title")
+
+
+def conflict(item: Any) -> dict[str, Any]:
+    return only(item, "id", "a", "b", "severity", "confidence", "status", "blocking", "evidence")
+
+
+def listing(page: Any, shorten: Any = dict, **more: Any) -> Any:
+    items = [shorten(item) for item in page["items"]]
+    return {"items": items, **only(page, "total", "next_cursor", "notes"), **more}

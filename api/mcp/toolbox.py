@@ -1,0 +1,39 @@
+"""Turning a function of a KnowledgeBase into an MCP tool."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from ...engine import DecisisError, KnowledgeBase
+
+Tool = Callable[..., Any]
+Opener = Callable[[Any], KnowledgeBase]
+"""Gives the knowledge base for the HTTP request behind a call, or for None on stdio."""
+
+
+def add_tool(server: MCPServer, function: Tool, open_base: Opener, writes: bool) -> None:
+    @functools.wraps(function)
+    def tool(context: Context, **arguments: Any) -> Any:
+        try:
+            return function(open_base(context.request_context.request), **arguments)
+        except DecisisError as error:
+            # Any other exception would reach the agent without its message.
+            raise ToolError(f"{error.code}: {error.message} {error.hint}") from None
+
+    signature = inspect.signature(function)
+    first, *rest = signature.parameters.values()
+    parameters = [first.replace(name="context", annotation=Context), *rest]
+    vars(tool)["__signature__"] = signature.replace(parameters=parameters)
+    tool.__annotations__ = {"context": Context, **function.__annotations__}
+    del tool.__annotations__[first.name]
+    hints = ToolAnnotations(
+        read_only_hint=not writes, destructive_hint=False, open_world_hint=False
+    )
+    description = inspect.cleandoc(function.__doc__ or "")
+    server.tool(function.__name__.rstrip("_"), description=description, annotations=hints)(tool)

@@ -1,0 +1,59 @@
+"""One entity, and what rests on it."""
+
+from contextlib import suppress
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from ...engine import InputError
+from ...ontology.vocabulary import LINKS
+from ..http.parameters import Present
+from .picture import neighbours_of, picture_of
+from .rendering import page
+
+router = APIRouter()
+
+_PROSE = ("question", "statement", "description", "destination", "rationale", "resolution")
+_PROSE += ("retirement_reason", "revocation_reason")
+_SHOWN_ELSEWHERE = {"id", "type", "title", "status", "aspects", "body", "origin", "logic"}
+_SHOWN_ELSEWHERE |= {"outcomes", "options", "chosen", *_PROSE, *LINKS}
+_MOST_LINKS = 25
+
+
+@router.get("/entity/{id:path}")
+def entity_page(request: Request, base: Present, id: str) -> Response:
+    return page(request, "entity.html", **about(base, id))
+
+
+def about(base: Any, id: str) -> dict[str, Any]:
+    entity = base.show(id)
+    id = entity["id"]
+    links = {name: entity[name] for name in LINKS if name in entity}
+    listed = [target for targets in links.values() for target in targets[:_MOST_LINKS]]
+    known = base.query("entities where id in $ids", {"ids": listed}, limit=None)["items"]
+    history = None
+    with suppress(InputError):  # files read without a store have none
+        history = base.history(id, limit=20)
+    # A record's own text says all that its fields were drawn from.
+    prose = () if "body" in entity else _PROSE
+    return {
+        "entity": entity,
+        "in_force": bool(base.query("$id | where in force", {"id": id}, limit=0)["total"]),
+        "prose": {key: entity[key] for key in prose if key in entity},
+        "fields": {key: value for key, value in entity.items() if key not in _SHOWN_ELSEWHERE},
+        "links": links,
+        "most_links": _MOST_LINKS,
+        "known": {other["id"]: other for other in known},
+        "findings": base.findings(id)["items"],
+        "history": history,
+        "picture": picture_of(base, [id, *neighbours_of([entity])], {id: "focus"}),
+    }
+
+
+@router.get("/impact/{id:path}")
+def impact_page(request: Request, base: Present, id: str) -> Response:
+    impact = base.impact(id, limit=None)
+    ids = [impact["id"], *impact["unmitigated"], *(item["id"] for item in impact["items"])]
+    marks = {impact["id"]: "focus"} | dict.fromkeys(impact["unmitigated"], "alarm")
+    picture = picture_of(base, ids, marks)
+    return page(request, "impact.html", entity=base.show(id), impact=impact, picture=picture)

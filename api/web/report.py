@@ -1,0 +1,29 @@
+"""The reviewer's view as one file that needs nothing else."""
+
+import base64
+import datetime
+import hashlib
+from pathlib import Path
+
+from markupsafe import Markup
+
+from ...engine import KnowledgeBase
+from . import summaries
+from .rendering import TEMPLATES
+
+
+def render_report(base: KnowledgeBase, on: str | None) -> str:
+    style = Path(__file__).with_name("static").joinpath("style.css").read_text(encoding="utf-8")
+    return TEMPLATES.get_template("report.html").render(
+        standalone=True,
+        style=Markup(style),
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        project=base.root.name,
+        today=datetime.date.today().isoformat(),
+        on=on,
+        totals=summaries.totals(base),
+        review=summaries.review(base),
+        domains=summaries.domains(base, on),
+        matrix=summaries.matrix(base.coverage(on=on, limit=None)["items"]),
+        conflicts=base.query("conflicts where status/open", limit=None)["items"],
+    )

@@ -1,0 +1,41 @@
+"""The reviewer's pages: findings, and the matrix of what answers each authority and risk."""
+
+import csv
+import io
+
+from fastapi import APIRouter, Request, Response
+
+from ..http.parameters import Present
+from . import summaries
+from .rendering import page
+
+router = APIRouter()
+
+
+@router.get("/findings")
+def findings(request: Request, base: Present, invariant: str = "") -> Response:
+    return page(request, "findings.html", review=summaries.review(base), only=invariant)
+
+
+@router.get("/matrix")
+def matrix(request: Request, base: Present, on: str = "", cursor: str | None = None) -> Response:
+    result = base.coverage(on=on or None, cursor=cursor)
+    return page(
+        request, "matrix.html", on=on, result=result, matrix=summaries.matrix(result["items"])
+    )
+
+
+@router.get("/matrix.csv")
+def matrix_as_csv(base: Present, on: str = "") -> Response:
+    """A row for each filled cell, and one for each authority or risk that nothing answers."""
+    text = io.StringIO()
+    rows = csv.writer(text)
+    rows.writerow(["type", "id", "title", "decision", "decision_title", "realization"])
+    for concern in base.coverage(on=on or None, limit=None)["items"]:
+        for decision in concern["decisions"] or [{}]:
+            for realization in decision.get("realizations") or [{}]:
+                cells = [concern["type"], concern["id"], concern.get("title")]
+                cells += [decision.get("id"), decision.get("title"), realization.get("id")]
+                rows.writerow([cell or "" for cell in cells])
+    headers = {"Content-Disposition": 'attachment; filename="matrix.csv"'}
+    return Response(text.getvalue(), media_type="text/csv", headers=headers)

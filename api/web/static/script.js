@@ -1,0 +1,83 @@
+// Every page works without this. It adds completion, highlighting in pictures, and `/` to search.
+
+function highlightNeighbours(picture) {
+  const parts = [...picture.querySelectorAll(".box, .line")];
+  const pointAt = (element) => {
+    const id = element?.closest?.(".box")?.dataset.id;
+    const touches = (part) => id && [part.dataset.source, part.dataset.target].includes(id);
+    const ends = parts.filter(touches).flatMap((line) => [line.dataset.source, line.dataset.target]);
+    const near = new Set(id ? [id, ...ends] : []);
+    picture.classList.toggle("pointed", Boolean(id));
+    for (const part of parts) {
+      part.classList.toggle("near", Boolean(touches(part)) || near.has(part.dataset.id));
+    }
+  };
+  // A focus listener on the picture itself would make it a stop for the Tab key.
+  const frame = picture.parentElement;
+  for (const name of ["pointerover", "focusin"]) frame.addEventListener(name, (e) => pointAt(e.target));
+  for (const name of ["pointerleave", "focusout"]) frame.addEventListener(name, () => pointAt(null));
+}
+
+function completeQueries(box, list) {
+  let chosen = -1;
+  const typed = () => box.value.slice(0, box.selectionStart).match(/[^\s()[\],|=<>!"']*$/)[0];
+
+  function choose(index) {
+    chosen = index;
+    [...list.children].forEach((item, n) => item.setAttribute("aria-selected", n === index));
+    box.setAttribute("aria-activedescendant", list.children[index]?.id ?? "");
+  }
+
+  function offer(words) {
+    const options = words.map((word, n) => {
+      const item = Object.assign(document.createElement("li"), { id: `word-${n}`, textContent: word });
+      item.setAttribute("role", "option");
+      return item;
+    });
+    list.replaceChildren(...options);
+    list.hidden = !words.length;
+    box.setAttribute("aria-expanded", !list.hidden);
+    choose(-1);
+  }
+
+  function accept(item) {
+    const end = box.selectionStart;
+    box.setRangeText(`${item.textContent} `, end - typed().length, end, "end");
+    offer([]);
+  }
+
+  box.addEventListener("input", async () => {
+    const word = typed();
+    if (!word) return offer([]);
+    const answer = await fetch(`/complete?typed=${encodeURIComponent(word)}`);
+    const words = answer.ok ? await answer.json() : [];
+    if (word === typed() && document.activeElement === box) offer(words.filter((w) => w !== word));
+  });
+  box.addEventListener("keydown", (event) => {
+    const count = list.children.length;
+    if (count && event.key === "ArrowDown") choose((chosen + 1) % count);
+    else if (count && event.key === "ArrowUp") choose((Math.max(chosen, 0) + count - 1) % count);
+    else if (count && event.key === "Escape") offer([]);
+    else if (chosen >= 0 && ["Enter", "Tab"].includes(event.key)) accept(list.children[chosen]);
+    else if (event.key === "Enter" && !event.shiftKey && !event.isComposing) box.form.requestSubmit();
+    else return;
+    event.preventDefault();
+  });
+  box.addEventListener("blur", () => offer([]));
+  list.addEventListener("pointerdown", (event) => {
+    event.preventDefault();
+    if (event.target !== list) accept(event.target);
+  });
+}
+
+document.querySelectorAll(".picture").forEach(highlightNeighbours);
+for (const frame of document.querySelectorAll(".query")) {
+  completeQueries(frame.querySelector("textarea"), frame.querySelector("ul"));
+}
+document.addEventListener("keydown", (event) => {
+  const search = document.querySelector("input[type=search]");
+  if (event.key === "/" && search && !event.target.closest("input, textarea, select")) {
+    event.preventDefault();
+    search.focus();
+  }
+});

@@ -1,0 +1,81 @@
+"""What both the pages and the report show, gathered from the knowledge base."""
+
+from collections import Counter, defaultdict
+from itertools import groupby
+from typing import Any
+
+from ...engine import KnowledgeBase
+from ...ontology.vocabulary import TYPES
+
+_STATUSES = ("active", "proposed", "superseded", "retired", "rejected", "unknown")
+_MOST_DOMAINS = 30
+_MOST_COLUMNS = 60
+
+
+def totals(base: KnowledgeBase) -> list[dict[str, Any]]:
+    counts = {row["type"]: row["count"] for row in base.query("entities | count by type")["items"]}
+    return [
+        {"type": name, "plural": TYPES[name].plural, "count": counts[name]}
+        for name in TYPES
+        if name in counts
+    ]
+
+
+def domains(base: KnowledgeBase, on: str | None) -> dict[str, Any]:
+    """Decisions by domain and status; with `on`, only those in force that day."""
+    text = f"decisions where status = $status {'and in force on $on' * bool(on)} | count by domain"
+    counts: dict[str | None, dict[str, int]] = defaultdict(dict)
+    for status in _STATUSES:
+        for row in base.query(text, {"status": status, "on": on}, limit=None)["items"]:
+            counts[row["domain"] and row["domain"].lower()][status] = row["count"]
+    rows = [{"name": name, "counts": c, "total": sum(c.values())} for name, c in counts.items()]
+    rows.sort(key=lambda row: (row["name"] is None, -row["total"], row["name"]))
+    totals = sum((Counter(row["counts"]) for row in rows), Counter[str]())
+    dated = base.query("decisions where in force on $on | count", {"on": on}) if on else {}
+    return {
+        "rows": rows[:_MOST_DOMAINS],
+        "more": max(len(rows) - _MOST_DOMAINS, 0),
+        "largest": max((row["total"] for row in rows), default=1),
+        "statuses": {status: totals[status] for status in _STATUSES if totals[status]},
+        "notes": dated.get("notes", []),
+    }
+
+
+def review(base: KnowledgeBase) -> dict[str, Any]:
+    """The report of `check`, its findings grouped by invariant."""
+    if not base.query("entities | count")["total"]:
+        return {"checked": 0, "groups": [], "waived": [], "skipped": [], "counts": {}}
+    report = base.check()
+    holds = {entry["name"]: entry["holds_when"] for entry in base.invariants()["items"]}
+    groups = [
+        {
+            "severity": severity,
+            "invariant": name,
+            "holds_when": holds[name],
+            "findings": list(found),
+        }
+        for (severity, name), found in groupby(
+            report["findings"], lambda f: (f["severity"], f["invariant"])
+        )
+    ]
+    severities = [finding["severity"] for finding in report["findings"]]
+    return {**report, "groups": groups, "counts": {s: severities.count(s) for s in set(severities)}}
+
+
+def matrix(rows: list[Any]) -> dict[str, Any]:
+    """The columns that these rows of `coverage` reach, and which cells are filled."""
+    decisions = {d["id"]: d for row in rows for d in row["decisions"]}
+    realizations = {r["id"]: r for d in decisions.values() for r in d["realizations"]}
+    filled = {
+        (row["id"], reached["id"])
+        for row in rows
+        for decision in row["decisions"]
+        for reached in (decision, *decision["realizations"])
+    }
+    return {
+        "rows": rows,
+        "decisions": list(decisions.values()),
+        "realizations": list(realizations.values()),
+        "filled": filled,
+        "fits": len(decisions) + len(realizations) <= _MOST_COLUMNS,
+    }

@@ -1,0 +1,85 @@
+"""Bearer tokens. Only their hashes are kept, and a revoked one stays on the list."""
+
+import hashlib
+import hmac
+import secrets
+from typing import Any
+
+from ...ontology.errors import InputError, NotFoundError, quote
+from ...ontology.values import one_of
+from .. import arguments
+from ..context import Context
+from ..store.log import timestamp
+from ..store.store import Store
+from ..store.writer import recall
+from .caller import ROLES
+
+_TOPIC = "token"
+
+
+def create(context: Context, owner: str, role: str) -> Any:
+    context.caller.require("reviewer", "Making a token")
+    owner = " ".join(arguments.text(owner, "The owner").split())
+    if not owner:
+        raise InputError("bad-value", "The owner is empty.", "Name whom the history should name.")
+    entry = {
+        "owner": owner,
+        "role": arguments.read_as(one_of(*ROLES).read, role, "The role"),
+        "created": timestamp(context.clock()),
+        "revoked": None,
+    }
+    id = secrets.token_hex(6)
+    token = f"dcs_{id}_{secrets.token_hex(32)}"
+    with context.writable_store().writing() as transaction:
+        transaction.remember(_TOPIC, {id: entry | {"hash": _digest(token)}})
+    return {"id": id, **entry, "token": token}
+
+
+def revoke(context: Context, name: str) -> Any:
+    context.caller.require("reviewer", "Revoking a token")
+    stored = _stored(context)
+    fitting = [
+        id for id, entry in stored.items() if entry["owner"] == name and not entry["revoked"]
+    ]
+    fitting = [id for id in stored if id == name] or fitting
+    if not fitting:
+        message = f"No token has the id or owner {quote(name)}."
+        raise NotFoundError("unknown-token", message, "`decisis token list` lists them.")
+    if len(fitting) > 1:
+        message = f"{quote(name)} has several tokens: {', '.join(fitting)}."
+        raise InputError("ambiguous-id", message, "Give the id of one.")
+    entry = stored[fitting[0]]
+    entry["revoked"] = entry["revoked"] or timestamp(context.clock())
+    with context.writable_store().writing() as transaction:
+        transaction.remember(_TOPIC, {fitting[0]: entry})
+    return _public(fitting[0], entry)
+
+
+def listed(context: Context) -> list[dict[str, Any]]:
+    entries = [_public(id, entry) for id, entry in _stored(context).items()]
+    return sorted(entries, key=lambda entry: entry["created"])
+
+
+def identify(context: Context, token: str) -> Any:
+    id = token.removeprefix("dcs_").partition("_")[0]
+    entry = _stored(context).get(id)
+    if entry and not entry["revoked"] and hmac.compare_digest(entry["hash"], _digest(token)):
+        return _public(id, entry)
+    return None
+
+
+def _stored(context: Context) -> dict[str, Any]:
+    store = context.source
+    if not (isinstance(store, Store) and store.exists()):
+        return {}
+    with store.snapshot() as graph:
+        return recall(graph.connection, _TOPIC)
+
+
+def _digest(token: str) -> str:
+    """A token is 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _public(id: str, entry: dict[str, Any]) -> dict[str, Any]:
+    return {"id": id} | {key: value for key, value in entry.items() if key != "hash"}

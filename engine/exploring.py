@@ -1,0 +1,82 @@
+"""The methods of KnowledgeBase for browsing and for review."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pyroaring import BitMap
+
+from ..ontology.words import words
+from ..queries import aspects as by
+from ..queries.entities import describe
+from ..queries.force import in_force_on
+from ..queries.graph import of_type
+from ..queries.names import resolve
+from . import arguments
+from .arguments import Day
+from .context import Context
+from .paging import LIMIT, Window
+
+if TYPE_CHECKING:
+    from .results import Covered, Finding, Page, SearchResult
+
+
+class ExploringOperations:
+    _context: Context
+
+    def search(
+        self,
+        text: str = "",
+        aspects: str | Sequence[str] = (),
+        *,
+        on: Day = None,
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> SearchResult:
+        """Entities by the starts of words and by aspects, with the aspects that narrow them.
+
+        With `on`, only the decisions in force that day.
+        """
+        from ..ontology import facts
+        from ..queries.facets import facets
+        from ..queries.fulltext import matching
+
+        text, day = arguments.text(text, "The search"), arguments.day(on)
+        wanted = [by.parse_aspect(aspect) for aspect in arguments.many(aspects)]
+        with self._context.reading() as graph:
+            found = by.by_aspect(graph, wanted)
+            if text.strip():
+                starts = " ".join(f"{word}*" if len(word) > 2 else word for word in text.split())
+                named = graph.postings(facts.NAME, facts.fold(text.strip().rpartition("/")[2]))
+                found = (found & named) | (matching(graph, starts, found) if words(text) else named)
+            notes = by.notes_on_unused(graph, wanted)
+            if day:
+                found, undated = in_force_on(graph, found, day)
+                notes += [f"{len(undated):,} left out for want of a start or end date."] * bool(
+                    undated
+                )
+            page = Window(limit, cursor).page
+            return page(found, partial(describe, graph), facets=facets(graph, found), notes=notes)
+
+    def findings(self, id: str) -> Page[Finding]:
+        """What `check` finds on one entity, without checking the rest."""
+        from .invariants.invariant import Scope
+
+        context = self._context
+        with context.reading() as graph:
+            alone = BitMap([resolve(graph, id, context.locate)])
+            found = context.registry.run(Scope(graph, alone, context.today, alone))
+            return Window(None).page([f.to_json() for f in context.sift(found, graph).standing])
+
+    def coverage(
+        self, *, on: Day = None, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> Page[Covered]:
+        """Each authority and risk, with its decisions in force and their realizations."""
+        from ..queries.coverage import coverage
+
+        day = arguments.day(on)
+        with self._context.reading() as graph:
+            concerns = [*of_type(graph, "authority"), *of_type(graph, "risk")]
+            return Window(limit, cursor).page(concerns, lambda nodes: coverage(graph, nodes, day))
