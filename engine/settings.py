@@ -54,6 +54,13 @@ class Waiver(NamedTuple):
     line: int = 0
 
 
+class ConflictSettings(NamedTuple):
+    policy: str = "scope"
+    """Which pairs `record` stores."""
+    event_prefix: str = "onex.evt.omniclaude"
+    line: int = 0
+
+
 class Settings(NamedTuple):
     file: str = SETTINGS_FILE
     """Its name in messages."""
@@ -67,6 +74,7 @@ class Settings(NamedTuple):
     invariants: tuple[TeamInvariant, ...] = ()
     severity: Mapping[str, str] = _NOTHING
     waivers: tuple[Waiver, ...] = ()
+    conflicts: ConflictSettings = ConflictSettings()
 
     def error(self, about: str | int, message: str, hint: str) -> InputError:
         """An error at a line, or at the first mention of a key."""
@@ -90,6 +98,12 @@ def _severities(table: Any) -> dict[str, str]:
     return {name: read(severity) for name, severity in read_claims(table).items()}
 
 
+def _event_prefix(value: Any) -> str:
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", prefix := read_label(value), re.ASCII):
+        raise ValueError(f"{quote(value)} is not words joined by dots, such as com.example")
+    return prefix
+
+
 KEYS: dict[str, Read | Table] = {
     "paths": lambda value: tuple(LABELS.read(value)),
     "exclude": lambda value: tuple(LABELS.read(value)),
@@ -100,6 +114,11 @@ KEYS: dict[str, Read | Table] = {
     "invariants": Table(TeamInvariant, {"severity": one_of(*SEVERITIES).read}),
     "severity": _severities,
     "waivers": Table(Waiver, {"expires": read_date}),
+    "conflicts": Table(
+        ConflictSettings,
+        {"policy": one_of("scope", "evidence").read, "event_prefix": _event_prefix},
+        repeated=False,
+    ),
 }
 
 

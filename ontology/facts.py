@@ -4,6 +4,8 @@ Every fact has the document's own id as its subject, so replacing a document rep
 its own facts. They are stored: a change to this module needs a store migration that reindexes.
 """
 
+import re
+import unicodedata
 from typing import Any
 
 from .documents import Document, Fields
@@ -19,6 +21,9 @@ NAME = "name"  # the short forms of its id
 FILE = "file"  # each file that states or annotates it
 SLOT = "slot"  # a record's series and number
 FAULT = "fault"  # each invariant that its file's reader found broken
+CLAIMED = "claimed"  # each key of its claims
+CLAIM = "claim"  # each claim, with its value
+ASKS = "asks"  # its question, if it has an answer or logic that another's could differ from
 MARK = "mark"
 WORD = "word"
 
@@ -29,12 +34,15 @@ IMPLIED = "implied"
 LOGIC = "logic"
 ORPHAN = "orphan"  # annotated, but absent
 RECORD = "record"
+SCOPED = "scoped"  # names services, so it is not platform-wide
 
 POSTED = frozenset({TYPE, ASPECT, BREADTH, MARK, WORD, "form", "status", "kind", "outcomes"})
 """Predicates whose values many entities share. The store keeps a bitmap for each value."""
 
 _INDEXED = {name: field.kind for name, field in FIELDS.items() if field.indexed}
 _ASPECT_FIELDS = {name: field.aspect for name, field in FIELDS.items() if field.aspect}
+_DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
+_LONGEST_TERM = 200
 
 Facts = dict[str, list[str]]
 
@@ -42,6 +50,18 @@ Facts = dict[str, list[str]]
 def fold(value: Any) -> str:
     """A value as it is indexed and compared."""
     return str(value).casefold()
+
+
+def question_key(question: str) -> str:
+    """What two wordings share if they differ only in case, spacing and punctuation."""
+    # The point in 1.5 is no punctuation.
+    text = _DECIMAL_POINT.sub("\u2219", fold(unicodedata.normalize("NFKC", question)))
+    return _term("".join(c for c in text if unicodedata.category(c)[0] not in "PZC"))
+
+
+def claim_key(claim: str) -> str:
+    """The value of CLAIMED that goes with a value of CLAIM."""
+    return claim.partition("\n")[0]
 
 
 def aspects_of(fields: Fields) -> list[str]:
@@ -75,7 +95,7 @@ def facts_of(document: Document) -> Facts:
             folded = values if kind.name == "keyword" else map(fold, values)
             facts[name] = sorted(set(folded))
     facts[TYPE] = [document.type]
-    facts[MARK] = _marks(document)
+    facts[MARK] = _marks(document, fields)
     names = (name_of(document.id), fields.get("title", "").strip())
     facts[NAME] = sorted({fold(name)[:400] for name in names if name})
     if aspects := aspects_of(fields):
@@ -85,19 +105,41 @@ def facts_of(document: Document) -> Facts:
         facts[SLOT] = [slot]
     if document.origin and document.origin.faults:
         facts[FAULT] = sorted({fault.invariant for fault in document.origin.faults})
-    return facts
+    return facts | _positions(fields)
 
 
 def words_of(document: Document) -> set[str]:
     return words(searched_text(document.merged())) if document.type else set()
 
 
-def _marks(document: Document) -> list[str]:
+def _positions(fields: Fields) -> Facts:
+    """What finds two decisions that contradict each other without comparing all pairs."""
+    facts: Facts = {}
+    if claims := fields.get("claims"):
+        facts[CLAIM] = sorted({f"{_term(fold(k))}\n{_term(fold(v))}" for k, v in claims.items()})
+        facts[CLAIMED] = sorted(set(map(claim_key, facts[CLAIM])))
+    is_answered = "chosen" in fields or "logic" in fields
+    if is_answered and (question := question_key(fields.get("question", ""))):
+        facts[ASKS] = [question]
+    return facts
+
+
+def _term(text: str) -> str:
+    """Text as one short line, which still tells it from every other text."""
+    if len(text) <= _LONGEST_TERM and "\n" not in text:
+        return text
+    from hashlib import sha256
+
+    return sha256(text.encode()).hexdigest()
+
+
+def _marks(document: Document, fields: Fields) -> list[str]:
     marks = {
         ANNOTATED: document.additions,
         ENTITY: True,
         IMPLIED: document.implied,
         LOGIC: "logic" in document.fields,
         RECORD: document.is_record,
+        SCOPED: "services" in fields,
     }
     return [mark for mark, holds in marks.items() if holds]

@@ -130,6 +130,10 @@ _CONFLICT = declare(
     Field("resolved_by", LABEL, "Who closed it."),
     Field("resolved_at", LABEL, "When it was closed."),
     prose("resolution_note", "What they said."),
+    Field("fingerprint", LABEL, "What the two said when a person closed it.", indexed=True),
+    Field("lapsed", BOOLEAN, "It was closed by the end of one side, and not by a reply."),
+    Field("judgement", one_of("pending", "failed", "done"), "The semantic check.", indexed=True),
+    Field("judgement_error", TEXT, "Why the semantic check failed."),
 )
 
 TYPES = {

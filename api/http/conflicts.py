@@ -1,5 +1,170 @@
-"""Routes for conflicts."""
+"""Routes for conflicts: the gate, the replies to it, and its events."""
 
-from fastapi import APIRouter
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from pydantic import AliasChoices, Field
+
+from ...engine import KnowledgeBase
+from ...engine.conflicts import results
+from ...engine.results import Entity, Page
+from ...formats.plain import to_json
+from .parameters import AsOf, Body, Paging, Present, Writing, reply
 
 router = APIRouter(tags=["conflicts"])
+Count = Annotated[int, Query(ge=0)]
+
+_STREAM = "text/event-stream"
+_POLL_SECONDS = 0.25
+# Proxies close a stream that stays silent.
+_POLLS_PER_HEARTBEAT = 60
+
+
+class Entry(Body):
+    type: str = Field(examples=["TECH_STACK_CHOICE"])
+    domain: str
+    layer: str = Field(examples=["architecture"])
+    summary: str
+    services: list[str] | str = Field(default=[], description="None means the whole platform.")
+    claims: dict[str, str] = Field(default={}, description="Keys, and the values it fixes.")
+    supersedes: str | None = None
+
+
+class ReasonedEntry(Entry):
+    rationale: str
+
+
+class Reply(Body):
+    text: str = Field(
+        description="proceed ID [note], hold ID or dismiss ID.",
+        validation_alias=AliasChoices("text", "reply"),
+    )
+    by: str | None = Field(default=None, description="Who replies. Default: the server's actor.")
+
+
+@router.post(
+    "/record",
+    status_code=201,
+    response_model=results.Recorded,
+    responses={200: {"model": results.Recorded, "description": "A dry run, or a repeat."}},
+)
+def record(base: Present, options: Writing, body: ReasonedEntry) -> Response:
+    """Records a decision. `held` says whether a blocking conflict keeps it proposed."""
+    result = base.record(**body.model_dump(), **options)
+    return reply(result, 201 if result["tx"] else 200)
+
+
+@router.post("/check-conflicts", response_model=results.Forecast)
+def check_conflicts(base: AsOf, page: Paging, body: Entry) -> Response:
+    """The conflicts that a decision would meet. It writes nothing."""
+    return reply(base.check_conflicts(**body.model_dump(), **page))
+
+
+@router.get("/decisions", response_model=Page[Entity])
+def decisions(
+    base: AsOf,
+    page: Paging,
+    domain: str | None = None,
+    layer: str | None = None,
+    type: str | None = None,
+    service: str | None = None,
+    status: str | None = None,
+    limit: Count = 20,
+) -> Response:
+    """Decisions, newest first, each with its `conflicts` counted and whether it is `held`."""
+    page = page | {"limit": None if page["limit"] is None else limit}
+    filters = {"domain": domain, "layer": layer, "type": type, "service": service, "status": status}
+    return reply(base.decisions(**filters, **page))
+
+
+@router.get("/conflicts", response_model=Page[results.Conflict])
+def conflicts(
+    base: AsOf,
+    page: Paging,
+    status: str | None = None,
+    severity: str | None = None,
+    decision: str | None = None,
+) -> Response:
+    """The stored conflicts: open ones first, and among them the best evidenced."""
+    return reply(base.conflicts(status=status, severity=severity, decision=decision, **page))
+
+
+@router.get("/conflicts/scan", response_model=results.Scanned)
+def scan(request: Request, base: AsOf, page: Paging, similar: Count = 10) -> Response:
+    """Every proved contradiction, and the most similar pairs."""
+    model = _models(request).get("embedding_model")
+    return reply(base.scan_conflicts(similar=similar, embedding_model=model, **page))
+
+
+@router.post("/conflicts/scan", response_model=results.Scanned)
+def scan_and_save(request: Request, base: Present, page: Paging, similar: Count = 10) -> Response:
+    """Scans, and stores what is found."""
+    model = _models(request).get("embedding_model")
+    return reply(base.scan_conflicts(similar=similar, save=True, embedding_model=model, **page))
+
+
+@router.post("/conflicts/reply", response_model=results.Answered)
+def reply_to_conflict(base: Present, options: Writing, body: Reply) -> Response:
+    """Settles a conflict. One that is already closed gives a 409."""
+    return reply(base.reply(body.text, body.by, **options))
+
+
+@router.post("/conflicts/judge", response_model=results.Judged)
+def judge(
+    request: Request, base: Present, limit: Annotated[int | None, Query(ge=0)] = None
+) -> Response:
+    """Runs the semantic checks that are pending or have failed, with the server's own judge."""
+    return reply(base.judge_conflicts(limit=limit, **_models(request)))
+
+
+@router.get("/conflicts/{id:path}", response_model=results.Stakes)
+def show_conflict(
+    base: AsOf,
+    id: str,
+    other: Annotated[str | None, Query(description="With this, both name decisions.")] = None,
+) -> Response:
+    """What is at stake in a conflict, or between two decisions."""
+    return reply(base.show_conflict(id, other))
+
+
+@router.get(
+    "/events", response_model=Page[results.Event], responses={200: {"content": {_STREAM: {}}}}
+)
+def events(
+    request: Request,
+    base: AsOf,
+    page: Paging,
+    after: Count = 0,
+    follow: Annotated[bool, Query(description=f"The same as `Accept: {_STREAM}`.")] = False,
+    last_event_id: Annotated[int | None, Header(ge=0)] = None,
+) -> Response:
+    """Each change of a conflict's status: as a page, or as server-sent events."""
+    if not (follow or _STREAM in request.headers.get("accept", "")):
+        return reply(base.events(after, **page))
+    # A fault can still be a problem document now; once the stream has begun it cannot.
+    base.events(limit=0)
+    stream = _stream(request, base, after if last_event_id is None else last_event_id)
+    return StreamingResponse(stream, media_type=_STREAM, headers={"Cache-Control": "no-cache"})
+
+
+async def _stream(request: Request, base: KnowledgeBase, after: int) -> AsyncIterator[str]:
+    is_stopping, idle = getattr(request.app.state, "is_stopping", lambda: False), 0
+    while not is_stopping():
+        page = await run_in_threadpool(base.events, after, limit=500)
+        for event in page["items"]:
+            after = event["seq"]
+            yield f"id: {after}\ndata: {to_json(event)}\n\n"
+        if not page["items"]:
+            if idle % _POLLS_PER_HEARTBEAT == 0:
+                yield ": waiting\n\n"
+            idle += 1
+            await asyncio.sleep(_POLL_SECONDS)
+
+
+def _models(request: Request) -> dict[str, str]:
+    """Only whoever starts the server chooses a model; a request never does."""
+    return getattr(request.app.state, "models", {})

@@ -1,7 +1,8 @@
 """Running the application with uvicorn."""
 
+import signal
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 import uvicorn
@@ -29,8 +30,18 @@ def listen(host: str, port: int) -> Iterator[tuple[socket.socket, str]]:
         yield listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
 
 
-def run(base: KnowledgeBase, listener: socket.socket, allow_code: Sequence[str]) -> None:
+def run(
+    base: KnowledgeBase,
+    listener: socket.socket,
+    allow_code: Sequence[str],
+    models: Mapping[str, str] | None = None,
+) -> None:
     app = create_app(base, allow_code=allow_code)
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
+    server = uvicorn.Server(config)
+    app.state.models = models or {}
+    app.state.is_stopping = lambda: server.should_exit
+    # uvicorn raises the signal again when it has stopped; the caller must still get to clean up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        server.run([listener])

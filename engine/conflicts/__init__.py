@@ -1,1 +1,1 @@
-"""Conflict."""
+"""Conflicts between decisions: finding them, holding a decision back, and settling them."""

@@ -1,7 +1,175 @@
-"""The conflicts methods of KnowledgeBase."""
+"""The conflicts methods of KnowledgeBase. Each imports its work late, to keep other reads quick."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING
+
+from ...ontology.errors import InputError
 from ..context import Context
+from ..paging import LIMIT, Window
+from ..store.store import Store
+
+if TYPE_CHECKING:
+    from ..results import Entity, Page
+    from . import results
 
 
 class ConflictOperations:
     _context: Context
+
+    def record(
+        self,
+        *,
+        type: str,
+        domain: str,
+        layer: str,
+        summary: str,
+        rationale: str,
+        services: str | Sequence[str] = (),
+        claims: Mapping[str, str] | None = None,
+        supersedes: str | None = None,
+        wait: bool = False,
+        timeout: float | None = None,
+        notify: Callable[[str], None] | None = None,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Recorded:
+        """Saves a decision with its conflicts. It is active unless a blocking one holds it.
+
+        `wait` returns only when nothing holds it, or after `timeout` seconds. Meanwhile the
+        decision's Slack thread is kept up, and `notify` is told what the wait is for.
+        """
+        from . import recording
+
+        fields = recording.entry(type, domain, layer, summary, services, claims)
+        fields["rationale"] = recording.required(rationale, "The rationale")
+        if timeout is not None and not wait:
+            raise InputError("usage", "A timeout is given, but no wait.", "Add --wait.")
+        if dry_run or not wait:
+            return recording.record(self._context, fields, supersedes, message, dry_run)
+        from .attending import Waiter
+
+        waiter = Waiter(self._context, timeout, notify)
+        return waiter.wait(recording.record(self._context, fields, supersedes, message, False))
+
+    def check_conflicts(
+        self,
+        *,
+        type: str,
+        domain: str,
+        layer: str,
+        summary: str,
+        services: str | Sequence[str] = (),
+        claims: Mapping[str, str] | None = None,
+        supersedes: str | None = None,
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> results.Forecast:
+        """The conflicts that a new decision would meet. It writes nothing and asks no model."""
+        from . import recording
+
+        fields = recording.entry(type, domain, layer, summary, services, claims)
+        return recording.check_conflicts(self._context, fields, supersedes, Window(limit, cursor))
+
+    def decisions(
+        self,
+        *,
+        domain: str | None = None,
+        layer: str | None = None,
+        type: str | None = None,
+        service: str | None = None,
+        status: str | None = None,
+        limit: int | None = 20,
+        cursor: str | None = None,
+    ) -> Page[Entity]:
+        """Decisions, newest first, each with its `conflicts` counted and whether it is `held`.
+
+        `status` is a lifecycle status, `held`, or the status of a conflict that they are in.
+        """
+        from .listing import list_decisions
+
+        filters = {"domain": domain, "layer": layer, "type": type, "service": service}
+        return list_decisions(self._context, filters | {"status": status}, limit, cursor)
+
+    def conflicts(
+        self,
+        *,
+        status: str | None = None,
+        severity: str | None = None,
+        decision: str | None = None,
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> Page[results.Conflict]:
+        """The stored conflicts: open ones first, and among them the best evidenced."""
+        from .listing import list_conflicts
+
+        return list_conflicts(self._context, status, severity, decision, Window(limit, cursor))
+
+    def show_conflict(self, id: str, other: str | None = None) -> results.Stakes:
+        """What is at stake in a conflict, named by its id or by its two decisions."""
+        from .stakes import show
+
+        return show(self._context, id, other)
+
+    def scan_conflicts(
+        self,
+        *,
+        similar: int = 10,
+        save: bool = False,
+        embedding_model: str | None = None,
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> results.Scanned:
+        """Every proved contradiction, and the `similar` most alike pairs. Only `save` writes."""
+        from . import judges
+        from .scanning import scan
+
+        judge = judges.local_judge(judges.embedding_name(embedding_model), None)
+        rescore = judge.likeness if judge else None
+        return scan(self._context, similar, save, rescore, Window(limit, cursor))
+
+    def reply(
+        self, text: str, by: str | None = None, *, message: str | None = None, dry_run: bool = False
+    ) -> results.Answered:
+        """Answers a conflict with `proceed ID [note]`, `hold ID` or `dismiss ID`."""
+        from .replies import reply
+
+        context = self._context
+        return reply(context, text, context.actor if by is None else by, message, dry_run)
+
+    def judge_conflicts(self, *, limit: int | None = None, **models: str | None) -> results.Judged:
+        """Runs the semantic checks that are pending or have failed.
+
+        `models` are `llm_url` and `llm_model`, or `embedding_model` and `nli_model`. Each
+        defaults to its DECISIS_* variable.
+        """
+        from . import judges, judging
+
+        if judge := judges.configured(**models):
+            return judging.judge_all(self._context, judge, limit)
+        hint = "Give --llm-url and --llm-model, or --embedding-model Xenova/all-MiniLM-L6-v2."
+        raise InputError("no-judge", "No model is set up to judge conflicts.", hint)
+
+    def events(
+        self, after: int = 0, *, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> Page[results.Event]:
+        """The events whose `seq` is above `after`, in commit order."""
+        from .events import list_events
+
+        return list_events(self._context, after, Window(limit, cursor))
+
+    def attending(
+        self, notify: Callable[[str], None] | None = None, **models: str | None
+    ) -> AbstractContextManager[list[str]]:
+        """While open, tends Slack, sends webhooks and judges conflicts, as far as each is set up.
+
+        It gives the names of those that are, and tells `notify` of their failures.
+        """
+        from . import judges
+        from .attending import attending
+
+        if not isinstance(self._context.source, Store):
+            return nullcontext([])
+        return attending(self._context, judges.configured(**models), notify)

@@ -36,6 +36,10 @@ TABLES = (
         predicate {text} NOT NULL, value {text} NOT NULL, chunk {integer} NOT NULL,
         members {integer} NOT NULL, bits {bytes} NOT NULL,
         PRIMARY KEY (predicate, value, chunk)) {clustered}""",
+    # What consumers are told. Numbered under the writer's lock: in commit order, without gaps.
+    """CREATE TABLE event (
+        seq {integer} PRIMARY KEY, tx {integer} NOT NULL, type {text} NOT NULL,
+        data {text} NOT NULL)""",
     # Bookkeeping that has no history, such as what each imported file looked like.
     """CREATE TABLE memo (
         topic {text} NOT NULL, key {text} NOT NULL, value {text} NOT NULL,

@@ -13,6 +13,7 @@ from ...queries.memory import MemoryGraph, Overlay
 from ..changes import kind_of_change
 from .codec import encode, to_text
 from .database import Connection, Row, select_in
+from .events import Event, last_seq
 from .graph import StoredGraph, last_tx
 from .log import timestamp
 
@@ -49,6 +50,12 @@ class Transaction:
         self._write_facts(change.before, change.after)
         self._write_postings(change.before, change.after)
         return self._tx
+
+    def emit(self, events: Iterable[Event]) -> None:
+        """Appends the events of the change that was just stored."""
+        numbered = enumerate(events, last_seq(self.connection, self._tx) + 1)
+        rows = [(seq, self._tx, event.type, to_text(event.data)) for seq, event in numbered]
+        self.connection.copy("event", ("seq", "tx", "type", "data"), rows)
 
     def remember(self, topic: str, values: Mapping[str, Any]) -> None:
         """Sets memos; None deletes one."""

@@ -1,21 +1,44 @@
 """A change in the making, and the rule that files own what they state."""
 
+import copy
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from ...ontology.documents import Addition, Document, Fields, Origin, merge
 from ...ontology.errors import InputError, RefusedError
 from ...ontology.normalise import without_empty
 from ...queries.graph import Graph, documents_by_id
+from ...queries.memory import Overlay
 from ...queries.names import Locate, resolve_id
+from ..settings import ConflictSettings
+from ..store.events import Event
+
+
+class Occasion(NamedTuple):
+    """Who writes, when, and under which settings."""
+
+    actor: str = ""
+    time: str = ""
+    conflicts: ConflictSettings = ConflictSettings()
 
 
 class Draft:
     """Edits over a graph, which itself stays as it is."""
 
-    def __init__(self, graph: Graph, today: str, locate: Locate, rehearsal: bool) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        today: str,
+        locate: Locate,
+        rehearsal: bool,
+        occasion: Occasion | None = None,
+    ) -> None:
         self.graph = graph
         self.today = today
+        self.occasion = occasion or Occasion()
+        self.events: list[Event] = []
+        self.vouched: dict[str, None] = {}
+        """The conflicts that the gate wrote. A change to any other is vetted."""
         self.named: dict[str, None] = {}
         """The ids that the caller meant to write, whether or not they changed."""
         self.report: dict[str, Any] = {}
@@ -30,6 +53,17 @@ class Draft:
     @property
     def change(self) -> dict[str, Document | None]:
         return {id: new for id, new in self._after.items() if new != self._before[id]}
+
+    def view(self) -> Overlay:
+        """The graph with the edits so far."""
+        return Overlay(self.graph, self.change)
+
+    def fork(self) -> Self:
+        """A copy to try further edits on."""
+        other = copy.copy(self)
+        other.events, other.vouched = list(self.events), dict(self.vouched)
+        other.report, other._after = copy.deepcopy(self.report), dict(self._after)
+        return other
 
     def fetch(self, ids: Iterable[str]) -> None:
         """Reads many documents at once, ahead of `get`."""

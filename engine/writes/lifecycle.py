@@ -8,7 +8,7 @@ from ...queries.graph import targets
 from ...queries.traversal import IMPACT_LINKS, Walk, unguarded
 from .draft import Draft
 
-_TOOK_EFFECT = ("active", "superseded", "retired")
+TOOK_EFFECT = ("active", "superseded", "retired")
 _WAYS_ON = {
     "proposed": "A proposed decision can be activated or rejected.",
     "active": "An active decision can be superseded or retired.",
@@ -16,8 +16,15 @@ _WAYS_ON = {
 
 
 def activate(draft: Draft, name: str, day: str | None) -> None:
-    decision = _moving(draft, name, "decision", "proposed", "activated")
+    from ..conflicts.admission import admit
+
+    admit(draft, _moving(draft, name, "decision", "proposed", "activated"), day)
+
+
+def take_effect(draft: Draft, decision: Document, day: str | None = None) -> None:
+    """Makes a decision active that has passed the conflict gate."""
     draft.update(decision, status="active", date=day or draft.today)
+    _end_predecessors(draft, decision, day)
 
 
 def reject(draft: Draft, name: str, reason: str) -> None:
@@ -43,7 +50,7 @@ def supersede(draft: Draft, name: str, by: str, reason: str, day: str | None) ->
     old = draft.get(old.id) or old
     if old.origin:
         draft.note(f"Only the link is written: {old.origin.describe('status')} owns the status.")
-    if new.fields["status"] not in _TOOK_EFFECT:
+    if new.fields["status"] not in TOOK_EFFECT:
         draft.note(f"{old.id} is not superseded until {new.id} is active.")
         if not only_link:
             draft.update(old, pending_reason=_required(reason))
@@ -65,12 +72,16 @@ def settle_successions(draft: Draft) -> None:
         was = draft.before(id)
         if not (was and successor and was.type == successor.type == "decision"):
             continue
-        if was.fields["status"] in _TOOK_EFFECT or successor.fields["status"] not in _TOOK_EFFECT:
+        if was.fields["status"] in TOOK_EFFECT or successor.fields["status"] not in TOOK_EFFECT:
             continue
-        for old in _predecessors(draft, successor):
-            if old.type == "decision" and old.fields["status"] == "active" and not old.origin:
-                reason = old.fields.get("pending_reason") or f"Superseded by {id}."
-                _end(draft, old, "superseded", reason, successor.fields.get("date"))
+        _end_predecessors(draft, successor, successor.fields.get("date"))
+
+
+def _end_predecessors(draft: Draft, successor: Document, day: str | None) -> None:
+    for old in _predecessors(draft, successor):
+        if old.type == "decision" and old.fields["status"] == "active" and not old.origin:
+            reason = old.fields.get("pending_reason") or f"Superseded by {successor.id}."
+            _end(draft, old, "superseded", reason, day)
 
 
 def _predecessors(draft: Draft, successor: Document) -> list[Document]:

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 from ...ontology.documents import Document
 from ...ontology.errors import RefusedError
 from ...ontology.findings import Finding
-from ...queries.graph import Graph
+from ...queries.graph import Graph, of_type
 from ...queries.memory import MemoryGraph, Overlay
 from .. import arguments
 from ..context import Context
+from ..store.events import Event
+from ..store.log import timestamp
 from ..store.writer import Stamp, Transaction
-from .draft import Draft
+from .draft import Draft, Occasion
 from .gate import judge
 from .lifecycle import settle_successions
 from .outcomes import settle_outcomes
@@ -36,6 +38,7 @@ class Write(NamedTuple):
 class Rehearsal(NamedTuple):
     view: Overlay
     result: dict[str, Any]
+    events: list[Event]
 
 
 def write(context: Context, request: Write, dry_run: bool = False) -> Any:
@@ -49,11 +52,12 @@ def write(context: Context, request: Write, dry_run: bool = False) -> Any:
         # A refused first write must not leave a store behind.
         rehearse(context, request, MemoryGraph.of([]))
     with store.writing() as transaction:
-        view, result = rehearse(context, request, transaction.graph)
+        view, result, events = rehearse(context, request, transaction.graph)
         if view.changed:
             context.progress("Storing", 0, None)
             stamp = Stamp(context.clock(), actor, request.action, message)
             result["tx"] = transaction.append(view, stamp)
+            transaction.emit(events)
         if request.alongside:
             request.alongside(transaction)
     return result
@@ -62,6 +66,12 @@ def write(context: Context, request: Write, dry_run: bool = False) -> Any:
 def rehearse(context: Context, request: Write, graph: Graph, dry_run: bool = False) -> Rehearsal:
     """The state that a write would leave, and its result. Raises if it would be refused."""
     draft = apply(context, request.operation, graph, dry_run)
+    if _meets_conflicts(draft):
+        from ..conflicts.guard import guard
+        from ..conflicts.release import release
+
+        guard(draft)
+        draft = release(draft, context)
     change = draft.change
     view = Overlay(graph, change)
     context.progress("Checking", 0, None)
@@ -71,17 +81,25 @@ def rehearse(context: Context, request: Write, graph: Graph, dry_run: bool = Fal
         raise _refusal(verdict.refusals, findings)
     touched = [id for id, new in change.items() if _is_spoken_of(new, draft.before(id))]
     ids = list(dict.fromkeys([*draft.named, *touched]))
-    return Rehearsal(view, {"tx": None, "ids": ids, "findings": findings, **draft.report})
+    result = {"tx": None, "ids": ids, "findings": findings, **draft.report}
+    return Rehearsal(view, result, draft.events)
 
 
 def apply(
     context: Context, operation: Callable[[Draft], None], graph: Graph, dry_run: bool
 ) -> Draft:
-    draft = Draft(graph, context.today, context.locate, dry_run)
+    settings = context.project.settings.conflicts
+    occasion = Occasion(context.actor, timestamp(context.clock()), settings)
+    draft = Draft(graph, context.today, context.locate, dry_run, occasion)
     operation(draft)
     for settle in SETTLERS:
         settle(draft)
     return draft
+
+
+def _meets_conflicts(draft: Draft) -> bool:
+    written = (new.type for new in draft.change.values() if new)
+    return bool(of_type(draft.graph, "conflict")) or "conflict" in written
 
 
 def _placed(finding: Finding, draft: Draft) -> Finding:

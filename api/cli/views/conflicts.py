@@ -1,0 +1,123 @@
+"""Conflicts, the decisions that they hold, and their events."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ....engine.conflicts.wording import explain, short_id
+from ....formats.plain import counted, one_line
+from ....ontology.documents import headline
+from ..output import print_lines, styled
+from .findings import finding_lines
+
+_COLOURS = {"HIGH": "red", "MEDIUM": "yellow"}
+_SCOPE_ONLY_SHOWN = 5
+
+
+def conflict_lines(conflict: Any, sides: str = "ab") -> Iterator[str]:
+    severity = conflict["severity"] or ""
+    state = [conflict["status"]] + ["blocking"] * conflict["blocking"]
+    level = styled(severity, fg=_COLOURS.get(severity), bold=True)
+    yield f"{styled(short_id(conflict['id']), bold=True)}  {level}  {', '.join(state)}"
+    for side in sides:
+        title = one_line(conflict["titles"][side] or "", 80)
+        label = side if len(sides) > 1 else "with"
+        yield f"  {styled(label, dim=True)} {styled(conflict[side], fg='cyan')}  {title}".rstrip()
+    for evidence in conflict["evidence"]:
+        yield f"  {styled(one_line(evidence['kind']) + ':', fg='magenta')} {explain(evidence)}"
+    if conflict["resolved_by"]:
+        note = f": {conflict['resolution_note']}" if conflict["resolution_note"] else ""
+        yield "  " + one_line(f"{conflict['status'].lower()} by {conflict['resolved_by']}{note}")
+    elif failure := conflict.get("judgement_error"):
+        yield f"  {styled('semantic check failed:', fg='red')} {one_line(failure)}"
+
+
+def recorded(result: Any) -> None:
+    state = "held" if result["held"] else result["status"]
+    outcome = f"{result['id']} is {state}."
+    if result.get("dry_run"):
+        outcome = f"Dry run: {result['id']} would be {state}. Nothing was written."
+    findings = finding_lines(_worth_showing(result["findings"]), verbose=False)
+    print_lines([*_folded(result["conflicts"]), *findings, styled(outcome, bold=True)])
+
+
+def forecast(page: Any) -> None:
+    outcome = "It would be held." if page["held"] else "Nothing would hold it."
+    count = counted(page["total"], "conflict")
+    print_lines([*_folded(page["items"]), styled(f"{count}. {outcome}", bold=True)])
+
+
+def stored(page: Any) -> None:
+    print_lines([*_blocks(page["items"]), styled(counted(page["total"], "conflict"), dim=True)])
+
+
+def scanned(page: Any) -> None:
+    outcome = f"{counted(page['total'], 'pair')} to look at."
+    if "saved" in page:
+        outcome += f" {page['saved']:,} newly saved."
+    elif page["total"]:
+        outcome += " Nothing was written; --save stores them."
+    print_lines([*_blocks(page["items"]), styled(outcome, bold=True)])
+
+
+def judged(page: Any) -> None:
+    outcome = f"{page['total'] - page['failed']:,} judged, {page['failed']:,} failed."
+    print_lines([*_blocks(page["items"]), styled(outcome, bold=True)])
+
+
+def answered(result: Any) -> None:
+    id, status = short_id(result["id"]), result["status"]
+    outcome = f"{id} stays OPEN." if result["action"] == "hold" else f"{id} is {status}."
+    if result.get("dry_run"):
+        outcome = f"Dry run: {id} would be {status}. Nothing was written."
+    findings = finding_lines(_worth_showing(result["findings"]), verbose=False)
+    print_lines([*findings, styled(outcome, bold=True)])
+
+
+def decisions(page: Any) -> None:
+    from .drawing import cell, id_text, status_text, table
+
+    rows = [
+        (
+            id_text(decision["id"]),
+            cell("held", "bold red") if decision["held"] else status_text(decision["status"]),
+            [f"{count} {status}" for status, count in decision["conflicts"].items() if count],
+            one_line(headline(decision) or "", 120),
+        )
+        for decision in page["items"]
+    ]
+    table(("id", "status", "conflicts", "title"), rows)
+    if not page["next_cursor"]:
+        print_lines([styled(counted(page["total"], "decision"), dim=True)])
+
+
+def events(page: Any) -> None:
+    print_lines([event_line(event) for event in page["items"]] or ["No events."])
+
+
+def event_line(event: Any) -> str:
+    data = event["data"]
+    said = f"{data['conflict_id']}  {data['old_status'] or 'new'} > {data['new_status']}"
+    said += f" by {data['resolved_by']}" if data["resolved_by"] else ""
+    said += f": {data['resolution_note']}" if data["resolution_note"] else ""
+    return f"{styled(event['seq'], bold=True)}  {one_line(said)}"
+
+
+def _blocks(conflicts: Sequence[Any], sides: str = "ab") -> Iterator[str]:
+    for conflict in conflicts:
+        yield from conflict_lines(conflict, sides)
+        yield ""
+
+
+def _folded(conflicts: Sequence[Any]) -> Iterator[str]:
+    """The conflicts of one decision. Past a few, those with only scope behind them are counted."""
+    weak = [c for c in conflicts if all(item["kind"] == "scope" for item in c["evidence"])]
+    hidden = weak[_SCOPE_ONLY_SHOWN:]
+    ids = {conflict["id"] for conflict in hidden}
+    yield from _blocks([conflict for conflict in conflicts if conflict["id"] not in ids], "b")
+    if hidden:
+        blocking = sum(conflict["blocking"] for conflict in hidden)
+        yield f"And {len(hidden):,} more on scope alone, {blocking:,} blocking; --json lists all."
+
+
+def _worth_showing(findings: Sequence[Any]) -> list[Any]:
+    return [finding for finding in findings if finding["severity"] != "info"]

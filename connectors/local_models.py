@@ -1,0 +1,110 @@
+"""Models that run in this process, named on the model hub or kept in a folder.
+
+Each loads on first use. No code that comes with a model is run.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..ontology.errors import ServiceError, quote
+from .extras import optional
+
+_ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_MOST_TOKENS = 256
+
+
+class Embedder:
+    """A sentence-embedding model in ONNX form, such as Xenova/all-MiniLM-L6-v2."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._runtime = optional("onnxruntime", "semantic")
+        self._tokenizers = optional("tokenizers", "semantic")
+
+    def similarities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The cosine of each pair."""
+        with _explained(self.name):
+            vectors = {text: self._embed(text) for text in {t for pair in pairs for t in pair}}
+        return [float(vectors[a] @ vectors[b]) for a, b in pairs]
+
+    def _embed(self, text: str) -> Any:
+        # One at a time: in a quantised model, a text's vector depends on the rest of its batch.
+        import numpy
+
+        tokenizer, session = self._loaded
+        tokens = tokenizer.encode(text)
+        given = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
+        inputs = {i.name: numpy.array([given[i.name]], numpy.int64) for i in session.get_inputs()}
+        mean = session.run(None, inputs)[0][0].mean(axis=0)
+        return mean / numpy.linalg.norm(mean)
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        tokenizer = self._tokenizers.Tokenizer.from_file(self._file("tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(_MOST_TOKENS)
+        providers = ["CPUExecutionProvider"]
+        return tokenizer, self._runtime.InferenceSession(self._file(*_ONNX_FILES), None, providers)
+
+    def _file(self, *names: str) -> str:
+        """The first of these files that the model has."""
+        folder = Path(self.name).expanduser()
+        for name in names:
+            if folder.is_dir():
+                if (folder / name).is_file():
+                    return str(folder / name)
+                continue
+            hub = optional("huggingface_hub", "semantic")
+            try:
+                return hub.hf_hub_download(self.name, name)
+            except hub.errors.EntryNotFoundError:
+                continue
+        raise FileNotFoundError(f"found no {' or '.join(names)}")
+
+
+class Contradictor:
+    """A natural-language inference model, such as cross-encoder/nli-deberta-v3-base."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._torch = optional("torch", "nli")
+        self._transformers = optional("transformers", "nli")
+
+    def contradiction(self, a: str, b: str) -> float:
+        """The probability that they contradict each other: the mean of both readings."""
+        with _explained(self.name), self._torch.inference_mode():
+            tokenizer, model, label = self._loaded
+            shape = {"padding": True, "truncation": True, "max_length": _MOST_TOKENS}
+            logits = model(**tokenizer([a, b], [b, a], return_tensors="pt", **shape)).logits
+            return float(logits.softmax(dim=1)[:, label].mean())
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any, int]:
+        library, folder = self._transformers, Path(self.name).expanduser()
+        source = str(folder) if folder.is_dir() else self.name
+        library.logging.disable_progress_bar()
+        model = library.AutoModelForSequenceClassification.from_pretrained(
+            source, use_safetensors=True, trust_remote_code=False
+        )
+        labels = {name.lower(): index for index, name in model.config.id2label.items()}
+        if "contradiction" not in labels:
+            raise ValueError("it has no label `contradiction`")
+        tokenizer = library.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+        return tokenizer, model.eval(), labels["contradiction"]
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # These libraries share no narrower base class.
+        message = f"The model {name} cannot be used: {quote(' '.join(str(error).split()))}."
+        hint = "Give a model's name on the hub, or a folder that holds its files."
+        raise ServiceError("model-failed", message, hint) from error

@@ -1,0 +1,155 @@
+"""Finding conflicts: those of one decision, and those of a whole graph. Nothing here writes."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...ontology.documents import Document, Fields
+from ...ontology.keywords import as_name
+from ...queries.graph import Graph, Nodes, edges, of_type, with_status
+from . import lookup, scoring
+from .identity import conflict_id, content, pair_fingerprint
+from .proofs import Evidence, Pair, prove
+from .reports import proof_kinds
+from .similarity import SIMILAR, Wordings, statement_of
+
+Rescore = Callable[[Sequence[tuple[str, str]]], Sequence[Evidence | None]]
+"""A model's `similar` evidence for each pair of statements; None where it sees no likeness."""
+
+# A model looks again at this many lexical candidates for each pair that is asked for.
+_SHORTLIST = 20
+
+
+class Precedents:
+    """What the graph already says about the pairs that some decisions are in."""
+
+    def __init__(self, graph: Graph, conflicts: Nodes) -> None:
+        self._graph = graph
+        stored = sorted(lookup.documents(graph, conflicts), key=_weight)
+        self._by_pair = {frozenset(lookup.sides(c.fields)): c for c in stored}
+
+    @classmethod
+    def among(cls, graph: Graph, ids: Collection[str]) -> "Precedents":
+        return cls(graph, lookup.with_side(graph, "a", ids) & lookup.with_side(graph, "b", ids))
+
+    def stored(self, a: str, b: str) -> Document | None:
+        return self._by_pair.get(frozenset((a, b)))
+
+    def settle(self, a: Fields, b: Fields, evidence: list[Evidence]) -> bool:
+        """Whether a person has closed this. `proceed` covers only what it was given for."""
+        stored = self.stored(a["id"], b["id"])
+        fields = stored.fields if stored else {"status": None}
+        if fields["status"] == "dismissed":
+            return True
+        if fields["status"] == "resolved" and not fields.get("lapsed"):
+            is_known = proof_kinds({"evidence": evidence}) <= proof_kinds(fields)
+            then = fields.get("fingerprint")
+            if then is None or (is_known and then == pair_fingerprint(a, b)):
+                return True
+        return bool(self._dismissed) and pair_fingerprint(a, b) in self._dismissed
+
+    @cached_property
+    def _dismissed(self) -> set[str]:
+        dismissed = with_status(self._graph, "conflict", "dismissed")
+        return {value for (value,) in self._graph.values("fingerprint", dismissed).values()}
+
+
+def assess(a: Fields, b: Fields, evidence: list[Evidence]) -> Document:
+    """The open conflict of a pair, given its evidence besides scope."""
+    confidence = scoring.confidence(a, b)
+    scope = [{"kind": "scope", "confidence": confidence}] if confidence else []
+    fields = {
+        "status": "open",
+        "a": a["id"],
+        "b": b["id"],
+        "confidence": confidence,
+        "severity": "HIGH" if proof_kinds({"evidence": evidence}) else scoring.severity(a, b),
+        "blocking": False,
+        "evidence": [*evidence, *scope],
+    }
+    return Document(conflict_id(a["id"], b["id"]), "conflict", fields)
+
+
+def in_domain(graph: Graph, decision: Fields) -> Nodes:
+    """The live decisions that may share its domain."""
+    if "domain" not in decision:
+        return BitMap()
+    return lookup.live(graph, graph.postings(facts.ASPECT, f"domain/{as_name(decision['domain'])}"))
+
+
+def conflicts_of(graph: Graph, decision: Document, policy: str) -> list[Document]:
+    """What a decision of the graph would meet on taking effect. The HIGH ones are blocking."""
+    ours, node = content(decision), graph.numbers([decision.id])[decision.id]
+    itself = BitMap([node])
+    proved = {b: evidence for (_, b), evidence in prove(graph, itself, lookup.live).items()}
+    others = (in_domain(graph, ours) | BitMap(proved)) - itself
+    said = lookup.contents(graph, others - BitMap(edges(graph, "supersedes", itself).get(node, ())))
+    wordings = Wordings({n: statement_of(fields) for n, fields in (said | {node: ours}).items()})
+    precedents = Precedents(graph, lookup.involving(graph, [decision.id]))
+    found = []
+    for other, theirs in said.items():
+        confidence, score = scoring.confidence(ours, theirs), wordings.score(node, other)
+        evidence = proved.get(other, []) + ([_lexical(score)] if score >= SIMILAR else [])
+        is_kept = confidence > 0 if policy == "scope" else confidence >= scoring.CLOSE and evidence
+        if (is_kept or other in proved) and not precedents.settle(ours, theirs, evidence):
+            conflict = assess(ours, theirs, evidence)
+            conflict.fields["blocking"] = conflict.fields["severity"] == "HIGH"
+            found.append(conflict)
+    return found
+
+
+def scan(graph: Graph, similar: int, rescore: Rescore | None = None) -> list[Document]:
+    """Every proved pair and the best `similar` ones, less those that a person has closed."""
+    decisions = lookup.live(graph, of_type(graph, "decision"))
+    precedents = Precedents(graph, of_type(graph, "conflict"))
+    successions = _linked(graph, "supersedes", decisions)
+    found = prove(graph, decisions, lambda _, nodes: nodes & decisions)
+    found = {pair: evidence for pair, evidence in found.items() if pair not in successions}
+    said = lookup.contents(graph, decisions if similar else BitMap(n for p in found for n in p))
+    explained = found.keys() | successions | _linked(graph, "amends", decisions)
+
+    def is_wanted(a: int, b: int) -> bool:
+        domains = {scoring.domain_of(said[node]) for node in (a, b)} - {""}
+        is_news = len(domains) < 2 and (a, b) not in explained
+        return is_news and not precedents.settle(said[a], said[b], [])
+
+    if similar:
+        statements = {node: statement_of(fields) for node, fields in said.items()}
+        found |= dict(_similar(statements, similar, is_wanted, rescore))
+    return [
+        assess(said[a], said[b], evidence)
+        for (a, b), evidence in found.items()
+        if not precedents.settle(said[a], said[b], evidence)
+    ]
+
+
+def _similar(
+    statements: dict[int, str],
+    count: int,
+    is_wanted: Callable[[int, int], bool],
+    rescore: Rescore | None,
+) -> Iterator[tuple[Pair, list[Evidence]]]:
+    wordings = Wordings(statements)
+    if rescore is None:
+        best = wordings.closest(count, SIMILAR, is_wanted)
+        return (((a, b), [_lexical(score)]) for score, a, b in best)
+    pairs = [(a, b) for _, a, b in wordings.closest(count * _SHORTLIST, 0.01, is_wanted)]
+    scores = rescore([(statements[a], statements[b]) for a, b in pairs])
+    alike = [(pair, [found]) for pair, found in zip(pairs, scores, strict=True) if found]
+    return iter(sorted(alike, key=lambda entry: -entry[1][0]["score"])[:count])
+
+
+def _lexical(score: float) -> Evidence:
+    return {"kind": "similar", "score": round(score, 2), "method": "lexical"}
+
+
+def _linked(graph: Graph, link: str, nodes: Nodes) -> set[Pair]:
+    found = edges(graph, link, nodes).items()
+    return {(max(node, end), min(node, end)) for node, ends in found for end in ends}
+
+
+def _weight(conflict: Document) -> tuple[bool, bool]:
+    """Which one speaks for a pair, should someone have added a second by hand."""
+    return conflict.fields["status"] == "dismissed", conflict.fields.get("blocking", False)

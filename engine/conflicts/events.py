@@ -1,0 +1,78 @@
+"""Handing events to consumers: as pages, and as webhooks."""
+
+from hashlib import sha256
+from typing import Any
+
+from pyroaring import BitMap
+
+from ...connectors.webhooks import Webhook
+from ...ontology.errors import InputError, ServiceError
+from ..context import Context
+from ..paging import Window
+from ..store.events import LoggedEvent, events_between, last_seq
+from .leases import Lease
+
+_TOPIC = "webhook"
+_BATCH = 100
+_LONGEST_PAUSE_SECONDS = 300
+
+
+def list_events(context: Context, after: int, window: Window) -> Any:
+    if after < 0:
+        raise InputError("bad-value", f"No event has the number {after}.", "Give 0 or more.")
+    store = context.store("The event log")
+    if store.is_resident and not store.exists():
+        return window.page(BitMap())
+    with store.snapshot(context.as_of) as graph:
+
+        def describe(seqs: list[int]) -> list[dict[str, Any]]:
+            events = events_between(graph.connection, seqs[0], seqs[-1])
+            return [{"seq": e.seq, "type": e.type, "data": e.data} for e in events]
+
+        last = last_seq(graph.connection, graph.tx)
+        return window.page(BitMap(range(min(after, last) + 1, last + 1)), describe)
+
+
+def deliver(context: Context, webhook: Webhook) -> int:
+    """Sends the next events in order, and counts them. A failure is raised, and tried again later."""
+    # A receiver's address may hold a secret, so the store knows it by a digest.
+    name = f"{_TOPIC} {sha256(webhook.url.encode()).hexdigest()[:16]}"
+    lease, sent = Lease(context, name), 0
+
+    def progress() -> dict[str, int]:
+        return lease.recall(_TOPIC).get(name, {"seq": 0, "failures": 0})
+
+    if not _after(context, progress()["seq"]):
+        return 0
+    with lease.taken() as is_ours:
+        state = progress()
+        for event in _after(context, state["seq"]) if is_ours else ():
+            try:
+                webhook.send(_cloud_event(event), context.clock())
+            except ServiceError:
+                lease.remember(_TOPIC, {name: state | {"failures": state["failures"] + 1}})
+                lease.rest(min(2 ** min(state["failures"], 10), _LONGEST_PAUSE_SECONDS))
+                raise
+            state, sent = {"seq": event.seq, "failures": 0}, sent + 1
+            lease.remember(_TOPIC, {name: state})
+    return sent
+
+
+def _after(context: Context, seq: int) -> list[LoggedEvent]:
+    with context.writable_store().snapshot() as graph:
+        return events_between(graph.connection, seq + 1, seq + _BATCH)
+
+
+def _cloud_event(event: LoggedEvent) -> dict[str, Any]:
+    digest = sha256(f"{event.time} {event.data}".encode()).hexdigest()[:12]
+    return {
+        "specversion": "1.0",
+        "id": f"{event.seq}-{digest}",
+        "source": "urn:decisis",
+        "type": event.type,
+        "subject": event.data["conflict_id"],
+        "time": event.time,
+        "sequence": f"{event.seq:012}",
+        "datacontenttype": "application/json",
+        "data": event.data,
+    }

@@ -1,0 +1,156 @@
+"""What every write must respect, so that none goes round the gate, and what follows from it."""
+
+from pyroaring import BitMap
+
+from ...formats.plain import one_line
+from ...ontology.documents import Document
+from ...ontology.errors import RefusedError
+from ...queries.graph import edges, of_type, targets, union
+from ...queries.memory import Overlay
+from ..writes.draft import Draft
+from ..writes.lifecycle import TOOK_EFFECT
+from . import lookup, transitions
+from .identity import content, fingerprint
+from .wording import short_id
+
+
+def guard(draft: Draft) -> None:
+    for id, new in draft.change.items():
+        if id not in draft.vouched:
+            _vet(draft, _as("conflict", draft.before(id)), _as("conflict", new))
+    _follow_renames(draft)
+    follow_decisions(draft)
+
+
+def follow_decisions(draft: Draft) -> None:
+    """Brings conflicts into line with the decisions that the change writes or supersedes."""
+    view = draft.view()
+    successions = (edges(graph, "supersedes", view.changed) for graph in (view, view.before))
+    touched = view.changed - of_type(view, "conflict") | union(map(targets, successions))
+    nodes = lookup.involving(view, list(view.ids(touched).values()))
+    conflicts = [c for c in lookup.documents(view, nodes) if _was_there(draft, c)]
+    endings = _endings(draft, view, {id for c in conflicts for id in lookup.sides(c.fields)})
+    for conflict in conflicts:
+        ending = next(filter(None, map(endings.get, lookup.sides(conflict.fields))), None)
+        if conflict.fields.get("lapsed") and not ending:
+            conflict = transitions.reopen(draft, conflict)
+        if conflict.fields["status"] != "open":
+            continue
+        if conflict.fields.get("blocking"):
+            _protect(draft, conflict)
+        if ending:
+            actor = draft.occasion.actor
+            transitions.close(
+                draft, conflict, "resolved", actor, resolution_note=ending, lapsed=True
+            )
+
+
+def _was_there(draft: Draft, conflict: Document) -> bool:
+    """One that is being restored from an export stays as it was exported."""
+    return _as("conflict", draft.before(conflict.id)) is not None
+
+
+def _vet(draft: Draft, old: Document | None, new: Document | None) -> None:
+    """Judges a change to a conflict that did not come from the gate."""
+    if new and not old:
+        _vet_arrival(draft, new)
+    elif old and not new:
+        _vet_removal(draft, old)
+    elif old and new and transitions.state_of(old) != transitions.state_of(new):
+        if new.origin is None:
+            raise _refusal(old, f"The state of {old.id} changes only through the gate.")
+        free = {name: value for name, value in new.fields.items() if name not in transitions.STATE}
+        draft.put(new._replace(fields=transitions.state_of(old) | free))
+        draft.note(f"The store owns the state of {old.id}; {new.origin.describe()} differs.")
+
+
+def _vet_arrival(draft: Draft, conflict: Document) -> None:
+    fields = conflict.fields
+    is_suggestion = fields["status"] == "open" and not fields.get("blocking")
+    if (is_suggestion and not fields.get("lapsed")) or not of_type(draft.graph, "decision"):
+        return
+    arrive = all(draft.get(id) and not draft.before(id) for id in lookup.sides(fields))
+    # A dismissal's fingerprint would reach beyond the two decisions that it came with.
+    if not arrive or (fields["status"] == "dismissed" and "fingerprint" in fields):
+        message = f"{conflict.id} is blocking or closed, which only the gate can make it."
+        hint = "State it as open and not blocking. To restore an export, import it to a new store."
+        raise RefusedError("conflict-gate", message, hint, findings=[])
+
+
+def _vet_removal(draft: Draft, conflict: Document) -> None:
+    fields = conflict.fields
+    is_answered = fields["status"] != "open" and not fields.get("lapsed")
+    remaining = [id for id in lookup.sides(fields) if _as("decision", draft.get(id))]
+    if is_answered or not (remaining and fields.get("blocking")):
+        return
+    successor = draft.get(conflict.id)
+    if conflict.origin is None or (successor and successor.type):
+        raise _refusal(conflict, f"{conflict.id} is blocking, and nobody has replied to it.")
+    draft.put(conflict._replace(origin=None, additions=successor.additions if successor else ()))
+    draft.note(f"{conflict.id} is blocking, so the store keeps it though its file does not.")
+
+
+def _follow_renames(draft: Draft) -> None:
+    heirs = {
+        former: id
+        for id, new in draft.change.items()
+        for former in (new.fields.get("former_ids", ()) if new else ())
+        if _as("decision", draft.before(former)) and not _as("decision", draft.get(former))
+    }
+    for id in draft.graph.ids(lookup.involving(draft.graph, heirs)).values():
+        if conflict := _as("conflict", draft.get(id)):
+            now = {side: heirs.get(conflict.fields.get(side, "")) for side in "ab"}
+            transitions.amend(draft, conflict, {side: new for side, new in now.items() if new})
+
+
+def _endings(draft: Draft, view: Overlay, ids: set[str]) -> dict[str, str]:
+    """How each of these decisions has ended, if it has."""
+    draft.fetch(ids)
+    numbers = view.numbers(ids)
+    living = lookup.live(view, BitMap(numbers.values()))
+    endings = {}
+    for id in ids:
+        decision = _as("decision", draft.get(id))
+        if decision is None:
+            endings[id] = f"{id} was removed."
+        elif numbers[id] not in living and (status := decision.fields["status"]) != "unknown":
+            reason = one_line(decision.fields.get("retirement_reason", ""), 500)
+            said = f"{id} was {'superseded' if status == 'active' else status}"
+            endings[id] = f"{said}: {reason}" if reason else f"{said}."
+    return endings
+
+
+def _protect(draft: Draft, conflict: Document) -> None:
+    """Refuses what would get past an open blocking conflict."""
+    held, other = lookup.sides(conflict.fields)
+    for id in (held, other):
+        if _as("decision", draft.before(id)) and not _as("decision", draft.get(id)):
+            message = f"{id} is a side of the open blocking {conflict.id}, so it cannot be removed."
+            raise _refusal(conflict, message)
+    was, now = _as("decision", draft.before(held)), _as("decision", draft.get(held))
+    if now is None or now == was or (was and was.fields["status"] in TOOK_EFFECT):
+        return
+    if (status := now.fields["status"]) not in ("proposed", "rejected"):
+        raise _refusal(conflict, f"{held} is held by {conflict.id}, so it cannot become {status}.")
+    if was and status == "proposed" and not _says_the_same(was, now):
+        message = f"{held} is held by {conflict.id}, so what it decides cannot change."
+        raise _refusal(conflict, message)
+
+
+def _says_the_same(was: Document, now: Document) -> bool:
+    """What it supersedes counts too, since the gate passed over those decisions."""
+    before, after = content(was), content(now)
+    spared = set(before.get("supersedes", ())) - set(after.get("supersedes", ()))
+    return not spared and fingerprint(before) == fingerprint(after)
+
+
+def _as(type_name: str, document: Document | None) -> Document | None:
+    return document if document and document.type == type_name else None
+
+
+def _refusal(conflict: Document, message: str) -> RefusedError:
+    hint = (
+        f'Settle it with `decisis conflicts reply "proceed {short_id(conflict.id)}"` or '
+        '"dismiss ...". To change a held decision, reject it and record it again.'
+    )
+    return RefusedError("conflict-gate", message, hint, findings=[])

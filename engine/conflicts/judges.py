@@ -1,0 +1,134 @@
+"""The judges of the semantic check: a model behind an endpoint, or local ones."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from ...connectors.chat import ChatModel
+from ...connectors.local_models import Contradictor, Embedder
+from ...formats.plain import one_line
+from ...ontology.documents import Fields
+from ...ontology.errors import InputError, ServiceError, quote
+from .proofs import Evidence
+from .similarity import statement_of
+
+RELATED = 0.3
+"""The cosine from which an embedding model's statements count as being about the same thing."""
+CONTRADICTING = 0.5
+
+_INSTRUCTION = (
+    "Two decisions of one organisation follow, `a` and `b`. They conflict if nobody can follow "
+    "both. Set severity_shift to 1 if the conflict is graver than `severity` says, to -1 if it is "
+    "milder or there is none, and else to 0. Give the rationale in one or two sentences."
+)
+_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "conflicts": {"type": "boolean"},
+        "severity_shift": {"type": "integer", "minimum": -1, "maximum": 1},
+        "rationale": {"type": "string"},
+    },
+    "required": ["conflicts", "severity_shift", "rationale"],
+    "additionalProperties": False,
+}
+_SHOWN = ("title", "question", "statement", "rationale", "chosen", "kind", "domain", "layer")
+# Two decisions must fit the 4,000 tokens that a local server gives by default.
+_LONGEST_TEXT = 1_200
+
+
+class Judge(Protocol):
+    def weigh(self, a: Fields, b: Fields, severity: str) -> list[Evidence]:
+        """The `semantic` evidence, then any other. Raises a ServiceError if there is none."""
+        ...
+
+
+class EndpointJudge:
+    def __init__(self, chat: ChatModel) -> None:
+        self._chat = chat
+
+    def weigh(self, a: Fields, b: Fields, severity: str) -> list[Evidence]:
+        data = {"a": _shown(a), "b": _shown(b), "severity": severity}
+        match answer := self._chat.ask(_INSTRUCTION, data, _SCHEMA):
+            case {
+                "conflicts": bool(conflicts),
+                "severity_shift": int(-1 | 0 | 1 as shift),
+                "rationale": str(rationale),
+            } if rationale.strip() and not isinstance(shift, bool):
+                return [_verdict(self._chat.model, conflicts, shift, rationale)]
+        message = f"The model {self._chat.model} gave no valid verdict: {quote(answer)}."
+        raise ServiceError("model-failed", message, "Try again, or use another model.")
+
+
+class LocalJudge:
+    """Embeddings tell whether two statements share a subject; NLI, whether they then disagree."""
+
+    def __init__(self, embedder: Embedder, contradictor: Contradictor | None) -> None:
+        self._embedder = embedder
+        self._contradictor = contradictor
+
+    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[Evidence | None]:
+        return [
+            {"kind": "similar", "score": round(score, 2), "method": self._embedder.name}
+            if score >= RELATED
+            else None
+            for score in self._embedder.similarities(pairs)
+        ]
+
+    def weigh(self, a: Fields, b: Fields, severity: str) -> list[Evidence]:
+        statements = statement_of(a), statement_of(b)
+        (similar,) = self.likeness([statements])
+        if similar is None:
+            return [_verdict(self._embedder.name, False, -1, "They are about different things.")]
+        if self._contradictor is None:
+            rationale = "They share a subject. This model cannot tell whether they agree on it."
+            return [_verdict(self._embedder.name, True, 0, rationale), similar]
+        chance = self._contradictor.contradiction(*statements)
+        conflicts = chance >= CONTRADICTING
+        rationale = f"They share a subject, and score {chance:.2f} for contradiction."
+        return [_verdict(self._contradictor.name, conflicts, int(conflicts), rationale), similar]
+
+
+def local_judge(embedding_model: str | None, nli_model: str | None) -> LocalJudge | None:
+    if nli_model and not embedding_model:
+        message = "An NLI model needs an embedding model to pass it the related pairs."
+        raise InputError("usage", message, "Add --embedding-model Xenova/all-MiniLM-L6-v2.")
+    if not embedding_model:
+        return None
+    return LocalJudge(Embedder(embedding_model), Contradictor(nli_model) if nli_model else None)
+
+
+def configured(
+    llm_url: str | None = None,
+    llm_model: str | None = None,
+    embedding_model: str | None = None,
+    nli_model: str | None = None,
+) -> Judge | None:
+    """Arguments come before the environment, and in each an endpoint before local models."""
+    wants_local = (embedding_model or nli_model) and not llm_url
+    if not wants_local and (chat := ChatModel.configured(llm_url, llm_model)):
+        return EndpointJudge(chat)
+    return local_judge(embedding_name(embedding_model), nli_model or os.getenv("DECISIS_NLI_MODEL"))
+
+
+def embedding_name(given: str | None) -> str | None:
+    return given or os.getenv("DECISIS_EMBEDDING_MODEL")
+
+
+def _shown(decision: Fields) -> dict[str, Any]:
+    texts = {name: decision[name] for name in _SHOWN if name in decision}
+    texts["services"] = ", ".join(decision.get("services", ())) or "all"
+    if claims := decision.get("claims"):
+        texts["claims"] = ", ".join(f"{key}={value}" for key, value in claims.items())
+    if texts.get("statement") == texts.get("title"):
+        texts.pop("title", None)
+    return {name: text[:_LONGEST_TEXT] for name, text in texts.items()}
+
+
+def _verdict(model: str, conflicts: bool, shift: int, rationale: str) -> Evidence:
+    return {
+        "kind": "semantic",
+        "model": model,
+        "conflicts": conflicts,
+        "severity_shift": shift,
+        "rationale": one_line(rationale, 1_000),
+    }

@@ -1,0 +1,85 @@
+"""Taking turns at outside work, so that two processes do not both do it.
+
+The lease and the work's progress are memos in the store. No lock is held while a service answers.
+"""
+
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from ..context import Context
+from ..store.writer import recall
+
+_TOPIC = "lease"
+# Longer than one call to a service can take. It is also how long a killed holder is missed.
+_SECONDS = 30
+
+
+class _LostError(Exception):
+    """The lease ran out, and another process has taken it."""
+
+
+class Lease:
+    def __init__(self, context: Context, name: str) -> None:
+        self._context = context
+        self._store = context.writable_store()
+        self._name = name
+        self._holder = uuid.uuid4().hex
+        self._until = 0.0
+        self._rest = 0.0
+
+    @contextmanager
+    def taken(self) -> Iterator[bool]:
+        """False while another process is at work, or the service has asked for a rest."""
+        if not self._take():
+            yield False
+            return
+        with suppress(_LostError):
+            try:
+                yield True
+            finally:
+                self._extend(self._rest)
+
+    def recall(self, topic: str) -> dict[str, Any]:
+        with self._store.snapshot() as graph:
+            return recall(graph.connection, topic)
+
+    def remember(self, topic: str, values: Mapping[str, Any]) -> None:
+        """Saves progress, and renews the lease."""
+        self._extend(_SECONDS, topic, values)
+
+    def renew(self) -> None:
+        if self._until - self._now() < _SECONDS * 0.9:
+            self._extend(_SECONDS)
+
+    def rest(self, seconds: float) -> None:
+        """Keeps every process away for this long after the turn ends."""
+        self._rest = seconds
+
+    def _take(self) -> bool:
+        if self.recall(_TOPIC).get(self._name, {}).get("until", 0) > self._now():
+            return False
+        with self._store.writing() as transaction:
+            held = recall(transaction.connection, _TOPIC).get(self._name, {})
+            if held.get("until", 0) > self._now():
+                return False
+            transaction.remember(_TOPIC, self._lasting(_SECONDS))
+        return True
+
+    def _extend(
+        self, seconds: float, topic: str = _TOPIC, values: Mapping[str, Any] | None = None
+    ) -> None:
+        with self._store.writing() as transaction:
+            held = recall(transaction.connection, _TOPIC).get(self._name, {})
+            if held.get("holder") != self._holder:
+                raise _LostError
+            transaction.remember(_TOPIC, self._lasting(seconds))
+            transaction.remember(topic, values or {})
+
+    def _lasting(self, seconds: float) -> dict[str, Any]:
+        self._until = self._now() + seconds
+        return {self._name: {"holder": self._holder, "until": self._until} if seconds else None}
+
+    def _now(self) -> float:
+        return self._context.clock().timestamp()

@@ -1,0 +1,117 @@
+"""Lists of decisions with their conflicts, and of the conflicts themselves."""
+
+import re
+from collections import Counter
+from functools import partial
+from typing import Any
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...ontology.errors import InputError, quote
+from ...ontology.keywords import as_name
+from ...ontology.values import one_of, read_label
+from ...ontology.vocabulary import DECISION_KINDS, LAYERS, TYPES
+from ...queries.aspects import notes_on_unused
+from ...queries.entities import describe
+from ...queries.graph import Graph, Nodes, of_type, with_status
+from ...queries.names import resolve_id
+from ..arguments import read_as
+from ..context import Context
+from ..paging import Window
+from . import lookup, reports
+
+_CONFLICT = TYPES["conflict"].fields
+_CONFLICT_STATUSES = _CONFLICT["status"].kind.schema["enum"]
+_STATUS = one_of(
+    *TYPES["decision"].fields["status"].kind.schema["enum"],
+    *_CONFLICT_STATUSES,
+    "held",
+    aliases={"accepted": "active", "deprecated": "retired"},
+)
+_CURSOR = re.compile(r"b([0-9]{1,9})")
+
+
+def list_decisions(
+    context: Context, filters: dict[str, str | None], limit: int | None, cursor: str | None
+) -> Any:
+    """Newest first. The cursor names the last one seen, so later writes shift nothing."""
+    given = {k: read_as(read_label, v, f"The {k}") for k, v in filters.items() if v is not None}
+    aspects = [f"{k}/{as_name(given[k])}" for k in ("domain", "layer", "service") if k in given]
+    with context.reading() as graph:
+        nodes = of_type(graph, "decision")
+        for aspect in aspects:
+            nodes = nodes & graph.postings(facts.ASPECT, aspect)
+        if "layer" in given and not graph.postings(
+            facts.ASPECT, f"layer/{as_name(given['layer'])}"
+        ):
+            read_as(one_of(*LAYERS).read, given["layer"], "The layer")
+        if "type" in given:
+            nodes = nodes & _of_kind(graph, given["type"])
+        if "status" in given:
+            nodes = nodes & _in_state(graph, read_as(_STATUS.read, given["status"], "The status"))
+        rest = nodes & BitMap(range(_position(cursor))) if cursor else nodes
+        notes = [] if nodes else notes_on_unused(graph, aspects)
+        newest = range(len(rest) - 1, -1, -1)
+        page = Window(limit).page(newest, lambda at: [rest[i] for i in at], notes=notes)
+        shown = page["items"]
+        next_cursor = f"b{shown[-1]}" if page["next_cursor"] else None
+        items = _with_indicators(graph, shown)
+        return page | {"items": items, "total": len(nodes), "next_cursor": next_cursor}
+
+
+def list_conflicts(
+    context: Context, status: str | None, severity: str | None, decision: str | None, window: Window
+) -> Any:
+    with context.reading() as graph:
+        nodes = of_type(graph, "conflict")
+        for name, value in (("status", status), ("severity", severity)):
+            if value is not None:
+                wanted = read_as(_CONFLICT[name].kind.read, value, f"The {name}")
+                nodes = nodes & graph.postings(name, facts.fold(wanted))
+        if decision is not None:
+            nodes = nodes & lookup.involving(graph, [resolve_id(graph, decision, context.locate)])
+        conflicts = reports.ranked(lookup.documents(graph, nodes))
+        return window.page(conflicts, partial(reports.describe, graph))
+
+
+def _position(cursor: str) -> int:
+    if match := _CURSOR.fullmatch(cursor):
+        return int(match[1])
+    message = f"{quote(cursor)} is no cursor into this list."
+    raise InputError("bad-cursor", message, "Pass the next_cursor of the page before.")
+
+
+def _of_kind(graph: Graph, kind: str) -> Nodes:
+    """A team's own kinds count. Any other word that is no known kind is a typo."""
+    if own := graph.postings("kind", facts.fold(kind)) & of_type(graph, "decision"):
+        return own
+    known = read_as(one_of(*DECISION_KINDS).read, kind, "The type")
+    return graph.postings("kind", facts.fold(known))
+
+
+def _in_state(graph: Graph, status: str) -> Nodes:
+    if status == "held":
+        return BitMap(graph.numbers(lookup.held(graph)).values())
+    if status not in _CONFLICT_STATUSES:
+        return with_status(graph, "decision", status)
+    conflicts = with_status(graph, "conflict", status)
+    ids = {id for side in "ab" for (id,) in graph.values(side, conflicts).values()}
+    return BitMap(graph.numbers(ids).values())
+
+
+def _with_indicators(graph: Graph, nodes: list[int]) -> list[dict[str, Any]]:
+    entities = describe(graph, nodes)
+    ids = [entity["id"] for entity in entities]
+    conflicts = lookup.involving(graph, ids)
+    statuses = graph.values("status", conflicts)
+    counts = Counter(
+        (id, statuses[node][0])
+        for side in "ab"
+        for node, (id,) in graph.values(side, conflicts).items()
+    )
+    held = lookup.held(graph, ids)
+    return [
+        entity | {"conflicts": {s: counts[id, s] for s in _CONFLICT_STATUSES}, "held": id in held}
+        for id, entity in zip(ids, entities, strict=True)
+    ]

@@ -1,0 +1,64 @@
+"""Finding the decisions that take part in conflicts, and the conflicts that a graph holds."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from pyroaring import BitMap
+
+from ...ontology.documents import Document, Fields
+from ...queries.force import in_force
+from ...queries.graph import Graph, Nodes, entities, in_order, of_type, union, with_status
+from ...queries.memory import invert
+from .identity import content
+
+# Past one value for this many nodes, one pass over a predicate beats a seek for each value.
+_NODES_PER_SEEK = 50
+
+
+def live(graph: Graph, nodes: Nodes) -> Nodes:
+    """The decisions among `nodes` that are proposed or in force."""
+    return in_force(graph, nodes) | (nodes & with_status(graph, "decision", "proposed"))
+
+
+def contents(graph: Graph, nodes: Nodes) -> dict[int, Fields]:
+    return {node: content(document) for node, document in in_order(graph, nodes)}
+
+
+def holders(graph: Graph, predicate: str, values: Collection[str]) -> Mapping[str, Nodes]:
+    """The nodes that have each value."""
+    if len(values) <= max(graph.size // _NODES_PER_SEEK, 20):
+        return {value: graph.postings(predicate, value) for value in values}
+    found = invert(graph.values(predicate, entities(graph)))
+    return {value: BitMap(found.get(value, ())) for value in values}
+
+
+def with_side(graph: Graph, side: str, ids: Collection[str]) -> Nodes:
+    """The conflicts whose `a`, or `b`, is one of these decisions."""
+    return union(holders(graph, side, ids).values()) if of_type(graph, "conflict") else BitMap()
+
+
+def involving(graph: Graph, ids: Collection[str]) -> Nodes:
+    return with_side(graph, "a", ids) | with_side(graph, "b", ids)
+
+
+def blockers(graph: Graph, among: Nodes | None = None) -> Nodes:
+    """The open blocking conflicts."""
+    nodes = with_status(graph, "conflict", "open")
+    flags = graph.values("blocking", nodes if among is None else nodes & among)
+    return BitMap(node for node, (flag,) in flags.items() if flag == "true")
+
+
+def held(graph: Graph, ids: Collection[str] | None = None) -> dict[str, Nodes]:
+    """Each held decision, or each one among `ids`, with the conflicts that hold it."""
+    among = None if ids is None else with_side(graph, "a", ids)
+    holding = invert(graph.values("a", blockers(graph, among)))
+    proposed, numbers = with_status(graph, "decision", "proposed"), graph.numbers(holding)
+    return {id: BitMap(nodes) for id, nodes in holding.items() if numbers.get(id, 0) in proposed}
+
+
+def documents(graph: Graph, nodes: Nodes) -> Iterable[Document]:
+    return (document for _, document in in_order(graph, nodes))
+
+
+def sides(conflict: Fields) -> tuple[str, str]:
+    """A conflict that someone wrote by hand may lack either."""
+    return conflict.get("a", ""), conflict.get("b", "")

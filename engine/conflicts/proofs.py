@@ -1,0 +1,150 @@
+"""The kinds of proof that two decisions contradict each other.
+
+Each kind names its suspects from indexes, and then looks at only those pairs.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...ontology.documents import Fields
+from ...ontology.keywords import as_name
+from ...queries.graph import Graph, Nodes, edges, marked, of_type, targets, union
+from ...queries.memory import invert
+from .lookup import contents, holders
+from .scoring import are_apart
+
+Evidence = dict[str, Any]
+Suspects = Iterable[tuple[int, Nodes]]
+"""Decisions, each with others that it may contradict."""
+Pair = tuple[int, int]
+"""Two nodes, `a` first."""
+
+
+class Proof(NamedTuple):
+    kind: str
+    suspects: Callable[[Graph, Nodes], Suspects]
+    find: Callable[[Fields, Fields], Evidence | None]
+    """What shows the contradiction between two suspects' fields; None if there is none."""
+    crosses_services: bool = False
+    """Whether it counts even if both name services and share none."""
+
+
+def claiming_otherwise(graph: Graph, nodes: Nodes) -> Suspects:
+    claimants = invert(graph.values(facts.CLAIM, nodes))
+    by_key = holders(graph, facts.CLAIMED, set(map(facts.claim_key, claimants)))
+    for claim, agreeing in holders(graph, facts.CLAIM, claimants).items():
+        if others := by_key[facts.claim_key(claim)] - agreeing:
+            yield from ((node, others) for node in claimants[claim])
+
+
+def answering_otherwise(graph: Graph, nodes: Nodes) -> Suspects:
+    for askers in _sharing_a_question(graph, nodes):
+        answers = graph.values("chosen", askers)
+        answering = BitMap(answers)
+        for agreeing in map(BitMap, invert(answers).values()):
+            if others := answering - agreeing:
+                yield from ((node, others) for node in agreeing & nodes)
+
+
+def rules_sharing_a_question(graph: Graph, nodes: Nodes) -> Suspects:
+    rules = marked(graph, facts.LOGIC) & graph.postings("form", "rule")
+    for askers in _sharing_a_question(graph, nodes & rules):
+        others = askers & rules
+        yield from ((node, others) for node in others & nodes)
+
+
+def declaring(graph: Graph, nodes: Nodes) -> Suspects:
+    return ((node, BitMap(ends)) for node, ends in edges(graph, "conflicts_with", nodes).items())
+
+
+def _claims(a: Fields, b: Fields) -> Evidence | None:
+    theirs = {facts.fold(key): value for key, value in b["claims"].items()}
+    differing = [
+        {"key": key, "a": value, "b": other}
+        for key, value in sorted(a["claims"].items())
+        if facts.fold(other := theirs.get(facts.fold(key), value)) != facts.fold(value)
+    ]
+    if not differing:
+        return None
+    first, *more = differing
+    return first | {"more": more} if more else first
+
+
+def _answers(a: Fields, b: Fields) -> Evidence:
+    question = a.get("question") or b.get("question")
+    return ({"question": question} if question else {}) | {"a": a["chosen"], "b": b["chosen"]}
+
+
+PROOFS = [
+    Proof("claim", claiming_otherwise, _claims),
+    Proof("answer", answering_otherwise, _answers),
+    Proof("declared", declaring, lambda a, b: {}, crosses_services=True),
+]
+"""Strongest first."""
+
+
+def kinds() -> list[str]:
+    return [proof.kind for proof in PROOFS]
+
+
+def prove(
+    graph: Graph, nodes: Nodes, taking_part: Callable[[Graph, Nodes], Nodes]
+) -> dict[Pair, list[Evidence]]:
+    """The proved pairs of one of `nodes` and a decision that `taking_part` keeps.
+
+    `a` is among `nodes`. If both are, it is the later one.
+    """
+    suspected: dict[Pair, dict[Proof, None]] = defaultdict(dict)
+    for proof in PROOFS:
+        suspects = _narrowed(graph, proof, list(proof.suspects(graph, nodes)), taking_part)
+        for node, others in suspects:
+            for other in others:
+                if other < node or other not in nodes:
+                    suspected[node, other][proof] = None
+    said = contents(graph, BitMap(node for pair in suspected for node in pair))
+    proved = {
+        (a, b): list(_evidence(proofs, said[a], said[b])) for (a, b), proofs in suspected.items()
+    }
+    return {pair: evidence for pair, evidence in proved.items() if evidence}
+
+
+def _evidence(proofs: Iterable[Proof], a: Fields, b: Fields) -> Iterator[Evidence]:
+    for proof in proofs:
+        counts = proof.crosses_services or not are_apart(a, b)
+        if counts and (found := proof.find(a, b)) is not None:
+            yield {"kind": proof.kind, **found}
+
+
+def _narrowed(
+    graph: Graph,
+    proof: Proof,
+    suspects: list[tuple[int, Nodes]],
+    taking_part: Callable[[Graph, Nodes], Nodes],
+) -> Suspects:
+    """Without this, a key that each service sets for itself would pair every two of them."""
+    if not suspects:
+        return
+    scoped = BitMap() if proof.crosses_services else marked(graph, facts.SCOPED)
+    own = contents(graph, BitMap(node for node, _ in suspects) & scoped)
+    near = []
+    for node, others in suspects:
+        if node in own:
+            aspects = (f"service/{as_name(service)}" for service in own[node]["services"])
+            sharing = union(graph.postings(facts.ASPECT, aspect) for aspect in aspects)
+            others = (others - scoped) | (others & sharing)
+        near.append((node, others))
+    eligible = taking_part(graph, union(others for _, others in near))
+    yield from ((node, others & eligible) for node, others in near)
+
+
+def _sharing_a_question(graph: Graph, nodes: Nodes) -> Iterator[Nodes]:
+    """Each group of decisions with one question, by its text or by a link, that meets `nodes`."""
+    worded = holders(graph, facts.ASKS, invert(graph.values(facts.ASKS, nodes)))
+    linked = edges(graph, "answered_by", targets(edges(graph, "answers", nodes)))
+    for askers in (*worded.values(), *map(BitMap, linked.values())):
+        if len(askers) > 1:
+            yield askers & of_type(graph, "decision")

@@ -1,0 +1,139 @@
+"""`record` and `check-conflicts`: a new decision from a few words, and what it would meet."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import count
+from typing import Any
+
+from ...ontology.documents import Document, Fields
+from ...ontology.errors import InputError, RefusedError, quote
+from ...ontology.keywords import as_name, slug
+from ...ontology.normalise import normalise
+from ...ontology.values import LABELS, one_of, read_claims, read_label
+from ...ontology.vocabulary import DECISION_KINDS, LAYERS
+from ...queries.graph import Graph, document_of
+from ...queries.memory import Overlay
+from ...queries.names import resolve_id
+from .. import arguments
+from ..context import Context
+from ..paging import Window
+from ..writes.draft import Draft
+from ..writes.path import Write, write
+from . import lookup, reports
+from .admission import admit, tell_standing
+from .detection import conflicts_of, in_domain
+from .identity import fingerprint
+
+
+def entry(
+    kind: str,
+    domain: str,
+    layer: str,
+    summary: str,
+    services: str | Sequence[str],
+    claims: Mapping[str, Any] | None,
+) -> Fields:
+    """The fields of a proposed choice. One string of services is split at its commas."""
+    summary = " ".join(required(summary, "The summary").split())
+    listed = services.split(",") if isinstance(services, str) else list(services)
+    stated = arguments.read_as(read_claims, claims or {}, "The claims")
+    for key, value in stated.items():
+        if not (key and value):
+            message = f"The claim {quote(f'{key}={value}')} lacks a key or a value."
+            raise InputError("bad-value", message, "Write it as orders.datastore=postgresql.")
+    fields = {
+        "title": summary,
+        "form": "choice",
+        "statement": summary,
+        "kind": arguments.read_as(one_of(*DECISION_KINDS).read, kind, "The type"),
+        "domain": required(domain, "The domain"),
+        "layer": arguments.read_as(one_of(*LAYERS).read, layer, "The layer"),
+        "services": arguments.read_as(LABELS.read, listed, "The services"),
+        "claims": stated,
+    }
+    return normalise("decision", fields)
+
+
+def required(value: Any, what: str) -> str:
+    if text := arguments.read_as(read_label, value, what):
+        return text
+    raise InputError("bad-value", f"{what} is empty.", "Give it a value.")
+
+
+def record(
+    context: Context, fields: Fields, supersedes: str | None, message: str | None, dry_run: bool
+) -> Any:
+    request = Write("record", lambda draft: _record(draft, fields, supersedes), message)
+    result = write(context, request, dry_run)
+    del result["ids"]
+    # `conflicts` tells of these already.
+    findings = [f for f in result.pop("findings") if f["invariant"] != "conflict-open"]
+    head = {key: result.pop(key) for key in ("id", "status")}
+    return head | {"conflicts": [], "held": False} | result | {"findings": findings}
+
+
+def check_conflicts(
+    context: Context, fields: Fields, supersedes: str | None, window: Window
+) -> Any:
+    with context.reading() as graph:
+        if supersedes:
+            fields = fields | {"supersedes": [resolve_id(graph, supersedes, context.locate)]}
+        decision = _new_decision(graph, fields)
+        view = Overlay(graph, {decision.id: decision})
+        found = conflicts_of(view, decision, context.project.settings.conflicts.policy)
+        notes = reports.policy_notes(conflict.fields for conflict in found)
+        held = any(conflict.fields["blocking"] for conflict in found)
+        return window.page(
+            reports.ranked(found), partial(reports.describe, view), held=held, notes=notes
+        )
+
+
+def _record(draft: Draft, fields: Fields, supersedes: str | None) -> None:
+    old = draft.find(supersedes, "decision") if supersedes else None
+    decision = _recorded_before(draft.graph, fields, old and old.id)
+    if decision:
+        draft.note(f"{decision.id} says this already, so no decision is added.")
+    else:
+        decision = _new_decision(draft.graph, fields | _succession(old))
+        draft.put(decision)
+    id = decision.id
+    if decision.fields["status"] == "active" or lookup.held(draft.graph, [id]):
+        tell_standing(draft, draft.graph, id)
+    else:
+        admit(draft, decision)
+    draft.report |= {"id": id, "status": (draft.get(id) or decision).fields["status"]}
+
+
+def _succession(old: Document | None) -> Fields:
+    if old is None:
+        return {}
+    if (status := old.fields["status"]) not in ("active", "unknown"):
+        message = f"{old.id} is {status}, so it cannot be superseded."
+        hint = "Name a decision that is active. One that is only proposed can be rejected."
+        raise RefusedError("bad-transition", message, hint, findings=[])
+    return {"supersedes": [old.id]}
+
+
+def _recorded_before(graph: Graph, fields: Fields, replaced: str | None) -> Document | None:
+    """The live decision that says the same, by preference one in force."""
+    wanted = fingerprint(fields)
+    same = [
+        decision
+        for decision in lookup.documents(graph, in_domain(graph, fields))
+        if decision.id != replaced and fingerprint(decision.merged() | {"id": ""}) == wanted
+    ]
+    held = lookup.held(graph, [decision.id for decision in same])
+    # A file's proposal is for that file to activate.
+    usable = [d for d in same if d.fields["status"] == "active" or d.id in held or not d.origin]
+    return min(usable, key=lambda d: d.fields["status"] != "active", default=None)
+
+
+def _new_decision(graph: Graph, fields: Fields) -> Document:
+    plain = f"decision.{as_name(fields['domain'])}/{slug(fields['title'])}"
+    for attempt in count(1):
+        id = plain if attempt == 1 else f"{plain}-{attempt}"
+        present = document_of(graph, id) or Document(id, None, {})
+        # The id of a removed decision is not free while conflicts still speak of it.
+        if not (present.type or lookup.involving(graph, [id])):
+            return present._replace(type="decision", fields=fields)
+    raise AssertionError

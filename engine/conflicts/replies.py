@@ -1,0 +1,108 @@
+"""The replies that settle a conflict: proceed, hold and dismiss."""
+
+from typing import Any, NamedTuple
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...ontology.documents import Document
+from ...ontology.errors import InputError, NotFoundError, RefusedError, quote
+from ...queries.graph import Graph, Nodes, of_type, union
+from .. import arguments
+from ..context import Context
+from ..writes.draft import Draft
+from ..writes.path import Write, write
+from . import lookup, reports, transitions
+from .identity import content, pair_fingerprint
+from .recording import required
+from .wording import USAGE
+
+ACTIONS = ("proceed", "hold", "dismiss")
+NO_NOTE = "proceed (no note provided)"
+_MOST_CANDIDATES = 5
+
+
+class Reply(NamedTuple):
+    action: str
+    id: str
+    note: str
+
+
+def parse(text: str) -> Reply:
+    action, id, note, *_ = [*arguments.text(text, "The reply").split(maxsplit=2), "", "", ""]
+    if action.lower() not in ACTIONS:
+        raise InputError("bad-reply", f"{quote(action)} is no action.", USAGE)
+    if not id:
+        raise InputError("bad-reply", f"{action.lower()} needs the id of a conflict.", USAGE)
+    return Reply(action.lower(), id, note.strip())
+
+
+def find(graph: Graph, name: str, among: Nodes | None = None) -> Document:
+    """The conflict with this id or UUID, or the only one whose UUID starts so."""
+    typed = arguments.text(name, "The id").strip().strip("`").lower()
+    among = of_type(graph, "conflict") if among is None else among
+    prefix = typed.removeprefix("conflict/")
+    nodes = BitMap(graph.numbers([typed, f"conflict/{prefix}"]).values()) & among
+    if prefix and not nodes:
+        named = lookup.holders(graph, facts.NAME, graph.counts(facts.NAME, prefix))
+        ids = graph.ids(union(named.values()) & among)
+        nodes = BitMap(n for n, id in ids.items() if id.partition("/")[2].startswith(prefix))
+    if not nodes:
+        hint = "`decisis conflicts list` shows their ids."
+        raise NotFoundError("unknown-conflict", f"There is no conflict {quote(name)}.", hint)
+    if len(nodes) > 1:
+        some = ", ".join(sorted(graph.ids(nodes[:_MOST_CANDIDATES]).values()))
+        message = f"{quote(name)} fits {len(nodes)} conflicts, such as {some}."
+        raise InputError("ambiguous-id", message, "Give more of the id.")
+    return graph.documents(nodes)[nodes[0]]
+
+
+def reply(
+    context: Context,
+    text: str,
+    by: str,
+    message: str | None = None,
+    dry_run: bool = False,
+    about: str | None = None,
+) -> Any:
+    """`about` admits only the conflicts that one decision met at the gate."""
+    parsed, by = parse(text), required(by, "The name of who replies")
+    request = Write(parsed.action, lambda draft: _apply(draft, parsed, by, about), message)
+    result = write(context, request, dry_run)
+    answered = result.pop("conflict")
+    extra = {key: result[key] for key in ("tx", "findings", "notes", "dry_run") if key in result}
+    state = {"action": parsed.action, "held": result["held"]}
+    return answered | state | {"released": result.get("released", [])} | extra
+
+
+def _apply(draft: Draft, reply: Reply, by: str, about: str | None) -> None:
+    graph = draft.graph
+    conflict = find(graph, reply.id, lookup.with_side(graph, "a", [about]) if about else None)
+    if conflict.fields["status"] != "open":
+        raise _closed_already(conflict)
+    a, b = map(draft.get, lookup.sides(conflict.fields))
+    said = pair_fingerprint(content(a), content(b)) if a and b else None
+    if reply.action == "proceed":
+        note = reply.note or NO_NOTE
+        conflict = transitions.close(
+            draft, conflict, "resolved", by, resolution_note=note, fingerprint=said
+        )
+    elif reply.action == "dismiss":
+        conflict = transitions.close(
+            draft, conflict, "dismissed", by, resolution_note=None, fingerprint=said
+        )
+    if reply.note and reply.action != "proceed":
+        draft.note(f"Only proceed keeps a note; {reply.action} does not.")
+    view = draft.view()
+    holding = lookup.held(view, [a.id]).get(a.id, ()) if a else ()
+    if a and holding:
+        draft.note(f"{a.id} is still held. Blocking conflicts left: {len(holding)}.")
+    draft.report |= {"conflict": reports.describe(view, [conflict])[0], "held": bool(holding)}
+
+
+def _closed_already(conflict: Document) -> RefusedError:
+    fields = conflict.fields
+    by = f" by {fields['resolved_by']}" if "resolved_by" in fields else ""
+    message = f"{conflict.id} was already {fields['status']}{by}, so nothing changed."
+    hint = "`decisis conflicts list --status open` shows what is left."
+    return RefusedError("conflict-closed", message, hint, findings=[])

@@ -1,0 +1,90 @@
+"""A conflict as callers see it, and the order in which conflicts deserve attention."""
+
+import copy
+from collections.abc import Iterable
+from typing import Any
+
+from ...ontology.documents import Document, Fields, headline
+from ...ontology.keywords import name_of
+from ...queries.graph import Graph, documents_by_id
+from . import proofs
+from .lookup import sides
+from .proofs import Evidence
+from .scoring import SEVERITIES
+
+Report = dict[str, Any]
+
+_STATED = ("a", "b", "confidence", "severity")
+_CLOSING = ("resolved_by", "resolved_at", "resolution_note")
+_SCOPE_ONLY_WORTH_A_NOTE = 6
+
+
+def evidence_of(conflict: Fields) -> list[Evidence]:
+    """A file may hold anything under `evidence`."""
+    given = conflict.get("evidence", ())
+    return [item for item in given if isinstance(item, dict) and isinstance(item.get("kind"), str)]
+
+
+def proof_kinds(conflict: Fields) -> set[str]:
+    return {item["kind"] for item in evidence_of(conflict)}.intersection(proofs.kinds())
+
+
+def strength(evidence: Evidence) -> int:
+    """0 is the strongest. A model that saw no conflict ranks last."""
+    order = [*proofs.kinds(), "semantic", "similar", "scope"]
+    speaks_for = evidence["kind"] in order and evidence.get("conflicts", True)
+    return order.index(evidence["kind"]) if speaks_for else len(order)
+
+
+def is_scope_only(conflict: Fields) -> bool:
+    return all(item["kind"] == "scope" for item in evidence_of(conflict))
+
+
+def ranked(conflicts: Iterable[Document]) -> list[Document]:
+    """Open ones first, then by the strongest evidence, severity and scores."""
+
+    def rank(conflict: Document) -> tuple[Any, ...]:
+        fields, evidence = conflict.fields, evidence_of(conflict.fields)
+        scores = (item.get("score") for item in evidence if item["kind"] == "similar")
+        return (
+            fields["status"] != "open",
+            min(map(strength, evidence or [{"kind": ""}])),
+            -SEVERITIES.index(fields.get("severity", "LOW")),
+            -max((score for score in scores if isinstance(score, float)), default=0),
+            -fields.get("confidence", 0),
+            sides(fields),
+        )
+
+    return sorted(conflicts, key=rank)
+
+
+def describe(graph: Graph, conflicts: list[Document]) -> list[Report]:
+    decisions = documents_by_id(graph, {id for c in conflicts for id in sides(c.fields)})
+    titles = {id: headline(decision.fields) for id, decision in decisions.items()}
+    return [_report(conflict, titles) for conflict in conflicts]
+
+
+def policy_notes(conflicts: Iterable[Fields]) -> list[str]:
+    count = sum(map(is_scope_only, conflicts))
+    if count < _SCOPE_ONLY_WORTH_A_NOTE:
+        return []
+    return [
+        f"{count:,} conflicts rest on shared scope alone. To leave such pairs out, "
+        'set policy = "evidence" under [conflicts] in decisis.toml.'
+    ]
+
+
+def _report(conflict: Document, titles: dict[str, str | None]) -> Report:
+    fields = conflict.fields
+    a, b = sides(fields)
+    return {
+        "id": conflict.id,
+        "conflict_id": name_of(conflict.id),
+        **{name: fields.get(name) for name in _STATED},
+        "status": fields["status"].upper(),
+        "blocking": fields.get("blocking", False),
+        "evidence": copy.deepcopy(evidence_of(fields)),
+        **{name: fields.get(name) for name in _CLOSING},
+        **{name: fields[name] for name in ("judgement", "judgement_error") if name in fields},
+        "titles": {"a": titles.get(a), "b": titles.get(b)},
+    }

@@ -1,0 +1,83 @@
+"""The shapes that the conflict operations return."""
+
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from ..results import Finding, Page, Reached, Summary
+
+
+class Conflict(TypedDict):
+    id: str
+    conflict_id: str
+    a: str | None
+    b: str | None
+    confidence: float | None
+    severity: Literal["LOW", "MEDIUM", "HIGH"] | None
+    status: Literal["OPEN", "RESOLVED", "DISMISSED"]
+    blocking: bool
+    evidence: list[dict[str, Any]]
+    resolved_by: str | None
+    resolved_at: str | None
+    resolution_note: str | None
+    judgement: NotRequired[Literal["pending", "failed", "done"]]
+    judgement_error: NotRequired[str]
+    titles: dict[str, str | None]
+
+
+class _Write(TypedDict):
+    held: bool
+    tx: int | None
+    findings: list[Finding]
+    notes: NotRequired[list[str]]
+    dry_run: NotRequired[bool]
+
+
+class Recorded(_Write):
+    id: str
+    status: str
+    conflicts: list[Conflict]
+    released: NotRequired[list[str]]
+
+
+class Answered(Conflict, _Write):
+    action: Literal["proceed", "hold", "dismiss"]
+    released: list[str]
+
+
+class Forecast(Page[Conflict]):
+    held: bool
+
+
+class Scanned(Page[Conflict]):
+    saved: NotRequired[int]
+    tx: NotRequired[int | None]
+
+
+class Judged(Page[Conflict]):
+    failed: int
+
+
+class ReachedFromSide(Reached):
+    side: Literal["a", "b"]
+
+
+class ReachedFromBoth(Summary):
+    paths: dict[str, list[str]]
+
+
+class Stakes(Conflict):
+    stored: bool
+    authorities: list[ReachedFromSide]
+    at_odds: list[dict[str, str]]
+    dependents: list[ReachedFromSide]
+    realizations: list[ReachedFromSide]
+    risks: list[ReachedFromSide]
+    shared_realizations: list[ReachedFromBoth]
+    inherited: list[ReachedFromBoth]
+
+
+class Event(TypedDict):
+    seq: int
+    type: str
+    data: dict[str, str | None]

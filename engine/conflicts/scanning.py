@@ -1,0 +1,75 @@
+"""`conflicts scan`: what a whole graph holds, shown or saved."""
+
+from functools import partial
+from typing import Any
+
+from ...formats.plain import counted
+from ...ontology.documents import Document
+from ...ontology.errors import InputError
+from ...queries.graph import Graph, of_type, with_status
+from ..context import Context
+from ..paging import Window
+from ..writes.draft import Draft
+from ..writes.path import Write, write
+from . import detection, lookup, reports, transitions
+from .detection import Precedents, Rescore
+from .identity import content
+
+
+def scan(
+    context: Context, similar: int, save: bool, rescore: Rescore | None, window: Window
+) -> Any:
+    if similar < 0:
+        message = f"The number of similar pairs, {similar}, is negative."
+        raise InputError("bad-value", message, "Give 0 or more.")
+    if save:
+        context.writable_store()
+    context.progress("Scanning", 0, None)
+    with context.reading() as graph:
+        found = detection.scan(graph, similar, rescore)
+        precedents = Precedents(graph, of_type(graph, "conflict"))
+        shown = [_current(precedents, conflict) for conflict in found]
+        page = window.page(
+            reports.ranked(shown), partial(reports.describe, graph), notes=_left_out(graph)
+        )
+    if not save:
+        return page
+    # The search ran outside the writer's lock, so each pair is looked at again under it.
+    saved = write(context, Write("scan", lambda draft: _save(draft, reports.ranked(found))))
+    return page | {"saved": len(saved["ids"]), "tx": saved["tx"]}
+
+
+def _current(precedents: Precedents, found: Document) -> Document:
+    """The stored conflict if it tells all that was found; else the found one, under its id."""
+    stored = precedents.stored(*lookup.sides(found.fields))
+    if stored is None:
+        return found
+    return stored if _covers(stored, found) else found._replace(id=stored.id)
+
+
+def _covers(stored: Document, found: Document) -> bool:
+    is_known = reports.proof_kinds(found.fields) <= reports.proof_kinds(stored.fields)
+    return stored.fields["status"] == "open" and (is_known or stored.fields.get("blocking", False))
+
+
+def _save(draft: Draft, found: list[Document]) -> None:
+    graph = draft.graph
+    ids = {id for conflict in found for id in lookup.sides(conflict.fields)}
+    draft.fetch([*ids, *(conflict.id for conflict in found)])
+    precedents = Precedents.among(graph, ids)
+    living, numbers = lookup.live(graph, of_type(graph, "decision")), graph.numbers(ids)
+    for conflict in found:
+        pair = lookup.sides(conflict.fields)
+        a, b = map(draft.get, pair)
+        if not (a and b and all(numbers[id] in living for id in pair)):
+            continue
+        stored = precedents.stored(*pair)
+        is_settled = precedents.settle(content(a), content(b), conflict.fields["evidence"])
+        if not (is_settled or (stored and _covers(stored, conflict))):
+            transitions.store(draft, conflict, stored)
+
+
+def _left_out(graph: Graph) -> list[str]:
+    unknown = len(with_status(graph, "decision", "unknown"))
+    note = f"Left out: {counted(unknown, 'decision')} of unknown status. See --assume-status."
+    return [note] if unknown else []

@@ -1,0 +1,79 @@
+"""How far two decisions share a scope, and how much a conflict between them would matter."""
+
+from ...ontology.documents import Fields
+from ...ontology.vocabulary import LAYERS
+
+SEVERITIES = ("LOW", "MEDIUM", "HIGH")
+LOW, MEDIUM, HIGH = range(3)
+DISJOINT = 0.3
+CLOSE = 0.6
+"""From this confidence up, a pair goes to a model."""
+
+_MATRIX = {
+    # architecture, design, planning
+    "TECH_STACK_CHOICE": (HIGH, HIGH, MEDIUM),
+    "DESIGN_PATTERN": (HIGH, MEDIUM, LOW),
+    "API_CONTRACT": (HIGH, MEDIUM, LOW),
+    "SCOPE_BOUNDARY": (MEDIUM, MEDIUM, LOW),
+    "REQUIREMENT_CHOICE": (MEDIUM, LOW, LOW),
+}
+_CELLS = {
+    (kind, layer): cell
+    for kind, row in _MATRIX.items()
+    for layer, cell in zip(LAYERS, row, strict=True)
+}
+
+
+def domain_of(decision: Fields) -> str:
+    return decision.get("domain", "").lower()
+
+
+def layer_of(decision: Fields) -> str:
+    return decision.get("layer", "").lower()
+
+
+def services_of(decision: Fields) -> frozenset[str]:
+    """Empty for a platform-wide decision."""
+    return frozenset(service.lower() for service in decision.get("services", ()))
+
+
+def are_apart(a: Fields, b: Fields) -> bool:
+    """Whether both name services, and share none."""
+    ours, theirs = services_of(a), services_of(b)
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def confidence(a: Fields, b: Fields) -> float:
+    if not domain_of(a) or domain_of(a) != domain_of(b):
+        return 0.0
+    if layer_of(a) != layer_of(b):
+        return 0.4
+    ours, theirs = services_of(a), services_of(b)
+    if not (ours and theirs):
+        return 0.8 if ours or theirs else 0.9
+    if ours == theirs:
+        return 1.0
+    return 0.7 if ours & theirs else DISJOINT
+
+
+def severity(a: Fields, b: Fields) -> str:
+    """The higher of the two matrix cells, raised to the floors."""
+    return SEVERITIES[max(_level(a), _level(b))]
+
+
+def shifted(severity: str, confidence: float, shift: int) -> str:
+    """A severity after a model's shift, which never lifts disjoint services to HIGH."""
+    level = SEVERITIES.index(severity)
+    if not confidence:
+        return severity
+    ceiling = max(level, MEDIUM) if confidence == DISJOINT else HIGH
+    return SEVERITIES[min(max(level + shift, LOW), ceiling)]
+
+
+def _level(decision: Fields) -> int:
+    layer = layer_of(decision)
+    return max(
+        _CELLS.get((decision.get("kind", ""), layer), LOW),
+        LOW if decision.get("services") else MEDIUM,
+        HIGH if layer == "architecture" else LOW,
+    )
