@@ -11,6 +11,5 @@ def optional(module: str, extra: str) -> Any:
         return import_module(module)
     except ImportError:
         message = f"This needs {module}, which is not installed."
-        raise InputError(
-            "missing-extra", message, f"Run `pip install 'decisis[{extra}]'`."
-        ) from None
+        hint = f"Run `pip install 'decisis[{extra}]'`."
+        raise InputError("missing-extra", message, hint) from None

@@ -145,7 +145,8 @@ def _refusal(response: Any) -> SlackError:
     data = getattr(response, "data", None)
     reason = data.get("error") if isinstance(data, dict) else None
     if status == 429 or reason == "ratelimited":
-        wait = {name.lower(): value for name, value in response.headers.items()}.get("retry-after")
-        return SlackError("ratelimited", int(wait) if str(wait).isdecimal() else 30)
+        headers = {name.lower(): str(value) for name, value in response.headers.items()}
+        wait = headers.get("retry-after", "")
+        return SlackError("ratelimited", int(wait) if wait.isdecimal() else 30)
     is_code = isinstance(reason, str) and re.fullmatch(r"\w{1,60}", reason)
     return SlackError(str(reason) if is_code else f"an answer that cannot be read (HTTP {status})")

@@ -34,7 +34,7 @@ def list_events(context: Context, after: int, window: Window) -> Any:
 
 
 def deliver(context: Context, webhook: Webhook) -> int:
-    """Sends the next events in order, and counts them. A failure is raised, and tried again later."""
+    """Sends the next events in order, and counts them. After a failure it rests, then retries."""
     # A receiver's address may hold a secret, so the store knows it by a digest.
     name = f"{_TOPIC} {sha256(webhook.url.encode()).hexdigest()[:16]}"
     lease, sent = Lease(context, name), 0

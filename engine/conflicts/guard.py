@@ -35,6 +35,7 @@ def follow_decisions(draft: Draft) -> None:
         if conflict.fields.get("lapsed") and not ending:
             conflict = transitions.reopen(draft, conflict)
         if conflict.fields["status"] != "open":
+            _keep_rejection(draft, conflict, endings)
             continue
         if conflict.fields.get("blocking"):
             _protect(draft, conflict)
@@ -128,13 +129,27 @@ def _protect(draft: Draft, conflict: Document) -> None:
             message = f"{id} is a side of the open blocking {conflict.id}, so it cannot be removed."
             raise _refusal(conflict, message)
     was, now = _as("decision", draft.before(held)), _as("decision", draft.get(held))
-    if now is None or now == was or (was and was.fields["status"] in TOOK_EFFECT):
+    if now is None or now == was or _took_effect(was):
         return
     if (status := now.fields["status"]) not in ("proposed", "rejected"):
         raise _refusal(conflict, f"{held} is held by {conflict.id}, so it cannot become {status}.")
     if was and status == "proposed" and not _says_the_same(was, now):
         message = f"{held} is held by {conflict.id}, so what it decides cannot change."
         raise _refusal(conflict, message)
+
+
+def _keep_rejection(draft: Draft, conflict: Document, endings: dict[str, str]) -> None:
+    """A decision that was turned down at the gate cannot come back as one that once passed it."""
+    held, other = lookup.sides(conflict.fields)
+    if conflict.fields.get("lapsed") and conflict.fields.get("blocking") and other not in endings:
+        was, now = _as("decision", draft.before(held)), _as("decision", draft.get(held))
+        if _took_effect(now) and not _took_effect(was):
+            message = f"{held} never got past {conflict.id}, so it cannot have taken effect."
+            raise RefusedError("conflict-gate", message, "Record it again.", findings=[])
+
+
+def _took_effect(decision: Document | None) -> bool:
+    return decision is not None and decision.fields["status"] in TOOK_EFFECT
 
 
 def _says_the_same(was: Document, now: Document) -> bool:

@@ -93,6 +93,8 @@ def _record(draft: Draft, fields: Fields, supersedes: str | None) -> None:
     decision = _recorded_before(draft.graph, fields, old and old.id)
     if decision:
         draft.note(f"{decision.id} says this already, so no decision is added.")
+        if old and old.id not in decision.merged().get("supersedes", ()):
+            draft.note(f"It does not supersede {old.id}; `decisis supersede` makes it.")
     else:
         decision = _new_decision(draft.graph, fields | _succession(old))
         draft.put(decision)

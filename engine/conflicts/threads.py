@@ -15,7 +15,7 @@ from .wording import USAGE, explain
 
 _TOPIC = "slack"
 # The thread is lost for good, so a decision that is still held needs a new one.
-_GONE = ("thread_not_found", "message_not_found", "channel_not_found", "is_archived")
+_GONE = ("thread_not_found", "message_not_found", "is_archived")
 
 
 @dataclass
@@ -77,7 +77,8 @@ class _Conversation:
                 self._listen()
                 self._catch_up()
         except SlackError as error:
-            if self._progress.ts and error.reason in _GONE:
+            is_out_of_reach = self._progress.is_over and error.reason == "channel_not_found"
+            if self._progress.ts and (error.reason in _GONE or is_out_of_reach):
                 self._lease.remember(_TOPIC, {self._id: None})
             raise
         if self._progress.is_over:
