@@ -8,7 +8,14 @@ from .native import write_json, write_yaml
 
 Writer = Callable[[Iterable[Document]], str]
 
-WRITERS: dict[str, Writer] = {"yaml": write_yaml, "json": write_json}
+
+def _write_dmn(documents: Iterable[Document]) -> str:
+    from .dmn.writing import write_dmn
+
+    return write_dmn(documents)
+
+
+WRITERS: dict[str, Writer] = {"yaml": write_yaml, "json": write_json, "dmn": _write_dmn}
 
 
 def writer_for(format: str) -> Writer:

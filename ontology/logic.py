@@ -2,21 +2,62 @@
 
 from typing import Any
 
-from .values import Kind, one_of, read_mapping
+from .values import Kind, one_of, read_mapping, read_text, spelling_key
 
 # The key that a body given as a bare value (`logic_body: "..."`) stands for.
-_MAIN_KEY = {"predicate": None, "table": "rows", "llm": "instruction", "code": "function"}
+_MAIN_KEY = {
+    "predicate": None,
+    "table": "rows",
+    "llm": "instruction",
+    "code": "function",
+    "expression": "text",
+}
+_OTHER_KEYS = {
+    "predicate": ("key", "op", "value", "all", "any", "not", "then", "else", "domains"),
+    "table": ("hit", "default", "domains", "outputs", "values"),
+    "llm": ("domains",),
+    "code": ("domains",),
+    "expression": ("language", "outputs"),
+}
+_SHAPES = {"rows": list, "outputs": list, "domains": dict, "values": dict}
 _STYLE = one_of(*_MAIN_KEY)
 
 
 def read_logic(value: Any) -> dict[str, Any]:
-    logic = read_mapping(value)
+    """The stored form, which is what was written, once every cell has been understood."""
+    from .rules.scalars import exact
+    from .rules.tables import HIT, LogicReader
+
+    logic = {spelling_key(key): item for key, item in read_mapping(exact(value)).items()}
     if "style" not in logic:
         raise ValueError(f"logic needs a style: one of {', '.join(_MAIN_KEY)}")
     logic["style"] = style = _STYLE.read(logic["style"])
-    if (key := _MAIN_KEY[style]) and key not in logic:
-        raise ValueError(f"logic of style {style} needs `{key}`")
+    _check_keys(logic, style)
+    if "hit" in logic:
+        logic["hit"] = HIT.read(logic["hit"])
+    for key in logic.keys() & {"instruction", "function", "text", "language"}:
+        logic[key] = read_text(logic[key])
+    lines = [getattr(row, "line", None) for row in value.get("rows", ())]
+    reader = LogicReader({"logic": logic}, lines)
+    if style == "table":
+        reader.table()
+    elif style == "predicate":
+        reader.predicate()
     return logic
+
+
+def _check_keys(logic: dict[str, Any], style: str) -> None:
+    from .rules.domains import refuse_unknown_keys
+
+    main = _MAIN_KEY[style]
+    if main and logic.get(main) is None:
+        raise ValueError(f"logic of style {style} needs `{main}`")
+    refuse_unknown_keys(logic, filter(None, ("style", main, *_OTHER_KEYS[style])))
+    for key, shape in _SHAPES.items():
+        if key in logic and not isinstance(logic[key], shape):
+            raise ValueError(f"`{key}` must be a {'list' if shape is list else 'mapping'}")
+    if not all(isinstance(output, dict) for output in logic.get("outputs", ())):
+        raise ValueError("each of `outputs` is a mapping, such as {name: rate}")
 
 
 def join_logic(style: Any, body: Any) -> dict[str, Any]:

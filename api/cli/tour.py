@@ -31,10 +31,16 @@ STEPS = (
         "suggest-placement domain/payments decision/routing outcome/refer outcome/reject --limit 3",
         0,
     ),
+    (
+        "Payments and support each have a refund rule. Do they agree?",
+        "prove refund-route goodwill-refund",
+        1,
+    ),
     ("What if the refund policy were withdrawn?", "revoke refund-policy --dry-run", 0),
 )
 NEXT = (
     "why refund-route",
+    "eval refund-route --input amount=150",
     "aspect-anomalies",
     "governs services/checkout/cart.py",
     "query 'decisions where in force on 2024-06-01 | count by domain'",
@@ -64,7 +70,7 @@ def _copy_example(folder: Path | None) -> Path:
         raise InputError("file-exists", f"{folder} is not empty.", "Name a new folder, or none.")
     example = Path(data.__file__).with_name("larkspur")
     for source in example.rglob("*.*"):
-        if source.suffix in (".md", ".toml", ".yaml"):
+        if source.suffix in (".csv", ".md", ".toml", ".yaml"):
             copy = folder / source.relative_to(example)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, copy)

@@ -1,1 +1,1 @@
-"""Logic."""
+"""Running a rule's logic, and proving things about it."""

@@ -11,8 +11,8 @@ from ..output import print_json, wants_json, write
 from ..progress import end_progress
 
 
-@command("export", "export", "export --format json")
-@click.option("--format", metavar="FORMAT", help="yaml (the default) or json.")
+@command("export", "export", "export --format json", "export --format dmn")
+@click.option("--format", metavar="FORMAT", help="yaml (the default), json or dmn.")
 @reads
 def export(base: KnowledgeBase, format: str | None) -> None:
     """Print the whole knowledge base as one document."""

@@ -1,0 +1,175 @@
+"""The inputs on which two tables answer differently: two rules, or two versions of one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ...formats.plain import one_line, to_json
+from ...ontology.rules.naming import fitting, is_placed
+from ...ontology.rules.tables import SINGLE_HITS, Answer, Table, table_of
+from .bits import members, stretch
+from .matching import Hit, decide, result_of
+from .proofs import Problem, first_few, forbids_overlap, problem, rivals, verdict_on
+from .space import BUDGET, Box, Placed, Space, intersection
+
+Fields = Mapping[str, Any]
+_REFUSED = Hit((), (), "refused")
+_FAILURES = {"gap": "no answer", "overlap": "an overlap", "refused": "a refusal of the input"}
+
+
+class _Case(NamedTuple):
+    """What a table does with the inputs in `box` that none of `unless` covers."""
+
+    box: Box
+    unless: int
+    meaning: Any
+
+
+def compare(
+    sides: Sequence[Fields], names: Sequence[str], versions: bool = False, budget: int = BUDGET
+) -> dict[str, Any]:
+    """Two rules disagree where both answer. Between `versions`, a new or lost answer counts too."""
+
+    def search(notes: list[str]) -> Iterator[Problem]:
+        tables = [_table(*side) for side in zip(sides, names, strict=True)]
+        found = Comparison(tables, names, versions, budget).disagreements()
+        return first_few(found, "disagreements", notes)
+
+    return verdict_on(search, budget)
+
+
+def _table(fields: Fields, name: str) -> Table:
+    try:
+        return table_of(fields)
+    except ValueError as error:
+        raise ValueError(f"{error} ({name})") from None
+
+
+class Comparison:
+    def __init__(
+        self, tables: Sequence[Table], names: Sequence[str], versions: bool, budget: int
+    ) -> None:
+        self._tables = _with_shared_keys(*tables)
+        self._names = names
+        self._versions = versions
+        self._by_outcome = all(table.outcomes for table in tables)
+        self._space = Space(self._tables, budget)
+
+    def disagreements(self) -> Iterator[Problem]:
+        first, second = self._tables
+        if repr(first) == repr(second):
+            return
+        single = first.hit in SINGLE_HITS and second.hit in SINGLE_HITS
+        for box, hits in self._by_rows() if single else self._by_regions():
+            yield self._problem(box, hits)
+        for key in first.domains.keys() & second.domains.keys() if self._versions else ():
+            a, b = first.domains[key], second.domains[key]
+            if (a.type, a.whole, a.optional) != (b.type, b.whole, b.optional):
+                raise ValueError(f"the type of {key} has changed")
+
+    def _by_rows(self) -> Iterator[tuple[Box, Sequence[Hit]]]:
+        """Where one row decides, only rows that meet need to be compared."""
+        space, (left, right) = self._space, self._space.placed
+        theirs = list(self._cases(right))
+        by_row, others = theirs[: len(right.table.rows)], theirs[len(right.table.rows) :]
+        for case in self._cases(left):
+            met = (space.meeting(case.box) & right.rows) >> right.first
+            space.spend(met.bit_count() + len(others))
+            for other in [*(by_row[row] for row in members(met)), *others]:
+                if self._differ(case.meaning, other.meaning):
+                    shared = intersection(case.box, other.box)
+                    for box in space.all_uncovered(shared, case.unless | other.unless):
+                        yield box, self._hits_at(box)
+
+    def _by_regions(self) -> Iterator[tuple[Box, Sequence[Hit]]]:
+        for box, inside in self._space.regions():
+            self._space.spend(10 + 3 * inside.bit_count())
+            hits = self._hits(inside)
+            if self._differ(*map(self._meaning, self._tables, hits)):
+                yield box, hits
+
+    def _cases(self, placed: Placed) -> Iterator[_Case]:
+        space, table, first = self._space, placed.table, placed.first
+
+        def case(box: Box, unless: int, hit: Hit) -> _Case:
+            return _Case(box, unless, self._meaning(table, hit))
+
+        ahead = rivals(table)
+        for row, unless in enumerate(ahead):
+            if table.hit == "any":  # of rows that agree, the first speaks for all
+                unless |= stretch(0, row)
+            yield case(space.boxes[first + row], unless << first, decide(table, 1 << row))
+        yield case(space.boxes[placed.accepted], placed.rows, decide(table, 0))
+        if not self._versions:
+            return
+        yield case(space.everything, 1 << placed.accepted, _REFUSED)
+        for row, forbidden in enumerate(ahead if forbids_overlap(table) else ()):
+            for other in members(space.neighbours(first + row) >> first & forbidden):
+                space.spend(20)
+                if other > row:
+                    box = intersection(space.boxes[first + row], space.boxes[first + other])
+                    yield case(box, 0, decide(table, 1 << row | 1 << other))
+
+    def _hits_at(self, box: Box) -> list[Hit]:
+        return self._hits(self._space.meeting(self._space.point_in(box)))
+
+    def _hits(self, inside: int) -> list[Hit]:
+        return [
+            decide(placed.table, (inside & placed.rows) >> placed.first)
+            if inside >> placed.accepted & 1
+            else _REFUSED
+            for placed in self._space.placed
+        ]
+
+    def _meaning(self, table: Table, hit: Hit) -> Any:
+        """What counts as the same answer. None is no answer."""
+        if hit.failure or not all(answer.declared for answer in hit.answers):
+            return None
+        result = result_of(table, hit)
+        if self._by_outcome and not self._versions:
+            return frozenset(result["outcomes"])
+        return to_json(result["outcomes"]), Answer(None, result["value"]).identity
+
+    def _differ(self, a: Any, b: Any) -> bool:
+        return a != b and (self._versions or (a is not None and b is not None))
+
+    def _problem(self, box: Box, hits: Sequence[Hit]) -> Problem:
+        answers = [
+            {
+                "of": name,
+                **result_of(table, hit),
+                **({"failure": hit.failure} if hit.failure else {}),
+            }
+            for name, table, hit in zip(self._names, self._tables, hits, strict=True)
+        ]
+        first, second = (f"{answer['of']} gives {_say(answer)}" for answer in answers)
+        found = problem("disagreement", f"{first}, but {second}.", self._space, box, [])
+        return found | {"rows": answers[0]["rows"], "answers": answers}
+
+
+def _say(answer: Mapping[str, Any]) -> str:
+    if "failure" in answer:
+        return _FAILURES[answer["failure"]]
+    outcomes, value = answer["outcomes"], answer["value"]
+    plain = outcomes and value in (outcomes, outcomes[0])
+    return one_line(", ".join(outcomes) if plain else to_json(value), 200)
+
+
+def _with_shared_keys(first: Table, second: Table) -> tuple[Table, Table]:
+    """`amount` in one is `refund/amount` in the other, just as `eval` would take it."""
+    shared: dict[str, str] = {}
+    for key in second.domains:
+        found = fitting(key, first.domains)
+        if len(found) > 1 or (found and len(fitting(found[0], second.domains)) > 1):
+            raise ValueError(f"it is unclear which input of the one is {key} of the other")
+        if found:
+            shared[key] = shared[found[0]] = key if is_placed(key) else found[0]
+    return _renamed(first, shared), _renamed(second, shared)
+
+
+def _renamed(table: Table, names: Mapping[str, str]) -> Table:
+    rows = [
+        row._replace(tests=tuple((names.get(key, key), test) for key, test in row.tests))
+        for row in table.rows
+    ]
+    domains = {names.get(key, key): domain for key, domain in table.domains.items()}
+    return table._replace(rows=rows, domains=domains)

@@ -1,0 +1,175 @@
+"""Answering a rule: finding its inputs among those given, or in the rules that it depends on."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from pyroaring import BitMap
+
+from ...formats.batches import Untyped, shown
+from ...ontology import facts
+from ...ontology.documents import Fields
+from ...ontology.errors import DecisisError, InputError, nearest, quote
+from ...ontology.keywords import name_of
+from ...ontology.limits import NESTING
+from ...ontology.rules.domains import Domain
+from ...ontology.rules.naming import fitting
+from ...ontology.rules.scalars import LONG_NUMBER
+from ...queries.graph import Graph, edges, marked, reachable
+from .outside import Permissions
+from .running import Program, program_of
+
+Result = dict[str, Any]
+
+
+class Evaluator:
+    """A rule or computation as a function of its inputs. It no longer needs the store."""
+
+    def __init__(self, id: str, fields: Fields, permissions: Permissions) -> None:
+        self.id = id
+        self._fields = fields
+        self._permissions = permissions
+        self._needs: list[Evaluator] = []
+
+    @classmethod
+    def of(cls, graph: Graph, node: int, permissions: Permissions) -> "Evaluator":
+        start = BitMap([node])
+        nodes = start | reachable(graph, "depends_on", start) & marked(graph, facts.LOGIC)
+        found = graph.documents(nodes).items()
+        made = {n: cls(document.id, document.merged(), permissions) for n, document in found}
+        for dependent, needs in edges(graph, "depends_on", nodes).items():
+            made[dependent]._needs = [made[need] for need in needs if need in made]
+        _ = made[node]._program  # what cannot run says so now, not once for every input
+        return made[node]
+
+    def __call__(self, inputs: Mapping[str, Any]) -> Result:
+        if type(inputs) is not dict and not isinstance(inputs, Mapping):
+            message = f"The inputs must be a mapping of names to values, not {quote(inputs)}."
+            raise InputError("bad-input", message, 'Write them as {"amount": 120}.')
+        program = self._program
+        if inputs.keys() == program.domains.keys():
+            return self._run(program, dict(inputs))
+        call = _Call(dict(_flattened(inputs)))
+        result = self._answer(call, ())
+        if required := [done for id, done in call.results.items() if id != self.id]:
+            result["required"] = required
+        if ignored := [quote(name) for name in inputs if not call.has_used(str(name))]:
+            result["notes"] = [f"Not read by {self.id}: {', '.join(ignored)}."]
+        return result
+
+    def each(self, records: Iterable[tuple[int, Mapping[str, Any]]]) -> dict[str, Any]:
+        """Answers numbered inputs. One that fails has `error`, and the rest still run."""
+        items = []
+        for line, inputs in records:
+            try:
+                outcome = self(inputs)
+                outcome.pop("notes", None)
+            except DecisisError as error:
+                outcome = {"error": error.to_json()["error"]}
+            items.append({"line": line, "inputs": shown(inputs), **outcome})
+        failed = sum("error" in item for item in items)
+        return {"items": items, "total": len(items), "next_cursor": None, "failed": failed}
+
+    def reads(self, name: str) -> bool:
+        """Whether it, or a rule that it depends on, has an input of this name."""
+        rules: list[Evaluator] = [self]
+        for rule in rules:
+            rules += (need for need in rule._needs if need not in rules)
+            logic = rule._fields["logic"]
+            if rule is self or logic["style"] in ("predicate", "table"):
+                with suppress(DecisisError):
+                    if fitting(name, rule._program.domains):
+                        return True
+        return False
+
+    @cached_property
+    def _program(self) -> Program:
+        return program_of(self.id, self._fields, self._permissions)
+
+    def _answer(self, call: "_Call", path: tuple[str, ...]) -> Result:
+        if self.id in path or len(path) > NESTING:
+            message = f"{' needs '.join([*path, self.id])}, which is a cycle or too long a chain."
+            raise InputError("dependency-cycle", message, "Give one of these values as an input.")
+        if self.id not in call.results:
+            program = self._program
+            given = call.take(program.domains)
+            for key, domain in program.domains.items():
+                if key not in given:
+                    given[key] = self._obtain(key, domain, call, (*path, self.id))
+            call.results[self.id] = self._run(program, given)
+        return call.results[self.id]
+
+    def _obtain(self, key: str, domain: Domain, call: "_Call", path: tuple[str, ...]) -> Any:
+        offers = [(need, pick) for need in self._needs if (pick := need._offer(key))]
+        if len(offers) > 1:
+            message = f"{key} could come from {' or '.join(need.id for need, _ in offers)}."
+            raise InputError("ambiguous-input", message, "Give it as an input, or rename one.")
+        if offers:
+            need, pick = offers[0]
+            return pick(need._answer(call, path)["value"])
+        if domain.optional:
+            return None
+        hint = f"Give it, as in --input {name_of(key)}=VALUE."
+        if close := nearest(name_of(key), [n for n in call.given if not call.has_used(n)], 1):
+            hint = f"Is {quote(close[0])} meant for it?"
+        raise InputError("missing-input", f"{self.id} needs the input {key}.", hint)
+
+    def _offer(self, key: str) -> Callable[[Any], Any] | None:
+        """How its value gives the input `key` of a dependent, if it does."""
+        fields = self._fields
+        own = [name_of(self.id), *filter(None, [fields.get("title")])]
+        columns = [o["name"] for o in fields["logic"].get("outputs", ()) if o.get("name")]
+        if len(columns) < 2:
+            names = [*own, *columns, *fields.get("produces", ())]
+            return (lambda value: value) if fitting(key, names) else None
+        for column in columns:
+            if fitting(key, [column, *(f"{name}.{column}" for name in own)]):
+                return lambda value, name=column: value.get(name) if type(value) is dict else value
+        return None
+
+    def _run(self, program: Program, given: dict[str, Any]) -> Result:
+        values = {}
+        for key, domain in program.domains.items():
+            try:
+                if type(given[key]) is Untyped:
+                    given[key] = given[key].as_json(domain)
+                values[key] = domain.read(given[key])
+            except ValueError as error:
+                joint = " " if str(error).startswith("must") else ": "
+                message = f"The input {key} of {self.id}{joint}{error}."
+                raise InputError("bad-input", message, "Correct the value.") from None
+        return {"id": self.id, **program.run(values, given)}
+
+
+class _Call:
+    """One evaluation: what was given, what of it was read, and what has been answered."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        self.given = given
+        self.results: dict[str, Result] = {}
+        self._used: set[str] = set()
+
+    def has_used(self, name: str) -> bool:
+        return any(used == name or used.startswith(f"{name}.") for used in self._used)
+
+    def take(self, keys: Iterable[str]) -> dict[str, Any]:
+        sources: dict[str, str] = {}
+        for name in self.given:
+            found = fitting(name, keys)
+            if len(found) > 1:
+                message = f"The input {quote(name)} is ambiguous: it fits {' and '.join(found)}."
+                raise InputError("ambiguous-input", message, "Give its whole keyword.")
+            if found and sources.setdefault(found[0], name) != name:
+                message = f"{found[0]} is given twice: as {sources[found[0]]} and as {name}."
+                raise InputError("ambiguous-input", message, "Keep one of the two.")
+        self._used.update(sources.values())
+        return {key: self.given[name] for key, name in sources.items()}
+
+
+def _flattened(inputs: Mapping[Any, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
+    """DMN reads `claim.type` from `{"claim": {"type": ...}}`."""
+    for name, value in inputs.items():
+        yield ".".join((*path, str(name))), value
+        if isinstance(value, Mapping) and LONG_NUMBER not in value and len(path) < NESTING:
+            yield from _flattened(value, (*path, str(name)))

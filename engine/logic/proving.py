@@ -1,0 +1,69 @@
+"""`prove`: one rule, two rules, or one rule against another version of itself."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from ...ontology.documents import Document
+from ...ontology.errors import InputError, NotFoundError
+from ...queries.graph import Graph, document_of
+from ...queries.names import resolve_id
+from ..context import Context
+from ..project import absolute
+from ..store.log import Moment
+from .comparing import compare
+from .proofs import prove as prove_table
+from .space import BUDGET
+
+
+def prove(
+    context: Context,
+    name: str,
+    other: str | None,
+    against: Moment | os.PathLike[str] | None,
+    budget: int | None,
+) -> Any:
+    if other and against is not None:
+        message = "A rule is compared with another rule or with another version, not with both."
+        raise InputError("usage", message, "Leave one of them out.")
+    budget = BUDGET if budget is None else budget
+    with context.reading() as graph:
+        rules = [_with_logic(context, graph, each) for each in (name, other) if each is not None]
+    id, sides = rules[0].id, [rule.merged() for rule in rules]
+    if against is not None:
+        label, version = _other_version(context, id, against)
+        names = ("the present version", f"the version {label}")
+        return {"id": id, **compare([*sides, version.merged()], names, True, budget)}
+    if other is not None:
+        return {"id": id, "other": rules[1].id, **compare(sides, [id, rules[1].id], False, budget)}
+    return {"id": id, **prove_table(sides[0], budget)}
+
+
+def _with_logic(context: Context, graph: Graph, name: str) -> Document:
+    document = document_of(graph, resolve_id(graph, name, context.locate))
+    assert document
+    if "logic" not in document.fields:
+        hint = "Give it a predicate or a table under `logic`."
+        raise InputError("no-logic", f"{document.id} has no logic to prove.", hint)
+    return document
+
+
+def _other_version(
+    context: Context, id: str, against: Moment | os.PathLike[str]
+) -> tuple[str, Document]:
+    if isinstance(against, os.PathLike):
+        from ..sources.collections import Options
+        from ..sources.view import view_files
+
+        label = f"in {os.fspath(against)}"
+        view = view_files([absolute(against)], context.project, Options(), context.progress)
+        version = document_of(view.graph, id)
+    else:
+        label = f"at {'transaction ' * str(against).isdecimal()}{against}"
+        context.store("Proving against a transaction")
+        with replace(context, as_of=against).reading() as graph:
+            version = document_of(graph, id)
+    if version is None or "logic" not in version.fields:
+        hint = f"Name a file that states it, or a transaction from `decisis history {id}`."
+        raise NotFoundError("unknown-id", f"{id} has no logic {label}.", hint)
+    return label, version

@@ -1,0 +1,242 @@
+"""Tables as boxes in the space of their inputs, and searches for what the boxes leave uncovered.
+
+A box holds a set of atoms for each axis. A set of boxes is an int with a bit for each.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from operator import mul
+from typing import Any, NamedTuple
+
+from ...ontology.rules.tables import Table
+from .axes import Axis
+from .bits import RangeUnions, members, stretch, stretches, transpose
+from .matching import tests_by_input
+
+Box = tuple[int, ...]
+BUDGET = 3_000_000
+"""Steps, each about one look at a row. They are counted, so a verdict is the same everywhere."""
+_MOST_AXES = 500  # searches recurse once for each
+_BITS_PER_STEP = 1_000  # so the budget bounds memory too
+_RECENT = 16
+
+
+class OverBudgetError(Exception):
+    pass
+
+
+class Placed(NamedTuple):
+    """Where a table's boxes are in a space: one for each row, then one for all that it accepts."""
+
+    table: Table
+    first: int
+
+    @property
+    def rows(self) -> int:
+        return stretch(self.first, self.accepted)
+
+    @property
+    def accepted(self) -> int:
+        return self.first + len(self.table.rows)
+
+
+class Space:
+    def __init__(self, tables: Sequence[Table], budget: int) -> None:
+        self._left = budget
+        size = sum(len(table.rows) + 1 for table in tables)
+        self.spend(size * size // _BITS_PER_STEP)
+        cells = [tests_by_input(table) for table in tables]
+        keys = dict.fromkeys(key for table in tables for key in table.domains)
+        if len(keys) > _MOST_AXES:
+            raise OverBudgetError
+        self.axes = [
+            Axis(
+                key,
+                [table.domains[key] for table in tables if key in table.domains],
+                [test for each in cells for tests in each.get(key, ()) for test in tests],
+            )
+            for key in keys
+        ]
+        self.spend(size * sum(axis.size for axis in self.axes) // _BITS_PER_STEP)
+        self.everything: Box = tuple(axis.everything for axis in self.axes)
+        self.boxes: list[Box] = []
+        self.placed = [self._place(*pair) for pair in zip(tables, cells, strict=True)]
+        self._fixed = len(self.boxes)
+        self._at = [self._boxes_at(index) for index in range(len(self.axes))]
+        self._ranges = [RangeUnions(at) for at in self._at]
+        self._touching: list[dict[int, int]] = [{} for _ in self.axes]
+        self._neighbours: dict[int, int] = {}
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise OverBudgetError
+
+    def point_in(self, box: Box) -> Box:
+        """Where the box's witness is."""
+        return tuple(1 << axis.pick(atoms) for axis, atoms in zip(self.axes, box, strict=True))
+
+    def witness(self, box: Box) -> dict[str, Any]:
+        return {axis.key: axis.sample(atoms) for axis, atoms in zip(self.axes, box, strict=True)}
+
+    def describe(self, box: Box) -> dict[str, str]:
+        """The box as a row's `when`."""
+        pairs = zip(self.axes, box, strict=True)
+        return {axis.key: axis.describe(atoms) for axis, atoms in pairs if atoms != axis.everything}
+
+    def meeting(self, box: Box) -> int:
+        """The boxes that share a point with this one."""
+        found = stretch(0, len(self.boxes))
+        for index, atoms in enumerate(box):
+            found &= self._touch(index, atoms)
+        return found
+
+    def neighbours(self, number: int) -> int:
+        if number not in self._neighbours:
+            self._neighbours[number] = self.meeting(self.boxes[number]) & ~(1 << number)
+        return self._neighbours[number]
+
+    def uncovered(self, box: Box, covers: int) -> Box | None:
+        """A box inside `box` that none of `covers` touches, or None if they cover it."""
+        if not all(box):
+            return None
+        covers &= self.meeting(box)
+        if not covers:
+            return box
+        point = _Search(self, box, covers).find(0, covers)
+        return None if point is None else self._grow(point, box, covers)
+
+    def all_uncovered(self, box: Box, covers: int) -> Iterator[Box]:
+        """Disjoint boxes that together are what `covers` leave of `box`."""
+        while (found := self.uncovered(box, covers)) is not None:
+            yield found
+            if found == box:
+                return
+            covers |= self.add(found)
+
+    def add(self, box: Box) -> int:
+        bit = 1 << len(self.boxes)
+        self.boxes.append(box)
+        for at, atoms in zip(self._at, box, strict=True):
+            for atom in members(atoms):
+                at[atom] |= bit
+        return bit
+
+    def regions(self) -> Iterator[tuple[Box, int]]:
+        """Each set of boxes that some point lies in, with a box of such points."""
+        seen = set[tuple[int, int]]()
+
+        def split(box: Box, live: int) -> Iterator[tuple[Box, int]]:
+            if len(box) == len(self.axes):
+                yield box, live
+                return
+            for part, atoms in self.parts(len(box), self.everything[len(box)], live).items():
+                if (len(box), part) not in seen:
+                    seen.add((len(box), part))
+                    yield from split((*box, atoms), part)
+
+        return split((), stretch(0, self._fixed))
+
+    def parts(self, index: int, atoms: int, live: int) -> dict[int, int]:
+        """The atoms of one axis, grouped by which of the live boxes hold them."""
+        self.spend(atoms.bit_count() + 3)
+        at, groups = self._at[index], defaultdict[int, int](int)
+        for atom in members(atoms):
+            groups[at[atom] & live] |= 1 << atom
+        return groups
+
+    def _grow(self, point: Box, within: Box, covers: int) -> Box:
+        box = list(point)
+        touching = [self._touch(index, atoms) for index, atoms in enumerate(box)]
+        for index in range(len(box)):
+            in_line = covers
+            for other in (*touching[:index], *touching[index + 1 :]):
+                in_line &= other
+            box[index] = self.parts(index, within[index], in_line)[0]
+            touching[index] = self._touch(index, box[index])
+        return tuple(box)
+
+    def _touch(self, index: int, atoms: int) -> int:
+        found = self._touching[index].get(atoms)
+        if found is None:
+            found = 0
+            for start, stop in stretches(atoms):
+                found |= self._ranges[index].union(start, stop)
+            self._touching[index][atoms] = found
+        for added in range(self._fixed, len(self.boxes)):
+            found |= bool(self.boxes[added][index] & atoms) << added
+        return found
+
+    def _place(self, table: Table, cells: dict[str, Any]) -> Placed:
+        placed, columns = Placed(table, len(self.boxes)), []
+        for axis in self.axes:
+            domain = table.domains.get(axis.key)
+            admitted = axis.admitted(domain) if domain else axis.everything
+            column = [admitted] * (len(table.rows) + 1)
+            for tests, rows in cells.get(axis.key, {}).items():
+                atoms = admitted
+                for test in tests:
+                    atoms &= axis.passing(test)
+                for row in members(rows):
+                    column[row] = atoms
+            columns.append(column)
+        self.boxes += zip(*columns, strict=True) if columns else [()] * (len(table.rows) + 1)
+        return placed
+
+    def _boxes_at(self, index: int) -> list[int]:
+        by_atoms = defaultdict[int, int](int)
+        for number, box in enumerate(self.boxes):
+            by_atoms[box[index]] |= 1 << number
+        return transpose(by_atoms, self.axes[index].size)
+
+
+def intersection(a: Box, b: Box) -> Box:
+    return tuple(x & y for x, y in zip(a, b, strict=True))
+
+
+class _Search:
+    """Splits a box axis by axis, keeping the covers that are still live.
+
+    Covers that do not overlap fill a box exactly when their volumes add up to its own, which
+    settles a well-made table without splitting it at all.
+    """
+
+    def __init__(self, space: Space, box: Box, covers: int) -> None:
+        space.spend(covers.bit_count() * len(box) // 2)
+        self._space = space
+        self._box = box
+        self._covered = set[tuple[int, int]]()
+        self._volumes = {
+            number: _volumes(intersection(space.boxes[number], box)) for number in members(covers)
+        }
+        self._room = _volumes(box)
+
+    def find(self, index: int, live: int) -> Box | None:
+        if not live:
+            return self._box[index:]
+        if (index, live) in self._covered or self._is_filled(index, live):
+            return None
+        parts = self._space.parts(index, self._box[index], live)
+        covered: list[int] = []
+        for part in sorted(parts, key=int.bit_count):
+            # More covers cannot open a hole that fewer have closed.
+            if not any(fewer & part == fewer for fewer in covered[-_RECENT:]):
+                if (rest := self.find(index + 1, part)) is not None:
+                    return (parts[part], *rest)
+                covered.append(part)
+        self._covered.add((index, live))
+        return None
+
+    def _is_filled(self, index: int, live: int) -> bool:
+        numbers = list(members(live))
+        self._space.spend(len(numbers))
+        volumes, room = [self._volumes[number][index] for number in numbers], self._room[index]
+        if sum(volumes) < room:
+            return False
+        return room in volumes or not any(self._space.neighbours(n) & live for n in numbers)
+
+
+def _volumes(box: Box) -> list[int]:
+    """How many atoms a box holds from each axis on."""
+    return list(accumulate(map(int.bit_count, reversed(box)), mul, initial=1))[::-1]
