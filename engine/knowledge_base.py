@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from . import arguments, reads
 from .arguments import Day, NativeInput
 from .context import Context, Progress
+from .exchange.operations import ExchangeOperations
 from .paging import LIMIT, Window
 from .project import Project, StrPath, absolute, marked_root
 from .settings import read_status
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from .sources.collections import Options
 
 
-class KnowledgeBase:
+class KnowledgeBase(ExchangeOperations):
     """Decisions and what they are linked to, in a store or read straight from files.
 
     Results are plain JSON values, the same that the commands print with `--json`. An id may be

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 
 from ..ontology.documents import Document
 from ..ontology.errors import InputError, did_you_mean, quote
+from .graph_exports import GRAPH_WRITERS
 from .native import write_json, write_yaml
 
 Writer = Callable[[Iterable[Document]], str]
 
-WRITERS: dict[str, Writer] = {"yaml": write_yaml, "json": write_json}
+WRITERS: dict[str, Writer] = {"yaml": write_yaml, "json": write_json, **GRAPH_WRITERS}
 
 
 def writer_for(format: str) -> Writer:

@@ -28,6 +28,7 @@ SECTIONS = (
         ("activate", "reject", "retire", "supersede", "revoke"),
     ),
     ("Look back", "history", ("history", "diff")),
+    ("See the whole graph", "exchange", ("stats", "sparql", "vocabulary")),
     ("Serve", "serving", ("serve",)),
     ("Hand over", "connecting", ("export", "schema", "completion")),
 )

@@ -5,11 +5,11 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from ...engine import KnowledgeBase
-from . import reading, writing
+from . import exchange, reading, writing
 from .guards import LimitBody, LocalOnly
 from .problems import PROBLEMS, describe_problems, handle_errors
 
-ROUTERS = (reading.router, writing.router)
+ROUTERS = (reading.router, writing.router, exchange.router)
 
 
 def create_app(base: KnowledgeBase) -> FastAPI:
@@ -26,6 +26,7 @@ def create_app(base: KnowledgeBase) -> FastAPI:
     app.state.base = base
     for router in ROUTERS:
         app.include_router(router, prefix="/v1", responses=PROBLEMS)
+    app.include_router(exchange.protocol, responses=PROBLEMS)
     handle_errors(app)
     app.add_middleware(LimitBody)
     app.add_middleware(LocalOnly)

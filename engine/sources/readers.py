@@ -5,6 +5,7 @@ import unicodedata
 from ...formats import adr, native
 from ...ontology.documents import Document
 from ...ontology.limits import FILE_BYTES, RECORD_BYTES
+from . import exchange
 from .reader import Reader, Skip, Source, Tools
 
 
@@ -64,5 +65,5 @@ RECORD = Reader(
     in_collection=True,
 )
 
-READERS = (NATIVE, RECORD)
+READERS = (NATIVE, *exchange.READERS, RECORD)
 """A file goes to the first that recognises it."""

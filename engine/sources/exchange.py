@@ -1,0 +1,5 @@
+"""RDF and EDN files as sources."""
+
+from .reader import Reader
+
+READERS: tuple[Reader, ...] = ()

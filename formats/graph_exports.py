@@ -1,0 +1,5 @@
+"""Formats of other graph tools."""
+
+from typing import Any
+
+GRAPH_WRITERS: dict[str, Any] = {}
