@@ -1,5 +1,20 @@
-"""Formats of other graph tools."""
+"""Formats of other graph tools. A writer's module loads only when it is used."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from importlib import import_module
 
-GRAPH_WRITERS: dict[str, Any] = {}
+from ..ontology.documents import Document
+
+
+def _writer(module: str, function: str) -> Callable[[Iterable[Document]], str]:
+    return lambda documents: getattr(import_module(module, __package__), function)(documents)
+
+
+GRAPH_WRITERS = {
+    "turtle": _writer(".rdf.writing", "write_turtle"),
+    "jsonld": _writer(".rdf.writing", "write_jsonld"),
+    "graphml": _writer(".network", "write_graphml"),
+    "dot": _writer(".diagrams", "write_dot"),
+    "mermaid": _writer(".diagrams", "write_mermaid"),
+    "csv": _writer(".spreadsheet", "write_csv"),
+}

@@ -1,0 +1,110 @@
+"""The graph as DOT and as Mermaid. Outcomes are left out, as they would crowd the picture."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..ontology.documents import Document, headline
+from ..ontology.vocabulary import LINKS
+from .edges import Edge, all_edges, is_symmetric
+from .plain import one_line
+
+_TITLE_CHARACTERS = 120
+_LINE_CHARACTERS = 40
+# Punctuation is markup somewhere in Mermaid. So are list marks, `www.` and `direction LR`.
+_MERMAID_MARKUP = re.compile(
+    r"""[!"#$%&()*+:;<=>@\[\\\]^_`{|}~]|^-|(?<=\d)\.(?= |$)|(?<=www)\.|(?<=direction) """,
+    re.IGNORECASE,
+)
+
+
+class _Look(NamedTuple):
+    colour: str
+    dot_shape: str = "box"
+    mermaid_shape: str = '["{}"]'
+
+
+_LOOKS = {
+    "decision": _Look("#dbeafe"),
+    "authority": _Look("#fef3c7", "note", '[/"{}"/]'),
+    "risk": _Look("#fee2e2", "octagon", '{{{{"{}"}}}}'),
+    "realization": _Look("#dcfce7", "component", '[["{}"]]'),
+    "absent": _Look("#ffffff"),
+}
+_OTHER_LOOK = _Look("#f3f4f6")
+
+
+class _Node(NamedTuple):
+    type: str
+    lines: list[str]
+
+    @property
+    def look(self) -> _Look:
+        return _LOOKS.get(self.type, _OTHER_LOOK)
+
+
+def write_dot(documents: Iterable[Document]) -> str:
+    nodes, edges = _picture(documents)
+    lines = [
+        "rankdir=LR;",
+        'node [style=filled, fontname="Helvetica", fontsize=11];',
+        'edge [fontname="Helvetica", fontsize=9];',
+    ]
+    for id, node in nodes.items():
+        label = "\\n".join(map(_dot_text, node.lines))
+        style = "style=dashed" if node.type == "absent" else f'fillcolor="{node.look.colour}"'
+        lines.append(f'"{id}" [label="{label}", shape={node.look.dot_shape}, {style}];')
+    for source, link, target in edges:
+        direction = ", dir=none" * _is_undirected(link)
+        lines.append(f'"{source}" -> "{target}" [label="{link}"{direction}];')
+    return "digraph decisis {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def _dot_text(text: str) -> str:
+    """Graphviz reads `\\N` and `&lt;` even between quotes."""
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+
+
+def write_mermaid(documents: Iterable[Document]) -> str:
+    nodes, edges = _picture(documents)
+    names = {id: f"n{number}" for number, id in enumerate(nodes, 1)}
+    lines = []
+    for id, node in nodes.items():
+        label = "<br>".join(map(_mermaid_text, node.lines))
+        lines.append(f"{names[id]}{node.look.mermaid_shape.format(label)}:::{node.type}")
+    for source, link, target in edges:
+        arrow = "---" if _is_undirected(link) else "-->"
+        lines.append(f"{names[source]} {arrow}|{link}| {names[target]}")
+    for type_name, look in {node.type: node.look for node in nodes.values()}.items():
+        dashes = ",stroke-dasharray:4" * (type_name == "absent")
+        lines.append(f"classDef {type_name} fill:{look.colour},color:#111827{dashes}")
+    return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def _mermaid_text(text: str) -> str:
+    return _MERMAID_MARKUP.sub(lambda match: f"#{ord(match[0])};", text)
+
+
+def _is_undirected(link: str) -> bool:
+    return link in LINKS and is_symmetric(link)
+
+
+def _picture(documents: Iterable[Document]) -> tuple[dict[str, _Node], list[Edge]]:
+    documents = list(documents)
+    edges = [edge for edge in all_edges(documents) if edge.link != "outcomes"]
+    ends = dict.fromkeys(id for edge in edges for id in (edge.source, edge.target))
+    nodes = {
+        document.id: _Node(document.type, _label(document))
+        for document in documents
+        if document.type and (document.type != "outcome" or document.id in ends)
+    }
+    absent = {id: _Node("absent", [id, "absent"]) for id in ends if id not in nodes}
+    return nodes | absent, edges
+
+
+def _label(document: Document) -> list[str]:
+    title = one_line(headline(document.merged()) or "", _TITLE_CHARACTERS)
+    status = one_line(document.fields.get("status", "active"), _LINE_CHARACTERS)
+    lines = textwrap.wrap(title, _LINE_CHARACTERS, break_on_hyphens=False)
+    return [*lines, document.id, *[status] * (status != "active")]

@@ -1,0 +1,93 @@
+"""Documents as RDF.
+
+The triples say what holds: annotations are applied, and links run forwards. What a set of triples
+cannot say, the order of a list and who states what, goes in one `d:asStated` note per subject.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ...ontology.documents import Document, Fields, headline
+from ...ontology.facts import aspects_of
+from ...ontology.values import BOOLEAN, KEYWORDS, MAPPING
+from ...ontology.vocabulary import KEYS, LINKS, TYPES
+from ..edges import Edge, edge_of, is_symmetric, links_by_end, stated_edges
+from .terms import (
+    AS_STATED,
+    IRI,
+    IS_IMPLIED,
+    VOCABULARY,
+    Term,
+    class_name,
+    iri_of,
+    is_spread,
+    terms_of,
+)
+
+Properties = dict[str, list[Term]]
+"""Objects by predicate, which is a prefixed name."""
+
+
+class Description(NamedTuple):
+    subject: str
+    properties: Properties
+
+
+def describe(documents: Iterable[Document]) -> Iterator[Description]:
+    by_id = {document.id: document for document in documents}
+    times_stated = Counter(stated_edges(by_id.values()))
+    links = links_by_end(times_stated)
+    for id in dict.fromkeys([*by_id, *links]):
+        document = by_id.get(id) or Document(id, None, {})
+        merged = document.merged()
+        properties = _entity(document, merged) if document.type else {}
+        for link, others in links.get(id, {}).items():
+            if LINKS[link].forward:
+                properties[f"d:{link}"] = terms_of(KEYWORDS, others)
+        if named := sorted({target for _, target in document.links()}):
+            properties["dcterms:references"] = terms_of(KEYWORDS, named)
+        if note := _as_stated(document, merged, times_stated):
+            properties[f"d:{AS_STATED}"] = terms_of(MAPPING, note)
+        if properties:
+            yield Description(iri_of(id), properties)
+
+
+def _entity(document: Document, merged: Fields) -> Properties:
+    assert document.type
+    properties = {
+        "rdf:type": [Term(VOCABULARY + class_name(document.type), IRI)],
+        "dcterms:identifier": [Term(document.id)],
+        "rdfs:label": [Term(headline(merged) or document.id)],
+    }
+    if document.implied:
+        properties[f"d:{IS_IMPLIED}"] = terms_of(BOOLEAN, True)
+    for name, field in TYPES[document.type].fields.items():
+        if name in merged:
+            properties[f"d:{name}"] = terms_of(field.kind, merged[name])
+    if aspects := aspects_of(merged):
+        properties["dcterms:subject"] = terms_of(KEYWORDS, aspects)
+    return properties
+
+
+def _as_stated(document: Document, merged: Fields, times_stated: Counter[Edge]) -> dict[str, Any]:
+    """The owner's values that the triples alone would give back otherwise, and the annotations."""
+    own = {}
+    annotated = {key for addition in document.additions for key in addition.fields}
+    for key, field in KEYS.get(document.type or "", {}).items():
+        if key not in merged:
+            continue
+        value = document.fields.get(key)
+        if not is_spread(field.kind):
+            is_plain = value == merged[key]
+        elif value is None:
+            continue
+        else:
+            is_plain = key not in annotated and value == sorted(value)
+            if key in LINKS:
+                is_plain &= LINKS[key].forward and not is_symmetric(key)
+                is_plain &= all(times_stated[edge_of(document.id, key, t)] == 1 for t in value)
+        if not is_plain:
+            own[key] = value
+    note = {"own": own, "annotations": [addition.fields for addition in document.additions]}
+    return {key: value for key, value in note.items() if value}

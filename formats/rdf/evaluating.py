@@ -1,0 +1,159 @@
+"""The process that runs one SPARQL query. rdflib cannot be interrupted, but a process can be ended.
+
+It reads lines of JSON: the request, then a description per subject. It prints the result, or an
+error in its JSON form.
+"""
+
+import faulthandler
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import rdflib
+import rdflib.plugins.sparql
+from pyparsing import ParseBaseException, ParseResults
+from rdflib.plugins.sparql.algebra import translateQuery
+from rdflib.plugins.sparql.evaluate import evalQuery
+from rdflib.plugins.sparql.parser import parseQuery, parseUpdate
+from rdflib.plugins.sparql.parserutils import CompValue
+
+from ...ontology.errors import InputError, quote
+from ...ontology.limits import MB
+from .terms import IRI, PREFIXES, STRING, expand
+
+MEMORY_BYTES = 4_096 * MB
+MOST_ROWS = 1_000_000
+_REFUSED = {"DatasetClause": "FROM", "ServiceGraphPattern": "SERVICE"}
+
+
+def main() -> None:
+    request = json.loads(sys.stdin.buffer.readline())
+    _confine(request["seconds"])
+    try:
+        query = _prepare(request["query"])
+        result = _evaluate(query, _load(map(json.loads, sys.stdin.buffer)))
+    except InputError as error:
+        result = error.to_json()
+    except MemoryError:
+        result = _too_much(f"{MEMORY_BYTES // MB:,} MB of memory").to_json()
+    sys.stdout.write(json.dumps(result))
+
+
+def _confine(seconds: float) -> None:
+    # The parent ends this process on time. This is for when the parent is gone.
+    faulthandler.dump_traceback_later(seconds + 5, exit=True)
+    rdflib.plugins.sparql.SPARQL_LOAD_GRAPHS = False
+    with suppress(ImportError, ValueError, OSError):  # not every system has this limit
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+
+
+def _prepare(text: str) -> Any:
+    try:
+        tree = parseQuery(text)
+        # The tree is asked, not the text, in which a keyword can hide behind escapes.
+        for name in _names(tree):
+            if name in _REFUSED:
+                message = f"{_REFUSED[name]} is refused: a query sees this knowledge base alone."
+                raise InputError("sparql-refused", message, f"Leave out {_REFUSED[name]}.")
+        return translateQuery(tree, initNs=PREFIXES)
+    except (InputError, MemoryError):
+        raise
+    except ParseBaseException as error:
+        raise _unparsed(text, error) from None
+    except RecursionError:
+        message = "The query is too long or too deeply nested to be parsed."
+        raise InputError("too-deep", message, "Simplify it.") from None
+    except Exception as error:  # rdflib raises plain exceptions, as for an unknown prefix
+        hint = f"Correct it. These prefixes need no declaring: {', '.join(PREFIXES)}."
+        raise InputError("bad-sparql", f"Broken SPARQL: {str(error)[:200]}.", hint) from None
+
+
+def _names(tree: Any) -> Iterator[str]:
+    if isinstance(tree, CompValue):
+        yield tree.name
+        tree = list(dict.values(tree))
+    if isinstance(tree, list | tuple | ParseResults):
+        for branch in tree:
+            yield from _names(branch)
+
+
+def _unparsed(text: str, error: ParseBaseException) -> InputError:
+    with suppress(Exception):
+        if "request" in (update := parseUpdate(text)) and update.request:
+            message = "SPARQL here only reads: LOAD, INSERT, DELETE and other updates are refused."
+            return InputError("sparql-refused", message, "Write with `decisis add` or `import`.")
+    found = quote(error.line[error.column - 1 :][:40])
+    message = f"Broken SPARQL at or after line {error.lineno}, column {error.column}: {found}."
+    return InputError("bad-sparql", message, "Give one SELECT, ASK, CONSTRUCT or DESCRIBE query.")
+
+
+def _load(descriptions: Iterable[Any]) -> rdflib.Graph:
+    @cache
+    def node(text: str, datatype: str) -> Any:
+        if datatype == IRI:
+            return rdflib.URIRef(text)
+        datatype_iri = None if datatype == STRING else expand(datatype)
+        return rdflib.Literal(text, datatype=datatype_iri, normalize=False)
+
+    graph = rdflib.Graph("SimpleMemory", bind_namespaces="none")
+    for subject, properties in descriptions:
+        for predicate, terms in properties.items():
+            for term in terms:
+                graph.add((node(subject, IRI), node(expand(predicate), IRI), node(*term)))
+    return graph
+
+
+def _evaluate(query: Any, graph: rdflib.Graph) -> dict[str, Any]:
+    try:
+        result: Any = evalQuery(graph, query)
+        if result["type_"] == "ASK":
+            return {"head": {}, "boolean": result["askAnswer"]}
+        if result["type_"] != "SELECT":
+            parts = ("subject", "predicate", "object")
+            triples = sorted(filter(_is_triple, result["graph"]), key=lambda t: [*map(str, t)])
+            return {"triples": _rows(parts, (dict(zip(parts, t, strict=True)) for t in triples))}
+        names = result["vars_"]
+        rows = _rows(names, result["bindings"])
+        return {"head": {"vars": [*map(str, names)]}, "results": {"bindings": rows}}
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # rdflib raises plain exceptions, as for GRAPH or a bad pattern
+        message = f"The query could not be evaluated: {quote(str(error))}."
+        hint = "Check its functions and patterns. There is one graph, the default one."
+        raise InputError("bad-sparql", message, hint) from None
+
+
+def _is_triple(triple: Any) -> bool:
+    """CONSTRUCT leaves out what is no RDF, which rdflib does not see to."""
+    return not isinstance(triple[0], rdflib.Literal) and isinstance(triple[1], rdflib.URIRef)
+
+
+def _rows(names: Any, solutions: Iterable[Any]) -> list[dict[str, Any]]:
+    rows = []
+    for solution in solutions:
+        bound = ((name, solution.get(name)) for name in names)
+        rows.append({str(name): _term(node) for name, node in bound if isinstance(node, str)})
+        if len(rows) > MOST_ROWS:
+            raise _too_much(f"{MOST_ROWS:,} rows")
+    return rows
+
+
+def _term(node: Any) -> dict[str, str]:
+    if not isinstance(node, rdflib.Literal):
+        return {"type": "uri" if isinstance(node, rdflib.URIRef) else "bnode", "value": str(node)}
+    more = {"datatype": node.datatype, "xml:lang": node.language}
+    return {"type": "literal", "value": str(node)} | {k: str(v) for k, v in more.items() if v}
+
+
+def _too_much(limit: str) -> InputError:
+    message = f"The query needs more than the limit of {limit}."
+    return InputError("result-too-large", message, "Narrow it, or add a LIMIT.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""Turtle and JSON-LD.
+
+rdflib's writers are not used: they sort entities out of their order, round doubles, and leave
+control characters raw.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ...ontology.documents import Document
+from ..plain import to_json
+from .describing import describe
+from .terms import IRI, PREFIXES, STRING, VOCABULARY, Term, quoted
+
+_USED = {prefix: PREFIXES[prefix] for prefix in ("d", "dcterms", "rdf", "rdfs", "xsd")}
+
+
+def turtle_document(prefixes: Mapping[str, str], blocks: Iterable[str]) -> str:
+    head = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in prefixes.items())
+    return "\n".join([head, *blocks])
+
+
+def turtle_block(subject: str, *statements: str) -> str:
+    """Each statement is a predicate and its objects. Empty ones are left out."""
+    return f"{subject}\n    " + " ;\n    ".join(filter(None, statements)) + " .\n"
+
+
+def write_turtle(documents: Iterable[Document]) -> str:
+    blocks = (
+        turtle_block(f"<{subject}>", *(_statement(*pair) for pair in properties.items()))
+        for subject, properties in describe(documents)
+    )
+    return turtle_document(_USED, blocks)
+
+
+def _statement(predicate: str, terms: list[Term]) -> str:
+    if predicate == "rdf:type":
+        return f"a {_class(terms[0])}"
+    return f"{predicate} {', '.join(map(_turtle_term, terms))}"
+
+
+def _turtle_term(term: Term) -> str:
+    if term.datatype == IRI:
+        return f"<{term.text}>"
+    if term.datatype in ("xsd:integer", "xsd:boolean"):
+        return term.text
+    return quoted(term.text) + f"^^{term.datatype}" * (term.datatype != STRING)
+
+
+def _class(term: Term) -> str:
+    return term.text.replace(VOCABULARY, "d:")
+
+
+def write_jsonld(documents: Iterable[Document]) -> str:
+    nodes = []
+    for subject, properties in describe(documents):
+        node: dict[str, Any] = {"@id": subject}
+        for predicate, terms in properties.items():
+            if predicate == "rdf:type":
+                node["@type"] = _class(terms[0])
+            else:
+                values = [_jsonld_value(term) for term in terms]
+                node[predicate] = values if len(values) > 1 else values[0]
+        nodes.append(node)
+    return to_json({"@context": _USED, "@graph": nodes}, indent=2) + "\n"
+
+
+def _jsonld_value(term: Term) -> Any:
+    if term.datatype == IRI:
+        return {"@id": term.text}
+    return term.text if term.datatype == STRING else {"@value": term.text, "@type": term.datatype}
