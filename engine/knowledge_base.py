@@ -15,6 +15,7 @@ from .access.operations import AccessOperations
 from .arguments import Day, NativeInput
 from .conflicts.operations import ConflictOperations
 from .context import Context, Progress
+from .exchange.operations import ExchangeOperations
 from .exploring import ExploringOperations
 from .logic.operations import LogicOperations
 from .opening import has_imported, open_store
@@ -34,7 +35,12 @@ if TYPE_CHECKING:
 
 
 class KnowledgeBase(
-    ExploringOperations, ConflictOperations, LogicOperations, PlanningOperations, AccessOperations
+    ExploringOperations,
+    ConflictOperations,
+    LogicOperations,
+    PlanningOperations,
+    ExchangeOperations,
+    AccessOperations,
 ):
     """Decisions and what they are linked to, in a store or read straight from files.
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ..ontology.documents import Document
 from ..ontology.errors import InputError, did_you_mean, quote
+from .graph_exports import GRAPH_WRITERS
 from .native import write_json, write_yaml
 
 Writer = Callable[[Iterable[Document]], str]
@@ -15,7 +16,12 @@ def _write_dmn(documents: Iterable[Document]) -> str:
     return write_dmn(documents)
 
 
-WRITERS: dict[str, Writer] = {"yaml": write_yaml, "json": write_json, "dmn": _write_dmn}
+WRITERS: dict[str, Writer] = {
+    "yaml": write_yaml,
+    "json": write_json,
+    "dmn": _write_dmn,
+    **GRAPH_WRITERS,
+}
 
 
 def writer_for(format: str) -> Writer:

@@ -31,6 +31,7 @@ SECTIONS = (
     ("Run and prove rules", "logic", ("eval", "prove", "author")),
     ("Work towards a decision", "planning", ("map", "bundle", "dossier")),
     ("Look back", "history", ("history", "diff")),
+    ("See the whole graph", "exchange", ("stats", "sparql", "vocabulary")),
     ("Serve", "serving", ("serve",)),
     ("Share", "sharing", ("token", "report")),
     ("Hand over", "connecting", ("export", "schema", "completion")),

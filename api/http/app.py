@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
+from importlib.util import find_spec
 
 from fastapi import Depends, FastAPI
 
-from ...engine import KnowledgeBase
-from . import conflicts, logic, planning, reading, writing
+from ...engine import KnowledgeBase, NotFoundError
+from . import conflicts, exchange, logic, planning, reading, writing
 from .access import Admit
 from .guards import Attend, LimitBody
 from .parameters import refuse_unknown_parameters
 from .problems import PROBLEMS, describe_problems, handle_errors
 
-ROUTERS = (reading.router, writing.router, conflicts.router, logic.router, planning.router)
+ROUTERS = tuple(m.router for m in (reading, writing, conflicts, logic, planning, exchange))
 
 
 def create_app(
@@ -21,12 +22,13 @@ def create_app(
     tokens: KnowledgeBase | None = None,
     allow_code: Sequence[str] = (),
     query_seconds: float = 10,
+    mcp_writes: bool = False,
 ) -> FastAPI:
     """The API and the pages over `base`.
 
     `tokens` is the store whose tokens admit callers, if that is not `base`. While it has none,
     only requests addressed to this machine are answered. `allow_code` lists the module prefixes
-    that rules of style `code` may run.
+    that rules of style `code` may run. `mcp_writes` lets agents at /mcp record decisions.
     """
     from ..web import add_pages, error_page
 
@@ -51,6 +53,8 @@ def create_app(
             responses=PROBLEMS,
             dependencies=[Depends(refuse_unknown_parameters)],
         )
+    app.include_router(exchange.protocol, responses=PROBLEMS)
+    _add_mcp(app, mcp_writes)
 
     @app.get("/healthz", tags=["server"])
     async def health() -> dict[str, str]:
@@ -65,3 +69,16 @@ def create_app(
     app.add_middleware(Admit, keeper=app.state.tokens)
     app.add_middleware(Attend)
     return app
+
+
+def _add_mcp(app: FastAPI, writes: bool) -> None:
+    if find_spec("mcp"):
+        from ..mcp.server import mount
+
+        mount(app, writes)
+        return
+
+    @app.post("/mcp", include_in_schema=False)
+    async def absent() -> None:
+        hint = "Install decisis with its extra `mcp`."
+        raise NotFoundError("missing-extra", "This server does not speak MCP.", hint)

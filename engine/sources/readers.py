@@ -5,7 +5,7 @@ import unicodedata
 from ...formats import adr, native
 from ...ontology.documents import Document
 from ...ontology.limits import FILE_BYTES, RECORD_BYTES
-from . import dmn
+from . import dmn, exchange
 from .reader import Reader, Skip, Source, Tools
 
 
@@ -65,5 +65,5 @@ RECORD = Reader(
     in_collection=True,
 )
 
-READERS = (NATIVE, *dmn.READERS, RECORD)
+READERS = (NATIVE, *dmn.READERS, *exchange.READERS, RECORD)
 """A file goes to the first that recognises it."""

@@ -1,0 +1,1 @@
+"""Handing the graph to other tools, and asking it in their terms."""
