@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from ..ontology.errors import InputError
 from ..ontology.findings import Finding
 from ..queries.graph import Graph
 from ..queries.memory import MemoryGraph
+from .access.caller import Caller
 from .project import Project, relative
 from .store.log import Moment
 from .store.store import Store
@@ -33,6 +34,7 @@ class Context:
     actor: str
     progress: Progress
     as_of: Moment | None = None
+    caller: Caller = field(default_factory=Caller)
 
     @property
     def today(self) -> str:
@@ -41,7 +43,7 @@ class Context:
     @property
     def base(self) -> Path:
         """The folder that origins are relative to."""
-        return self.project.root if isinstance(self.source, Store) else self.source.base
+        return self.project.anchor if isinstance(self.source, Store) else self.source.base
 
     def locate(self, name: str) -> str:
         """A path as a person types it here, in the form that origins use."""
@@ -80,6 +82,7 @@ class Context:
         return self.source
 
     def writable_store(self) -> Store:
+        self.caller.require("author", "A write")
         if self.as_of is not None:
             raise InputError("read-only", "The past cannot be written to.", "Leave out --as-of.")
         return self.store("A write that is no dry run")

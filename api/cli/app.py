@@ -32,7 +32,7 @@ SECTIONS = (
     ("Work towards a decision", "planning", ("map", "bundle", "dossier")),
     ("Look back", "history", ("history", "diff")),
     ("See the whole graph", "exchange", ("stats", "sparql", "vocabulary")),
-    ("Serve", "serving", ("serve",)),
+    ("Serve", "serving", ("serve", "mcp")),
     ("Share", "sharing", ("token", "report")),
     ("Hand over", "connecting", ("export", "schema", "completion")),
 )

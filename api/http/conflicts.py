@@ -43,7 +43,7 @@ class Reply(Body):
         description="proceed ID [note], hold ID or dismiss ID.",
         validation_alias=AliasChoices("text", "reply"),
     )
-    by: str | None = Field(default=None, description="Who replies. Default: the server's actor.")
+    by: str | None = Field(default=None, description="Who replies, unless a token says.")
 
 
 @router.post(
@@ -108,9 +108,9 @@ def scan_and_save(request: Request, base: Present, page: Paging, similar: Count 
 
 
 @router.post("/conflicts/reply", response_model=results.Answered)
-def reply_to_conflict(base: Present, options: Writing, body: Reply) -> Response:
+def reply_to_conflict(request: Request, base: Present, options: Writing, body: Reply) -> Response:
     """Settles a conflict. One that is already closed gives a 409."""
-    return reply(base.reply(body.text, body.by, **options))
+    return reply(base.reply(body.text, request.state.visitor.name or body.by, **options))
 
 
 @router.post("/conflicts/judge", response_model=results.Judged)

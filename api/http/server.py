@@ -1,23 +1,25 @@
 """Running the application with uvicorn."""
 
+import logging
 import signal
 import socket
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 import uvicorn
+from fastapi import FastAPI
 
-from ...engine import InputError, KnowledgeBase
-from .app import create_app
-from .guards import is_loopback
+from ...engine import InputError
+from .access import is_loopback
+from .guards import ACCESS_LOG
 
 
 @contextmanager
-def listen(host: str, port: int) -> Iterator[tuple[socket.socket, str]]:
+def listen(host: str, port: int, has_tokens: bool) -> Iterator[tuple[socket.socket, str]]:
     """A listening socket and its URL. Binding first lets a taken port be a plain error."""
-    if not is_loopback(host):
-        message = f"{host} is not a loopback address, and the server has no access control."
-        raise InputError("not-loopback", message, "Use --host 127.0.0.1.")
+    if not (has_tokens or is_loopback(host)):
+        message = f"{host} is not a loopback address, and no token exists to keep others out."
+        raise InputError("not-loopback", message, "Run `decisis token create NAME` first.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=1_024)
@@ -30,17 +32,16 @@ def listen(host: str, port: int) -> Iterator[tuple[socket.socket, str]]:
         yield listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
 
 
-def run(
-    base: KnowledgeBase,
-    listener: socket.socket,
-    allow_code: Sequence[str],
-    models: Mapping[str, str] | None = None,
-) -> None:
-    app = create_app(base, allow_code=allow_code)
+def run(app: FastAPI, listener: socket.socket, models: Mapping[str, str]) -> None:
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
     server = uvicorn.Server(config)
-    app.state.models = models or {}
+    app.state.models = models
     app.state.is_stopping = lambda: server.should_exit
+    log = logging.StreamHandler()
+    log.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"))
+    ACCESS_LOG.addHandler(log)
+    ACCESS_LOG.setLevel(logging.INFO)
+    ACCESS_LOG.propagate = False
     # uvicorn raises the signal again when it has stopped; the caller must still get to clean up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

@@ -121,7 +121,7 @@ def record(
     claims: Claims = None,
     supersedes: Id | None = None,
 ) -> shapes.Recorded:
-    """Record a decision. If it is `held`, a conflict waits for a person: say so, and do not act on it."""
+    """Record a decision. If it is `held`, a conflict waits for a person: do not act on it yet."""
     entry: dict[str, Any] = {"type": type, "domain": domain, "layer": layer, "summary": summary}
     entry |= {"services": services or (), "claims": claims, "supersedes": supersedes}
     result = base.record(**entry, rationale=rationale)
@@ -135,7 +135,7 @@ def record(
 
 
 def frontiers(base: KnowledgeBase, afk: bool = False) -> Listing:
-    """Each imported decision map's state and claimable tickets. `afk`: those that need no person."""
+    """Each imported map's state and claimable tickets. `afk`: those that need no person."""
     keys = ("id", "title", "state", "reason", "frontier")
     return listing(base.frontiers(afk=afk), lambda item: only(item, *keys))
 

@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import FastAPI
 from mcp.server import MCPServer
 from mcp.server.transport_security import TransportSecuritySettings
+from starlette.routing import Route
 
 from ...engine import KnowledgeBase
 from . import graph_tools, planning_tools
@@ -61,5 +62,5 @@ def mount(app: FastAPI, writes: bool) -> None:
     inner = server.streamable_http_app(
         stateless_http=True, json_response=True, transport_security=unchecked
     )
-    app.router.add_route("/mcp", inner, ["POST"], include_in_schema=False)
+    app.router.routes.append(Route("/mcp", inner, methods=["POST"], include_in_schema=False))
     app.router.lifespan_context = lambda app: server.session_manager.run()

@@ -5,9 +5,12 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from ...engine import InputError
+from ...engine import DecisisError, InputError
+from ...formats.batches import Untyped
+from ...formats.structured import dump_yaml
 from ...ontology.vocabulary import LINKS
 from ..http.parameters import Present
+from .forms import Form
 from .picture import neighbours_of, picture_of
 from .rendering import page
 
@@ -25,6 +28,28 @@ def entity_page(request: Request, base: Present, id: str) -> Response:
     return page(request, "entity.html", **about(base, id))
 
 
+@router.post("/entity/{id:path}")
+def try_inputs(request: Request, base: Present, id: str, form: Form) -> Response:
+    given = {key.removeprefix("input "): Untyped(text) for key, text in form.items()}
+    values = about(base, id) | {"given": given}
+    try:
+        answer = base.evaluate(id, given, allow_code=request.app.state.allow_code)
+    except DecisisError as error:
+        return page(request, "entity.html", 400, failure=error, **values)
+    return page(request, "entity.html", answer=answer, **values)
+
+
+def _logic(entity: Any) -> dict[str, Any]:
+    logic = entity.get("logic", {})
+    tested = (key for row in logic.get("rows", ()) for key in row.get("when") or ())
+    columns = list(dict.fromkeys(tested))
+    inputs = (
+        entity.get("inputs") or entity.get("consumes") or columns or [logic.get("key", "input")]
+    )
+    body = {key: value for key, value in logic.items() if key != "style"}
+    return {"columns": columns, "inputs": inputs, "logic_text": dump_yaml(body)}
+
+
 def about(base: Any, id: str) -> dict[str, Any]:
     entity = base.show(id)
     id = entity["id"]
@@ -38,6 +63,7 @@ def about(base: Any, id: str) -> dict[str, Any]:
     prose = () if "body" in entity else _PROSE
     return {
         "entity": entity,
+        **_logic(entity),
         "in_force": bool(base.query("$id | where in force", {"id": id}, limit=0)["total"]),
         "prose": {key: entity[key] for key in prose if key in entity},
         "fields": {key: value for key, value in entity.items() if key not in _SHOWN_ELSEWHERE},

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
+from ...engine.conflicts.wording import explain
 from ...formats.plain import counted, one_line, printable, to_json
 from ...ontology.documents import headline
 from ...ontology.keywords import name_of
@@ -55,10 +56,11 @@ TEMPLATES.filters |= {
     "prose": prose,
     "name": name_of,
     "quoted": to_json,
+    "explained": explain,
 }
 
 
-def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     known = request.cookies.get(CSRF_COOKIE)
     csrf = known or secrets.token_urlsafe(24)
     shared = {

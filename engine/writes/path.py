@@ -12,6 +12,7 @@ from ...ontology.findings import Finding
 from ...queries.graph import Graph, of_type
 from ...queries.memory import MemoryGraph, Overlay
 from .. import arguments
+from ..access import conditions
 from ..context import Context
 from ..store.events import Event
 from ..store.log import timestamp
@@ -52,6 +53,9 @@ def write(context: Context, request: Write, dry_run: bool = False) -> Any:
         # A refused first write must not leave a store behind.
         rehearse(context, request, MemoryGraph.of([]))
     with store.writing() as transaction:
+        retry = context.caller.retry
+        if retry and (earlier := conditions.earlier_result(transaction, actor, retry)):
+            return earlier
         view, result, events = rehearse(context, request, transaction.graph)
         if view.changed:
             context.progress("Storing", 0, None)
@@ -60,18 +64,26 @@ def write(context: Context, request: Write, dry_run: bool = False) -> Any:
             transaction.emit(events)
         if request.alongside:
             request.alongside(transaction)
+        if retry:
+            conditions.keep_result(transaction, actor, retry, result, context.clock())
     return result
 
 
 def rehearse(context: Context, request: Write, graph: Graph, dry_run: bool = False) -> Rehearsal:
     """The state that a write would leave, and its result. Raises if it would be refused."""
     draft = apply(context, request.operation, graph, dry_run)
+    if context.caller.if_match is not None:
+        conditions.require_match(graph, draft.named, context.caller.if_match)
     if _meets_conflicts(draft):
         from ..conflicts.guard import guard
         from ..conflicts.release import release
 
         guard(draft)
         draft = release(draft, context)
+        if not dry_run and any(
+            _blocks(draft.before(id)) and not _blocks(new) for id, new in draft.change.items()
+        ):
+            context.caller.require("reviewer", "A write that closes a blocking conflict")
     change = draft.change
     view = Overlay(graph, change)
     context.progress("Checking", 0, None)
@@ -100,6 +112,12 @@ def apply(
 def _meets_conflicts(draft: Draft) -> bool:
     written = (new.type for new in draft.change.values() if new)
     return bool(of_type(draft.graph, "conflict")) or "conflict" in written
+
+
+def _blocks(document: Document | None) -> bool:
+    return bool(
+        document and document.fields.get("blocking") and document.fields["status"] == "open"
+    )
 
 
 def _placed(finding: Finding, draft: Draft) -> Finding:

@@ -35,7 +35,7 @@ EXAMPLES = [
     example
     for name, command in COMMANDS.items()
     for example in getattr(command, "examples", ())
-    if name not in ("serve", "demo")
+    if name not in ("serve", "mcp", "demo")
 ]
 
 
