@@ -1,0 +1,1 @@
+"""Decision bundles: their items, the packet, the budget and the unknowns ledger."""

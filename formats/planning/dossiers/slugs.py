@@ -1,0 +1,67 @@
+"""A dossier's slug: at most five words of its question, and never a counter."""
+
+import re
+from collections.abc import Collection, Container, Iterator, Sequence
+
+from ....ontology.words import plain
+
+MOST_WORDS = 5
+_LONGEST_WORD = 30
+_SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+){0,4}")
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        """a an and any are as at be by can could do does for from has have how i if in is it its
+        may must need of on our shall should that the their there this to us use used uses we what
+        when where whether which who why will with would""",
+    )
+)
+# "Which key for the saga?" is about the saga's key.
+_HEAD_FIRST = re.compile(r"(?:what|which) (.{1,60}?) (?:should|must|will|do|does|for) (.+)", re.I)
+_PLURAL = re.compile(r"\b(?:should|must|will|do) +(?:the +)?([a-z]{3,}[^\Wsuiea])s\b", re.I)
+
+
+def is_slug(text: str) -> bool:
+    return _SLUG.fullmatch(text) is not None
+
+
+def is_counter(slug: str, others: Container[str]) -> bool:
+    stem, _, last = slug.rpartition("-")
+    return last.isdecimal() and stem in others
+
+
+def free_slug(question: str, further: Sequence[str], taken: Collection[str]) -> str | None:
+    """`further` are texts that can tell it from a namesake when the question cannot."""
+    candidates = ("-".join(words) for words in _candidates(question, further))
+    free = (slug for slug in candidates if slug and slug not in taken)
+    # A slug may not turn an earlier one into what looks like its counter, either.
+    return next(
+        (
+            s
+            for s in free
+            if not is_counter(s, taken) and not any(is_counter(t, [s]) for t in taken)
+        ),
+        None,
+    )
+
+
+def _candidates(question: str, further: Sequence[str]) -> Iterator[list[str]]:
+    first, _, rest = " ".join(question.split()).partition("?")
+    if (plural := _PLURAL.search(first)) and plural[1].islower():
+        first = first[: plural.end(1)] + first[plural.end() :]
+    if turned := _HEAD_FIRST.fullmatch(first):
+        head = _words(turned[1])
+        first = " ".join([*_words(turned[2])[: max(MOST_WORDS - 1 - len(head), 1)], *head])
+    words = _words(f"{first} {rest}")
+    stem = words[: min(len(_words(first)), MOST_WORDS - 1)]
+    stem = stem[:-1] if stem[-1:] == ["vs"] else stem
+    yield stem
+    spare = words[len(stem) :]
+    yield from ([*stem, word] for word in spare if word != "vs")
+    for text in further:
+        yield [*stem, "".join(_words(text))[-_LONGEST_WORD:]] if _words(text) else []
+
+
+def _words(text: str) -> list[str]:
+    found = re.findall(r"[a-z0-9]+", plain(text).replace("'s", ""))
+    return ["vs" if word == "or" else word[:_LONGEST_WORD] for word in found if word not in _FILLER]

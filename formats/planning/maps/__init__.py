@@ -1,0 +1,1 @@
+"""Decision maps: their pages, tickets and claims, and what follows from them."""
