@@ -1,7 +1,120 @@
 """The planning methods of KnowledgeBase."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from .. import arguments
 from ..context import Context
+from ..paging import LIMIT, Window
+from ..project import StrPath, absolute
+
+if TYPE_CHECKING:
+    from .. import results
+    from .bundles.bundle import Bundle
+    from .dossiers.dossiers import Dossiers
+    from .maps.decision_map import DecisionMap
+
+_DOSSIERS_FOLDER = "decisions"
 
 
 class PlanningOperations:
+    """Maps, bundles and dossiers are changed in their own files, which `import_files` mirrors."""
+
     _context: Context
+
+    def new_map(
+        self,
+        name: str,
+        destination: str,
+        *,
+        notes: str | Sequence[str] = (),
+        fog: str | Sequence[str] = (),
+        out_of_scope: str | Sequence[str] = (),
+        ttl: str | None = None,
+        local: StrPath | None = None,
+        github: bool = False,
+        repository: str | None = None,
+        api_url: str | None = None,
+        degraded: bool = False,
+    ) -> DecisionMap:
+        """Charts a map, in `.docs/decision-maps` unless GitHub is chosen. It replaces none."""
+        from .maps import choosing, decision_map
+
+        title, body = decision_map.first_page(name, destination, notes, fog, out_of_scope, ttl)
+        remote = choosing.Remote(repository, api_url, degraded)
+        tracker = choosing.start(self._context, name, title, body, local, github, remote)
+        return decision_map.DecisionMap(self._context, tracker)
+
+    def map(
+        self,
+        local: StrPath | None = None,
+        *,
+        issue: int | None = None,
+        repository: str | None = None,
+        api_url: str | None = None,
+        degraded: bool = False,
+    ) -> DecisionMap:
+        """The map in a folder or in a GitHub issue; by default the project's only local one."""
+        from .maps import choosing, decision_map
+
+        remote = choosing.Remote(repository, api_url, degraded)
+        tracker = choosing.existing(self._context, local, issue, remote)
+        return decision_map.DecisionMap(self._context, tracker)
+
+    def new_bundle(
+        self,
+        epic: str,
+        *,
+        folder: StrPath | None = None,
+        stage: str = "CLARIFY",
+        budget: int | None = None,
+    ) -> Bundle:
+        """Starts a bundle, by default in `.harness/features` and with two interrupts."""
+        from .bundles.bundle import start_bundle
+
+        return start_bundle(
+            self._context, epic, absolute(folder) if folder else None, stage, budget
+        )
+
+    def bundle(self, folder: StrPath) -> Bundle:
+        from .bundles.bundle import Bundle
+
+        return Bundle(self._context, absolute(folder))
+
+    def dossiers(self, folder: StrPath | None = None) -> Dossiers:
+        """The dossiers in a folder, by default the project's `decisions`."""
+        from .dossiers.dossiers import Dossiers
+
+        usual = self._context.project.root / _DOSSIERS_FOLDER
+        return Dossiers(self._context, absolute(folder or usual))
+
+    def lint_dossiers(self, *paths: StrPath, strict: bool = False) -> results.CheckReport:
+        """Checks dossier files against their checklist, by default those in `decisions`."""
+        from .dossiers.linting import lint
+
+        project = self._context.project
+        chosen = arguments.paths_or_configured(paths or [project.root / _DOSSIERS_FOLDER], project)
+        return lint(self._context, chosen, strict)
+
+    def frontiers(
+        self,
+        id: str | None = None,
+        *,
+        afk: bool = False,
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> results.Page[dict[str, Any]]:
+        """The state and frontier of each map in the graph, or of one."""
+        from .asking import frontiers
+
+        return frontiers(self._context, id, afk, Window(limit, cursor))
+
+    def pending_questions(
+        self, *, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> results.Page[results.Entity]:
+        """The tickets, bundle items and dossiers in the graph that wait for a person."""
+        from .asking import pending
+
+        return pending(self._context, Window(limit, cursor))

@@ -2,7 +2,7 @@
 
 A folder holds records if its name or the settings say so, if it lies inside such a folder, or if
 some of its documents plainly are records and most are named like them. Elsewhere a file has to
-be plainly a record itself.
+be plainly a record itself. Maps, bundles and dossiers are known wherever they lie.
 """
 
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from ...formats.decoding import decode
 from ...ontology.errors import InputError
 from ..project import Project, absolute, relative
 from .memory import FileMemory
+from .planning import DOSSIER, planning_files
 from .reader import Reader, Skip, Source, Tools
 from .readers import READERS, RECORD
 from .tree import Tree
@@ -45,7 +46,8 @@ class Discovery:
         source = Source(file, relative(file, self._base), named=True, expected=True)
         if is_excluded(file, self._project):
             return Found(source, Skip("excluded in decisis.toml"), file)
-        return Found(source, self._reader(source), file)
+        planned = self._planning(file.parent, [file.name])
+        return Found(source, planned.get(file.name) or self._reader(source), file)
 
     def folder(self, top: Path) -> list[Found]:
         folders = list(walk(self._tree, top, self._base, self._project))
@@ -57,19 +59,34 @@ class Discovery:
 
     def _search(self, folders: list[Folder], top: Path, trusted: set[Path]) -> Iterator[Found]:
         groups: dict[Path, Path] = {}
+        in_dossiers: set[Path] = set()
         for folder in folders:
             group = groups.get(folder.path.parent)
+            planned = self._planning(folder.path, folder.files)
+            if folder.path.parent in in_dossiers or _is_dossiers_own(folder, planned):
+                in_dossiers.add(folder.path)
+                planned = dict.fromkeys(folder.files, Skip("kept with a dossier")) | planned
+            others = folder._replace(files=[name for name in folder.files if name not in planned])
             among_records = bool(group) or folder.path in trusted
-            among_records = among_records or self._holds_records(folder, folder.path == top)
+            among_records = among_records or self._holds_records(others, folder.path == top)
             group = group or (None if folder.is_root and not among_records else folder.path)
             if group and among_records and not folder.is_root:
                 groups[folder.path] = group
             expected = among_records or (folder.path == top and not folder.is_root)
             for name in folder.files:
                 source = _source(folder, name, among_records, expected)
-                yield Found(source, self._reader(source), group)
+                yield Found(source, planned.get(name) or self._reader(source), group)
             for name, reason in folder.passed_over.items():
                 yield Found(_source(folder, name), Skip(reason), group)
+
+    def _planning(self, folder: Path, names: list[str]) -> dict[str, Reader | Skip]:
+        def holds(file: Path, reader: Reader) -> bool:
+            if self._tree.kind(file) != "file":
+                return False
+            text = _lenient_text(self._tree.head(file, _HEAD_BYTES))
+            return reader.recognises(text, Source(file, file.name), self._tools)
+
+        return dict(planning_files(folder, names, holds))
 
     def _holds_records(self, folder: Folder, is_given: bool) -> bool:
         if folder.path in self._configured or adr.is_decision_folder_name(folder.path.name):
@@ -103,6 +120,10 @@ def _source(
     folder: Folder, name: str, among_records: bool = False, expected: bool = False
 ) -> Source:
     return Source(folder.path / name, child_name(folder.name, name), False, among_records, expected)
+
+
+def _is_dossiers_own(folder: Folder, planned: dict[str, Reader | Skip]) -> bool:
+    return DOSSIER in planned.values() and adr.is_numbered_or_dated(folder.path.name)
 
 
 def _may_be_record(name: str) -> bool:

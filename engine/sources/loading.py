@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,8 +18,11 @@ from ..writes.draft import with_additions
 from .collections import Named, Options, name_collections
 from .discovery import Discovery, Found
 from .memory import FileMemory
+from .places import Files
+from .planning import is_planning
 from .reader import Reader, Skip, Source, Tools
-from .tree import Tree
+from .tree import Disk, Tree
+from .walking import is_excluded
 
 
 class Earlier(NamedTuple):
@@ -62,6 +66,7 @@ class Loader:
         self._tools = Tools(project.settings)
         self._memory = FileMemory(tree, earlier and earlier.files, project.settings.vocabulary)
         self._repository = cache(self._find_repository)
+        self._has_errors = False
 
     def load(self, paths: Sequence[Path]) -> Loaded:
         """A bad file is noted in `errors`, so that all can be reported at once."""
@@ -82,6 +87,7 @@ class Loader:
         listed = {*fruitful, *paths} - {None}
         loaded.skipped = [skip for group, skip in skips if group in listed]
         loaded.barren = [path for path in paths if not self._bears(path, fruitful)]
+        self._has_errors = bool(loaded.errors)
         return loaded
 
     def require_sound(self, loaded: Loaded, paths: Sequence[Path]) -> None:
@@ -93,12 +99,29 @@ class Loader:
             raise combine([self._nothing_in(path, loaded) for path in barren])
 
     def link(self, documents: Iterable[Document]) -> list[Document]:
-        """The same documents, with the references between records resolved."""
+        """The same documents, with the references between their files resolved."""
         documents = list(documents)
         records = [document for document in documents if is_record_file(document)]
         exists = cache(lambda path: bool(self.tree.kind(Path(os.path.normpath(self.base / path)))))
         linked = iter(adr.link_records(records, exists) if records else ())
-        return [next(linked) if is_record_file(document) else document for document in documents]
+        documents = [next(linked) if is_record_file(each) else each for each in documents]
+        return self._link_planning(documents) if any(map(is_planning, documents)) else documents
+
+    def _link_planning(self, documents: list[Document]) -> list[Document]:
+        from .planning_links import PlanningLinks
+
+        def linked(document: Document) -> Document:
+            try:
+                return links.linked(document)
+            except InputError:
+                # Old trouble in a git revision is passed over, as is what `load` has reported.
+                if isinstance(self.tree, Disk) and not self._has_errors:
+                    raise
+                return document
+
+        files, now = Files(self.tree, self.base), datetime.now(UTC)
+        links = PlanningLinks(files, now, lambda file: not is_excluded(file, self._project))
+        return [linked(document) if is_planning(document) else document for document in documents]
 
     def _discover(self, paths: Sequence[Path]) -> list[Found]:
         discovery = Discovery(self.tree, self.base, self._project, self._tools, self._memory)
@@ -131,6 +154,8 @@ class Loader:
         if reader.in_collection:
             named = collections[_folder_of(source)]
             source = source._replace(collection=named.name, assume_status=named.assume_status)
+        elif reader.home:
+            source = source._replace(collection=reader.home(source.file))
         question = [reader.name, self._repository(source.file.parent), *source[2:]]
         answers = self._memory.answers(source)
         result = self._recall(source, question, answers.get("read"))

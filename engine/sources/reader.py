@@ -55,3 +55,5 @@ class Reader(NamedTuple):
     """Why a file with such a suffix is skipped if it is not recognised."""
     in_collection: bool = False
     """Whether its ids are made from the name of a collection."""
+    home: Callable[[Path], str] | None = None
+    """If not, what stands in for that name, going by where a file lies."""

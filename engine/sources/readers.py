@@ -5,7 +5,7 @@ import unicodedata
 from ...formats import adr, native
 from ...ontology.documents import Document
 from ...ontology.limits import FILE_BYTES, RECORD_BYTES
-from . import dmn
+from . import dmn, planning
 from .reader import Reader, Skip, Source, Tools
 
 
@@ -36,6 +36,8 @@ def _is_record(text: str, source: Source, tools: Tools) -> bool:
 
 
 def _read_record(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
+    if (other := planning.misplaced(text, source, tools)) is not None:
+        return other
     record = adr.read_record(_composed(text), source.path, source.collection, tools.vocabulary)
     if isinstance(record, adr.NotARecord):
         return Skip(record.reason)
@@ -66,4 +68,4 @@ RECORD = Reader(
 )
 
 READERS = (NATIVE, *dmn.READERS, RECORD)
-"""A file goes to the first that recognises it."""
+"""A file goes to the first that recognises it. Planning files are told apart before that."""

@@ -1,0 +1,213 @@
+"""Chart the open questions of an effort, and work through them.
+
+A map is a folder of Markdown files (--local DIR) or a GitHub issue (--map N).
+"""
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ....engine import KnowledgeBase
+from ..options import command, json_option, open_base, paged, reads, together
+from ..output import answer, write
+from ..planning_options import path, place_options, remote_options
+from ..views import maps as views
+
+if TYPE_CHECKING:
+    from ....engine.planning.maps.decision_map import DecisionMap
+
+_PLACE = ("local", "issue", "repository", "api_url", "degraded")
+_degraded = click.option("--degraded", is_flag=True, help="Use no native GitHub relationships.")
+
+
+class _Number(click.ParamType):
+    name = "number"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> int:
+        digits: Any = str(value).strip().removeprefix("#")
+        return click.INT.convert(digits, param, ctx)
+
+
+def _numbers(context: click.Context, option: Any, values: tuple[str, ...]) -> list[int]:
+    return [_Number().convert(n, option, context) for v in values for n in v.split(",")]
+
+
+def _opening(function: Callable[..., Any]) -> Any:
+    @functools.wraps(function)
+    def opened(**options: Any) -> Any:
+        return function(open_base().map(**{name: options.pop(name) for name in _PLACE}), **options)
+
+    return opened
+
+
+_on_map = together(place_options, _degraded, json_option, _opening)
+_number = click.argument("number", type=_Number())
+_session = click.option("--session", required=True, metavar="ID", help="The session at work.")
+_ticket_options = together(
+    click.option(
+        "--type", required=True, metavar="TYPE", help="discussion, research, prototype or unblock."
+    ),
+    click.option(
+        "--interaction", required=True, metavar="MODE", help="hitl if it needs a person, else afk."
+    ),
+    click.option("--question", metavar="TEXT", help="The question in full. Default: the title."),
+    click.option(
+        "--blocked-by", multiple=True, callback=_numbers, metavar="N,N", help="Its blockers."
+    ),
+    click.option("--owner", metavar="NAME", help="Who looks after it."),
+)
+
+
+@command("new", "map new Billing --destination 'Invoices go out monthly' --fog 'Tax abroad'")
+@click.argument("name")
+@click.option("--destination", required=True, metavar="TEXT", help="Where the effort is going.")
+@click.option("--note", "notes", multiple=True, metavar="TEXT", help="A note. Repeatable.")
+@click.option("--fog", multiple=True, metavar="TEXT", help="What is still unclear. Repeatable.")
+@click.option("--out-of-scope", multiple=True, metavar="TEXT", help="What is left out, and why.")
+@click.option("--ttl", metavar="TIME", help="How long a claim holds. Default: 24h.")
+@click.option("--local", type=path, metavar="DIR", help="Default: .docs/decision-maps/NAME.")
+@click.option("--github", is_flag=True, help="Keep it in GitHub issues.")
+@remote_options
+@_degraded
+@json_option
+def new(name: str, destination: str, **options: Any) -> None:
+    """Start a map with its five sections."""
+    answer(open_base().new_map(name, destination, **options).frontier(), views.overview)
+
+
+@command("add", "map add 'Which currency?' --type discussion --interaction hitl --blocked-by 1")
+@click.argument("title")
+@_ticket_options
+@_on_map
+def add(chart: "DecisionMap", title: str, **options: Any) -> None:
+    """Add a ticket: one sharp question."""
+    answer(chart.add(title, **options), views.changed("Added"))
+
+
+@command("block", "map block 3 --by 1,2")
+@_number
+@click.option(
+    "--by", required=True, multiple=True, callback=_numbers, metavar="N,N", help="The blockers."
+)
+@_on_map
+def block(chart: "DecisionMap", number: int, by: list[int]) -> None:
+    """Make a ticket wait for others."""
+    answer(chart.block(number, by), views.changed("Blocked"))
+
+
+@command("fog", "map fog", "map fog 'Refunds across currencies'")
+@click.argument("patches", nargs=-1, metavar="[TEXT]...")
+@_on_map
+def fog(chart: "DecisionMap", patches: tuple[str, ...]) -> None:
+    """List the fog, or note what cannot be put as a question yet."""
+    answer(chart.add_fog(*patches), views.fog)
+
+
+@command("graduate", "map graduate 1 'Who files VAT?' --type research --interaction afk")
+@click.argument("patch", metavar="FOG")
+@click.argument("title")
+@_ticket_options
+@_on_map
+def graduate(chart: "DecisionMap", patch: str, title: str, **options: Any) -> None:
+    """Turn one patch of fog into a ticket.
+
+    FOG is its number in `map fog`, or words that only it has.
+    """
+    answer(chart.add(title, from_fog=patch, **options), views.changed("Added"))
+
+
+@command("claim", "map claim --local .docs/decision-maps/billing 1 --session agent-7")
+@_number
+@_session
+@click.option("--owner", metavar="NAME", help="The visible owner. Default: you.")
+@click.option("--reason", metavar="TEXT", help="Why a stale claim is pre-empted.")
+@_on_map
+def claim(chart: "DecisionMap", number: int, session: str, **options: Any) -> None:
+    """Claim a ticket before working on it.
+
+    Exits with 0 for the one session that wins, and with 1 for every other.
+    """
+    answer(chart.claim(number, session, **options), views.changed("Claimed"))
+
+
+@command("release", "map release 1 --session agent-7")
+@_number
+@_session
+@_on_map
+def release(chart: "DecisionMap", number: int, session: str) -> None:
+    """Give up your claim on a ticket."""
+    answer(chart.release(number, session), views.changed("Released"))
+
+
+@command(
+    "close",
+    "map close 1 --session agent-7 --answer 'Euros only.' --by finance-lead",
+    "map close 2 --as out-of-scope --answer 'Another team owns dunning.'",
+)
+@_number
+@click.option("--answer", "said", required=True, metavar="TEXT", help="The decision or evidence.")
+@click.option(
+    "--as",
+    "closure",
+    default="resolved",
+    metavar="PATH",
+    help="resolved (the default), out-of-scope or invalidated.",
+)
+@click.option("--session", metavar="ID", help="The session that holds the claim.")
+@click.option("--by", metavar="NAME", help="The person who answered. A hitl ticket needs one.")
+@click.option("--gist", metavar="TEXT", help="For the map's pointer. Default: the answer's start.")
+@_on_map
+def close(chart: "DecisionMap", number: int, said: str, **options: Any) -> None:
+    """Close one ticket, and point to it from the map."""
+    answer(chart.close(number, said, **options), views.changed("Closed"))
+
+
+@command(
+    "frontier", "map frontier --local .docs/decision-maps/billing --afk", "map frontier --map 42"
+)
+@click.option("--afk", is_flag=True, help="List only the tickets that need no person.")
+@_on_map
+def frontier(chart: "DecisionMap", afk: bool) -> None:
+    """Show the map's state and the tickets that can be claimed."""
+    answer(chart.frontier(afk=afk), views.overview)
+
+
+@command("verify", "map verify", "map verify --repair")
+@click.option("--repair", is_flag=True, help="Mend pointers, the index and leftover locks.")
+@_on_map
+def verify(chart: "DecisionMap", repair: bool) -> int:
+    """Check the map against its tickets.
+
+    Exits with 1 while an error or a warning is left.
+    """
+    report = chart.verify(repair=repair)
+    answer(report, views.verified)
+    return 0 if report["ok"] else 1
+
+
+@command("graph", "map graph", "map graph --format dot")
+@click.option("--format", default="mermaid", metavar="NAME", help="mermaid (the default) or dot.")
+@_on_map
+def graph(chart: "DecisionMap", format: str) -> None:
+    """Draw the tickets, their blockers and the fog."""
+    result = {"format": format, "diagram": chart.diagram(format)}
+    answer(result, lambda _: write(result["diagram"]))
+
+
+@command("list", "map list", "map list --from .")
+@click.option("--afk", is_flag=True, help="Count only the tickets that need no person.")
+@paged()
+@reads
+def list_maps(base: KnowledgeBase, **options: Any) -> None:
+    """List the imported maps with their states."""
+    answer(base.frontiers(**options), views.maps)
+
+
+@command("pending", "map pending", "map pending --from .")
+@paged()
+@reads
+def pending(base: KnowledgeBase, **page: Any) -> None:
+    """List the imported tickets, items and dossiers that wait for a person."""
+    answer(base.pending_questions(**page), views.pending)

@@ -1,0 +1,124 @@
+"""What the graph says is ready or waiting, by the same rules as a map's own files."""
+
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from typing import Any
+
+from pyroaring import BitMap
+
+from ...formats.planning.dossiers.entities import HAND_OFF
+from ...formats.planning.maps.model import DEFAULT_TTL, Chart, Claim, MapPage, Ticket
+from ...ontology.documents import Document, Fields, headline
+from ...ontology.errors import InputError
+from ...queries.entities import describe
+from ...queries.force import in_force
+from ...queries.graph import Graph, edges, in_order, neighbours, of_type, targets, with_status
+from ...queries.names import resolve
+from ..context import Context
+from ..paging import Window
+from .maps.reports import overview
+
+_STAGES = ("question", "map", "bundle", "dossier")
+
+
+def frontiers(context: Context, name: str | None, afk: bool, window: Window) -> Any:
+    def described(nodes: list[int]) -> list[Any]:
+        charts = (_chart(graph, node, context.clock()) for node in nodes)
+        return [{"id": chart.page.path} | overview(chart, afk) for chart in charts]
+
+    with context.reading() as graph:
+        maps = of_type(graph, "map")
+        if name is not None:
+            maps = maps & BitMap([resolve(graph, name, context.locate)])
+            if not maps:
+                raise InputError("wrong-type", f"{name} is no map.", "Name an entity of type map.")
+        return window.page(maps, described)
+
+
+def pending(context: Context, window: Window) -> Any:
+    """Each question once, at the furthest stage that it has reached."""
+    with context.reading() as graph:
+        unanswered = with_status(graph, "question", "open")
+        needing = graph.postings("interaction", "hitl") | graph.postings("category", "must_confirm")
+        nodes = BitMap(unanswered & needing)
+        answers, blockers = edges(graph, "answered_by", nodes), edges(graph, "blocked_by", nodes)
+        living = in_force(graph, targets(answers))
+        closed = of_type(graph, "question") - unanswered
+        documents = dict(in_order(graph, nodes))
+        stages = {node: _stage(document.merged()) for node, document in documents.items()}
+        related = edges(graph, "relates_to", nodes)
+
+        def is_waiting(node: int) -> bool:
+            # A hand-off says itself whether it is answered; an earlier stage may lag behind.
+            is_answered = stages[node] < 3 and any(d in living for d in answers.get(node, ()))
+            is_blocked = any(blocker not in closed for blocker in blockers.get(node, ()))
+            has_moved_on = any(stages.get(n, 0) > stages[node] for n in related.get(node, ()))
+            is_lost = "unknown_blockers" in documents[node].fields
+            return not (is_answered or is_blocked or has_moved_on or is_lost)
+
+        def described(chosen: list[int]) -> list[Any]:
+            found = zip(chosen, describe(graph, chosen), strict=True)
+            return [entity | {"stage": _STAGES[stages[node]]} for node, entity in found]
+
+        return window.page(BitMap(filter(is_waiting, nodes)), described)
+
+
+def _stage(fields: Fields) -> int:
+    marks = (True, "part_of" in fields, "category" in fields, fields.get("kind") == HAND_OFF)
+    return max(position for position, holds in enumerate(marks) if holds)
+
+
+def _chart(graph: Graph, node: int, now: datetime) -> Chart:
+    """Entity ids stand in for paths."""
+    document = graph.documents(BitMap([node]))[node]
+    fields = document.fields
+    seconds = min(fields.get("claim_ttl_seconds", 0), timedelta.max.days)
+    page = MapPage(
+        title=headline(fields) or document.id,
+        ttl=timedelta(seconds=seconds) or DEFAULT_TTL,
+        contradictions=fields.get("contradictions", ()),
+        fog=fields.get("fog", ()),
+        path=document.id,
+    )
+    members = neighbours(graph, "includes", BitMap([node])) & of_type(graph, "question")
+    documents = dict(in_order(graph, members))
+    spare = count(max((d.fields.get("ticket", 0) for d in documents.values()), default=0) + 1)
+    numbers = {
+        n: d.fields["ticket"] if "ticket" in d.fields else next(spare) for n, d in documents.items()
+    }
+    blockers = edges(graph, "blocked_by", members)
+    closed = of_type(graph, "question") - with_status(graph, "question", "open", "deferred")
+    outside = graph.ids(targets(blockers) - members - closed)
+    tickets = [
+        _ticket(
+            member,
+            numbers[n],
+            [numbers[blocker] for blocker in blockers.get(n, ()) if blocker in numbers],
+            [outside[blocker] for blocker in blockers.get(n, ()) if blocker in outside],
+        )
+        for n, member in documents.items()
+    ]
+    return Chart(page, tickets, now)
+
+
+def _ticket(document: Document, number: int, blockers: list[int], outside: list[str]) -> Ticket:
+    fields = document.fields
+    try:
+        at = datetime.fromisoformat(fields["claimed_at"])
+        claim = Claim(fields["claimed_by"], at if at.tzinfo else at.replace(tzinfo=UTC))
+    except (KeyError, ValueError):
+        claim = None
+    return Ticket(
+        number=number,
+        title=headline(fields) or document.id,
+        type=fields.get("kind", "discussion"),
+        interaction=fields.get("interaction", "hitl"),
+        status="open" if fields["status"] == "deferred" else fields["status"],
+        blockers=list(dict.fromkeys(blockers)),
+        other_blockers=[*fields.get("unknown_blockers", ()), *outside],
+        owner=fields.get("owner"),
+        claim=claim,
+        marked_claimed=fields.get("claimed", False),
+        link=document.id,
+        path=document.id,
+    )

@@ -1,0 +1,1 @@
+"""Sorting questions, so that a person is interrupted once and only for what matters."""

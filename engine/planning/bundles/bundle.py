@@ -1,0 +1,250 @@
+"""Bundle: collecting questions, asking the few that need a person, and taking the answers."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC
+from pathlib import Path
+from typing import Any
+
+from ....formats.planning.bundles import model, packet
+from ....formats.planning.bundles.entities import choice_id, item_id
+from ....formats.planning.bundles.model import Item
+from ....formats.planning.signs import BUNDLE_FILE
+from ....ontology.errors import InputError, RefusedError, quote
+from ...context import Context
+from ...project import StrPath
+from ...sources.places import BUNDLES_FOLDER, Files, citation, home_of
+from ...sources.planning_links import ticket_cited
+from .. import given
+from ..files import editing, shown
+from ..maps.choosing import Remote, existing
+from ..maps.local import LocalTracker, short_slug
+from ..precedent import Precedents, same_question
+from .budget import Budget
+from .entries import given_entries, new_item
+from .folder import BundleFolder, opened
+
+
+def start_bundle(
+    context: Context, epic: str, folder: Path | None, stage: str, budget: int | None
+) -> "Bundle":
+    epic = given.line(epic, "The epic")
+    folder = folder or context.project.root / BUNDLES_FOLDER / short_slug(epic)
+    if budget is not None and budget < 0:
+        raise InputError("bad-value", f"The budget {budget} is negative.", "Give 0 or more.")
+    summary = dict.fromkeys((*model.CATEGORIES, "interrupts_consumed"), 0)
+    data = {"epic": epic, "stage": given.line(stage, "The stage"), "created_at": _now(context)}
+    folder.mkdir(parents=True, exist_ok=True)
+    with editing(folder) as edits:
+        edits.create(folder / BUNDLE_FILE, model.dump(data | {"summary": summary, "decisions": []}))
+        kept = Budget(edits, folder, 0)
+        if budget is not None:
+            kept.total, kept.remaining = budget, max(budget - kept.consumed, 0)
+        kept.save()
+    return Bundle(context, folder)
+
+
+class Bundle:
+    """The open questions of one epic. Precedent comes from the store and the project's files."""
+
+    def __init__(self, context: Context, folder: Path) -> None:
+        self._context = context
+        self._folder = folder.parent if folder.is_file() else folder
+
+    def status(self) -> dict[str, Any]:
+        """Every item with its precedent, the budget, and the ids that wait for a person."""
+        with opened(self._folder, _now(self._context)) as bundle:
+            return self._report(bundle)
+
+    def add(self, *items: Mapping[str, Any] | StrPath) -> dict[str, Any]:
+        """Adds and classifies items, which need only a `question`. None is added twice.
+
+        A path stands for the items in that JSON file.
+        """
+        entries = [entry for item in items for entry in given_entries(item)]
+        with opened(self._folder, _now(self._context)) as bundle:
+            added, notes = [], []
+            for entry in entries:
+                item = new_item(entry, [each.id for each in bundle.items])
+                if twin := next((i for i in bundle.items if _same(i, item)), None):
+                    notes.append(f"{twin.id} already asks {quote(item.question)}.")
+                    continue
+                bundle.append(item)
+                added.append(item.id)
+            bundle.settle()
+            bundle.save()
+            return self._report(bundle, notes) | {"added": added}
+
+    def add_from_map(
+        self,
+        local: StrPath | None = None,
+        *,
+        issue: int | None = None,
+        repository: str | None = None,
+        api_url: str | None = None,
+    ) -> dict[str, Any]:
+        """Adds the tickets on a map's frontier that need a person."""
+        tracker = existing(self._context, local, issue, Remote(repository, api_url))
+        with tracker.opened() as chart:
+            tickets = [ticket for ticket in chart.frontier if ticket.interaction == "hitl"]
+        entries = []
+        for ticket in tickets:
+            link = ticket.link
+            if isinstance(tracker, LocalTracker):
+                link = citation(tracker.folder / link, self._folder, self._context.project.root)
+            waiting = [t.title for t in chart.open if ticket.number in t.blockers]
+            why = f"Blocks {'; '.join(waiting)}" if waiting else "It is on the map's frontier"
+            entries.append(
+                {
+                    "question": ticket.question or ticket.title,
+                    "context": f"{chart.page.title}: {ticket.title}",
+                    "category": "must_confirm",
+                    "why_now": why,
+                    "ticket": link,
+                }
+            )
+        return self.add(*entries)
+
+    def packet(self) -> dict[str, Any] | None:
+        """The one packet, or None if nobody need be asked. Only new questions cost an interrupt.
+
+        Raises RefusedError with the code `budget-spent` if they would cost one too many.
+        """
+        with opened(self._folder, _now(self._context)) as bundle:
+            bundle.settle()
+            waiting = packet.riskiest_first([item for item in bundle.items if item.needs_person])
+            is_new = not all(packet.was_asked(item, bundle.asked) for item in waiting)
+            is_affordable = not is_new or bundle.budget.remaining > 0
+            if is_affordable:
+                bundle.budget.spend() if is_new else bundle.budget.save()
+                bundle.set_packet(self._packet(bundle, waiting, is_new) if waiting else None)
+            bundle.save()
+        if not is_affordable:
+            ids = [item.id for item in waiting]
+            message = f"The interrupt budget is spent, and {', '.join(ids)} must be confirmed."
+            hint = f"Wait for `decisis bundle answer`, or raise it in {shown(bundle.budget.file)}."
+            raise RefusedError("budget-spent", message, hint, waiting=ids)
+        return bundle.packet and dict(bundle.packet)
+
+    def answer(
+        self,
+        answers: str | Mapping[str, str] = "",
+        *,
+        by: str | None = None,
+        precedent: bool = False,
+    ) -> dict[str, Any]:
+        """Takes all the answers or none. `precedent` also takes what is already decided."""
+        person = given.line(by or self._context.actor, "The person's name")
+        with opened(self._folder, now := _now(self._context)) as bundle:
+            bundle.settle()
+            said = {} if precedent and not answers else _answers(bundle, answers)
+            cited = self._from_precedent(bundle, said) if precedent else {}
+            answered = []
+            for item in [item for item in bundle.items if item.id in said or item.id in cited]:
+                asked, decision = bundle.as_asked(item), cited.get(item.id)
+                words = decision["answer"] if decision else given.text(said[item.id], "The answer")
+                resolution = words if decision else packet.meaning(asked, words)
+                answered.append(item.id)
+                if item.is_confirmed:
+                    _require_same(item, resolution)
+                    continue
+                more: dict[str, Any] = {"follows": decision["id"]} if decision else {}
+                more |= (
+                    {"options": list(asked.options)} if asked.options and not item.options else {}
+                )
+                more |= {"resolved_by": person, "resolved_at": now}
+                bundle.change(item, status="resolved", resolution=resolution, **more)
+            if not any(item.needs_person for item in bundle.items):
+                bundle.set_packet(None)
+            bundle.save()
+            return self._report(bundle) | {"answered": answered}
+
+    def _packet(self, bundle: BundleFolder, waiting: Sequence[Item], is_new: bool) -> Any:
+        earlier = {entry.get("id"): entry for entry in bundle.asked}
+        precedents, questions = self._precedents(bundle.items)[0], []
+        for item in waiting:
+            entry = packet.question_of(item)
+            if packet.was_asked(item, bundle.asked):
+                entry |= earlier[item.id]
+            entry.pop("precedent", None)
+            questions.append(entry | ({"precedent": p} if (p := precedents[item.id]) else {}))
+        kept = dict(bundle.packet or {})
+        number = bundle.budget.consumed
+        return kept | {
+            "epic": bundle.file.epic,
+            "interrupt_number": number if is_new else kept.get("interrupt_number", number),
+            "total_interrupts_in_budget": bundle.budget.total,
+            "questions": questions,
+        }
+
+    def _precedents(self, items: Sequence[Item]) -> tuple[dict[str, list[Any]], list[str]]:
+        found: dict[str, list[Any]] = {item.id: [] for item in items}
+        unconfirmed = [item for item in items if not item.is_confirmed]
+        if not unconfirmed:
+            return found, []
+        home = home_of(self._folder)
+        with Precedents.around(self._context, self._folder) as precedents:
+            for item in unconfirmed:
+                ids = [
+                    item_id(home, item.id),
+                    ticket_cited(Files.here(), item.ticket, self._folder),
+                ]
+                answering = precedents.answering(item.question, [id for id in ids if id])
+                found[item.id] = [d for d in answering if d["id"] != choice_id(home, item.id)]
+            return found, precedents.notes
+
+    def _from_precedent(self, bundle: BundleFolder, said: Mapping[str, str]) -> dict[str, Any]:
+        waiting = [item for item in bundle.items if item.needs_person and item.id not in said]
+        return {
+            id: decisions[0]
+            for id, decisions in self._precedents(waiting)[0].items()
+            if len({decision["answer"].casefold() for decision in decisions}) == 1
+        }
+
+    def _report(self, bundle: BundleFolder, notes: Sequence[str] = ()) -> dict[str, Any]:
+        precedents, more_notes = self._precedents(bundle.items)
+        items = []
+        for item in bundle.items:
+            read = {"category": item.kind, "status": item.status}
+            if options := bundle.as_asked(item).options:
+                read |= {"options": list(options)}
+            known = {"precedent": precedents[item.id]} if precedents[item.id] else {}
+            items.append(dict(item.data) | read | known)
+        waiting = packet.riskiest_first([item for item in bundle.items if item.needs_person])
+        notes = [*notes, *more_notes]
+        return {
+            "epic": bundle.file.epic,
+            "path": shown(self._folder),
+            "summary": bundle.summary(),
+            "budget": bundle.budget.to_json(),
+            "decisions": items,
+            "waiting": [item.id for item in waiting],
+        } | ({"notes": notes} if notes else {})
+
+
+def _now(context: Context) -> str:
+    return context.clock().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _same(first: Item, second: Item) -> bool:
+    if first.ticket and second.ticket:
+        return first.ticket == second.ticket
+    return same_question(first.question, second.question)
+
+
+def _answers(bundle: BundleFolder, answers: str | Mapping[str, str]) -> dict[str, str]:
+    ids = [item.id for item in bundle.items]
+    if not isinstance(answers, str):
+        return {packet.known_id(id, ids): said for id, said in answers.items()}
+    reply = given.text(answers, "The answer")
+    waiting = [item.id for item in bundle.items if item.needs_person]
+    if not (named := packet.split_reply(reply, ids)) and len(waiting) != 1:
+        message = f"The answer names no item, and {len(waiting)} are waiting."
+        raise InputError("bad-answer", message, "Write it as DEC-001=A, DEC-002=your words.")
+    return named or {waiting[0]: reply}
+
+
+def _require_same(item: Item, resolution: str) -> None:
+    if resolution != item.resolution:
+        message = f"{item.id} is already answered: {quote(item.resolution)}."
+        hint = "To ask it again, set its status to `pending` in the bundle."
+        raise RefusedError("already-answered", message, hint)

@@ -1,0 +1,1 @@
+"""Starting dossiers, checking them, and moving them through their lifecycle."""

@@ -1,0 +1,219 @@
+"""Dossiers: one folder of them. People and agents do the research; this does the rest."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ....formats.planning.bundles.packet import known_id
+from ....formats.planning.dossiers import moves
+from ....formats.planning.dossiers.model import Dossier
+from ....formats.planning.dossiers.research import Asked, read_research
+from ....formats.structured import load_json, load_yaml
+from ....ontology.errors import InputError, RefusedError, quote
+from ....ontology.values import read_data
+from ... import arguments
+from ...context import Context
+from ...paging import Window
+from ...project import StrPath, absolute
+from ...sources.places import Files
+from ...sources.planning_links import questions_cited
+from ...sources.shelf import Shelf
+from .. import given
+from ..bundles.folder import opened
+from ..files import read_text, shown
+from ..maps.choosing import Remote, existing
+from ..precedent import Precedents
+from . import starting
+from .desk import at_desk, describe
+from .subject import Subject, find_inputs, with_item, with_question, with_ticket
+
+
+class Dossiers:
+    """A dossier is named by its number, id, slug, folder or file."""
+
+    def __init__(self, context: Context, folder: Path) -> None:
+        self._context = context
+        self._folder = folder
+
+    def new(
+        self,
+        question: str | None = None,
+        *,
+        origin: str | None = None,
+        source: StrPath | None = None,
+        cited: Sequence[StrPath] = (),
+        research: Mapping[str, Any] | StrPath | None = None,
+        slug: str | None = None,
+        supersedes: str | Sequence[str] = (),
+        ticket: int | None = None,
+        local: StrPath | None = None,
+        issue: int | None = None,
+        repository: str | None = None,
+        api_url: str | None = None,
+        bundle: StrPath | None = None,
+        item: str | None = None,
+    ) -> dict[str, Any]:
+        """A skeleton, or with `research` a whole dossier. It lists `related` decisions.
+
+        The question is given with its `origin`, or is a map's `ticket`, a `bundle`'s `item`, or in
+        the research. One that has a dossier already raises RefusedError, which points to that.
+        """
+        context, root = self._context, self._context.project.root
+        subject = _subject(research, question, origin)
+        if ticket is not None:
+            tracker = existing(context, local, issue, Remote(repository, api_url))
+            subject = with_ticket(subject, tracker, ticket, self._folder, root)
+        if (bundle is None) != (item is None):
+            raise InputError("usage", "An item is named with its bundle.", "Give both.")
+        if bundle is not None and absolute(bundle) == self._folder:
+            raise InputError("usage", "Dossiers are not kept in a bundle.", "Pick another folder.")
+        with ExitStack() as stack:
+            held = found = None
+            if bundle is not None and item is not None:
+                held = stack.enter_context(opened(absolute(bundle), context.today))
+                id = known_id(item, [each.id for each in held.items])
+                found = next(each for each in held.items if each.id == id)
+                subject = with_item(
+                    subject, held.as_asked(found), absolute(bundle), self._folder, root
+                )
+            result = self._start(subject, source, cited, slug, arguments.many(supersedes))
+            if held and found and subject.answer:
+                held.change(found, recorded_in=result["id"])
+                held.save()
+        return result
+
+    def ask(
+        self, name: str, *, recommendation: str | None = None, depends_on: str | None = None
+    ) -> dict[str, Any]:
+        """Hands a dossier to a person, with a brief made from its question, context and options."""
+        lean = recommendation and given.line(recommendation, "The recommendation")
+        first = depends_on and given.line(depends_on, "The prerequisite")
+        with at_desk(self._context, self._folder) as desk:
+            dossier = moves.hand_off(_in_status(desk.find(name), "proposed"), lean, first)
+            desk.require_sound(dossier, "handed over")
+            desk.save(dossier)
+            return desk.report(dossier)
+
+    def answer(
+        self, name: str, response: str | None = None, *, by: str | None = None
+    ) -> dict[str, Any]:
+        """Accepts a dossier on a person's word. With no `response`, completes one they edited."""
+        with at_desk(self._context, self._folder) as desk:
+            dossier = desk.find(name)
+            if not dossier.is_hand_answered:
+                _in_status(dossier, "awaiting-user", "proposed")
+            written = dossier.text("user_response")
+            said = given.line(response or written, "The response")
+            option, meant = dossier.option_meant(said), dossier.option_meant(written)
+            if option is None:
+                labels = "; ".join(each.label for each in dossier.options)
+                hint = f"Start it with a letter: {labels}. Add a new option to § 3 first."
+                raise InputError("bad-answer", f"{quote(said)} names no option.", hint)
+            if meant and meant != option:
+                message = f"{dossier.id} is already answered: {quote(written)}."
+                raise RefusedError("already-answered", message, "Give no response to keep that.")
+            if not written and said.upper() == option.letter:
+                said = option.label
+            person = given.line(by, "The person's name") if by else None
+            person = person or (None if written else self._context.actor)
+            dossier = moves.answer(dossier, option, written or said, person, self._context.today)
+            desk.save(dossier)
+            return desk.report(dossier)
+
+    def accept(self, name: str) -> dict[str, Any]:
+        """Accepts a proposed dossier on its evidence, if it passes the checklist."""
+        with at_desk(self._context, self._folder) as desk:
+            dossier = moves.accept(_in_status(desk.find(name), "proposed"), self._context.today)
+            desk.require_sound(dossier, "accepted")
+            desk.save(dossier)
+            return desk.report(dossier)
+
+    def supersede(self, name: str, by: str, reason: str | None = None) -> dict[str, Any]:
+        """Names the old dossier in the new one at once. The old one ends when that is accepted."""
+        with at_desk(self._context, self._folder) as desk:
+            old, new = desk.find(name), desk.find(by)
+            desk.require_replaceable(old, new)
+            new = moves.supersede(new, old, reason and given.line(reason, "The reason"))
+            desk.save(new)
+            waits = [f"{old.id} stands until {new.id} is accepted."] * (new.status != "accepted")
+            return desk.report(new) | ({"notes": waits} if waits else {})
+
+    def abandon(self, name: str, reason: str) -> dict[str, Any]:
+        """Ends a dossier whose question no longer matters."""
+        with at_desk(self._context, self._folder) as desk:
+            dossier = _in_status(desk.find(name), "awaiting-user", "proposed")
+            desk.save(dossier := moves.abandon(dossier, given.line(reason, "The reason")))
+            return desk.report(dossier)
+
+    def pending(self) -> dict[str, Any]:
+        """The dossiers that are not settled, each with what it `needs`."""
+        needs = {"awaiting-user": "answer", "proposed": "acceptance"}
+        items = []
+        with at_desk(self._context, self._folder) as desk:
+            for dossier in desk.shelf.dossiers:
+                dossier.require_single_block()
+                need = "completion" if dossier.is_hand_answered else needs.get(dossier.status)
+                if need == "acceptance" and dossier.decided is None:
+                    need = "research"
+                items += [describe(dossier) | {"needs": need}] if need else []
+        return Window(None).page(items)
+
+    def _start(
+        self,
+        subject: Subject,
+        source: StrPath | None,
+        cited: Sequence[StrPath],
+        slug: str | None,
+        supersedes: Sequence[str],
+    ) -> dict[str, Any]:
+        questions = subject.research.questions
+        if not questions:
+            hint = "Give it with --origin, or use --ticket, --item or `questions` in the research."
+            raise InputError("usage", "No question is given.", hint)
+        origins = [asked.origin for asked in questions]
+        if not supersedes:
+            # Before any other work, and again under the lock.
+            starting.refuse_duplicate(Shelf(Files.here(), self._folder), origins)
+        sources = find_inputs(questions, source, cited, self._folder)
+        with Precedents.around(self._context, self._folder) as precedents:
+            ids = list(questions_cited(Files.here(), origins, self._folder))
+            related = precedents.related(questions[0].text, ids)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with at_desk(self._context, self._folder) as desk:
+            replaced = [desk.find(name) for name in supersedes]
+            starting.refuse_duplicate(desk.shelf, origins, replaced)
+            result = starting.start(desk, subject, sources, slug, replaced)
+        notes = [*result.pop("notes"), *precedents.notes]
+        return result | {"related": related} | ({"notes": notes} if notes else {})
+
+
+def _subject(
+    research: Mapping[str, Any] | StrPath | None, question: str | None, origin: str | None
+) -> Subject:
+    if isinstance(research, str | os.PathLike):
+        name, text = shown(Path(research)), read_text(Path(research))
+        is_yaml = name.endswith((".yaml", ".yml"))
+        data = next(iter(load_yaml(text, name)), None) if is_yaml else load_json(text, name)
+    else:
+        name, data = "The research", research or {}
+    arguments.read_as(read_data, data, name)
+    subject = Subject(*read_research(data, name), is_whole=research is not None)
+    if question is None and origin is None:
+        return subject
+    if question is None or origin is None:
+        message = "A question is given together with where it stands."
+        raise InputError("usage", message, "Give its words, and --origin ARTIFACT§section.")
+    asked = Asked(
+        origin=given.line(origin, "The origin"), text=given.text(question, "The question")
+    )
+    return with_question(subject, asked)
+
+
+def _in_status(dossier: Dossier, *allowed: str) -> Dossier:
+    if dossier.status not in allowed:
+        message = f"{dossier.id} is {dossier.status or 'of no status'}, not {' or '.join(allowed)}."
+        hint = "To change what is settled, start a dossier with --supersedes."
+        raise RefusedError("bad-transition", message, hint)
+    return dossier

@@ -1,0 +1,36 @@
+"""`lint`: the checklist, and nothing else that `check` would say."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ....ontology.errors import InputError
+from ....queries.graph import in_order, of_type
+from ...checking import check
+from ...context import Context
+from ...sources.collections import Options
+from ...sources.planning import is_dossier
+from ...sources.view import view_files
+from ..files import shown
+
+_ALSO = ("record-number-unique", "record-field-readable")
+
+
+def lint(context: Context, paths: Sequence[Path], strict: bool) -> Any:
+    view = view_files(paths, context.project, Options(), context.progress)
+    decisions = in_order(view.graph, of_type(view.graph, "decision"))
+    ids = {document.id for _, document in decisions if is_dossier(document)}
+    if not ids:
+        message = f"No dossier was found in {', '.join(map(shown, paths))}."
+        raise InputError("nothing-found", message, "One is kept at D-NNN-slug/DECISION.md.")
+
+    def is_listed(finding: Any) -> bool:
+        name = finding["invariant"]
+        return finding["entity"] in ids and (name.startswith("dossier-") or name in _ALSO)
+
+    report = check(replace(context, source=view), strict, None, False)
+    report |= {key: list(filter(is_listed, report[key])) for key in ("findings", "waived")}
+    failing = ("error", "warning") if strict else ("error",)
+    is_ok = not any(finding["severity"] in failing for finding in report["findings"])
+    return report | {"ok": is_ok, "checked": len(ids), "skipped": []}

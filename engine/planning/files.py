@@ -1,0 +1,181 @@
+"""Changing users' files: one writer at a time, each file whole or not at all, in its own dress."""
+
+import codecs
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import NamedTuple
+
+from ...formats.decoding import decode, read_file
+from ...ontology.errors import InputError, RefusedError, error_at
+from ...ontology.limits import RECORD_BYTES
+from ..project import relative
+
+_MARKS = {
+    "utf-32-le": codecs.BOM_UTF32_LE,
+    "utf-32-be": codecs.BOM_UTF32_BE,
+    "utf-16-le": codecs.BOM_UTF16_LE,
+    "utf-16-be": codecs.BOM_UTF16_BE,
+    "utf-8": codecs.BOM_UTF8,
+    "cp1252": b"",
+}
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+def shown(path: Path) -> str:
+    return relative(path, Path.cwd())
+
+
+def read_text(file: Path) -> str:
+    return decode(read_file(file, shown(file), RECORD_BYTES), shown(file))
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Excludes other threads and processes. The system lets go if this one dies."""
+    with ExitStack() as stack:
+        try:
+            # Locking the folder itself leaves no file behind in the user's repository.
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        except (ImportError, OSError):  # Windows, and some network file systems
+            from filelock import FileLock
+
+            stack.enter_context(FileLock(folder / ".decisis.lock"))
+        yield
+
+
+class _Original(NamedTuple):
+    data: bytes | None
+    text: str | None
+
+
+class Edits:
+    """Changes to several files. None is touched before all are written out beside their places."""
+
+    def __init__(self) -> None:
+        self._originals: dict[Path, _Original] = {}
+        self._texts: dict[Path, str | None] = {}
+
+    def read(self, file: Path) -> str | None:
+        """The text as it will be; None if there is no such file."""
+        if file not in self._originals:
+            data = read_file(file, shown(file), RECORD_BYTES) if file.exists() else None
+            text = None if data is None else decode(data, shown(file))
+            self._originals[file] = _Original(data, text)
+        return self._texts.get(file, self._originals[file].text)
+
+    def text(self, file: Path) -> str:
+        if (text := self.read(file)) is None:
+            raise error_at(shown(file), None, "no-such-path", "no such file.", "Check the path.")
+        return text
+
+    def write(self, file: Path, text: str | None) -> None:
+        """None removes the file."""
+        self.read(file)
+        self._texts[file] = text
+
+    def create(self, file: Path, text: str) -> None:
+        if self.read(file) is not None:
+            raise error_at(shown(file), None, "file-exists", "already exists.", "Use that one.")
+        self.write(file, text)
+
+    def commit(self) -> None:
+        changed = {f: text for f, text in self._texts.items() if text != self._originals[f].text}
+        staged: dict[Path, Path] = {}
+        file = None
+        try:
+            for file, text in changed.items():
+                if text is not None:
+                    staged[file] = file.resolve().with_name(f".{uuid.uuid4().hex}.tmp")
+                    self._stage(file, text, staged[file])
+            for file in changed:
+                if (file.read_bytes() if file.exists() else None) != self._originals[file].data:
+                    raise _overtaken(file)
+            for file in changed:
+                self._install(file, staged.get(file))
+        except OSError as error:
+            message, hint = f"cannot be written: {error.strerror}.", "Check the folder and disk."
+            raise error_at(shown(file or Path()), None, "unwritable-file", message, hint) from None
+        finally:
+            for temporary in staged.values():
+                with suppress(OSError):
+                    temporary.unlink()
+
+    def _stage(self, file: Path, text: str, temporary: Path) -> None:
+        original = self._originals[file]
+        data = text.encode() if original.data is None else _dressed(text, original, file)
+        if len(data) > RECORD_BYTES:
+            message = "would grow past the limit of 5 MB, and could not be read again."
+            raise error_at(shown(file), None, "too-large", message, "Give less text.")
+        temporary.parent.mkdir(parents=True, exist_ok=True)
+        with temporary.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if original.data is not None:
+            shutil.copymode(file, temporary)
+
+    def _install(self, file: Path, temporary: Path | None) -> None:
+        if temporary is None:
+            file.unlink()
+            return
+        if self._originals[file].data is None:
+            # Tools that know nothing of our lock create exclusively, and so must we.
+            try:
+                os.link(temporary, file)
+                return
+            except FileExistsError:
+                raise _overtaken(file) from None
+            except OSError:  # a file system without hard links
+                file.touch(exist_ok=False)
+        temporary.replace(file.resolve())
+
+
+@contextmanager
+def editing(folder: Path) -> Iterator[Edits]:
+    with locked(folder):
+        edits = Edits()
+        yield edits
+        edits.commit()
+
+
+def _overtaken(file: Path) -> RefusedError:
+    message = f"{shown(file)} was changed by something else meanwhile."
+    return RefusedError("file-changed", message, "Try again.")
+
+
+def _dressed(text: str, original: _Original, file: Path) -> bytes:
+    """`text` in the encoding and line ends that the file had."""
+    data = original.data or b""
+    for encoding in ("utf-8", *_MARKS):
+        mark = _MARKS[encoding] if data.startswith(_MARKS[encoding]) else b""
+        raw = data[len(mark) :].decode(encoding, "replace")
+        if _LINE_END.sub("\n", raw) == original.text:
+            try:
+                return mark + _with_line_ends(text, raw).encode(encoding)
+            except UnicodeEncodeError:
+                break
+    message = f"{shown(file)}: its encoding cannot hold the new text."
+    raise InputError("bad-encoding", message, "Save the file as UTF-8, and try again.")
+
+
+def _with_line_ends(text: str, raw: str) -> str:
+    ends = _LINE_END.findall(raw)
+    usual = max(("\n", "\r\n", "\r"), key=ends.count)
+    if len(set(ends)) < 2:
+        return text.replace("\n", usual)
+    *lines, rest = text.split("\n")
+    chosen = [usual] * len(lines)
+    matcher = SequenceMatcher(None, _LINE_END.split(raw)[:-1], lines)
+    for old, new, size in matcher.get_matching_blocks():
+        chosen[new : new + size] = ends[old : old + size]
+    return "".join(line + end for line, end in zip(lines, chosen, strict=True)) + rest

@@ -1,0 +1,238 @@
+"""DecisionMap: charting a map and working through it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import reduce
+from threading import RLock
+from typing import Any
+
+from ....formats.planning.maps import page
+from ....formats.planning.maps.audit import Flaw, audit, cycle_flaws, gist_of
+from ....formats.planning.maps.diagram import DIAGRAMS
+from ....formats.planning.maps.model import CLOSURES, INTERACTIONS, TYPES, Chart, Claim, Ticket
+from ....ontology.documents import Fault
+from ....ontology.errors import InputError, RefusedError, quote
+from ....ontology.findings import Finding
+from ... import arguments
+from ...context import Context
+from .. import given
+from . import rules
+from .reports import describe, overview
+from .tracker import Tracker
+
+_SESSION = re.compile(r"[^\s`<>\[\]]{1,200}")
+
+
+def first_page(
+    name: str,
+    destination: str,
+    notes: str | Sequence[str],
+    fog: str | Sequence[str],
+    out_of_scope: str | Sequence[str],
+    ttl: str | None,
+) -> tuple[str, str]:
+    """The title and body of a new map."""
+    noted = given.lines(notes, "A note")
+    if ttl is not None:
+        arguments.read_as(page.read_ttl, ttl, "The TTL")
+        noted.insert(0, f"Claim TTL: {ttl}")
+    title = page.map_title(given.line(name, "The name"))
+    lists = (given.lines(fog, "The fog"), given.lines(out_of_scope, "An exclusion"))
+    body = page.draft_body(given.text(destination, "The destination"), noted, *lists)
+    page.read_page(body, "The new map", title)
+    return title, body
+
+
+class DecisionMap:
+    """One map, in local files or on GitHub. A change gives what `frontier` then would, and more."""
+
+    def __init__(self, context: Context, tracker: Tracker) -> None:
+        self._context = context
+        self._tracker = tracker
+        self._turn = RLock()
+
+    def frontier(self, *, afk: bool = False) -> dict[str, Any]:
+        """The state, and the tickets that can be claimed; with `afk`, those that need nobody."""
+        with self._opened() as chart:
+            return self._overview(chart, afk)
+
+    def add(
+        self,
+        title: str,
+        *,
+        type: str,
+        interaction: str,
+        question: str | None = None,
+        blocked_by: Sequence[int] = (),
+        owner: str | None = None,
+        from_fog: str | int | None = None,
+    ) -> dict[str, Any]:
+        """Adds a ticket. `from_fog` names the patch of fog that it replaces."""
+        draft = Ticket(
+            number=0,
+            title=given.line(title, "The title"),
+            type=given.word(type, TYPES, "The type"),
+            interaction=given.word(interaction, INTERACTIONS, "The interaction"),
+            question=given.text(question or title, "The question"),
+            blockers=list(dict.fromkeys(blocked_by)),
+            owner=owner and given.line(owner, "The owner"),
+        )
+        with self._opened() as chart:
+            for number in draft.blockers:
+                rules.ticket_of(chart, number)
+            named = None if from_fog is None else given.line(from_fog, "The fog")
+            patch = named and rules.fog_patch(chart, named)
+            ticket = self._tracker.create(chart, draft)
+            if patch:
+                self._tracker.edit_page(lambda text: page.without_fog(text, patch))
+                fog = list(chart.page.fog)
+                fog.remove(patch)
+                chart = replace(chart, page=replace(chart.page, fog=fog))
+            return self._after(chart, ticket)
+
+    def block(self, number: int, by: Sequence[int]) -> dict[str, Any]:
+        """Makes a ticket wait for others."""
+        with self._opened() as chart:
+            ticket = rules.open_ticket(chart, number)
+            known = dict.fromkeys(rules.ticket_of(chart, blocker).number for blocker in by)
+            new = [blocker for blocker in known if blocker not in ticket.blockers]
+            if new:
+                rules.require_acyclic(chart, replace(ticket, blockers=new))
+                self._tracker.block(ticket, new)
+            return self._after(chart, replace(ticket, blockers=[*ticket.blockers, *new]))
+
+    def add_fog(self, *patches: str) -> dict[str, Any]:
+        """Notes what cannot be put as a question yet."""
+        wanted = dict.fromkeys(given.lines(patches, "The fog"))
+        with self._opened() as chart:
+            if new := [patch for patch in wanted if patch not in chart.page.fog]:
+                self._tracker.edit_page(lambda text: reduce(page.with_fog, new, text))
+            changed = replace(chart.page, fog=[*chart.page.fog, *new])
+            return self._overview(replace(chart, page=changed))
+
+    def claim(
+        self, number: int, session: str, *, owner: str | None = None, reason: str | None = None
+    ) -> dict[str, Any]:
+        """Takes or renews a claim, or raises RefusedError. `reason` explains a pre-emption."""
+        session, reason = _session(session), reason and given.line(reason, "The reason")
+        # GitHub knows the user by their token.
+        usual = self._context.actor if self._tracker.backend == "local" else ""
+        owner = given.line(owner, "The owner") if owner else usual
+        with self._opened() as chart:
+            ticket = rules.open_ticket(chart, number)
+            rules.require_unblocked(chart, ticket)
+            claim = Claim(session, chart.now.astimezone(chart.now.tzinfo).replace(microsecond=0))
+            record = rules.preemption(chart, ticket, claim, reason)
+            if (winner := self._tracker.claim(chart, ticket, claim, owner, record)) != claim:
+                raise rules.taken(ticket, winner)
+            claimed = replace(ticket, claim=claim, owner=owner or None)
+            return self._after(chart, claimed) | ({"preempted": record} if record else {})
+
+    def release(self, number: int, session: str) -> dict[str, Any]:
+        """Gives up a claim. Only its holder can."""
+        with self._opened() as chart:
+            ticket = rules.ticket_of(chart, number)
+            if not rules.is_holder(ticket, _session(session)):
+                holder = ticket.claim.session if ticket.claim else "no session"
+                message = f"{quote(ticket.title)} is claimed by {holder}, not by {session}."
+                raise RefusedError("not-holder", message, "Only the holder releases a claim.")
+            self._tracker.release(ticket)
+            return self._after(chart, replace(ticket, claim=None, marked_claimed=False))
+
+    def close(
+        self,
+        number: int,
+        answer: str,
+        *,
+        closure: str = "resolved",
+        session: str | None = None,
+        by: str | None = None,
+        gist: str | None = None,
+    ) -> dict[str, Any]:
+        """Closes one ticket, and points to it from the map. `by` is the person who answered."""
+        ending: dict[str, Any] = {
+            "status": given.word(closure, CLOSURES, "The closure"),
+            "resolution": given.text(answer, "The answer"),
+            "answered_by": None if by is None else given.line(by, "The person's name"),
+        }
+        said = given.line(gist, "The gist") if gist else gist_of(ending["resolution"])
+        with self._opened() as chart:
+            ticket = rules.open_ticket(chart, number)
+            closed = replace(ticket, **ending)
+            rules.require_closable(chart, ticket, closed, session and _session(session))
+            self._tracker.close(closed)
+            self._tracker.edit_page(lambda text: page.with_pointer(text, closed, said))
+            if ticket.claim:
+                self._tracker.release(closed)
+            return self._after(chart, replace(closed, claim=None, marked_claimed=False))
+
+    def verify(self, *, repair: bool = False) -> dict[str, Any]:
+        """Checks the map against its tickets. `repair` mends the drift that has one remedy."""
+        repaired = self._repair() if repair else []
+        with self._opened() as chart:
+            strays = map(_stray, self._tracker.strays())
+            flaws = [*audit(chart), *cycle_flaws(chart), *strays]
+            findings = self._context.registry.ranked(self._findings(chart, flaws))
+            return self._overview(chart) | {
+                "ok": all(finding.severity == "info" for finding in findings),
+                "checked": len(chart.tickets) + 1,
+                "findings": [finding.to_json() for finding in findings],
+                "repaired": repaired,
+            }
+
+    def diagram(self, format: str = "mermaid") -> str:
+        """The tickets, their blockers and the fog, as `mermaid` or `dot`."""
+        draw = DIAGRAMS[given.word(format, list(DIAGRAMS), "The format")]
+        with self._opened() as chart:
+            return draw(chart)
+
+    @contextmanager
+    def _opened(self) -> Iterator[Chart]:
+        with self._turn, self._tracker.opened() as chart:
+            yield chart
+
+    def _overview(self, chart: Chart, afk: bool = False) -> dict[str, Any]:
+        return {"backend": self._tracker.backend} | overview(chart, afk)
+
+    def _after(self, chart: Chart, ticket: Ticket) -> dict[str, Any]:
+        others = [other for other in chart.tickets if other.link != ticket.link]
+        chart = replace(chart, tickets=[*others, ticket])
+        return self._overview(chart) | {"ticket": describe(chart, ticket)}
+
+    def _repair(self) -> list[str]:
+        with self._opened() as chart:
+            mendable = [flaw for flaw in audit(chart) if flaw.mend]
+            mends = [flaw.mend for flaw in mendable if flaw.mend]
+            if mends:
+                self._tracker.edit_page(lambda text: reduce(lambda t, m: m(t), mends, text))
+            repaired = [flaw.fault.message for flaw in mendable]
+            for number, sharing in chart.by_number.items():
+                if sharing[0].claim and not any(ticket.is_open for ticket in sharing):
+                    self._tracker.release(sharing[0])
+                    repaired.append(f"Ticket {number} was closed, but still claimed.")
+            for ticket in self._tracker.strays():
+                self._tracker.adopt(ticket)
+                repaired.append(_stray(ticket).fault.message)
+            return repaired
+
+    def _findings(self, chart: Chart, flaws: Sequence[Flaw]) -> Iterator[Finding]:
+        for ticket, (name, message, hint, line), _ in flaws:
+            if invariant := self._context.registry.invariants.get(name):
+                origin = {"path": (ticket or chart.page).path, "line": line}
+                yield Finding(name, invariant.severity, None, message, hint, origin)
+
+
+def _stray(ticket: Ticket) -> Flaw:
+    message = f"{quote(ticket.title)} names this map, but is not its child."
+    hint = "Run `decisis map verify --repair`."
+    return Flaw(ticket, Fault("map-index-current", message, hint, 1))
+
+
+def _session(value: str) -> str:
+    session = given.text(value, "The session")
+    if not (_SESSION.fullmatch(session) and session.isprintable()):
+        message = f"The session {quote(session)} is not one word without brackets or backticks."
+        raise InputError("bad-value", message, "Use an id such as agent-7.")
+    return session

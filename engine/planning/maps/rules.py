@@ -1,0 +1,98 @@
+"""What a map's tickets allow: the checks behind every change, whatever the backend."""
+
+from dataclasses import replace
+
+from ....formats.planning.maps.audit import circle_text
+from ....formats.planning.maps.model import Chart, Claim, Ticket
+from ....ontology.errors import InputError, NotFoundError, RefusedError, quote
+
+_PICK_ANOTHER = "Pick another from `decisis map frontier`."
+
+
+def ticket_of(chart: Chart, number: int) -> Ticket:
+    found = chart.by_number.get(number, [])
+    if not found:
+        message = f"There is no ticket {number} on {chart.page.path}."
+        raise NotFoundError(
+            "unknown-ticket", message, "`decisis map frontier` lists the open ones."
+        )
+    if len(found) > 1:
+        message = f"{' and '.join(ticket.path for ticket in found)} share the number {number}."
+        raise InputError("ambiguous-ticket", message, "Give one the next free number.")
+    return found[0]
+
+
+def open_ticket(chart: Chart, number: int) -> Ticket:
+    ticket = ticket_of(chart, number)
+    if not ticket.is_open:
+        message = f"{quote(ticket.title)} is already {ticket.status}."
+        raise RefusedError("ticket-closed", message, _PICK_ANOTHER)
+    return ticket
+
+
+def fog_patch(chart: Chart, name: str) -> str:
+    """By its position, its text, or words that only it has."""
+    fog, wanted = chart.page.fog, name.casefold()
+    if name.isdecimal() and len(name) < 9 and 0 < int(name) <= len(fog):
+        return fog[int(name) - 1]
+    fitting = [patch for patch in fog if wanted == patch.casefold()][:1]
+    fitting = fitting or [p for p in fog if wanted in p.casefold() and not name.isdecimal()]
+    if len(fitting) != 1:
+        message = f"{quote(name)} fits {len(fitting) or 'none'} of the map's patches of fog."
+        raise InputError("unknown-fog", message, "Give its number from `decisis map fog`.")
+    return fitting[0]
+
+
+def require_acyclic(chart: Chart, changed: Ticket) -> None:
+    others = [ticket for ticket in chart.tickets if ticket.number != changed.number]
+    after = replace(chart, tickets=[*others, changed])
+    if circle := after.circle_through(changed.number):
+        raise RefusedError("blocker-cycle", circle_text(after, circle), "Leave this blocker out.")
+
+
+def require_unblocked(chart: Chart, ticket: Ticket) -> None:
+    if chart.is_blocked(ticket):
+        names = [quote(blocker.title) for blocker in chart.open_blockers(ticket)]
+        names += (f"the unknown {blocker}" for blocker in chart.unknown_blockers(ticket))
+        message = f"{quote(ticket.title)} is blocked by {', '.join(names)}."
+        raise RefusedError("ticket-blocked", message, _PICK_ANOTHER)
+
+
+def is_holder(ticket: Ticket, session: str | None) -> bool:
+    """A stale claim is still its session's until another pre-empts it."""
+    return ticket.claim is not None and ticket.claim.session == session
+
+
+def taken(ticket: Ticket, holder: Claim | None) -> RefusedError:
+    title = quote(ticket.title)
+    if holder is None:
+        hint = "If nobody works on it any more, claim it with --reason."
+        return RefusedError("ticket-claimed", f"{title} is marked as claimed.", hint)
+    message = f"{title} is claimed by {holder.session} since {holder.at.isoformat()}."
+    return RefusedError("ticket-claimed", message, _PICK_ANOTHER, claimed_by=holder.session)
+
+
+def preemption(chart: Chart, ticket: Ticket, claim: Claim, reason: str | None) -> str | None:
+    """What to record if `claim` displaces another. Raises if it may not."""
+    old = ticket.claim
+    if is_holder(ticket, claim.session) or not (old or ticket.marked_claimed):
+        return None
+    if chart.is_claimed(ticket) and (old or not reason):
+        raise taken(ticket, old)
+    whose = f"the claim of {old.session} from {old.at.isoformat()}" if old else "an undated claim"
+    why = reason or f"it was older than the TTL of {chart.page.ttl.total_seconds() / 3600:g}h"
+    return f"{claim.session} pre-empted {whose} at {claim.at.isoformat()}: {why}"
+
+
+def require_closable(chart: Chart, ticket: Ticket, closed: Ticket, session: str | None) -> None:
+    title = quote(ticket.title)
+    if chart.is_claimed(ticket) and not is_holder(ticket, session):
+        raise taken(ticket, ticket.claim)
+    if closed.status == "resolved":
+        require_unblocked(chart, ticket)
+        if not is_holder(ticket, session):
+            hint = f"Run `decisis map claim {ticket.number} --session ID`, then give that session."
+            raise RefusedError("not-claimed", f"{title} must be claimed to be resolved.", hint)
+    if ticket.interaction == "hitl" and not closed.answered_by:
+        message = f"{title} needs a person's judgment."
+        raise RefusedError("needs-person", message, "Ask one, and name them with --by.")

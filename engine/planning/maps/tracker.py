@@ -1,0 +1,44 @@
+"""What a backend does for a map. It holds no rules: DecisionMap has checked each change."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from ....formats.planning.maps.model import Chart, Claim, Ticket
+
+
+class Tracker(Protocol):
+    @property
+    def backend(self) -> str:
+        """`local`, `github` or `github-degraded`; certain once the map has been read."""
+        ...
+
+    def opened(self) -> AbstractContextManager[Chart]:
+        """The map as it is now. The methods below may be called until the block ends."""
+        ...
+
+    def edit_page(self, change: Callable[[str], str]) -> None: ...
+
+    def create(self, chart: Chart, draft: Ticket) -> Ticket:
+        """Gives the ticket its number and link."""
+        ...
+
+    def block(self, ticket: Ticket, blockers: Sequence[int]) -> None: ...
+
+    def claim(
+        self, chart: Chart, ticket: Ticket, claim: Claim, owner: str, record: str | None
+    ) -> Claim:
+        """The claim that wins, which may be another's. `record` tells of a pre-emption."""
+        ...
+
+    def release(self, ticket: Ticket) -> None: ...
+
+    def close(self, ticket: Ticket) -> None:
+        """Writes the ticket's status, resolution and who answered it."""
+        ...
+
+    def strays(self) -> list[Ticket]:
+        """Tickets that were made for this map but are not its children."""
+        ...
+
+    def adopt(self, ticket: Ticket) -> None: ...

@@ -1,0 +1,102 @@
+"""What has been decided before, in the store and in the project's files as they are now."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pyroaring import BitMap
+
+from ...ontology import facts
+from ...ontology.documents import Document, Fields
+from ...ontology.errors import InputError
+from ...ontology.words import plain, words
+from ...queries.entities import summarise
+from ...queries.force import in_force
+from ...queries.graph import Graph, Nodes, documents_by_id, in_order, neighbours, of_type
+from ...queries.memory import MemoryGraph, Overlay
+from ...queries.resemblance import resembling
+from ..context import Context
+from ..sources.collections import Options
+from ..sources.loading import Loader
+from ..sources.tree import Disk
+from ..sources.view import FileView, graph_of
+
+
+def same_question(first: str, second: str) -> bool:
+    """Case, spacing and punctuation aside. `C++` and `C#` stay apart."""
+    return _gist(first) == _gist(second)
+
+
+def _gist(question: str) -> str:
+    return "".join(c for c in plain(question) if c.isalnum() or c in "+#") or question
+
+
+class Precedents:
+    def __init__(self, graph: Graph, notes: Sequence[str] = ()) -> None:
+        self._graph = graph
+        self.notes = list(notes)
+
+    @classmethod
+    @contextmanager
+    def around(cls, context: Context, folder: Path) -> Iterator["Precedents"]:
+        """A file that cannot be read is noted. It does not keep a question from being asked."""
+        if isinstance(context.source, FileView):
+            yield cls(context.source.graph)
+            return
+        project = context.project
+        paths = [*(project.paths or [project.root]), folder]
+        loader = Loader(Disk(), project, project.root, Options(), context.progress)
+        files = MemoryGraph.of([])
+        try:
+            loaded = loader.load(paths)
+            errors = loaded.errors
+            files = graph_of(loader, loaded)
+        except InputError as error:
+            errors = [error]
+        notes = [f"Not searched for precedent: {error.message}" for error in errors[:3]]
+        if not context.store("Precedent").exists():
+            yield cls(files, notes)
+            return
+        stated = {doc.id: doc for _, doc in in_order(files, of_type(files, "decision"))}
+        with context.reading() as graph:
+            for id, stored in documents_by_id(graph, stated).items():
+                stated[id] = stated[id]._replace(additions=stored.additions)
+            yield cls(Overlay(graph, stated), notes)
+
+    def answering(self, question: str, ids: Sequence[str]) -> list[dict[str, Any]]:
+        """The choices in force that answer one of these questions, or one in the same words."""
+        graph = self._graph
+        alike = BitMap(
+            node
+            for node, document in in_order(graph, self._holding(question))
+            if same_question(document.merged().get("question", ""), question)
+        )
+        asked = BitMap(graph.numbers(ids).values()) | (alike & of_type(graph, "question"))
+        living = in_force(graph, alike | neighbours(graph, "answered_by", asked))
+        found = (_described(document) for _, document in in_order(graph, living))
+        return [decision for decision in found if decision["answer"]]
+
+    def related(self, question: str, ids: Sequence[str]) -> list[dict[str, Any]]:
+        """Those that answer it, then any decision whose words resemble it."""
+        found = {decision["id"]: decision for decision in self.answering(question, ids)}
+        for decision in resembling(self._graph, question):
+            found.setdefault(decision["id"], decision)
+        return list(found.values())
+
+    def _holding(self, text: str) -> Nodes:
+        nodes = of_type(self._graph, "decision", "question") if words(text) else BitMap()
+        for word in words(text):
+            nodes = nodes & self._graph.postings(facts.WORD, word)
+        return nodes
+
+
+def _described(document: Document) -> dict[str, Any]:
+    place = {"origin": document.origin.place()} if document.origin else {}
+    return summarise(document) | {"answer": _answer(document.fields)} | place
+
+
+def _answer(fields: Fields) -> str | None:
+    worded = dict(zip(fields.get("outcomes", ()), fields.get("options", ()), strict=False))
+    chosen = fields.get("chosen")
+    return worded.get(chosen) or fields.get("statement") or chosen
