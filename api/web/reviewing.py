@@ -5,6 +5,7 @@ import io
 
 from fastapi import APIRouter, Request, Response
 
+from ...formats.spreadsheet import csv_cell
 from ..http.parameters import Present
 from . import summaries
 from .rendering import page
@@ -36,6 +37,6 @@ def matrix_as_csv(base: Present, on: str = "") -> Response:
             for realization in decision.get("realizations") or [{}]:
                 cells = [concern["type"], concern["id"], concern.get("title")]
                 cells += [decision.get("id"), decision.get("title"), realization.get("id")]
-                rows.writerow([cell or "" for cell in cells])
+                rows.writerow([csv_cell(cell or "") for cell in cells])
     headers = {"Content-Disposition": 'attachment; filename="matrix.csv"'}
     return Response(text.getvalue(), media_type="text/csv", headers=headers)

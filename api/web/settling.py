@@ -45,9 +45,9 @@ def answer(request: Request, base: Present, id: str, form: Form) -> Response:
         raise InputError("bad-reply", "The form names no action.", "Use one of its buttons.")
     uuid = name_of(base.show_conflict(id)["id"])
     answered = base.reply(f"{action} {uuid} {form.get('note', '') * (action == 'proceed')}")
-    if action == "hold" or answered.get("notes"):
-        said = answered.get("notes") or ["It stays open."]
-        return _conflict(request, base, uuid, None, notes=said)
+    if answered["status"] == "OPEN" or not answered["released"]:
+        # The answer says why nothing has been released, which the conflict's own page cannot.
+        return _conflict(request, base, uuid, None, notes=answered.get("notes"))
     return RedirectResponse(address("/conflicts/", uuid), 303)
 
 

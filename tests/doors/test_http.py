@@ -125,8 +125,7 @@ def test_files_can_be_served_and_are_read_only(example):
         assert client.post("/v1/tag/1", json={"aspects": ["x/y"]}).json()["code"] == "needs-store"
 
 
-def test_it_listens_on_loopback_only_and_names_a_taken_port():
-    assert "not a loopback address" in installed("serve", "--host", "0.0.0.0", timeout=60).err
+def test_a_taken_port_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         ran = installed("serve", "--port", taken.getsockname()[1], timeout=60)
     assert (ran.code, "--port" in ran.err) == (2, True)

@@ -1,0 +1,188 @@
+"""The web explorer, in Chromium."""
+
+import csv
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support import record, rule, serving, write
+from support.gate import hold
+
+CHROMIUM = (
+    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+)
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed"
+)
+NASTY = '=1+1 <img src=x onerror="alert(1)"> </svg></textarea>"\'&amp; {{7*7}}'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must raise no script error, break no policy and call no other host."""
+    context, trouble = browser.new_context(), []
+    page = context.new_page()
+    page.on("pageerror", trouble.append)
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda said: "Security Policy" in said.text and trouble.append(said.text))
+    page.on(
+        "request",
+        lambda r: r.url.startswith(("http://127.0.0.1", "file:", "data:")) or trouble.append(r.url),
+    )
+    yield page
+    context.close()
+    assert trouble == []
+
+
+def test_an_architect_finds_what_rests_on_a_policy(example, page):
+    with serving() as server:
+        page.goto(str(server.base_url))
+        expect(page.get_by_text("which is revoked")).to_be_visible()
+        page.keyboard.press("/")
+        page.keyboard.type("refun\n")
+        page.locator(".facet", has_text="authority").click()
+        page.get_by_role("link", name="Refund policy").click()
+        page.get_by_role("link", name="What if it is revoked?").click()
+        expect(page.locator(".box.alarm")).to_contain_text("Refunds paid to a fraudster")
+
+        page.locator('.box[data-id="decision.payments/refund-route"]').click()
+        page.get_by_label("refund/amount").fill("120")
+        page.keyboard.press("Enter")
+        expect(page.locator("output")).to_have_text("outcome/refer")
+        expect(page.locator("tr.fired")).to_contain_text("> 100")
+        page.get_by_label("refund/amount").fill("plenty")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("plenty")
+
+        page.goto(f"{server.base_url}/search?q=orders+keep")
+        page.get_by_label("In force on").fill("2024-01-01")
+        page.get_by_role("button", name="Search").click()
+        expect(page.locator("section .list a")).to_have_text(["Keep orders in MongoDB"])
+
+
+def test_the_query_box_completes_by_keyboard_and_shows_errors_in_place(example, page):
+    with serving() as server:
+        page.goto(f"{server.base_url}/query")
+        expect(page.get_by_role("combobox")).to_be_focused()
+        page.keyboard.type("decisions where domain/pri")
+        expect(page.get_by_role("option")).to_have_text(["domain/privacy"])
+        for key in ("ArrowDown", "Enter", "Enter"):
+            page.keyboard.press(key)
+        expect(page.get_by_role("heading", name="1 result")).to_be_visible()
+        assert "domain%2Fprivacy" in page.url
+        page.get_by_role("combobox").fill("decisions where stats = active")
+        page.get_by_role("button", name="Run").click()
+        expect(page.get_by_role("alert")).to_contain_text("Did you mean status")
+        expect(page.get_by_role("combobox")).to_have_value("decisions where stats = active")
+
+
+def test_a_reviewer_signs_in_settles_a_conflict_and_takes_the_matrix(example, page):
+    _, held, _ = hold(example)
+    token = example.create_token("audit", "reviewer")["token"]
+    with serving() as server:
+        page.goto(f"{server.base_url}/conflicts")
+        page.get_by_label("Token").fill(token)
+        page.keyboard.press("Enter")
+        card = page.locator("section", has_text="Use MongoDB against Use PostgreSQL")
+        card.get_by_role("button", name="Hold").click()
+        expect(page.get_by_text("is still held")).to_be_visible()
+        expect(page.locator(".side-a, .side-b")).to_have_count(2)
+        page.get_by_label("Note").fill("Both are needed.")
+        page.get_by_role("button", name="Proceed").click()
+        expect(page.get_by_text("Resolved by audit")).to_contain_text("Both are needed.")
+
+        page.get_by_role("link", name="Matrix").click()
+        expect(page.locator("tr", has_text="The last tent")).to_contain_text("unanswered")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download CSV").click()
+        rows = list(csv.DictReader(Path(download.value.path()).read_text().splitlines()))
+        assert [r["realization"] for r in rows if r["id"] == "authority.eu/psd2"] == [
+            "service.orders/checkout"
+        ]
+        page.get_by_role("button", name="Sign out").click()
+        page.goto(f"{server.base_url}/findings")
+        expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_pages_follow_edits_and_name_a_file_that_breaks(page):
+    write("adr/0001-a.md", record("First", more="\nSee [the next](0002-b.md).\n"))
+    with serving("--from", "adr") as server:
+        write("adr/0002-b.md", record("Second"))
+        page.goto(f"{server.base_url}/entity/1")
+        page.get_by_role("link", name="the next").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("Second")
+        write("adr/0002-b.md", record("Second", front="status: [oops"))
+        page.reload()
+        expect(page.get_by_role("alert")).to_contain_text("adr/0002-b.md:2")
+        write("adr/0002-b.md", record("Mended"))
+        page.reload()
+        expect(page.get_by_role("heading", level=1)).to_have_text("Mended")
+
+
+def test_a_large_picture_folds_and_no_boxes_overlap(base, page):
+    decisions = [rule(f"d{n}", title="Wide words " * 9, mandated_by="a.t/law") for n in range(150)]
+    base.add({"decisions": decisions, "authorities": [{"id": "a.t/law"}]})
+    with serving() as server:
+        page.goto(f"{server.base_url}/impact/law")
+    expect(page.get_by_text("and 51 more")).to_be_visible()
+    measure = "all => all.map(box => ['rect', 'text'].map(part => box.querySelector(part).getBoundingClientRect()))"
+    boxes = page.locator(".box.decision").evaluate_all(measure)
+    assert all(text["right"] <= frame["right"] and text["height"] >= 12 for frame, text in boxes)
+    assert all(
+        above["bottom"] < below["top"]
+        for (above, _), (below, _) in zip(boxes, boxes[1:], strict=False)
+    )
+
+
+def test_markup_stays_text_and_a_narrow_screen_needs_no_sideways_scrolling(base, cli, page):
+    body = f"{NASTY}\n\n<script>alert(1)</script>\n\n[x](javascript:alert(1)) ![y](/y.png)"
+    fields = {
+        "title": NASTY,
+        "status": "active",
+        "domain": NASTY,
+        "date": "2025-01-01",
+        "mitigates": "r.t/r",
+    }
+    decisions = [
+        rule("a", body=body, claims={"k": NASTY}, **fields),
+        rule("b", claims={"k": "v"}, **fields),
+    ]
+    base.add({"decisions": decisions, "risks": [{"id": "r.t/r", "title": NASTY}]}, message=NASTY)
+    base.scan_conflicts(save=True)
+    conflict = base.conflicts()["items"][0]["conflict_id"]
+    chart = base.new_map("Plan", NASTY, local="plan")
+    chart.add(NASTY, type="research", interaction="hitl")
+    base.import_files("plan")
+    board = base.frontiers()["items"][0]["id"]
+    assert cli("report").code == 0
+    page.set_viewport_size({"width": 375, "height": 700})
+    with serving() as server:
+        paths = f"/ /search /query?q=entities /entity/a /impact/a /matrix /conflicts /conflicts/{conflict} /maps /maps/{board}"
+        for url in [
+            *(f"{server.base_url}{path}" for path in paths.split()),
+            Path("decisis-report.html").resolve().as_uri(),
+        ]:
+            page.goto(url)
+            assert '<img src=x onerror="alert(1)">' in page.locator("main").text_content(), url
+            assert page.locator("main :is(img, script, [href^=javascript])").count() == 0, url
+            assert page.evaluate("document.documentElement.scrollWidth") <= 375, url
+        assert page.evaluate("getComputedStyle(document.body).margin") == "0px"
+        for path in ("/findings", "/docs"):
+            assert (
+                "default-src 'none'"
+                in page.goto(f"{server.base_url}{path}").headers["content-security-policy"]
+            )
+        cells = [
+            cell for row in csv.reader(server.get("/matrix.csv").text.splitlines()) for cell in row
+        ]
+    assert f"'{NASTY}" in cells
+    assert not [cell for cell in cells if cell.startswith("=")]
