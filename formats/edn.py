@@ -103,7 +103,7 @@ class _Reader:
                 return _ESCAPED[code]
             if len(code) == 5 or code[0] in "01234567":
                 return chr(int(code[1:], 16) if code[0] == "u" else int(code, 8))
-            line = self._line + literal.count("\n", 0, match.start())
+            line = self._line + match.string.count("\n", 0, match.start())
             raise self.error(line, f"unknown escape \\{code}.", "Write a backslash as `\\\\`.")
 
         text = _ESCAPE.sub(unescape, literal[1:-1])

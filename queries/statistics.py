@@ -51,7 +51,7 @@ def _pairs(graph: Graph, link: str, present: Nodes) -> Pairs:
 def _load_bearing(graph: Graph, links: dict[str, Pairs], limit: int) -> list[dict[str, Any]]:
     resting = networkx.DiGraph()
     for link in map(LINKS.__getitem__, IMPACT_LINKS):
-        pairs = links[link.name] if link.forward else (p[::-1] for p in links[link.inverse])
+        pairs = links[link.name] if link.forward else [(b, a) for a, b in links[link.inverse]]
         resting.add_edges_from(pairs)
     impact = _reach(resting)
     decisions = [node for node in of_type(graph, "decision") if impact.get(node)]

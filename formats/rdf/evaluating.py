@@ -33,7 +33,7 @@ def main() -> None:
     request = json.loads(sys.stdin.buffer.readline())
     _confine(request["seconds"])
     try:
-        query = _prepare(request["query"])
+        query = prepare(request["query"])
         result = _evaluate(query, _load(map(json.loads, sys.stdin.buffer)))
     except InputError as error:
         result = error.to_json()
@@ -52,7 +52,8 @@ def _confine(seconds: float) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
 
 
-def _prepare(text: str) -> Any:
+def prepare(text: str) -> Any:
+    """The query, ready to run, unless it is broken, writes, or reaches outside the graph."""
     try:
         tree = parseQuery(text)
         # The tree is asked, not the text, in which a keyword can hide behind escapes.

@@ -79,7 +79,6 @@ class _SubjectReader:
                 edges += sorted(edge_of(id, key, self._keyword(value)) for value in values)
             else:
                 fields[key] = self._field(type_name, key, values)
-        is_implied &= not fields and not own
         return Subject(id, type_name, is_implied, fields, edges, own, annotations, self._line)
 
     def _type(self, node: Any) -> str:

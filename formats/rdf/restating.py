@@ -35,7 +35,7 @@ def restate(subjects: Sequence[Subject]) -> dict[str, list[Located]]:
     for subject in subjects:
         if subject.type:
             _settle_fields(subject)
-        if subject.type and not subject.is_implied:
+        if subject.type and (any(subject.own.values()) or not subject.is_implied):
             entry = _entry(subject, {**subject.own, "id": subject.id})
             sections.setdefault(TYPES[subject.type].plural, []).append(entry)
         for fields in subject.annotations:

@@ -80,14 +80,14 @@ def _lifecycle_shapes() -> Iterator[str]:
 def _reference_shapes() -> Iterator[str]:
     name, exists = "decision-refs-resolve", _has("rdf:type")
     # Where an annotation of something absent states the link, the fault is that annotation's.
-    orphan = f"[ sh:not {exists} ; sh:node {_has(f'd:{AS_STATED}')} ]"
+    orphan = f"[ sh:not {exists} ; sh:property {_has(f'd:{AS_STATED}')} ]"
     for link in LINKS.values():
         sources = ", ".join(f"d:{class_name(source)}" for source in link.sources)
         holds = _either(*(f"[ sh:class d:{class_name(end)} ]" for end in link.targets), orphan)
         message = f"Its `{link.name}` leads to something absent, or of the wrong type."
         statements = (f"sh:targetClass {sources}", f"sh:path {_path(link)}", holds)
         yield _shape(name, link.name, "Warning", message, *statements)
-    target, holds = "sh:targetSubjectsOf dcterms:references", f"sh:node {exists}"
+    target, holds = "sh:targetSubjectsOf dcterms:references", f"sh:node [ sh:property {exists} ]"
     message = "It names something that does not exist."
     yield _shape(name, "named", "Warning", message, target, "sh:path dcterms:references", holds)
     target, message = f"sh:targetSubjectsOf d:{AS_STATED}", "It is annotated, but does not exist."
