@@ -6,6 +6,7 @@ error in its JSON form.
 
 import faulthandler
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,7 +16,7 @@ from typing import Any
 import rdflib
 import rdflib.plugins.sparql
 from pyparsing import ParseBaseException, ParseResults
-from rdflib.plugins.sparql.algebra import translateQuery
+from rdflib.plugins.sparql.algebra import translateQuery, traverse
 from rdflib.plugins.sparql.evaluate import evalQuery
 from rdflib.plugins.sparql.parser import parseQuery, parseUpdate
 from rdflib.plugins.sparql.parserutils import CompValue
@@ -61,7 +62,11 @@ def prepare(text: str) -> Any:
             if name in _REFUSED:
                 message = f"{_REFUSED[name]} is refused: a query sees this knowledge base alone."
                 raise InputError("sparql-refused", message, f"Leave out {_REFUSED[name]}.")
-        return translateQuery(tree, initNs=PREFIXES)
+        _expand_prefixes(tree)
+        query = translateQuery(tree)
+        if query.algebra.name == "SelectQuery" and not tree[1].projection:
+            query.algebra.PV.sort(key=lambda name: _position(name, text))
+        return query
     except (InputError, MemoryError):
         raise
     except ParseBaseException as error:
@@ -69,9 +74,9 @@ def prepare(text: str) -> Any:
     except RecursionError:
         message = "The query is too long or too deeply nested to be parsed."
         raise InputError("too-deep", message, "Simplify it.") from None
-    except Exception as error:  # rdflib raises plain exceptions, as for an unknown prefix
-        hint = f"Correct it. These prefixes need no declaring: {', '.join(PREFIXES)}."
-        raise InputError("bad-sparql", f"Broken SPARQL: {str(error)[:200]}.", hint) from None
+    except Exception as error:  # rdflib raises plain exceptions
+        message = f"Broken SPARQL: {quote(str(error))}."
+        raise InputError("bad-sparql", message, "Correct the query.") from None
 
 
 def _names(tree: Any) -> Iterator[str]:
@@ -81,6 +86,29 @@ def _names(tree: Any) -> Iterator[str]:
     if isinstance(tree, list | tuple | ParseResults):
         for branch in tree:
             yield from _names(branch)
+
+
+def _expand_prefixes(tree: Any) -> None:
+    """Left to itself, rdflib forgets a prefix once a second one names the same namespace."""
+    declared = {each.prefix or "": each.iri for each in tree[0] if each.name == "PrefixDecl"}
+    prefixes = PREFIXES | declared
+
+    def expanded(node: Any) -> Any:
+        if not (isinstance(node, CompValue) and node.name == "pname"):
+            return None
+        if (prefix := node.prefix or "") not in prefixes:
+            message = f"Broken SPARQL: the prefix {quote(prefix)} is not declared."
+            hint = f"Add a PREFIX line. These need none: {', '.join(PREFIXES)}."
+            raise InputError("bad-sparql", message, hint)
+        return rdflib.URIRef(f"{prefixes[prefix]}{node.localname or ''}".replace("\\", ""))
+
+    tree[1] = traverse(tree[1], visitPost=expanded)
+
+
+def _position(variable: str, text: str) -> int:
+    """Where a variable is first written, which orders the columns of `SELECT *`."""
+    found = re.search(rf"[?$]{re.escape(variable)}\b", text)
+    return found.start() if found else len(text)
 
 
 def _unparsed(text: str, error: ParseBaseException) -> InputError:

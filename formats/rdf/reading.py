@@ -117,6 +117,8 @@ class _SubjectReader:
             return keyword_of(str(node)) or str(node)
         if not isinstance(node, Literal):
             raise self._error("a blank node stands where a value should", "Write a literal.")
+        if node.ill_typed and isinstance(node.value, bool):  # rdflib would take it for false
+            raise self._error("a boolean is neither true nor false", "Correct the value.")
         if isinstance(node.value, bool | int):
             return node.value
         return WrittenNumber(str(node)) if isinstance(node.value, float | Decimal) else str(node)

@@ -60,6 +60,13 @@ def test_triples_read_back_in_every_format(small):
         write_answer(result, "csv")
 
 
+def test_prefixes_may_share_a_namespace_and_columns_keep_their_order(small):
+    prefixes = "PREFIX v: <urn:decisis:vocabulary#> PREFIX : <urn:decisis:>"
+    pattern = r"?z a v:Decision ; d:form ?a ; d:status ?m, 'proposed' ; d:outcomes :outcome\/yes"
+    result = small.sparql(f"{prefixes} SELECT * {{ {pattern} FILTER (1 = '1'^^xsd:integer) }}")
+    assert (result["head"]["vars"], len(result["results"]["bindings"])) == (["z", "a", "m"], 1)
+
+
 def test_the_command_prints_ids_and_imports_nothing_from_the_current_folder(small, cli):
     write("rdflib.py", "raise SystemExit('imported from the current folder')")
     ran = cli("sparql", "SELECT ?x ?type { ?x d:title ?t ; a ?type }")
