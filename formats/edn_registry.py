@@ -110,7 +110,7 @@ class _Registration:
             return
         # A predicate without branches takes them from the order of outcomes, and a set has none.
         is_set = "outcomes" in forms and forms["outcomes"].kind == "set"
-        if is_set and not {"then", "else"} <= body.keys():
+        if is_set and not body.keys() & {"then", "else"}:
             body["unordered"] = True
 
     def _pairs(self, form: Form, keep_code: bool = False) -> dict[str, tuple[Form, Form]]:
