@@ -56,7 +56,7 @@ def _confine(seconds: float) -> None:
 def prepare(text: str) -> Any:
     """The query, ready to run, unless it is broken, writes, or reaches outside the graph."""
     try:
-        tree = parseQuery(text)
+        tree: Any = parseQuery(text)
         # The tree is asked, not the text, in which a keyword can hide behind escapes.
         for name in _names(tree):
             if name in _REFUSED:
