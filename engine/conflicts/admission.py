@@ -34,19 +34,23 @@ def admit(draft: Draft, decision: Document, day: str | None = None) -> None:
 
 
 def tell_standing(draft: Draft, graph: Graph, id: str) -> None:
-    result = standing(graph, id)
+    result = standing(graph, id, draft.is_rehearsal)
     for note in result.pop("notes"):
         draft.note(note)
     draft.report |= result
 
 
-def standing(graph: Graph, id: str) -> dict[str, Any]:
+def standing(graph: Graph, id: str, is_rehearsal: bool = False) -> dict[str, Any]:
     """The conflicts that a decision met at the gate, and whether they hold it."""
     conflicts = reports.ranked(lookup.documents(graph, lookup.with_side(graph, "a", [id])))
     notes = reports.policy_notes(conflict.fields for conflict in conflicts)
-    if holding := lookup.held(graph, [id]).get(id):
+    holding = lookup.held(graph, [id]).get(id, ())
+    blockers = counted(len(holding), "blocking conflict")
+    if holding and is_rehearsal:
+        notes.append(f"{id} would be held by {blockers}.")
+    elif holding:
         notes.append(
-            f"{id} is held by {counted(len(holding), 'blocking conflict')}. Settle each with "
+            f"{id} is held by {blockers}. Settle each with "
             '`decisis conflicts reply "proceed ID [note]"` or "dismiss ID", or reject it.'
         )
     return {"conflicts": reports.describe(graph, conflicts), "held": bool(holding), "notes": notes}

@@ -42,10 +42,8 @@ def list_decisions(
         nodes = of_type(graph, "decision")
         for aspect in aspects:
             nodes = nodes & graph.postings(facts.ASPECT, aspect)
-        if "layer" in given and not graph.postings(
-            facts.ASPECT, f"layer/{as_name(given['layer'])}"
-        ):
-            read_as(one_of(*LAYERS).read, given["layer"], "The layer")
+        if "layer" in given:
+            _require_layer(graph, given["layer"])
         if "type" in given:
             nodes = nodes & _of_kind(graph, given["type"])
         if "status" in given:
@@ -80,6 +78,11 @@ def _position(cursor: str) -> int:
         return int(match[1])
     message = f"{quote(cursor)} is no cursor into this list."
     raise InputError("bad-cursor", message, "Pass the next_cursor of the page before.")
+
+
+def _require_layer(graph: Graph, layer: str) -> None:
+    if not graph.postings(facts.ASPECT, f"layer/{as_name(layer)}"):
+        read_as(one_of(*LAYERS).read, layer, "The layer")
 
 
 def _of_kind(graph: Graph, kind: str) -> Nodes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from ...ontology.documents import Document, Fields
@@ -132,10 +132,8 @@ def _recorded_before(graph: Graph, fields: Fields, replaced: str | None) -> Docu
 
 def _new_decision(graph: Graph, fields: Fields) -> Document:
     plain = f"decision.{as_name(fields['domain'])}/{slug(fields['title'])}"
-    for attempt in count(1):
-        id = plain if attempt == 1 else f"{plain}-{attempt}"
-        present = document_of(graph, id) or Document(id, None, {})
-        # The id of a removed decision is not free while conflicts still speak of it.
-        if not (present.type or lookup.involving(graph, [id])):
-            return present._replace(type="decision", fields=fields)
-    raise AssertionError
+    ids = chain([plain], (f"{plain}-{number}" for number in count(2)))
+    present = (document_of(graph, id) or Document(id, None, {}) for id in ids)
+    # The id of a removed decision is not free while conflicts still speak of it.
+    free = next(d for d in present if not (d.type or lookup.involving(graph, [d.id])))
+    return free._replace(type="decision", fields=fields)

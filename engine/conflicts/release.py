@@ -34,7 +34,8 @@ def release(draft: Draft, context: Context) -> Draft:
             else:
                 draft = trial
                 draft.report.setdefault("released", []).append(id)
-                draft.note(f"{id} is released, and now active.")
+                said = "would be released" if draft.is_rehearsal else "is released, and now active"
+                draft.note(f"{id} {said}.")
     return draft
 
 

@@ -69,10 +69,8 @@ def reply(
     parsed, by = parse(text), required(by, "The name of who replies")
     request = Write(parsed.action, lambda draft: _apply(draft, parsed, by, about), message)
     result = write(context, request, dry_run)
-    answered = result.pop("conflict")
-    extra = {key: result[key] for key in ("tx", "findings", "notes", "dry_run") if key in result}
-    state = {"action": parsed.action, "held": result["held"]}
-    return answered | state | {"released": result.get("released", [])} | extra
+    del result["ids"]
+    return result.pop("conflict") | {"action": parsed.action, "released": []} | result
 
 
 def _apply(draft: Draft, reply: Reply, by: str, about: str | None) -> None:

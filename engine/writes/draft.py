@@ -35,6 +35,7 @@ class Draft:
     ) -> None:
         self.graph = graph
         self.today = today
+        self.is_rehearsal = rehearsal
         self.occasion = occasion or Occasion()
         self.events: list[Event] = []
         self.vouched: dict[str, None] = {}
@@ -46,7 +47,6 @@ class Draft:
         self.sources: dict[str, Origin] = {}
         """Where in a caller's input each entity stands, for findings to point at."""
         self._locate = locate
-        self._rehearsal = rehearsal
         self._before: dict[str, Document | None] = {}
         self._after: dict[str, Document | None] = {}
 
@@ -97,7 +97,7 @@ class Draft:
 
     def require_ownership(self, id: str, origin: Origin | None, field: str | None = None) -> None:
         """Refuses to change what a file states. A dry run may, to answer "what if?"."""
-        if origin and not self._rehearsal:
+        if origin and not self.is_rehearsal:
             message = f"{origin.describe(field)} states this of {id}, and the file owns it."
             hint = "Edit the file, then run `decisis import`. --dry-run shows what would follow."
             raise RefusedError(

@@ -11,7 +11,7 @@ from ....formats.plain import to_json
 from ....ontology.errors import quote
 from ....ontology.vocabulary import DECISION_KINDS, LAYERS
 from ..options import command, paged, reads, together, writes
-from ..output import answer, print_lines, tell, wants_json
+from ..output import answer, tell, wants_json
 from ..views import conflicts as views
 from .settling import conflicts
 
@@ -117,8 +117,9 @@ def events(base: KnowledgeBase, after: int, follow: bool, **page: Any) -> None:
     read = partial(base.events, limit=1_000, cursor=page["cursor"])
     while True:
         items = read(after)["items"]
-        print_lines(map(line, items))
-        if items:
-            after = items[-1]["seq"]
-        else:
+        for event in items:
+            # Unlike `print_lines`, this ends the command once its reader has gone.
+            click.echo(line(event))
+            after = event["seq"]
+        if not items:
             time.sleep(_FOLLOW_SECONDS)
