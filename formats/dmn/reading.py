@@ -64,7 +64,7 @@ class _Reader:
             self._ids = {element.get("id"): id for id, element in ids.items()}
             for id, element in ids.items():
                 documents.append(self._document(id, element))
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, RecursionError) as error:
             message = f"{quote(_name_of(element))}: {str(error).rstrip('.')}."
             raise self._model.error(element, message, "Correct it in the model.") from None
         return documents

@@ -12,6 +12,7 @@ from ...ontology.keywords import name_of
 from ...ontology.vocabulary import LINKS
 from ..plain import printable
 from . import OWN_LOGIC, OWN_NAMESPACE
+from .feel import is_name
 from .laying_out import lay_out
 
 _DMN = "https://www.omg.org/spec/DMN/20191111/MODEL/"
@@ -91,7 +92,7 @@ class _Writer:
         roots = {}
         for source in body.iterfind("input/inputExpression"):
             root, dot, _ = source.findtext("text", "").partition(".")
-            if re.fullmatch(r"[\w ]+", root) and root not in supplied:
+            if is_name(root) and root not in supplied:
                 roots[root] = "Any" if dot else source.get("typeRef", "Any")
         for root in (root for root in roots if root not in self._input_data):
             data = Element("inputData", id=f"input_{len(self._input_data) + 1}", name=root)

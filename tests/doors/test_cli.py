@@ -1,3 +1,4 @@
+import io
 import os
 import pty
 import shlex
@@ -40,7 +41,10 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("line", EXAMPLES)
-def test_the_examples_in_the_help_run_on_the_example(line, example, cli):
+def test_the_examples_in_the_help_run_on_the_example(line, example, cli, monkeypatch):
+    if line.startswith("author"):
+        answers = ["Is it gift-wrapped?", "orders", "", "", "yes, no", *[""] * 5, "none", "", ""]
+        monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join([*answers, ""])))
     if "main" in line:
         git("init")
         commit()
@@ -60,6 +64,7 @@ def test_the_demo_runs_apart_from_the_users_store_and_its_next_steps_work(cli, m
     assert ran.code == 0
     for shown in ("which is revoked", "possible duplicate", "left with no guard", "Try next"):
         assert shown in ran.out
+    assert """--inputs '{"refund/amount":150,"customer/tier":"gold"}'""" in ran.out
     assert not Path("mine.db").exists()
     assert installed("demo", "tour").code == 2
     assert installed("demo", "again", "--json").json["steps"][0]["result"]["added"] > 35
