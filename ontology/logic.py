@@ -56,8 +56,10 @@ def _check_keys(logic: dict[str, Any], style: str) -> None:
     for key, shape in _SHAPES.items():
         if key in logic and not isinstance(logic[key], shape):
             raise ValueError(f"`{key}` must be a {'list' if shape is list else 'mapping'}")
-    if not all(isinstance(output, dict) for output in logic.get("outputs", ())):
-        raise ValueError("each of `outputs` is a mapping, such as {name: rate}")
+    outputs = logic.get("outputs", ())
+    names = [output.get("name") if isinstance(output, dict) else None for output in outputs]
+    if len({name for name in names if name and isinstance(name, str)}) < len(names):
+        raise ValueError("each of `outputs` needs a name of its own, as in {name: rate}")
 
 
 def join_logic(style: Any, body: Any) -> dict[str, Any]:

@@ -1,6 +1,9 @@
 """`decisis author`: the questions of its seven phases. They go to standard error."""
 
+import sys
+import textwrap
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from typing import Any, TypeVar
 
 import click
@@ -18,6 +21,7 @@ from .output import answer, styled, tell, write
 from .progress import end_progress
 from .views import changes
 from .views.findings import finding_lines
+from .views.logic import region
 
 Read = TypeVar("Read")
 _MOST_SHOWN = 12
@@ -45,11 +49,13 @@ class Interview:
             ("Logic and realizations", self._logic_and_realizations),
             ("Dry run", self._rehearse),
         )
-        for number, (title, phase) in enumerate(phases, 1):
-            click.echo(f"\n{styled(f'{number}/{len(phases)}  {title}', bold=True)}", err=True)
-            phase()
+        # Some versions of click print a prompt's last character on standard output.
+        with redirect_stdout(sys.stderr):
+            for number, (title, phase) in enumerate(phases, 1):
+                click.echo(f"\n{styled(f'{number}/{len(phases)}  {title}', bold=True)}", err=True)
+                phase()
+            ending = "yaml" if as_yaml else _choose("Finish with", ("store", "yaml", "nothing"))
         document = self._proposal.document()
-        ending = "yaml" if as_yaml else _choose("Finish with", ("store", "yaml", "nothing"))
         if ending == "store":
             try:
                 return answer(self._base.add(document), changes.written)
@@ -93,10 +99,11 @@ class Interview:
         for said in self._answers:
             outcomes.append(self._outcome(said, outcomes))
         proposal.fields["outcomes"] = outcomes
-        for close in proposal.duplicates()[:3]:
+        duplicates = proposal.duplicates()
+        for close in duplicates[:3]:
             overlap = f"{close['id']} overlaps by {close['overlap']:.0%}: {close.get('title', '')}"
             tell(one_line(overlap), "warning", "yellow")
-        if proposal.duplicates() and not _confirm("Add yours, rather than extend that one?"):
+        if duplicates and not _confirm("Add yours, rather than extend that one?"):
             raise click.Abort
 
     def _outcome(self, said: str, taken: list[str]) -> str:
@@ -146,7 +153,9 @@ class Interview:
                 tell(error.message, "error", "red")
                 continue
             for objection in objections:
-                tell(one_line(objection), "warning", "yellow")
+                where = region(objection)
+                said = objection["message"] + (f" That is when {where}." if where else "")
+                tell(one_line(said), "warning", "yellow")
             if not objections or not _confirm("Enter the logic again?", True):
                 return
         self._proposal.fields.pop("logic", None)
@@ -280,7 +289,8 @@ def _say(text: str) -> None:
 def _list(heading: str, ids: list[str]) -> None:
     if ids:
         more = f" and {len(ids) - _MOST_SHOWN:,} more" * (len(ids) > _MOST_SHOWN)
-        _say(f"{heading}: {', '.join(ids[:_MOST_SHOWN])}{more}")
+        text = f"{heading}: {', '.join(ids[:_MOST_SHOWN])}{more}"
+        _say(textwrap.fill(text, 76, subsequent_indent="  ", break_on_hyphens=False))
 
 
 def _show(findings: list[Any]) -> None:

@@ -14,7 +14,7 @@ from ...ontology.vocabulary import TYPES
 from ...queries.anomalies import aspect_anomalies
 from ...queries.memory import MemoryGraph
 from ..arguments import read_as
-from .proofs import prove
+from .proofs import Problem, prove
 
 if TYPE_CHECKING:
     from ..knowledge_base import KnowledgeBase
@@ -87,14 +87,10 @@ class Proposal:
             raise InputError("wrong-type", message, "Name another.")
         return entity["id"] if entity else None
 
-    def take_logic(self, written: Any) -> list[str]:
+    def take_logic(self, written: Any) -> list[Problem]:
         """Returns what the prover has against it."""
         self.fields["logic"] = read_as(read_logic, written, "The logic")
-        problems = prove(self.fields)["problems"]
-        return [
-            " ".join([found["message"], *(f"{k}: {t}" for k, t in found.get("where", {}).items())])
-            for found in problems
-        ]
+        return prove(self.fields)["problems"]
 
     def document(self) -> dict[str, list[Fields]]:
         sections: dict[str, list[Fields]] = {TYPES[self.type].plural: [without_empty(self.fields)]}

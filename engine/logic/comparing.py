@@ -1,6 +1,7 @@
 """The inputs on which two tables answer differently: two rules, or two versions of one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from ...formats.plain import one_line, to_json
@@ -22,6 +23,8 @@ class _Case(NamedTuple):
     box: Box
     unless: int
     meaning: Any
+    is_shared: bool
+    """It is a row that both tables have, or the case that no row matches."""
 
 
 def compare(
@@ -53,11 +56,10 @@ class Comparison:
         self._versions = versions
         self._by_outcome = all(table.outcomes for table in tables)
         self._space = Space(self._tables, budget)
+        self._shared = _shared_rows(*self._space.placed)
 
     def disagreements(self) -> Iterator[Problem]:
         first, second = self._tables
-        if repr(first) == repr(second):
-            return
         single = first.hit in SINGLE_HITS and second.hit in SINGLE_HITS
         for box, hits in self._by_rows() if single else self._by_regions():
             yield self._problem(box, hits)
@@ -72,7 +74,9 @@ class Comparison:
         theirs = list(self._cases(right))
         by_row, others = theirs[: len(right.table.rows)], theirs[len(right.table.rows) :]
         for case in self._cases(left):
-            met = (space.meeting(case.box) & right.rows) >> right.first
+            # A shared row matches in both tables or in neither, so two cannot part them.
+            candidates = right.rows & ~self._shared if case.is_shared else right.rows
+            met = (space.meeting(case.box) & candidates) >> right.first
             space.spend(met.bit_count() + len(others))
             for other in [*(by_row[row] for row in members(met)), *others]:
                 if self._differ(case.meaning, other.meaning):
@@ -81,7 +85,10 @@ class Comparison:
                         yield box, self._hits_at(box)
 
     def _by_regions(self) -> Iterator[tuple[Box, Sequence[Hit]]]:
-        for box, inside in self._space.regions():
+        left, right = self._space.placed
+        alike = len({repr(table._replace(rows=())) for table in self._tables}) == 1
+        edited = (left.rows | right.rows) & ~self._shared
+        for box, inside in self._space.regions(edited if alike else None):
             self._space.spend(10 + 3 * inside.bit_count())
             hits = self._hits(inside)
             if self._differ(*map(self._meaning, self._tables, hits)):
@@ -90,15 +97,18 @@ class Comparison:
     def _cases(self, placed: Placed) -> Iterator[_Case]:
         space, table, first = self._space, placed.table, placed.first
 
-        def case(box: Box, unless: int, hit: Hit) -> _Case:
-            return _Case(box, unless, self._meaning(table, hit))
+        def case(box: Box, unless: int, hit: Hit, is_shared: bool = False) -> _Case:
+            return _Case(box, unless, self._meaning(table, hit), is_shared)
 
         ahead = rivals(table)
         for row, unless in enumerate(ahead):
             if table.hit == "any":  # of rows that agree, the first speaks for all
                 unless |= stretch(0, row)
-            yield case(space.boxes[first + row], unless << first, decide(table, 1 << row))
-        yield case(space.boxes[placed.accepted], placed.rows, decide(table, 0))
+            is_shared = bool(self._shared >> first + row & 1)
+            yield case(
+                space.boxes[first + row], unless << first, decide(table, 1 << row), is_shared
+            )
+        yield case(space.boxes[placed.accepted], placed.rows, decide(table, 0), True)
         if not self._versions:
             return
         yield case(space.everything, 1 << placed.accepted, _REFUSED)
@@ -144,6 +154,18 @@ class Comparison:
         first, second = (f"{answer['of']} gives {_say(answer)}" for answer in answers)
         found = problem("disagreement", f"{first}, but {second}.", self._space, box, [])
         return found | {"rows": answers[0]["rows"], "answers": answers}
+
+
+def _shared_rows(left: Placed, right: Placed) -> int:
+    """The boxes of the rows that two tables have in the same order, under one hit policy."""
+    if left.table.hit != right.table.hit:
+        return 0
+    a, b = ([repr(row) for row in placed.table.rows] for placed in (left, right))
+    shared = 0
+    for at_left, at_right, size in SequenceMatcher(None, a, b).get_matching_blocks():
+        shared |= stretch(0, size) << left.first + at_left
+        shared |= stretch(0, size) << right.first + at_right
+    return shared
 
 
 def _say(answer: Mapping[str, Any]) -> str:

@@ -123,8 +123,11 @@ class Space:
                 at[atom] |= bit
         return bit
 
-    def regions(self) -> Iterator[tuple[Box, int]]:
-        """Each set of boxes that some point lies in, with a box of such points."""
+    def regions(self, needed: int | None) -> Iterator[tuple[Box, int]]:
+        """Each set of boxes that some point lies in, with a box of such points.
+
+        With `needed`, only the sets that hold one of those boxes.
+        """
         seen = set[tuple[int, int]]()
 
         def split(box: Box, live: int) -> Iterator[tuple[Box, int]]:
@@ -132,7 +135,7 @@ class Space:
                 yield box, live
                 return
             for part, atoms in self.parts(len(box), self.everything[len(box)], live).items():
-                if (len(box), part) not in seen:
+                if (needed is None or part & needed) and (len(box), part) not in seen:
                     seen.add((len(box), part))
                     yield from split((*box, atoms), part)
 

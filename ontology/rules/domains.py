@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -64,8 +65,9 @@ class Domain(NamedTuple):
                 kind = self.kind if self.type else "a value"
                 raise ValueError(f"must be {kind}, but is {_shown(given)}")
         elif (self.whole or self.limits) and not self.admits(value):
-            limits = " and ".join(map(write_test, self.limits))
-            wanted = f"{self.kind} within {limits}" if limits else self.kind
+            limits = textwrap.shorten(" and ".join(map(write_test, self.limits)), 200)
+            joint = "among" if self.listed else "within"
+            wanted = f"{self.kind} {joint} {limits}" if limits else self.kind
             raise ValueError(f"must be {wanted}, but is {_shown(given)}")
         return value
 

@@ -240,6 +240,14 @@ def test_two_rules_disagree_just_when_z3_says_so(seeds):
     assert verdicts == {"proved", "refuted"}
 
 
+def edited(sample, donor, chance):
+    """With a row moved, and perhaps one of the donor's put in."""
+    rows = list(sample.logic["rows"])
+    for row in (rows.pop(), *donor.logic["rows"][: chance.randrange(2)]):
+        rows.insert(chance.randint(0, len(rows)), row)
+    return sample._replace(logic=sample.logic | {"rows": rows})
+
+
 def test_the_regions_that_an_edit_changes_are_exactly_the_inputs_it_answers_otherwise():
     grid = {
         "t/real": [n / 4 for n in range(-4, 29)],
@@ -251,10 +259,13 @@ def test_the_regions_that_an_edit_changes_are_exactly_the_inputs_it_answers_othe
     compared = 0
     for seed in range(120):
         new, old = samples(seed, 2)
+        if seed % 2 and new.rows and old.rows:
+            old = edited(new, old, random.Random(seed))
         bases = base_of(new), base_of(old, file="old.json")
         proof = bases[0].prove("r0", against=bases[0].root / "old.json")
-        if "notes" in proof or not all(s.logic.get("hit", "first") in SINGLE for s in (new, old)):
-            continue
+        is_whole = "notes" not in proof and all(
+            s.logic.get("hit", "first") in SINGLE for s in (new, old)
+        )
         regions = [{"when": p["where"], "then": OUTCOMES[0]} for p in proof["problems"]]
         logic = {
             "style": "table",
@@ -265,9 +276,11 @@ def test_the_regions_that_an_edit_changes_are_exactly_the_inputs_it_answers_othe
         changed, chance = base_of(new._replace(logic=logic), file="diff.json"), random.Random(seed)
         for _ in range(12):
             inputs = {key: chance.choice(grid[key]) for key in new.logic["domains"]}
-            now, then = (attempt(base, "r0", inputs).get("outcome") for base in bases)
-            assert bool(changed.evaluate("r0", inputs)["rows"]) == (now != then), (seed, inputs)
-            compared += 1
+            now, then = (attempt(base, "r0", inputs).get("value") for base in bases)
+            assert now == then or proof["verdict"] == "refuted", (seed, inputs)
+            if is_whole:
+                assert bool(changed.evaluate("r0", inputs)["rows"]) == (now != then), (seed, inputs)
+                compared += 1
     assert compared > 500
 
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from ....formats.plain import counted, one_line, to_json
+from ....formats.plain import counted, one_line, printable, to_json
 from ..output import print_lines, styled, tell, write
 
 _VERDICT_COLOURS = {"proved": "green", "refuted": "red", "unknown": "yellow"}
@@ -52,11 +52,15 @@ def proof(result: Any, against: str | None) -> None:
     print_lines([*lines, f"{label} {one_line(summary)}"])
 
 
+def region(problem: Any) -> str:
+    tests = problem.get("where", {}).items()
+    return printable(" and ".join(f"{key} is {test}" for key, test in tests))
+
+
 def _problem(problem: Any) -> Iterator[str]:
     yield f"{styled(problem['kind'], fg='red', bold=True)} {one_line(problem['message'])}"
-    if where := problem.get("where"):
-        tests = " and ".join(f"{key} is {test}" for key, test in where.items())
-        yield f"  {styled('when', dim=True)} {one_line(tests)}"
+    if where := region(problem):
+        yield f"  {styled('when', dim=True)} {where}"
     if problem["witness"] is not None:
         yield f"  {styled('try', dim=True)}  --inputs {shlex.quote(to_json(problem['witness']))}"
     yield ""
