@@ -46,12 +46,12 @@ class Precedents:
             return
         project = context.project
         paths = [*(project.paths or [project.root]), folder]
-        loader = Loader(Disk(), project, project.root, Options(), context.progress)
-        files = MemoryGraph.of([])
+        loader = Loader(Disk(), project, project.root, Options(), context.progress, lenient=True)
+        files, read = MemoryGraph.of([]), set[str]()
         try:
             loaded = loader.load(paths)
             errors = loaded.errors
-            files = graph_of(loader, loaded)
+            files, read = graph_of(loader, loaded), set(loaded.files)
         except InputError as error:
             errors = [error]
         notes = [f"Not searched for precedent: {error.message}" for error in errors[:3]]
@@ -62,7 +62,17 @@ class Precedents:
         with context.reading() as graph:
             for id, stored in documents_by_id(graph, stated).items():
                 stated[id] = stated[id]._replace(additions=stored.additions)
-            yield cls(Overlay(graph, stated), notes)
+            # What a file no longer says is no precedent, though it has not been imported since.
+            places = graph.values(facts.FILE, of_type(graph, "decision"))
+            ids = graph.ids(BitMap(places))
+            doubtful = BitMap(node for node in places if ids[node] not in stated)
+            gone = {
+                document.id: None
+                for _, document in in_order(graph, doubtful)
+                if (origin := document.origin)
+                and (origin.path in read or not (project.root / origin.path).exists())
+            }
+            yield cls(Overlay(graph, gone | stated), notes)
 
     def answering(self, question: str, ids: Sequence[str]) -> list[dict[str, Any]]:
         """The choices in force that answer one of these questions, or one in the same words."""

@@ -56,7 +56,9 @@ class Loader:
         options: Options,
         progress: Progress,
         earlier: Earlier | None = None,
+        lenient: bool = False,
     ) -> None:
+        """If `lenient`, `link` passes over what depends on a malformed file."""
         self.tree = tree
         self.base = base
         self._project = project
@@ -66,7 +68,9 @@ class Loader:
         self._tools = Tools(project.settings)
         self._memory = FileMemory(tree, earlier and earlier.files, project.settings.vocabulary)
         self._repository = cache(self._find_repository)
-        self._has_errors = False
+        # Old trouble in a git revision is always passed over.
+        self._lenient = lenient or not isinstance(tree, Disk)
+        self._loaded_files: set[str] = set()
 
     def load(self, paths: Sequence[Path]) -> Loaded:
         """A bad file is noted in `errors`, so that all can be reported at once."""
@@ -87,7 +91,7 @@ class Loader:
         listed = {*fruitful, *paths} - {None}
         loaded.skipped = [skip for group, skip in skips if group in listed]
         loaded.barren = [path for path in paths if not self._bears(path, fruitful)]
-        self._has_errors = bool(loaded.errors)
+        self._loaded_files.update(loaded.files)
         return loaded
 
     def require_sound(self, loaded: Loaded, paths: Sequence[Path]) -> None:
@@ -111,11 +115,12 @@ class Loader:
         from .planning_links import PlanningLinks
 
         def linked(document: Document) -> Document:
+            if not document.origin or document.origin.path not in self._loaded_files:
+                return document
             try:
                 return links.linked(document)
             except InputError:
-                # Old trouble in a git revision is passed over, as is what `load` has reported.
-                if isinstance(self.tree, Disk) and not self._has_errors:
+                if not self._lenient:
                     raise
                 return document
 

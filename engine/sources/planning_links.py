@@ -76,8 +76,6 @@ class PlanningLinks:
 
     def _dossier(self, document: Document, file: Path) -> Document:
         assert document.origin
-        if not self._files.is_file(file):
-            return document
         folder = file.parent.parent if file.name == signs.DOSSIER_FILE else file.parent
         shelf = self._shelf(folder)
         dossier = self._shelved(folder).get(document.origin.path) or read_dossier(self._files, file)

@@ -7,13 +7,18 @@ from typing import Any
 import yaml
 
 from ..adr import front_matter
+from ..plain import to_json
 from ..structured import dump_yaml
 
 _DATE = re.compile(r"(\w+: )'(\d{4}-\d\d-\d\d)'")
+# Blank lines at its start or end count, and its neighbours in the file could change those.
+_FRAGILE_BLOCK = re.compile(r"[^:]+: \|[\d+]")
 
 
 def entry(key: str, value: Any) -> str:
     line = dump_yaml({key: value}).rstrip("\n").removesuffix("\n...")
+    if _FRAGILE_BLOCK.match(line):
+        return f"{key}: {to_json(value)}"
     return date[1] + date[2] if (date := _DATE.fullmatch(line)) else line
 
 

@@ -13,6 +13,7 @@ from ..adr import front_matter
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
 _NOTHING = re.compile(r"\W*(?:(?:none|nothing)(?: yet| so far)?|n/a|empty)?\W*", re.I)
+_UNBROKEN_HEADING = re.compile("^(#{1,6})\xa0", re.M)
 _NOT_LINE_END = re.compile(rb"[^\n]")
 _BREAKS = {"Paragraph": "\n\n", "Heading": "\n\n", "CodeBlock": "\n", "Item": "\n", "List": "\n"}
 
@@ -62,7 +63,7 @@ class Page:
         self.lines = text.split("\n")
         self.front, self.body = front_matter.split(text)
         # Blank lines stand in for the front matter, so that line numbers are the file's.
-        self._source = "\n" * self.front.count("\n") + self.body
+        self._source = "\n" * self.front.count("\n") + _UNBROKEN_HEADING.sub(r"\1 ", self.body)
         self._bytes = self._source.encode(errors="replace")
         self._starts = list(accumulate(len(line) + 1 for line in self._bytes.split(b"\n")))
         self._events: list[Any] = list(_PARSER.events_with_range(self._source))
@@ -130,7 +131,7 @@ class Page:
             if kind and kind != "List" and depth == 0:
                 source = self._bytes[place["start"] : place["end"]].decode().rstrip()
                 first = bisect_right(self._starts, place["start"]) + 1
-                level = int(event["Start"]["Heading"]["level"][1]) if kind == "Heading" else 0
+                level = _level(event) if kind == "Heading" else 0
                 first += source[: len(source) - len(source.lstrip())].count("\n")
                 source = source.lstrip()
                 yield Block(kind, first, first + source.count("\n"), source, level)
@@ -168,6 +169,10 @@ def _tag(event: Any, key: str) -> str | None:
     if isinstance(event, str) or key not in event:
         return None
     return event[key] if isinstance(event[key], str) else next(iter(event[key]))
+
+
+def _level(heading: Any) -> int:
+    return int(heading["Start"]["Heading"]["level"].removeprefix("H"))
 
 
 def _sections(blocks: Sequence[Block]) -> list[Section]:

@@ -13,11 +13,14 @@ TICKET_NAME = re.compile(r"([0-9]{1,9})(?:[-_. ].*)?\.md", re.I)
 DOSSIER_FOLDER = re.compile(r"D-([0-9]{1,9})(?:-(.*))?", re.I)
 
 _MAP_MARK = re.compile(r"^# Decision Map\b|\b(?:wayfinder|decision-map):map\b", re.I | re.M)
-_MAP_SECTION = re.compile(r"^##\W+(destination|decisions so far|not yet specified)\b", re.I | re.M)
+_MAP_SECTION = re.compile(
+    r"^##[^\w\n]+(destination|decisions so far|not yet specified)\b", re.I | re.M
+)
 _TICKET_LINE = re.compile(
-    r"^(?:[-*> ]*+(?:interaction|blocked[ _-]by)\**:|##\W+question\W*$"
-    r"|[-*> ]*+type\**:\W*(?:decision-map|wayfinder|discussion|research|prototype|grilling|task)"
-    r"|[-*> ]*+status\**:\W*(?:open|claimed|resolved|closed)\b)",
+    r"^(?:[-*> ]*+(?:interaction|blocked[ _-]by)\**:|##[^\w\n]+question\W*$"
+    r"|[-*> ]*+type\**:[^\w\n]*"
+    r"(?:decision-map|wayfinder|discussion|research|prototype|grilling|task)"
+    r"|[-*> ]*+status\**:[^\w\n]*(?:open|claimed|resolved|closed)\b)",
     re.I | re.M,
 )
 _TICKET_TYPE = re.compile(r"^Type: *(?:decision-map:|grilling|research|prototype|task)", re.M)
@@ -33,7 +36,7 @@ def is_map(text: str) -> bool:
 
 def may_be_ticket(text: str) -> bool:
     """For a numbered file beside a map: whether it is meant as a ticket, however malformed."""
-    return bool(_TICKET_LINE.search(text))
+    return not text.strip() or bool(_TICKET_LINE.search(text))
 
 
 def is_plainly_ticket(text: str) -> bool:

@@ -223,6 +223,16 @@ def test_precedent_comes_from_decisions_in_force_in_the_store_and_in_files(bundl
     ]
 
 
+def test_what_a_file_no_longer_says_is_no_precedent(bundle, base):
+    base.new_bundle("search").add(AUTH)
+    base.bundle(".harness/features/search").answer("A")
+    base.import_files(".harness")
+    assert "precedent" in bundle.add(AUTH)["decisions"][0]
+    file = Path(".harness/features/search/decision-bundle.json")
+    file.write_text(file.read_text().replace('"resolved"', '"pending"'))
+    assert "precedent" not in bundle.status()["decisions"][0]
+
+
 def test_nothing_is_added_twice_or_by_half(bundle, cli):
     write("items.json", '[{"question": "A?"},\n {"question": "a"},\n {"context": "none"}]')
     assert (

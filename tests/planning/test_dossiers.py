@@ -119,6 +119,7 @@ def test_a_skeleton_lists_related_decisions_and_makes_nothing_up(cli, dossiers):
     assert not {"options", "chosen", "rationale"} & decision().keys()
     assert [item["needs"] for item in dossiers.pending()["items"]] == ["research"]
     assert [cli("dossier", move, "1").code for move in ("accept", "ask")] == [1, 1]
+    assert cli("dossier", "answer", "1", "A").code == 2
 
 
 def test_a_whole_dossier_with_every_kind_of_evidence(new):

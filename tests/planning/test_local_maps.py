@@ -103,6 +103,22 @@ def test_a_malformed_lock_is_kept(cli, text, line):
     assert snapshot() == before
 
 
+def test_an_emptied_ticket_does_not_make_a_map_complete(cli):
+    write_map()
+    write_ticket(1).write_text("")
+    assert "001-ticket.md:1: the ticket has no type" in cli("map", "frontier").err
+
+
+def test_no_break_spaces_are_spaces(cli):
+    for file in (
+        write_map() / "map.md",
+        write_ticket(1, "CLOSED"),
+        write_ticket(2, blocked_by="#1"),
+    ):
+        file.write_text(file.read_text().replace("# ", "#\xa0").replace(": ", ":\xa0"))
+    assert [t["title"] for t in cli("map", "frontier", "--json").json["frontier"]] == ["Ticket 2"]
+
+
 def test_only_the_header_counts_and_any_closure_unblocks(cli):
     write_map(fog="<!-- later -->\n\n- None\n- ~~Tax~~ — graduated")
     write_ticket(1, "CLOSED")

@@ -55,7 +55,7 @@ def new(folder: str | None, db: str | None, sources: tuple[str, ...], **options:
                       codebase: [{search, location, excerpt, implication}]
                       runtime: [{toolchain, command, output, implication, files}]
                       prior_decisions: [{id, relevance, quote}]
-      implications    [{artifact, section, change}]
+      implications    [{artifact, section, change}], or [] if nothing changes
       reversal_cost, reversal_reasoning, open_questions
 
     Research with no `decision` is handed to a person. Exits with 1 for a duplicate, and with 3

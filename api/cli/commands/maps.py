@@ -209,5 +209,5 @@ def list_maps(base: KnowledgeBase, **options: Any) -> None:
 @paged()
 @reads
 def pending(base: KnowledgeBase, **page: Any) -> None:
-    """List the imported tickets, items and dossiers that wait for a person."""
+    """List the imported questions that wait for a person."""
     answer(base.pending_questions(**page), views.pending)

@@ -102,7 +102,7 @@ def describe(dossier: Dossier) -> dict[str, Any]:
         "id": dossier.id,
         "path": dossier.path,
         "title": dossier.title,
-        "status": dossier.status,
+        "status": dossier.status or "unknown",
         "question": dossier.question,
         "chosen": dossier.chosen and dossier.chosen.label,
         "user_question": dossier.status == "awaiting-user" and dossier.text("user_question"),

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....formats.planning.bundles.packet import known_id
 from ....formats.planning.dossiers import moves
-from ....formats.planning.dossiers.model import Dossier
+from ....formats.planning.dossiers.model import TODO, Dossier
 from ....formats.planning.dossiers.research import Asked, read_research
 from ....formats.structured import load_json, load_yaml
 from ....ontology.errors import InputError, RefusedError, quote
@@ -107,7 +107,7 @@ class Dossiers:
             written = dossier.text("user_response")
             said = given.line(response or written, "The response")
             option, meant = dossier.option_meant(said), dossier.option_meant(written)
-            if option is None:
+            if option is None or option.name == TODO:
                 labels = "; ".join(each.label for each in dossier.options)
                 hint = f"Start it with a letter: {labels}. Add a new option to § 3 first."
                 raise InputError("bad-answer", f"{quote(said)} names no option.", hint)

@@ -43,7 +43,7 @@ def start(
     number, slug = _place(shelf, subject, slug)
     folder = shelf.folder / f"{label_of(number)}-{slug}"
     source = sources[0] and citation(sources[0], shelf.folder, context.project.root)
-    text = draft(research, subject.native, number, slug, source, context.today, subject.is_whole)
+    text = draft(research, subject.native, number, slug, source, context.today)
     dossier = Dossier(text, shown(folder / DOSSIER_FILE), folder.name)
     for prior, _ in dossier.priors():
         desk.find(label_of(prior))

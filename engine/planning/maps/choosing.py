@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from .github import GitHubTracker
 
 TRACKER_FILE = ".docs/agents/issue-tracker.md"
-_CHOICE = re.compile(r"^\W*(?:issue tracker|tracker|backend)\b[\s*]*[:—–-]+\W*(\w+)", re.I | re.M)
-_STATED_REPOSITORY = re.compile(r"^\W*repo(?:sitory)?\W+([\w.-]+/[\w.-]+)`?\s*$", re.I | re.M)
+_CHOICE = re.compile(
+    r"^[^\w\n]*(?:issue tracker|tracker|backend)\b[\s*]*[:—–-]+\W*(\w+)", re.I | re.M
+)
+_STATED_REPOSITORY = re.compile(r"^[^\w\n]*repo(?:sitory)?\W+([\w.-]+/[\w.-]+)`?\s*$", re.I | re.M)
 _REMOTE = re.compile(r"(?:\w+://)?(?:[^@/]+@)?([^:/]+)(?::\d+)?[:/]([^/]+/[^/]+?)(?:\.git)?/?")
 
 

@@ -43,7 +43,7 @@ def was_asked(item: Item, earlier: Sequence[Mapping[str, Any]]) -> bool:
 def split_reply(reply: str, ids: Sequence[str]) -> dict[str, str]:
     """The answers in `DEC-001=A, DEC-002=free text`. Empty if the reply names no item."""
     names = "|".join([r"DEC-\d+", *map(re.escape, ids)])
-    before, *parts = re.split(rf"(?:^|[,;\s])\s*({names})\s*[=:]", reply, flags=re.I)
+    before, *parts = re.split(rf"(?:^|[,;\s])({names})\s*[=:]", reply, flags=re.I)
     if parts and before.strip():
         message = f"{quote(before.strip())} is the answer to no item."
         raise InputError("bad-answer", message, "Start each answer with an id and `=`.")

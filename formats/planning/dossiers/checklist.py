@@ -31,7 +31,7 @@ _PLACEHOLDER = re.compile(
     r"|D-\{\w+\}|\(Repeat (?:per|for each) "
 )
 _LINE_CITATION = re.compile(
-    r"\b(?:at|on|see|in|[\w.]*[A-Z]{2}[\w.]*,?) lines? \d+|\b[A-Z]{2,}\.md:\d+"
+    r"\b(?:at|on|see|in|[A-Z]{2,40}+(?:\.md)?,?) lines? \d+|\b[A-Z]{2,}\.md:\d+"
 )
 
 
@@ -119,7 +119,7 @@ def _brief(dossier: Dossier) -> Iterator[Fault]:
     missing = [
         part
         for part in BRIEF_PARTS
-        if not re.search(rf"^\W*{part}(?: \([^)\n]*\))?:\s*\S", brief, re.I | re.M)
+        if not re.search(rf"^[^\w\n]*{part}(?: \([^)\n]*\))?:\s*\S", brief, re.I | re.M)
     ]
     if missing:
         message = f"`user_question` lacks {', '.join(missing)}."

@@ -17,11 +17,11 @@ def draft(
     slug: str,
     source: str | None,
     day: str,
-    is_whole: bool,
 ) -> str:
     """A proposed dossier that has picked nothing yet."""
     id, origins = label_of(number), [asked.origin for asked in research.questions]
     evidence = dict(_evidence(research.evidence, f"decisions/{id}-{slug}/scratch/"))
+    implications = research.implications or []
     values = {
         "skill": DOSSIER_FILE,
         "date": day,
@@ -35,12 +35,12 @@ def draft(
         "user_question": None,
         "user_response": None,
         "resolved_date": None,
-        "implications": list(dict.fromkeys(each.artifact for each in research.implications)),
+        "implications": list(dict.fromkeys(each.artifact for each in implications)),
         "reversal_cost": research.reversal_cost,
         "open_questions": len(research.open_questions),
         **native,
     }
-    unchanged = f"{NO_IMPLICATIONS}." if is_whole else TODO
+    unchanged = TODO if research.implications is None else f"{NO_IMPLICATIONS}."
     bodies = (
         "\n".join(
             _entry(f"From {code(q.origin)}", f'"{inline(q.text)}"') for q in research.questions
@@ -52,7 +52,7 @@ def draft(
         paragraphs(research.rationale),
         "\n".join(
             _entry(f"{code(each.artifact)} § {inline(each.section)}", inline(each.change))
-            for each in research.implications
+            for each in implications
         )
         or unchanged,
         _entries(Cost=research.reversal_cost or TODO, Reasoning=research.reversal_reasoning),

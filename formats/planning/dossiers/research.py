@@ -83,7 +83,8 @@ class Research(Part):
     rationale: Text = TODO
     recommendation: Text | None = None
     depends_on: Text | None = None
-    implications: list[Implication] = []
+    implications: list[Implication] | None = None
+    """Empty if nothing has to change; None if that is not said."""
     reversal_cost: Literal["low", "medium", "high"] | None = None
     reversal_reasoning: Text = TODO
     open_questions: list[Text] = []

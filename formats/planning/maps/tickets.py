@@ -17,10 +17,10 @@ _FIELD = re.compile(r"( {0,3}(?:[-*] +)?\**([A-Za-z][\w -]{0,30}?)(?::\*\*|\**\s
 _OLDER_TYPES = {"grilling": "discussion", "task": "unblock"}
 _STATUSES = ("open", "claimed", "closed", *CLOSURES)
 _KEYS = ("type", "interaction", "status", "owner", "blocked_by")
-_LINK = re.compile(r"\[[^\]]*+\]\((?:\./)?(?:issues/|tickets/)?(\d{1,9})[^)]*+\)")
+_LINK = re.compile(r"\[[^\[\]]*+\]\((?:\./)?(?:issues/|tickets/)?(\d{1,9})[^()]*+\)")
 _NUMBERS = re.compile(r"(?:#?\d{1,9}\b\s*+)++")
 _NAMED_NUMBER = re.compile(r"#?(\d{1,9})(?:-[^\W\d]\S*| +[—–-] .*)")
-_ANSWER = re.compile(r"(?:answer|resolution|decision|findings|evidence)\b", re.I)
+_ANSWER_TITLES = ("answer", "resolution", "decision", "findings", "evidence")
 _ANSWERED_BY = re.compile(r"Answered by: *(.+)")
 
 
@@ -124,10 +124,11 @@ def read_question(page: Page) -> str:
 
 def read_answer(page: Page) -> tuple[str, str | None]:
     """What the best-named section says, and who is named as having said it."""
-    fitting = [s for s in page.sections if s.level > 1 and _ANSWER.match(s.title) and s.entries]
-    if not fitting:
+    sections = [section for section in page.sections if section.level > 1]
+    fitting = (s for title in _ANSWER_TITLES for s in sections if s.title.lower().startswith(title))
+    section = next((section for section in fitting if section.entries), None)
+    if section is None:
         return "", None
-    section = min(fitting, key=lambda s: _ANSWER.pattern.index(s.title[:6].lower()))
     signed = [b for b in section.blocks if _ANSWERED_BY.fullmatch(b.source)]
     said = section._replace(blocks=[block for block in section.blocks if block not in signed])
     return said.text, signed[-1].text.partition(":")[2].strip() if signed else None
