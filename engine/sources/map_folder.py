@@ -25,7 +25,7 @@ def read_chart(
     """Raises one InputError for all that is malformed."""
     page_file = folder / signs.MAP_FILE
     page = read_page(files.text(page_file), files.name(page_file))
-    errors: list[InputError] = []
+    errors = list(_unnumbered(files, folder, wanted))
     claims: dict[int, Claim] = {}
     for number, file in lock_files(files, folder):
         try:
@@ -57,6 +57,16 @@ def numbered_files(files: Files, folder: Path) -> Iterator[tuple[int, Path]]:
 
 def lock_files(files: Files, folder: Path) -> Iterator[tuple[int, Path]]:
     return _numbered(files, folder / CLAIMS_FOLDER, _LOCK_NAME)
+
+
+def _unnumbered(files: Files, folder: Path, wanted: Callable[[Path], bool]) -> Iterator[InputError]:
+    """Passing over such a ticket could make a map look complete."""
+    for place in (folder / name for name in signs.TICKET_FOLDERS):
+        for file in (place / name for name in files.names(place) if name.endswith(".md")):
+            is_other = signs.TICKET_NAME.fullmatch(file.name) or "template" in file.name.lower()
+            if not is_other and wanted(file) and signs.has_ticket_type(files.text(file)):
+                hint = "Start its name with the next free number, as in 07-its-title.md."
+                yield error_at(files.name(file), 1, "bad-ticket", "the ticket has no number.", hint)
 
 
 def _numbered(files: Files, folder: Path, pattern: re.Pattern[str]) -> Iterator[tuple[int, Path]]:

@@ -23,7 +23,7 @@ _TICKET_LINE = re.compile(
     r"|[-*> ]*+status\**:[^\w\n]*(?:open|claimed|resolved|closed)\b)",
     re.I | re.M,
 )
-_TICKET_TYPE = re.compile(r"^Type: *(?:decision-map:|grilling|research|prototype|task)", re.M)
+_TICKET_TYPE = re.compile(r"^[Tt]ype: *(?:decision-map:|grilling|research|prototype|task)", re.M)
 _DOSSIER_KEY = re.compile(r"^(?:question_origin|awaiting_user) *:|^skill: *\W?DECISION\.md", re.M)
 _DOSSIER_HEADING = re.compile(r"^## § ?\d\.? +(?:Question|Options Considered)", re.M)
 _RECORD_HEADING = re.compile(r"^#+ +(?:status|context|decision outcome)\b", re.I | re.M)
@@ -41,8 +41,10 @@ def may_be_ticket(text: str) -> bool:
 
 def is_plainly_ticket(text: str) -> bool:
     """For a file anywhere."""
-    if "\nBlocked by:" not in text:
-        return False
+    return "\nBlocked by:" in text and has_ticket_type(text)
+
+
+def has_ticket_type(text: str) -> bool:
     return bool(_TICKET_TYPE.search(text.partition("\n## ")[0]))
 
 

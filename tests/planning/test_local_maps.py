@@ -212,6 +212,11 @@ def test_the_older_layout_is_read(cli, older):
     assert [ticket["status"] for ticket in found["held"]] == ["claimed", "blocked"]
 
 
+def test_a_ticket_with_no_number_is_not_passed_over(cli, older):
+    (OLDER / "tickets/03-x.md").rename(OLDER / "tickets/x.md")
+    assert "tickets/x.md:1: the ticket has no number" in cli("map", "frontier").err
+
+
 def test_the_older_layout_is_written_in_its_own_words(cli, older):
     assert cli("map", "claim", 3, "--session", "s").code == 1
     assert cli("map", "claim", 3, "--session", "s", "--reason", "Left behind").code == 0
