@@ -13,14 +13,17 @@ TICKET_NAME = re.compile(r"([0-9]{1,9})(?:[-_. ].*)?\.md", re.I)
 DOSSIER_FOLDER = re.compile(r"D-([0-9]{1,9})(?:-(.*))?", re.I)
 
 _MAP_MARK = re.compile(r"^# Decision Map\b|\b(?:wayfinder|decision-map):map\b", re.I | re.M)
-_MAP_SECTION = re.compile(r"^##\W+(destination|decisions so far|not yet specified)\b", re.I | re.M)
+_MAP_SECTION = re.compile(
+    r"^##[^\w\n]+(destination|decisions so far|not yet specified)\b", re.I | re.M
+)
 _TICKET_LINE = re.compile(
-    r"^(?:[-*> ]*+(?:interaction|blocked[ _-]by)\**:|##\W+question\W*$"
-    r"|[-*> ]*+type\**:\W*(?:decision-map|wayfinder|discussion|research|prototype|grilling|task)"
-    r"|[-*> ]*+status\**:\W*(?:open|claimed|resolved|closed)\b)",
+    r"^(?:[-*> ]*+(?:interaction|blocked[ _-]by)\**:|##[^\w\n]+question\W*$"
+    r"|[-*> ]*+type\**:[^\w\n]*"
+    r"(?:decision-map|wayfinder|discussion|research|prototype|grilling|task)"
+    r"|[-*> ]*+status\**:[^\w\n]*(?:open|claimed|resolved|closed)\b)",
     re.I | re.M,
 )
-_TICKET_TYPE = re.compile(r"^Type: *(?:decision-map:|grilling|research|prototype|task)", re.M)
+_TICKET_TYPE = re.compile(r"^[Tt]ype: *(?:decision-map:|grilling|research|prototype|task)", re.M)
 _DOSSIER_KEY = re.compile(r"^(?:question_origin|awaiting_user) *:|^skill: *\W?DECISION\.md", re.M)
 _DOSSIER_HEADING = re.compile(r"^## § ?\d\.? +(?:Question|Options Considered)", re.M)
 _RECORD_HEADING = re.compile(r"^#+ +(?:status|context|decision outcome)\b", re.I | re.M)
@@ -33,13 +36,15 @@ def is_map(text: str) -> bool:
 
 def may_be_ticket(text: str) -> bool:
     """For a numbered file beside a map: whether it is meant as a ticket, however malformed."""
-    return bool(_TICKET_LINE.search(text))
+    return not text.strip() or bool(_TICKET_LINE.search(text))
 
 
 def is_plainly_ticket(text: str) -> bool:
     """For a file anywhere."""
-    if "\nBlocked by:" not in text:
-        return False
+    return "\nBlocked by:" in text and has_ticket_type(text)
+
+
+def has_ticket_type(text: str) -> bool:
     return bool(_TICKET_TYPE.search(text.partition("\n## ")[0]))
 
 

@@ -103,6 +103,22 @@ def test_a_malformed_lock_is_kept(cli, text, line):
     assert snapshot() == before
 
 
+def test_an_emptied_ticket_does_not_make_a_map_complete(cli):
+    write_map()
+    write_ticket(1).write_text("")
+    assert "001-ticket.md:1: the ticket has no type" in cli("map", "frontier").err
+
+
+def test_no_break_spaces_are_spaces(cli):
+    for file in (
+        write_map() / "map.md",
+        write_ticket(1, "CLOSED"),
+        write_ticket(2, blocked_by="#1"),
+    ):
+        file.write_text(file.read_text().replace("# ", "#\xa0").replace(": ", ":\xa0"))
+    assert [t["title"] for t in cli("map", "frontier", "--json").json["frontier"]] == ["Ticket 2"]
+
+
 def test_only_the_header_counts_and_any_closure_unblocks(cli):
     write_map(fog="<!-- later -->\n\n- None\n- ~~Tax~~ — graduated")
     write_ticket(1, "CLOSED")
@@ -194,6 +210,11 @@ def test_the_older_layout_is_read(cli, older):
     (ticket,) = found["frontier"]
     assert (ticket["number"], ticket["type"], ticket["interaction"]) == (2, "unblock", "hitl")
     assert [ticket["status"] for ticket in found["held"]] == ["claimed", "blocked"]
+
+
+def test_a_ticket_with_no_number_is_not_passed_over(cli, older):
+    (OLDER / "tickets/03-x.md").rename(OLDER / "tickets/x.md")
+    assert "tickets/x.md:1: the ticket has no number" in cli("map", "frontier").err
 
 
 def test_the_older_layout_is_written_in_its_own_words(cli, older):
