@@ -165,6 +165,9 @@ class _Outcome(TypedDict):
 
 class Written(_Outcome):
     ids: list[str]
+    held: NotRequired[bool]
+    conflicts: NotRequired[list[dict[str, Any]]]
+    released: NotRequired[list[str]]
 
 
 class Revoked(Written):

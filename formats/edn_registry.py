@@ -111,7 +111,7 @@ class _Registration:
         # A predicate without branches takes them from the order of outcomes, and a set has none.
         is_set = "outcomes" in forms and forms["outcomes"].kind == "set"
         if is_set and not body.keys() & {"then", "else"}:
-            body["unordered"] = True
+            body["then"] = None
 
     def _pairs(self, form: Form, keep_code: bool = False) -> dict[str, tuple[Form, Form]]:
         namespace = ""

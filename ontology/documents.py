@@ -31,11 +31,12 @@ class Origin(NamedTuple):
     """The line of each field or link, where known."""
     faults: tuple[Fault, ...] = ()
     series: str | None = None
-    """What the records that are numbered together share. None if this is no record file."""
+    """Records of one collection and series count together. None if this is no record file."""
     repository: str | None = None
     """The git repository that its globs are relative to, if that is not the project."""
     memo: Any = None
     """JSON that the file's reader keeps, to link it again without reading it again."""
+    collection: str | None = None
 
     def place(self, field: str | None = None) -> dict[str, Any]:
         return {"path": self.path, "line": self.lines.get(field or "", self.line)}

@@ -19,7 +19,7 @@ ASPECT = "aspect"
 BREADTH = "breadth"  # how many aspects count towards overlap
 NAME = "name"  # the short forms of its id
 FILE = "file"  # each file that states or annotates it
-SLOT = "slot"  # a record's series and number
+SLOT = "slot"  # a record's collection, series and number
 FAULT = "fault"  # each invariant that its file's reader found broken
 CLAIMED = "claimed"  # each key of its claims
 CLAIM = "claim"  # each claim, with its value
@@ -78,7 +78,7 @@ def slot_of(document: Document) -> str | None:
     origin, number = document.origin, document.fields.get("number")
     if origin is None or origin.series is None or number is None:
         return None
-    return f"{origin.series} {number}"
+    return f"{origin.collection} {origin.series} {number}"
 
 
 def facts_of(document: Document) -> Facts:

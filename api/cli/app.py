@@ -50,9 +50,7 @@ class Commands(click.Group):
             hint = did_you_mean(cmd_name, _MODULES, "`decisis --help` lists them.")
             raise InputError("usage", f"There is no command {quote(cmd_name)}.", hint)
         members = vars(import_module(f".commands.{_MODULES[cmd_name]}", __package__)).values()
-        return next(
-            (m for m in members if isinstance(m, click.Command) and m.name == cmd_name), None
-        )
+        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))

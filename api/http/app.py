@@ -21,7 +21,7 @@ def create_app(
     *,
     tokens: KnowledgeBase | None = None,
     allow_code: Sequence[str] = (),
-    query_seconds: float = 10,
+    query_seconds: float = 30,
     mcp_writes: bool = False,
 ) -> FastAPI:
     """The API and the pages over `base`.

@@ -74,8 +74,9 @@ async def sparql_posted(base: AsOf, request: Request) -> Response:
 
 
 def _answer(base: KnowledgeBase, request: Request, posted: list[tuple[str, str]]) -> Response:
+    text = _the_query([*request.query_params.multi_items(), *posted])
     try:
-        result = base.sparql(_the_query([*request.query_params.multi_items(), *posted]))
+        result = base.sparql(text, timeout=request.app.state.query_seconds)
     except DecisisError as error:
         if error.code not in _UNAVAILABLE:
             raise

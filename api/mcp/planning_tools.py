@@ -74,7 +74,11 @@ def bundle_packet(base: KnowledgeBase, bundle: Folder) -> dict[str, Any]:
 
 
 def dossier_new(base: KnowledgeBase, question: str, origin: str) -> dict[str, Any]:
-    """Start a DECISION.md for you to fill in. `origin` says where the question came up."""
+    """Start a DECISION.md to fill in.
+
+    `origin` is the file and section that raise it: spec.md§Storage.
+    """
+    _inside(base, origin.partition("§")[0])
     return base.dossiers().new(question, origin=origin)
 
 

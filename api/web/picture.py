@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import networkx
+
 from ...engine import KnowledgeBase
 from ...ontology.vocabulary import LINKS
 from .rendering import label
@@ -12,7 +14,7 @@ from .rendering import label
 MOST_NODES = 100
 # Reading stops here; the rest is only counted.
 MOST_READ = 400
-_WIDTH, _ROW, _BOX, _TOP, _GAP, _MARGIN = 1080, 38, 30, 30, 96, 52
+_WIDTH, _ROW, _BOX, _TOP, _GAP, _MARGIN = 1130, 38, 30, 30, 96, 52
 _LETTER = 6.7
 _COLUMNS = (
     ("Authorities", ("authority", "question", "map")),
@@ -122,9 +124,13 @@ def _untangle(columns: list[list[Any]], links: list[tuple[str, str, str]]) -> No
     for source, _, target in links:
         near[source].append(target)
         near[target].append(source)
+    # Start with what is joined side by side, and what is joined to nothing at the foot.
+    order = list(networkx.dfs_preorder_nodes(networkx.Graph(near)))
+    for column in columns:
+        column.sort(key=lambda entity: (not near[entity["id"]], order.index(entity["id"])))
     for column in columns * 3:
         height = {e["id"]: (row + 0.5) / len(c) for c in columns for row, e in enumerate(c)}
-        middle = {id: statistics.fmean(height[n] for n in near[id] or [id]) for id in height}
+        middle = {id: statistics.fmean(height[n] for n in [id, *near[id]]) for id in height}
         column.sort(key=lambda entity, middle=middle: middle[entity["id"]])
 
 

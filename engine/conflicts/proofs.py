@@ -14,6 +14,7 @@ from ...ontology.documents import Fields
 from ...ontology.keywords import as_name
 from ...queries.graph import Graph, Nodes, edges, marked, of_type, targets, union
 from ...queries.memory import invert
+from ..logic.evidence import logic_evidence
 from .lookup import contents, holders
 from .scoring import are_apart
 
@@ -82,6 +83,7 @@ def _answers(a: Fields, b: Fields) -> Evidence:
 PROOFS = [
     Proof("claim", claiming_otherwise, _claims),
     Proof("answer", answering_otherwise, _answers),
+    Proof("logic", rules_sharing_a_question, logic_evidence),
     Proof("declared", declaring, lambda a, b: {}, crosses_services=True),
 ]
 """Strongest first."""

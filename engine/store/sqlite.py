@@ -45,6 +45,7 @@ class Sqlite:
             "clustered": "WITHOUT ROWID",
         }
         self._file = file
+        self._inode: int | None = None
         self._idle: list[sqlite3.Connection] = []
 
     def exists(self) -> bool:
@@ -67,6 +68,7 @@ class Sqlite:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+        self._inode = None
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
@@ -76,12 +78,24 @@ class Sqlite:
             except IndexError:
                 raw = self._connect()
             try:
+                self._require_same_file()
                 yield raw
             finally:
                 raw.rollback()
                 self._idle.append(raw)
         except sqlite3.Error as error:
             raise self._explain(error) from error
+
+    def _require_same_file(self) -> None:
+        """An open connection would go on with a deleted file, and its writes would be lost."""
+        try:
+            inode = self._file.stat().st_ino
+        except OSError:
+            inode = None
+        self._inode = self._inode or inode
+        if inode != self._inode:
+            message = f"The store {self.name} was deleted or replaced while it was open."
+            raise StoreError("store-replaced", message, "Open it again: restart the server.")
 
     def _connect(self) -> sqlite3.Connection:
         if self._file.exists() and not self._file.is_file():

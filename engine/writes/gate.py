@@ -45,13 +45,13 @@ def judge(change: Overlay, context: Context) -> Verdict:
 
 
 def _written_from_afar(change: Overlay) -> Nodes:
-    """An authority that newly says `mandates: X` writes X's link as surely as X would."""
+    """An authority that starts or stops saying `mandates: X` writes X's link, as X would."""
     ends = BitMap()
-    for name, stated in change.after.links.items():
-        if not LINKS[name].forward:
-            earlier = change.before.links.get(name, {})
-            for node, now in stated.items():
-                ends |= BitMap(now) - BitMap(earlier.get(node, ()))
+    for name in (name for name, link in LINKS.items() if not link.forward):
+        earlier, now = (graph.links.get(name, {}) for graph in (change.before, change.after))
+        # What a removal leaves behind is reported, like what a revocation does.
+        for node in (earlier.keys() | now.keys()) & change.after.by_node.keys():
+            ends |= BitMap(now.get(node, ())) ^ BitMap(earlier.get(node, ()))
     return ends
 
 

@@ -81,7 +81,9 @@ def _end_predecessors(draft: Draft, successor: Document, day: str | None) -> Non
     for old in _predecessors(draft, successor):
         if old.type == "decision" and old.fields["status"] == "active" and not old.origin:
             reason = old.fields.get("pending_reason") or f"Superseded by {successor.id}."
-            _end(draft, old, "superseded", reason, day)
+            # A successor may bear the date of its proposal, which says nothing of the old one.
+            is_later = day and day >= old.fields.get("date", "")
+            _end(draft, old, "superseded", reason, day if is_later else None)
 
 
 def _predecessors(draft: Draft, successor: Document) -> list[Document]:
@@ -101,7 +103,11 @@ def _moving(draft: Draft, name: str, type_name: str, status: str, verb: str) -> 
 
 
 def _end(draft: Draft, decision: Document, status: str, reason: str, day: str | None) -> None:
-    ended = day or draft.today
+    began = decision.fields.get("date", "")
+    if day and day < began:
+        message = f"{decision.id} took effect on {began}, so it cannot end on {day}."
+        raise InputError("bad-value", message, "Give a later date.")
+    ended = max(day or draft.today, began)
     draft.update(
         decision, status=status, retirement_reason=reason, ended=ended, pending_reason=None
     )

@@ -60,7 +60,15 @@ class _Record:
             "decision", self._fields | page.native.ids | {"form": "choice", "body": body}
         )
         faults = tuple(sorted(self._faults, key=lambda fault: fault.line))
-        origin = Origin(page.path, line, self._lines, faults, page.name.series, memo=self._memo())
+        origin = Origin(
+            page.path,
+            line,
+            self._lines,
+            faults,
+            page.name.series,
+            memo=self._memo(),
+            collection=collection,
+        )
         identifier = page.native.id or f"adr.{collection}/{as_name(page.name.stem)}"
         return Document(identifier, "decision", fields, origin)
 

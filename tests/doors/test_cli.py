@@ -31,7 +31,6 @@ def on_a_terminal(*arguments, **env):
 COMMANDS = {
     name: decisis.get_command(click.Context(decisis), name) for name in decisis.list_commands(None)
 }
-COMMANDS = {name: command for name, command in COMMANDS.items() if command}
 EXAMPLES = [
     example
     for name, command in COMMANDS.items()

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -138,6 +139,13 @@ def test_what_is_no_usable_store_is_refused_untouched(open_base, kind):
                 attempt()
             assert error.value.code == ("store-too-new" if kind == "newer" else "not-a-store")
     assert before == (file.is_file() and file.read_bytes())
+
+
+def test_a_store_that_is_replaced_while_open_is_not_written_to(three_writes, open_base):
+    shutil.move(".decisis", "old")
+    open_base().add({"decisions": [rule("other")]})
+    with pytest.raises(StoreError, match="replaced"):
+        three_writes.tag("a", "x/y")
 
 
 def test_migrations_run_in_order_and_in_one_transaction(three_writes, open_base, monkeypatch):

@@ -77,6 +77,23 @@ def test_a_link_cannot_pass_the_gate_by_being_stated_at_the_other_end(base):
             attempt()
 
 
+def test_a_link_cannot_be_dropped_past_the_gate_at_the_other_end(open_base):
+    write(
+        "decisis.toml",
+        '[[invariants]]\nname = "lawful"\nforbid = "decisions where not has mandated_by"',
+    )
+    base = open_base()
+    add(base, rule("a"), authorities=[{"id": LAW, "mandates": A}])
+    with pytest.raises(RefusedError, match="lawful"):
+        base.unlink(LAW, "mandates", "a")
+
+
+def test_nothing_ends_before_it_began(base):
+    add(base, rule("a", status="active", date="2025-01-01"))
+    with pytest.raises(InputError, match="cannot end on 2020-01-01"):
+        base.retire("a", "Old.", on="2020-01-01")
+
+
 def test_a_teams_error_gates_writes(open_base):
     write("decisis.toml", '[[invariants]]\nname = "dated"\nforbid = "decisions where not has date"')
     base = open_base()

@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from support import DECISIS, ids, serving
+from support import DECISIS, ids, serving, write
 from support.gate import entry, hold
 
 
@@ -149,12 +149,13 @@ def test_an_agent_works_a_map_inside_the_project_and_leaves_people_their_questio
 
 
 def test_an_agent_fills_a_bundle_and_starts_a_dossier(base):
+    write("spec.md", "# Spec\n\n## Storage\n\nWhich ledger?\n")
     base.new_bundle("billing", folder="bundle")
     _, _, asked, started, linted = talk(
         on_stdio("--allow-writes"),
         ("bundle_add", {"bundle": "bundle", "items": [{"question": "Which currency?"}]}),
         ("bundle_packet", {"bundle": "bundle"}),
-        ("dossier_new", {"question": "Which ledger?", "origin": "a review"}),
+        ("dossier_new", {"question": "Which ledger?", "origin": "spec.md§Storage"}),
         ("dossier_lint", {}),
     )
     assert asked["packet"]["questions"][0]["question"] == "Which currency?"

@@ -12,7 +12,11 @@ from ..progress import end_progress
 
 
 @command("export", "export", "export --format json", "export --format dmn")
-@click.option("--format", metavar="FORMAT", help="yaml (the default), json or dmn.")
+@click.option(
+    "--format",
+    metavar="FORMAT",
+    help="yaml (the default), json, turtle, jsonld, graphml, dot, mermaid, csv or dmn.",
+)
 @reads
 def export(base: KnowledgeBase, format: str | None) -> None:
     """Print the whole knowledge base as one document."""

@@ -17,9 +17,14 @@ _on = click.option("--on", metavar="DATE", help="The day it happens. Default: to
 @id_argument()
 @_on
 @writes
-def activate(base: KnowledgeBase, id: str, **options: Any) -> None:
-    """Put a proposed decision in force."""
-    answer(base.activate(id, **options), changes.written)
+def activate(base: KnowledgeBase, id: str, **options: Any) -> int:
+    """Put a proposed decision in force.
+
+    Exits with 3 if a blocking conflict holds it back.
+    """
+    result = base.activate(id, **options)
+    answer(result, changes.written)
+    return 3 if result.get("held") else 0
 
 
 @command("reject", "reject instant-refund --reason 'It repeats refund-route.' --dry-run")

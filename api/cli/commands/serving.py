@@ -30,9 +30,9 @@ _shared = together(
 @click.option(
     "--query-timeout",
     type=click.FloatRange(0, min_open=True),
-    default=10,
+    default=30,
     metavar="SECONDS",
-    help="How long a query may run. Default: 10.",
+    help="How long a query may run, in SPARQL too. Default: 30.",
 )
 @click.option("--mcp-writes", is_flag=True, help="Let agents at /mcp record decisions.")
 @judge_options

@@ -14,6 +14,9 @@ function highlightNeighbours(picture) {
   };
   // A focus listener on the picture itself would make it a stop for the Tab key.
   const frame = picture.parentElement;
+  // On a narrow screen the picture scrolls; start at what it is about.
+  const subject = picture.querySelector(".focus, .side-a")?.getBoundingClientRect();
+  if (subject) frame.scrollLeft += subject.left + subject.width / 2 - window.innerWidth / 2;
   for (const name of ["pointerover", "focusin"]) frame.addEventListener(name, (e) => pointAt(e.target));
   for (const name of ["pointerleave", "focusout"]) frame.addEventListener(name, () => pointAt(null));
 }
