@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..ontology.documents import Addition, Document, Fields, Origin, merge
-from ..ontology.errors import InputError, combine, did_you_mean, error_at, quote
+from ..ontology.errors import InputError, combine, did_you_mean, error_at, nearest, quote
 from ..ontology.normalise import is_structural, normalise, without_empty
 from ..ontology.values import spelling_key
-from ..ontology.vocabulary import KEYS, TYPES
+from ..ontology.vocabulary import ANNOTATION_KEYS, KEYS, TYPES
 from .plain import to_json
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _TYPE_OF_SECTION = {entity_type.plural: name for name, entity_type in TYPES.items()}
 _SECTIONS = (*_TYPE_OF_SECTION, "annotations")
+_OWN_SECTIONS = ("decisions", "authorities", "risks", "realizations")
+_TYPED_ID = r":?(?:adr|decision|authority|risk)(?:\.[^\s/]{1,300})?/"
 _SECTION_KEY = re.compile(rf"""\b({"|".join(_SECTIONS)})["']?[ \t]*:""", re.IGNORECASE)
 _KEYWORD_ID = re.compile(
     r"""\b(?:id|target)["']?[ \t]*:[ \t]*["']?:?[\w.+-]{1,200}(?:/|--)\w""", re.IGNORECASE
@@ -28,7 +30,11 @@ _MOST_ERRORS = 200
 
 def might_be_native(text: str) -> bool:
     """A quick look, which spares parsing a repository's unrelated YAML."""
-    return bool(_SECTION_KEY.search(text) and _KEYWORD_ID.search(text))
+    return has_native_trait(text) or (has_keyword_ids(text) and bool(_SECTION_KEY.search(text)))
+
+
+def has_keyword_ids(text: str) -> bool:
+    return bool(_KEYWORD_ID.search(text))
 
 
 def has_native_trait(text: str) -> bool:
@@ -38,16 +44,23 @@ def has_native_trait(text: str) -> bool:
 
 def is_native(value: Any) -> bool:
     """Whether parsed YAML or JSON is meant for decisis, valid or not."""
-    if not isinstance(value, Mapping):
-        return False
-    lists = [items for key, items in value.items() if spelling_key(key) in _SECTIONS]
-    entries = [item for items in lists for item in (items if isinstance(items, list) else [items])]
-    return any(
-        spelling_key(key) in ("id", "target") and re.search("/|--", str(name))
-        for entry in entries
+    return isinstance(value, Mapping) and any(
+        _is_entry(spelling_key(section), {spelling_key(key): item for key, item in entry.items()})
+        for section, entries in value.items()
+        for entry in (entries if isinstance(entries, list) else [entries])
         if isinstance(entry, Mapping)
-        for key, name in entry.items()
     )
+
+
+def _is_entry(section: str, entry: Mapping[str, Any]) -> bool:
+    name = str(entry.get("id") or entry.get("target"))
+    if re.match(_TYPED_ID, name, re.IGNORECASE):
+        return section in _SECTIONS or bool(nearest(section, _OWN_SECTIONS))
+    if section not in _SECTIONS or not re.search("/|--", name):
+        return False
+    # Other programs have `questions`, `maps` and `annotations` too, but with keys of their own.
+    known = KEYS.get(_TYPE_OF_SECTION.get(section, ""), ANNOTATION_KEYS)
+    return section in _OWN_SECTIONS or entry.keys() <= {"id", "target", *known}
 
 
 def parse(text: str, path: str) -> list[Any]:

@@ -21,6 +21,7 @@ from .memory import FileMemory
 from .places import Files
 from .planning import is_planning
 from .reader import Reader, Skip, Source, Tools
+from .readers import NATIVE
 from .tree import Disk, Tree
 from .walking import is_excluded
 
@@ -84,7 +85,11 @@ class Loader:
             if isinstance(reader, Reader):
                 self._progress("Reading files", done, len(found))
                 outcome = self._read(source, reader, collections, loaded)
+            if outcome == Skip(NATIVE.otherwise) and self._was_imported(source):
+                outcome = self._read(source._replace(named=True), NATIVE, collections, loaded)
             if isinstance(outcome, Skip):
+                # What came close to being a native file is worth a line wherever it lies.
+                group = paths[0] if reader is NATIVE else group
                 skips.append((group, {"path": source.path, "reason": outcome.reason}))
             else:
                 fruitful |= {group, source.file}
@@ -127,6 +132,10 @@ class Loader:
         files, now = Files(self.tree, self.base), datetime.now(UTC)
         links = PlanningLinks(files, now, lambda file: not is_excluded(file, self._project))
         return [linked(document) if is_planning(document) else document for document in documents]
+
+    def _was_imported(self, source: Source) -> bool:
+        """A typo must not make an imported file look unrelated, and so remove what it stated."""
+        return bool(self._earlier and self._earlier.documents(source.path))
 
     def _discover(self, paths: Sequence[Path]) -> list[Found]:
         discovery = Discovery(self.tree, self.base, self._project, self._tools, self._memory)
@@ -172,6 +181,7 @@ class Loader:
             except InputError as error:
                 if error.code == "bad-settings":
                     raise
+                error.hint += "" if source.named else " Or `exclude` the file in decisis.toml."
                 loaded.errors.append(error)
                 return None
         answers["read"] = [question, result.reason if isinstance(result, Skip) else len(result)]
@@ -196,10 +206,10 @@ class Loader:
         return documents if len(documents) == memo[1] else None
 
     def _find_repository(self, folder: Path) -> str | None:
-        root = git_root(folder)
-        if root is None or self._project.root.is_relative_to(root):
-            return None
-        return relative(root, self._project.root)
+        root, project = git_root(folder), self._project
+        if root is None or project.root.is_relative_to(root):
+            root = project.root
+        return None if root == project.anchor else relative(root, project.anchor)
 
     def _bears(self, path: Path, fruitful: set[Path | None]) -> bool:
         if self.tree.kind(path) != "folder":

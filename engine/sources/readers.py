@@ -4,13 +4,14 @@ import unicodedata
 
 from ...formats import adr, native
 from ...ontology.documents import Document
+from ...ontology.errors import InputError
 from ...ontology.limits import FILE_BYTES, RECORD_BYTES
 from . import dmn, exchange, planning
 from .reader import Reader, Skip, Source, Tools
 
 
 def _is_native(text: str, source: Source, tools: Tools) -> bool:
-    return source.named or native.might_be_native(text) or _has_trait(text, source)
+    return source.named or native.might_be_native(text)
 
 
 def _has_trait(text: str, source: Source) -> bool:
@@ -18,7 +19,12 @@ def _has_trait(text: str, source: Source) -> bool:
 
 
 def _read_native(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
-    values = native.parse(text, source.path)
+    try:
+        values = native.parse(text, source.path)
+    except InputError:
+        if source.expected or native.has_keyword_ids(text):
+            raise
+        return Skip("not valid YAML or JSON, and it names no entity")
     if not (source.named or _has_trait(text, source) or any(map(native.is_native, values))):
         return Skip(NATIVE.otherwise)
     return native.read_native(values, source.path) or Skip("it states nothing")
@@ -41,12 +47,10 @@ def _read_record(text: str, source: Source, tools: Tools) -> list[Document] | Sk
     record = adr.read_record(_composed(text), source.path, source.collection, tools.vocabulary)
     if isinstance(record, adr.NotARecord):
         return Skip(record.reason)
-    assert record.origin
     fields = record.fields
     if source.assume_status and fields["status"] == "unknown" and "status_text" not in fields:
         fields = fields | {"status": source.assume_status}
-    origin = record.origin._replace(series=f"{source.collection} {record.origin.series}")
-    return [record._replace(fields=fields, origin=origin)]
+    return [record._replace(fields=fields)]
 
 
 NATIVE = Reader(
@@ -55,7 +59,7 @@ NATIVE = Reader(
     FILE_BYTES,
     _is_native,
     _read_native,
-    "no decisis file: it has no section such as `decisions:`",
+    "no decisis file: it lists no entity with an id such as decision.orders/store",
 )
 RECORD = Reader(
     "record",

@@ -88,7 +88,7 @@ def test_a_repository_is_searched_for_registries_and_findings_have_their_line(ba
 def test_a_set_of_outcomes_gives_a_predicate_no_order(outcomes, branches, unordered):
     logic = f":decision/logic-style :predicate :decision/logic-body {{:key :k :op :equals :value 1 {branches}}}"
     base = read(decision(f":decision/inputs [:i/k] :decision/outcomes {outcomes} {logic}"))
-    assert base.show("decision.t/a")["logic"].get("unordered") is unordered
+    assert (base.show("decision.t/a")["logic"].get("then", "") is None) == bool(unordered)
 
 
 @pytest.mark.parametrize("body", ['"shop.rules/pick"', "'shop.rules/pick", "shop.rules/pick"])

@@ -115,6 +115,32 @@ def test_a_typo_cannot_hide_a_native_file_in_a_given_folder(text):
         read("k")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "questions: [{id: onboarding/name, prompt: hi}]",
+        "annotations: [{target: apps/v1, foo: bar}]",
+        "decisions:\n  - id: plain\n",
+    ],
+)
+def test_other_programs_yaml_at_a_root_is_listed_and_left_alone(repository, text):
+    write("cfg/other.yaml", text)
+    assert "cfg/other.yaml" in [
+        skip["path"] for skip in KnowledgeBase.from_files(".").check()["skipped"]
+    ]
+
+
+def test_a_typo_cannot_hide_a_native_file_at_a_root(repository, base):
+    write("kb/mine.yaml", "realizations: [{id: service.t/a}]")
+    base.import_files(".")
+    write("kb/mine.yaml", "realisations: [{id: service.t/a}]")
+    with pytest.raises(InputError, match="unknown section 'realisations'"):
+        base.import_files(".")
+    write("kb/mine.yaml", "decisons: [{id: decision.t/a}]")
+    with pytest.raises(InputError, match="unknown section 'decisons'"):
+        read(".")
+
+
 def test_odd_entries_are_listed_and_never_followed(tmp_path):
     write("adr/0001-a.md", record("A"))
     Path("adr/0002-outside.md").symlink_to(write(tmp_path / "secret.md", record("Secret")))

@@ -53,6 +53,13 @@ def test_several_folders(cli, show):
     assert broken(cli("check", "--json").json, "record-number-unique") == []
 
 
+def test_a_prefixed_number_leads_to_its_own_series(show):
+    write("adr/PAY-ADR-0001-a.md", record("A"))
+    write("adr/SHIP-ADR-0001-b.md", record("B"))
+    write("adr/PAY-ADR-0002-c.md", record("C", "Accepted, supersedes SHIP-ADR-0001"))
+    assert show("2")["supersedes"] == ["adr.adr/ship-adr-0001-b"]
+
+
 def test_titles_in_other_scripts(cli, show):
     Path("adr").mkdir()
     titles = ["請求の保存先", "Größe ändern", "請求の形式"]
