@@ -223,7 +223,8 @@ class KnowledgeBase(
         """
         project, start = self._context.project, absolute(within or Path.cwd())
         names = [arguments.text(os.fspath(file), "A file") for file in files]
-        paths = {project.path_of(name, start): name for name in names}
+        is_elsewhere = isinstance(self._context.source, Store) and bool(git_root(start))
+        paths = {project.path_of(name, start, is_elsewhere): name for name in names}
         return reads.governs(self._context, paths, start, changed, budget, Window(limit, cursor))
 
     def check(

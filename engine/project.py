@@ -69,10 +69,14 @@ class Project(NamedTuple):
         folder = nearest_folder(self.root, lambda folder: _present(folder / name)) or self.root
         return relative(folder / name, Path.cwd())
 
-    def path_of(self, name: str, here: Path) -> str:
-        """A file as someone typed it `here`, from the anchor. The file need not exist."""
+    def path_of(self, name: str, here: Path, is_elsewhere: bool) -> str:
+        """A file as someone typed it `here`, from the anchor. The file need not exist.
+
+        Typed outside the project, a path that leads nowhere is taken from the project's root,
+        unless `here` is known to be somewhere else that has files of its own.
+        """
         typed = name.replace("\\", "/")
         file = Path(os.path.normpath(here / typed))
         if not (file.is_relative_to(self.root) or here.is_relative_to(self.root)):
-            file = file if os.path.lexists(file) else self.root / typed
+            file = file if is_elsewhere or os.path.lexists(file) else self.root / typed
         return relative(file, self.anchor) + "/" * typed.endswith("/")

@@ -15,6 +15,8 @@ from .project import absolute, relative
 from .settings import SETTINGS_FILE
 from .sources.collections import Options
 from .sources.loading import Loaded, Loader, is_record_file, is_under
+from .sources.places import BUNDLES_FOLDER, MAPS_FOLDER, map_folder_of
+from .sources.planning import is_dossier, is_planning
 from .sources.reader import Tools
 from .sources.readers import RECORD
 from .sources.tree import Disk
@@ -42,7 +44,8 @@ def init(context: Context, dry_run: bool) -> Any:
     root = context.project.root
     file = root / SETTINGS_FILE
     loaded = Loader(Disk(), context.project, root, Options(), context.progress).load([root])
-    paths = [path for path, stated in loaded.files.items() if not any(map(is_record_file, stated))]
+    files = (file for file in loaded.files.items() if not any(map(is_record_file, file[1])))
+    paths = list(dict.fromkeys(_watched(path, stated) for path, stated in files))
     collections = [
         {"path": folder, "name": named.name, "records": len(_records_in(folder, loaded))}
         for folder, named in sorted(loaded.collections.items())
@@ -56,7 +59,10 @@ def init(context: Context, dry_run: bool) -> Any:
         text += f"name = {_toml(collection['name'])}  # part of each record's id\n"
     text += _GUIDANCE
     name = relative(file, Path.cwd())
-    notes = [f"Left out until it is mended: {error.message}" for error in loaded.errors]
+    notes = [
+        f"This stops `check` until it is mended or excluded: {error.message}"
+        for error in loaded.errors
+    ]
     if not dry_run:
         _create(file, name, text, "Edit it, or see what a new one would say with --dry-run.")
     return {"path": name, "collections": collections, "paths": paths, "text": text, "notes": notes}
@@ -90,6 +96,14 @@ def new_record(context: Context, title: str, folder: Path | None, dry_run: bool)
     return {"path": path, "similar": similar, "text": text}
 
 
+def _watched(path: str, stated: list[Any]) -> str:
+    """Maps and bundles gain files, so their folder is named."""
+    if not any(map(is_planning, stated)):
+        return path
+    usual = (folder for folder in (MAPS_FOLDER, BUNDLES_FOLDER) if path.startswith(f"{folder}/"))
+    return next(usual, map_folder_of(Path(path)).as_posix())
+
+
 def _records_in(folder: str, loaded: Loaded) -> list[Any]:
     inside = (stated for path, stated in loaded.files.items() if _folder(path) == folder)
     return [document for stated in inside for document in stated if is_record_file(document)]
@@ -115,6 +129,8 @@ def _only_folder(context: Context, loaded: Loaded) -> Path:
     project = context.project
     folders = {absolute(folder) for folder in loaded.collections}
     folders |= {absolute(project.root / c.path) for c in project.settings.collections}
+    shelves = (f for f in loaded.collections if all(map(is_dossier, _records_in(f, loaded))))
+    folders -= set(map(absolute, shelves))
     if Path.cwd() in folders:
         return Path.cwd()
     outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))

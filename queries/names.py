@@ -11,7 +11,7 @@ from ..ontology.keywords import name_of, parse_keyword
 from ..ontology.values import read_text
 from .graph import Graph, Nodes, entities
 
-_RECORD_NUMBER = re.compile(r"(?:adr[-_ ]?)?#?0*([0-9]{1,18})")
+_RECORD_NUMBER = re.compile(r"(?:(?:adr|d)[-_ ]?)?#?0*([0-9]{1,18})")
 _MOST_CANDIDATES = 10
 
 Locate = Callable[[str], str]
@@ -55,7 +55,9 @@ def _readings(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
     if "." in name:
         path = locate(name)
         mentioned = graph.documents(graph.postings(facts.FILE, path)).items()
-        yield BitMap(node for node, doc in mentioned if doc.origin and doc.origin.path == path)
+        stated = BitMap(node for node, doc in mentioned if doc.origin and doc.origin.path == path)
+        # A dossier's file also states the question that it put to a person.
+        yield stated & graph.postings(facts.MARK, facts.RECORD) or stated
         yield graph.postings(facts.NAME, folded.rpartition(".")[0])
 
 

@@ -10,7 +10,15 @@ from .entities import summarise
 from .force import in_force
 from .graph import Graph, Nodes, edges, entities, of_type, targets
 
-IMPACT_LINKS = ("mandates", "required_by", "realized_by", "mitigates")
+IMPACT_LINKS = (
+    "mandates",
+    "required_by",
+    "realized_by",
+    "mitigates",
+    "includes",
+    "blocks",
+    "answered_by",
+)
 WHY_LINKS = (
     "mandated_by",
     "mitigates",
@@ -18,6 +26,7 @@ WHY_LINKS = (
     "amends",
     "answers",
     "part_of",
+    "blocked_by",
     "depends_on",
     "realizes",
 )

@@ -121,7 +121,7 @@ def labelled_date(layout: Layout, role: str) -> Dated | None:
 def unreadable_date(layout: Layout) -> Fault | None:
     """A stated date with the numbers of a day and a year, which a placeholder or month lacks."""
     for value in layout.values("date"):
-        numbers = re.findall(r"\d+", value.text[:_LONGEST_TEXT])
+        numbers = re.findall(r"0*[1-9]\d*", value.text[:_LONGEST_TEXT])
         if len(value.text) < 40 and len(numbers) >= 3 - any(map(str.isalpha, value.text)):
             message = f"The date {quote(value.text)} cannot be read."
             return Fault("record-date-ambiguous", message, "Write it as YYYY-MM-DD.", value.line)

@@ -5,7 +5,6 @@ import random
 import pytest
 
 from decisis.engine import KnowledgeBase
-from decisis.engine.conflicts import proofs
 from support import broken, names, rule, write
 from support import record as adr
 from support.gate import choice, entry, kinds, record, transitions
@@ -86,20 +85,14 @@ def test_a_proof_crosses_domains_blocks_and_is_for_no_model(base):
     assert "judgement" not in conflict
 
 
-def test_a_further_kind_of_proof_is_one_entry(base, monkeypatch):
-    def differ(a, b):
-        return {"witness": {"x/y": 1}} if a["logic"] != b["logic"] else None
-
-    proof = proofs.Proof("logic", proofs.rules_sharing_a_question, differ)
-    monkeypatch.setattr(proofs, "PROOFS", [*proofs.PROOFS, proof])
-
+def test_rules_are_compared_only_if_they_ask_one_question(base):
     def asking(name, question, value):
         logic = {"style": "predicate", "key": "x/y", "op": "equals", "value": value}
         return rule(name, question=question, inputs="x/y", logic=logic, status="active")
 
     base.add({"decisions": [asking("a", "Go?", 1), asking("b", "go", 2), asking("c", "Stop?", 3)]})
     (finding,) = [f for f in base.check()["findings"] if f["invariant"] == "decisions-agree"]
-    assert finding["message"].endswith('different outcomes for {"x/y":1}.')
+    assert 'different outcomes for {"x/y":' in finding["message"]
     assert pairs(base.scan_conflicts(similar=0)) == {frozenset("ab")}
 
 

@@ -95,10 +95,8 @@ def test_http_gives_the_commands_json_and_only_the_server_allows_code(example, c
         assert client.get("/v1/prove/refund-route?against=1").json()["verdict"] == "proved"
         assert client.get("/v1/prove/refund-route?against=knowledge").status_code == 400
         assert client.post("/v1/eval/ours", json={}).json()["outcome"] == "outcome/yes"
-        assert (
-            client.post("/v1/eval/theirs?allow_code=json", json={}).json()["code"]
-            == "code-not-allowed"
-        )
+        assert client.post("/v1/eval/theirs", json={}).json()["code"] == "code-not-allowed"
+        assert client.post("/v1/eval/theirs?allow_code=json", json={}).json()["code"] == "usage"
         assert (
             client.post("/v1/eval/theirs", json={"allow_code": ["json"]}).json()["code"] == "usage"
         )

@@ -135,6 +135,21 @@ def test_an_export_gives_the_same_frontier(everything, base, open_base, clock):
     assert copy.frontiers("billing")["items"][0]["state"] == "ACTIVE"
 
 
+def test_impact_and_short_forms_cross_the_stages(everything):
+    base = KnowledgeBase.from_files(".")
+    dossier = "adr.project.decisions/d-001-why"
+    assert {dossier, "question.project.billing/003-ticket"} <= set(ids(base.impact(TICKET)))
+    assert TICKET in ids(base.why("003-ticket"))
+    assert base.show("decisions/D-001-why/DECISION.md")["id"] == dossier
+    assert KnowledgeBase.from_files("decisions").show("D-001")["id"] == dossier
+
+
+def test_init_and_new_know_planning_folders(everything, base):
+    (FOLDER / "004-a-record.md").unlink()
+    assert base.init()["paths"] == [".docs/decision-maps", ".harness/features"]
+    assert KnowledgeBase().new_record("C")["path"].startswith("docs/adr/")
+
+
 def test_check_since_sees_only_new_trouble(everything, cli):
     write_ticket(5, blocked_by="#8")
     commit()
@@ -143,7 +158,7 @@ def test_check_since_sees_only_new_trouble(everything, cli):
     assert [finding["entity"] for finding in found] == ["question.project.billing/006-ticket"]
 
 
-def test_two_answers_to_one_ticket_carry_what_conflicts_are_proved_from(everything, base):
+def test_two_answers_to_one_ticket_are_a_proved_conflict(everything, base):
     base.dossiers().answer("1", "A")
     other = base.new_bundle("search")
     other.add_from_map()
@@ -154,6 +169,10 @@ def test_two_answers_to_one_ticket_carry_what_conflicts_are_proved_from(everythi
         ("active", "Why 1?", "option/jwt"),
         ("active", "Why 1?", "option/paseto"),
     ]
+    (conflict,) = graph.scan_conflicts(similar=0)["items"]
+    assert {conflict["a"], conflict["b"]} == {answer["id"] for answer in answers}
+    assert conflict["evidence"][0]["kind"] == "answer"
+    assert not graph.check()["ok"]
 
 
 def test_http_gives_frontiers_and_pending_questions(everything, cli):

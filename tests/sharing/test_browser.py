@@ -3,6 +3,7 @@
 import csv
 import os
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -86,7 +87,7 @@ def test_the_query_box_completes_by_keyboard_and_shows_errors_in_place(example, 
 
 
 def test_a_reviewer_signs_in_settles_a_conflict_and_takes_the_matrix(example, page):
-    _, held, _ = hold(example)
+    hold(example)
     token = example.create_token("audit", "reviewer")["token"]
     with serving() as server:
         page.goto(f"{server.base_url}/conflicts")
@@ -137,10 +138,7 @@ def test_a_large_picture_folds_and_no_boxes_overlap(base, page):
     measure = "all => all.map(box => ['rect', 'text'].map(part => box.querySelector(part).getBoundingClientRect()))"
     boxes = page.locator(".box.decision").evaluate_all(measure)
     assert all(text["right"] <= frame["right"] and text["height"] >= 12 for frame, text in boxes)
-    assert all(
-        above["bottom"] < below["top"]
-        for (above, _), (below, _) in zip(boxes, boxes[1:], strict=False)
-    )
+    assert all(above["bottom"] < below["top"] for (above, _), (below, _) in pairwise(boxes))
 
 
 def test_markup_stays_text_and_a_narrow_screen_needs_no_sideways_scrolling(base, cli, page):
