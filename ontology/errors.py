@@ -16,6 +16,10 @@ class DecisisError(Exception):
         self.hint = hint
         self.details = details
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it can cross from one process to another."""
+        return type(self), (self.code, self.message, self.hint), vars(self)
+
     def to_json(self) -> dict[str, Any]:
         error = {"code": self.code, "message": self.message, "hint": self.hint}
         return {"error": error, **self.details}

@@ -17,6 +17,7 @@ from ..project import Project, git_root, relative
 from ..writes.draft import with_additions
 from .collections import Named, Options, name_collections
 from .discovery import Discovery, Found
+from .forking import spread
 from .memory import FileMemory
 from .places import Files
 from .planning import is_planning
@@ -24,6 +25,8 @@ from .reader import Reader, Skip, Source, Tools
 from .readers import NATIVE
 from .tree import Disk, Tree
 from .walking import is_excluded
+
+Outcome = list[Document] | Skip | InputError
 
 
 class Earlier(NamedTuple):
@@ -76,23 +79,25 @@ class Loader:
     def load(self, paths: Sequence[Path]) -> Loaded:
         """A bad file is noted in `errors`, so that all can be reported at once."""
         loaded = Loaded(learned=self._memory.learned)
-        self._progress("Finding files", 0, None)
         found = self._discover(paths)
         collections = self._name_collections(found, paths)
+        jobs = [(_placed(s, r, collections), r) for s, r, _ in found if isinstance(r, Reader)]
+        outcomes = self._read_all(jobs, loaded)
         skips, fruitful = [], set[Path | None]()
-        for done, (source, reader, group) in enumerate(found):
-            outcome = reader
-            if isinstance(reader, Reader):
-                self._progress("Reading files", done, len(found))
-                outcome = self._read(source, reader, collections, loaded)
-            if outcome == Skip(NATIVE.otherwise) and self._was_imported(source):
-                outcome = self._read(source._replace(named=True), NATIVE, collections, loaded)
+        for source, reader, group in found:
+            outcome = reader if isinstance(reader, Skip) else outcomes[source.path]
             if isinstance(outcome, Skip):
                 # What came close to being a native file is worth a line wherever it lies.
                 group = paths[0] if reader is NATIVE else group
                 skips.append((group, {"path": source.path, "reason": outcome.reason}))
-            else:
-                fruitful |= {group, source.file}
+                continue
+            fruitful |= {group, source.file}
+            if isinstance(outcome, InputError):
+                loaded.errors.append(outcome)
+                continue
+            loaded.files[source.path] = outcome
+            if isinstance(reader, Reader) and reader.in_collection:
+                loaded.collections[_folder_of(source)] = collections[_folder_of(source)]
         listed = {*fruitful, *paths} - {None}
         loaded.skipped = [skip for group, skip in skips if group in listed]
         loaded.barren = [path for path in paths if not self._bears(path, fruitful)]
@@ -144,6 +149,8 @@ class Loader:
             kind = self.tree.kind(path)
             entries = discovery.folder(path) if kind == "folder" else []
             for entry in [discovery.file(path)] if kind == "file" else entries:
+                if entry.reader == Skip(NATIVE.otherwise) and self._was_imported(entry.source):
+                    entry = entry._replace(reader=NATIVE)
                 seen = found.get(entry.source.path)
                 if seen is None or isinstance(seen.reader, Skip):
                     found[entry.source.path] = entry
@@ -162,43 +169,46 @@ class Loader:
         named = name_collections(wanted, paths, self._project, self._options, remembered)
         return {name: named[folders[name]] for name in names}
 
-    def _read(
-        self, source: Source, reader: Reader, collections: dict[str, Named], loaded: Loaded
-    ) -> Skip | None:
-        if reader.in_collection:
-            named = collections[_folder_of(source)]
-            source = source._replace(collection=named.name, assume_status=named.assume_status)
-        elif reader.home:
-            source = source._replace(collection=reader.home(source.file))
-        question = [reader.name, self._repository(source.file.parent), *source[2:]]
-        answers = self._memory.answers(source)
-        result = self._recall(source, question, answers.get("read"))
-        if result is None:
-            loaded.files_read += 1
-            try:
-                text = decode(self.tree.read(source.file, source.path, reader.limit), source.path)
-                result = reader.read(text, source, self._tools)
-            except InputError as error:
-                if error.code == "bad-settings":
-                    raise
-                error.hint += "" if source.named else " Or `exclude` the file in decisis.toml."
-                loaded.errors.append(error)
-                return None
-        answers["read"] = [question, result.reason if isinstance(result, Skip) else len(result)]
-        if isinstance(result, Skip):
-            return result
-        repository = question[1]
-        loaded.files[source.path] = (
-            [_within(d, repository) for d in result] if repository else result
-        )
-        if reader.in_collection:
-            loaded.collections[_folder_of(source)] = collections[_folder_of(source)]
-        return None
+    def _read_all(self, jobs: list[tuple[Source, Reader]], loaded: Loaded) -> dict[str, Outcome]:
+        """What each file states: as remembered if it is unchanged, else by reading it."""
+        outcomes = {source.path: self._recall(source, reader) for source, reader in jobs}
+        unread = [(source, reader) for source, reader in jobs if outcomes[source.path] is None]
+        loaded.files_read += len(unread)
+        # A revision's files come through one pipe, which processes cannot share.
+        read = spread if isinstance(self.tree, Disk) else map
+        for done, outcome in enumerate(read(self._read, unread)):
+            self._progress("Reading files", done, len(unread))
+            source, reader = unread[done]
+            outcomes[source.path] = outcome
+            if not isinstance(outcome, InputError):
+                memo = outcome.reason if isinstance(outcome, Skip) else len(outcome)
+                self._memory.answers(source)["read"] = [self._question(source, reader), memo]
+        return {path: outcome for path, outcome in outcomes.items() if outcome is not None}
 
-    def _recall(
-        self, source: Source, question: list[Any], memo: Any
-    ) -> list[Document] | Skip | None:
-        if not (self._earlier and memo and memo[0] == question):
+    def _read(self, job: tuple[Source, Reader]) -> Outcome:
+        source, reader = job
+        try:
+            text = decode(self.tree.read(source.file, source.path, reader.limit), source.path)
+            stated = reader.read(text, source, self._tools)
+            if stated == Skip(NATIVE.otherwise) and self._was_imported(source):
+                stated = reader.read(text, source._replace(named=True), self._tools)
+        except InputError as error:
+            if error.code == "bad-settings":
+                raise
+            error.hint += "" if source.named else " Or `exclude` the file in decisis.toml."
+            return error
+        repository = self._repository(source.file.parent)
+        if isinstance(stated, Skip) or not repository:
+            return stated
+        return [_within(document, repository) for document in stated]
+
+    def _question(self, source: Source, reader: Reader) -> list[Any]:
+        """All that bears on how a file is read, besides its content."""
+        return [reader.name, self._repository(source.file.parent), *source[2:]]
+
+    def _recall(self, source: Source, reader: Reader) -> Outcome | None:
+        memo = self._memory.answers(source).get("read")
+        if not (self._earlier and memo and memo[0] == self._question(source, reader)):
             return None
         if isinstance(memo[1], str):
             return Skip(memo[1])
@@ -268,6 +278,13 @@ def duplicate(document: Document, where: str, hint: str = "Give each its own id.
     assert document.origin
     message = f"duplicate id {document.id}; it is already stated {where}."
     return error_at(document.origin.path, document.origin.line, "duplicate-id", message, hint)
+
+
+def _placed(source: Source, reader: Reader, collections: Mapping[str, Named]) -> Source:
+    if reader.in_collection:
+        named = collections[_folder_of(source)]
+        return source._replace(collection=named.name, assume_status=named.assume_status)
+    return source._replace(collection=reader.home(source.file)) if reader.home else source
 
 
 def _folder_of(source: Source) -> str:

@@ -12,7 +12,6 @@ from ...ontology.findings import Finding
 from ...queries.graph import Graph, of_type
 from ...queries.memory import MemoryGraph, Overlay
 from .. import arguments
-from ..access import conditions
 from ..context import Context
 from ..store.events import Event
 from ..store.log import timestamp
@@ -46,6 +45,8 @@ def write(context: Context, request: Write, dry_run: bool = False) -> Any:
     if dry_run:
         with context.reading(or_empty=True) as graph:
             return rehearse(context, request, graph, dry_run=True).result | {"dry_run": True}
+    from ..access import conditions
+
     store = context.writable_store()
     actor = arguments.text(context.actor, "The actor")
     message = request.message and arguments.text(request.message, "The message")
@@ -73,7 +74,9 @@ def rehearse(context: Context, request: Write, graph: Graph, dry_run: bool = Fal
     """The state that a write would leave, and its result. Raises if it would be refused."""
     draft = apply(context, request.operation, graph, dry_run)
     if context.caller.if_match is not None:
-        conditions.require_match(graph, draft.named, context.caller.if_match)
+        from ..access.conditions import require_match
+
+        require_match(graph, draft.named, context.caller.if_match)
     if _meets_conflicts(draft):
         from ..conflicts.guard import guard
         from ..conflicts.release import release

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from decisis.engine import InputError, KnowledgeBase
-from support import git, ids, record, write
+from decisis.engine.sources import forking
+from support import git, ids, installed, record, write
 
 RISK = "risks:\n  - id: risk.t/loss\n"
 
@@ -149,6 +150,30 @@ def test_odd_entries_are_listed_and_never_followed(tmp_path):
     Path(os.fsdecode(b"adr/0004-\xff.md")).write_text(record("Bytes"))
     report = KnowledgeBase.from_files("adr").check()
     assert (report["checked"], len(report["skipped"])) == (1, 4)
+
+
+def test_many_files_are_read_alike_on_several_cores_and_on_one():
+    for number in range(1, 251):
+        write(
+            f"adr/{number:04}-r.md",
+            record(f"R{number}", f"Accepted. Amends ADR {number - 1 or 2}."),
+        )
+    one_core = {"preexec_fn": lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})}
+    command = ("query", "decisions", "--from", "adr", "--all", "--json")
+    assert installed(*command).json == installed(*command, **one_core).json
+    write("adr/0249-r.md", record("R", front="status: [oops"))
+    ran = installed(*command)
+    assert (ran.code, ran.json["error"]["message"][:16]) == (2, "adr/0249-r.md:2:")
+
+
+def test_a_share_that_fails_in_another_process_is_done_again(monkeypatch):
+    monkeypatch.setattr(forking, "_workers", lambda items: 3)
+    parent = os.getpid()
+
+    def double(n):
+        return 2 * n if n != 8 or os.getpid() == parent else 1 / 0
+
+    assert list(forking.spread(double, range(10))) == list(range(0, 20, 2))
 
 
 def test_an_assumed_status_fills_only_silence():
