@@ -2,28 +2,27 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from ...ontology.errors import StoreError
 from ...queries.graph import Graph
 from . import schema
-from .database import Connection, Database
+from .database import Connection
 from .graph import StoredGraph, last_tx
+from .locations import database_at
 from .log import Moment, tx_at
 from .resident import Residence
-from .sqlite import Sqlite
 from .writer import Transaction
 
 
 class Store:
     def __init__(self, location: str, resident: bool = False) -> None:
-        self._database = _database(location)
+        self.database = database_at(location)
         self._residence = Residence() if resident else None
         self._is_current = False
 
     @property
     def name(self) -> str:
-        return self._database.name
+        return self.database.name
 
     @property
     def is_resident(self) -> bool:
@@ -31,8 +30,8 @@ class Store:
 
     def exists(self) -> bool:
         """Whether there is a store yet. An older format is migrated on the way."""
-        if not self._is_current and self._database.exists():
-            with self._database.reading() as connection:
+        if not self._is_current and self.database.exists():
+            with self.database.reading() as connection:
                 found = schema.format_of(connection, self.name)
             if found is not None and found < schema.FORMAT:
                 with self._prepared():
@@ -48,7 +47,7 @@ class Store:
                 "or read files without one: --from PATH."
             )
             raise StoreError("no-store", f"There is no store at {self.name}.", hint)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             latest = last_tx(connection)
             yield StoredGraph(
                 connection, latest if as_of is None else tx_at(connection, as_of), latest
@@ -66,19 +65,10 @@ class Store:
             yield Transaction(connection)
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     @contextmanager
     def _prepared(self) -> Iterator[Connection]:
-        with self._database.writing() as connection:
-            schema.prepare(connection, self.name, self._database.column_types)
+        with self.database.writing() as connection:
+            schema.prepare(connection, self.name, self.database.column_types)
             yield connection
-
-
-def _database(location: str) -> Database:
-    scheme, is_url, rest = location.partition("://")
-    if is_url and scheme != "sqlite":
-        message = f"A store cannot be kept at a {scheme}:// address."
-        raise StoreError("unsupported-store", message, "Give --db the path of a file.")
-    path = rest.removeprefix("/") if is_url else location
-    return Sqlite(Path(path).expanduser().absolute(), path)
