@@ -4,7 +4,8 @@ import random
 from pathlib import Path
 from typing import Any
 
-DOMAINS = 40
+DOMAINS, TOPICS, OUTCOMES, SERVICES = 40, 60, 12, 30
+LAYERS = ("architecture", "design", "planning")
 _SYLLABLES = ["ba", "ko", "ri", "ten", "mu", "sal", "do", "ve", "nix", "la", "or", "pi"]
 WORDS = [a + b + c for a in _SYLLABLES for b in _SYLLABLES for c in _SYLLABLES]
 
@@ -23,8 +24,10 @@ def decision(rng: random.Random, number: int, size: int) -> dict[str, Any]:
         "status": rng.choices(["active", "proposed", "retired"], [8, 1, 1])[0],
         "date": f"{rng.randint(2018, 2025)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}",
         "domain": f"d{rng.randrange(DOMAINS)}",
-        "aspects": [f"topic/t{n}" for n in rng.sample(range(60), 3)],
-        "outcomes": [f"outcome/o{n}" for n in rng.sample(range(12), rng.randint(2, 3))],
+        "layer": rng.choice(LAYERS),
+        "services": [f"s{n}" for n in rng.sample(range(SERVICES), rng.choice([0, 1, 1, 1, 2]))],
+        "aspects": [f"topic/t{n}" for n in rng.sample(range(TOPICS), 3)],
+        "outcomes": [f"outcome/o{n}" for n in rng.sample(range(OUTCOMES), rng.randint(2, 3))],
         "mandated_by": [f"authority.gen/a{rng.randrange(hubs)}"],
         "mitigates": [f"risk.gen/r{rng.randrange(hubs)}"],
         "realized_by": [f"service.gen/s{rng.randrange(hubs * 5)}"],
@@ -46,6 +49,20 @@ def knowledge(size: int, seed: int = 1) -> dict[str, Any]:
         "risks": [{"id": f"risk.gen/r{n}"} for n in range(hubs)],
         "realizations": [{"id": f"service.gen/s{n}", "kind": "service"} for n in range(hubs * 5)],
     }
+
+
+def flawed(document: dict[str, Any]) -> dict[str, Any]:
+    """The same knowledge, with each of four faults in one decision in a thousand."""
+    decisions = document["decisions"]
+    for entry in decisions[100::1000]:
+        del entry["outcomes"][1:]
+    for entry in decisions[300::1000]:
+        entry["depends_on"] = [f"{entry['id']}-absent"]
+    for entry in decisions[500::1000]:
+        entry["mitigates"] = entry["realized_by"]
+    for entry in decisions[700::1000]:
+        entry["realized_by"] = []
+    return document
 
 
 def write_records(folder: Path, count: int, seed: int = 1) -> None:

@@ -48,11 +48,10 @@ def medians(rivals: Sequence[Callable[[], object]], rounds: int) -> list[float]:
     return [statistics.median(taken[1:]) for taken in times]
 
 
-def at_most(work: str, seconds: float, baseline: float, limit: float) -> Row:
+def at_most(work: str, seconds: float, baseline: float, limit: float | None) -> Row:
     ratio = seconds / baseline
-    return Row(
-        work, f"{ratio:.2f}x ({_both(seconds, baseline)})", f"at most {limit:g}x", ratio <= limit
-    )
+    row = Row(work, f"{ratio:.2f}x ({_both(seconds, baseline)})")
+    return row._replace(target=f"at most {limit:g}x", met=ratio <= limit) if limit else row
 
 
 def faster(work: str, ours: float, theirs: float, least: float) -> Row:
@@ -67,8 +66,9 @@ def print_table(title: str, rows: Sequence[Row]) -> None:
         print(f"| {row.work} | {row.measured} | {row.target}{'' if row.met else ', MISSED'} |")
 
 
-def _both(first: float, second: float) -> str:
-    def milliseconds(seconds: float) -> str:
-        return f"{seconds * 1000:,.0f}" if seconds >= 0.1 else f"{seconds * 1000:.3g}"
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:,.0f}" if seconds >= 0.1 else f"{seconds * 1000:.3g}"
 
+
+def _both(first: float, second: float) -> str:
     return f"{milliseconds(first)} ms against {milliseconds(second)} ms"

@@ -16,7 +16,8 @@ from ..queries.graph import Graph, documented, entities, in_order, marked
 from ..queries.memory import Overlay
 from .context import Context
 from .invariants.invariant import Scope
-from .invariants.waivers import EXPIRED, UNUSED, Sifted
+from .invariants.team import CHECKABLE
+from .invariants.waivers import EXPIRED, UNUSED
 from .project import git_root, relative
 from .settings import SETTINGS_FILE, parse_settings
 from .sources.collections import Options
@@ -33,18 +34,27 @@ class _State(NamedTuple):
     skipped: list[dict[str, str]]
 
 
-def check(context: Context, strict: bool, since: str | None, with_files: bool) -> Any:
+def check(
+    context: Context, strict: bool, only: Sequence[str], since: str | None, with_files: bool
+) -> Any:
     """`with_files` lays the project's files, as they are now, over a store."""
+    names = context.registry.chosen(only)
     with _state(context, Disk() if with_files or since else None) as (graph, skipped):
         checked = len(entities(graph) - marked(graph, facts.IMPLIED))
         if not checked:
             hint = "Add decisions with `decisis import PATH`, or check files: `decisis check PATH`."
             raise InputError("nothing-found", "There is nothing to check.", hint)
         context.progress("Checking", 0, None)
-        sifted = _findings(context, graph)
+        # Whether a waiver is unused depends on what all the others find.
+        run = None if UNUSED.name in names else names
+        scope = Scope(graph, documented(graph), context.today)
+        sifted = context.sift(context.registry.run(scope, run), graph)
         # In a part of the project, a waiver that matches nothing may be meant for another part.
         stale = [f for f in sifted.stale if f.invariant != UNUSED.name or _is_whole(context)]
         findings = context.registry.ranked([*sifted.standing, *stale])
+        # A rule that could not be checked must never seem to hold.
+        shown = {*names, CHECKABLE.name}
+        findings = [finding for finding in findings if finding.invariant in shown]
         report: dict[str, Any] = {}
         if since:
             new = _new_since(context, since, graph, findings)
@@ -54,6 +64,7 @@ def check(context: Context, strict: bool, since: str | None, with_files: bool) -
     waived = [
         finding.to_json() | {"reason": w.reason, "owner": w.owner, "expires": w.expires}
         for finding, w in sifted.waived
+        if finding.invariant in names
     ]
     return {
         "ok": not any(finding.severity in failing for finding in findings),
@@ -80,10 +91,6 @@ def format_report(context: Context, report: Any, format: str) -> str:
     rules = [Rule(i.name, i.severity, i.holds_when) for i in context.registry.invariants.values()]
     findings = {key: list(map(rebased, report[key])) for key in ("findings", "waived")}
     return formatter(format)(report | findings, rules)
-
-
-def _findings(context: Context, graph: Graph) -> Sifted:
-    return context.sift(context.registry.run(Scope(graph, documented(graph), context.today)), graph)
 
 
 def _is_whole(context: Context) -> bool:

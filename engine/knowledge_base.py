@@ -157,13 +157,16 @@ class KnowledgeBase(
         self,
         *aspects: str,
         without: str | Sequence[str] = (),
+        select: str | Sequence[str] = (),
         limit: int | None = LIMIT,
         cursor: str | None = None,
     ) -> Page[Entity]:
-        """The entities that have all of `aspects` and none of `without`, in creation order."""
-        return reads.by_aspect(
-            self._context, aspects, arguments.many(without), Window(limit, cursor)
-        )
+        """The entities that have all of `aspects` and none of `without`, in creation order.
+
+        `select` keeps only those fields of each.
+        """
+        without, select = arguments.many(without), arguments.many(select)
+        return reads.by_aspect(self._context, aspects, without, select, Window(limit, cursor))
 
     def suggest_placement(self, *aspects: str, limit: int = 10) -> Page[results.Placement]:
         """The decisions that overlap most with one that is meant to have these aspects."""
@@ -186,10 +189,18 @@ class KnowledgeBase(
         return reads.query(self._context, text, params, explain, Window(limit, cursor))
 
     def impact(
-        self, id: str, *, limit: int | None = LIMIT, cursor: str | None = None
+        self,
+        id: str,
+        *,
+        select: str | Sequence[str] = (),
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
     ) -> results.Impact:
-        """What rests on an entity, and the risks that would lose their last guard with it."""
-        return reads.impact(self._context, id, Window(limit, cursor))
+        """What rests on an entity, and the risks that would lose their last guard with it.
+
+        `select` gives those fields of each, instead of the way to it.
+        """
+        return reads.impact(self._context, id, arguments.many(select), Window(limit, cursor))
 
     def why(
         self, id: str, *, limit: int | None = LIMIT, cursor: str | None = None
@@ -228,15 +239,21 @@ class KnowledgeBase(
         return reads.governs(self._context, paths, start, changed, budget, Window(limit, cursor))
 
     def check(
-        self, *, strict: bool = False, since: str | None = None, with_files: bool = False
+        self,
+        *,
+        strict: bool = False,
+        only: str | Sequence[str] = (),
+        since: str | None = None,
+        with_files: bool = False,
     ) -> results.CheckReport:
-        """Checks every invariant. `since` keeps only what is new against a git ref.
+        """Checks every invariant, or `only` those named.
 
-        `with_files` checks a store as it would be after importing the project's files.
+        `since` keeps only what is new against a git ref. `with_files` checks a store as it
+        would be after importing the project's files.
         """
         from .checking import check
 
-        return check(self._context, strict, since, with_files)
+        return check(self._context, strict, arguments.many(only), since, with_files)
 
     def format_report(self, report: results.CheckReport, format: str) -> str:
         """A report of `check` as `sarif`, `github` or `junit`."""

@@ -1,6 +1,6 @@
 """The read operations: each asks `queries` and shapes the answer as a page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,11 @@ def show(context: Context, name: str) -> Any:
 
 
 def by_aspect(
-    context: Context, having: Sequence[str], without: Sequence[str], window: Window
+    context: Context,
+    having: Sequence[str],
+    without: Sequence[str],
+    selected: Sequence[str],
+    window: Window,
 ) -> Any:
     having, without = ([aspects.parse_aspect(a) for a in given] for given in (having, without))
     if not having and not without:
@@ -36,7 +40,16 @@ def by_aspect(
     with context.reading() as graph:
         found = aspects.by_aspect(graph, having, without)
         notes = aspects.notes_on_unused(graph, without if found else [*having, *without])
-        return window.page(found, partial(describe, graph), notes=notes)
+        rows = _selecting(graph, selected) or partial(describe, graph)
+        return window.page(found, rows, notes=notes)
+
+
+def _selecting(graph: Graph, selected: Sequence[str]) -> Callable[[list[int]], list[Any]] | None:
+    if not selected:
+        return None
+    from ..queries.language.fields import known_fields, select
+
+    return partial(select, graph, known_fields(selected))
 
 
 def suggest_placement(context: Context, intended: Sequence[str], limit: int) -> Any:
@@ -57,14 +70,9 @@ def aspect_anomalies(context: Context) -> Any:
 def query(
     context: Context, text: str, parameters: Mapping[str, Any] | None, explain: bool, window: Window
 ) -> Any:
-    from ..queries.language.fields import value_at
+    from ..queries.language.fields import select
     from ..queries.language.parser import parse
     from ..queries.language.planner import Planner
-
-    def select(nodes: list[int]) -> list[dict[str, Any]]:
-        fields = answer.fields or ()
-        found = describe(graph, nodes, body="body" in fields)
-        return [{field: value_at(entity, field) for field in fields} for entity in found]
 
     parsed = parse(text, parameters, context.project.settings.queries)
     with context.reading() as graph:
@@ -77,17 +85,18 @@ def query(
         if answer.rows is not None:
             return window.page(answer.rows, kind="rows", **more)
         if answer.fields:
-            return window.page(answer.nodes, select, kind="rows", **more)
+            return window.page(
+                answer.nodes, partial(select, graph, answer.fields), kind="rows", **more
+            )
         return window.page(answer.nodes, partial(describe, graph), kind="entities", **more)
 
 
-def impact(context: Context, name: str, window: Window) -> Any:
+def impact(context: Context, name: str, selected: Sequence[str], window: Window) -> Any:
     with context.reading() as graph:
         walk = traversal.Walk(graph, resolve(graph, name, context.locate), traversal.IMPACT_LINKS)
         unmitigated = traversal.unguarded(graph, BitMap([walk.start, *walk.reached]))
-        return window.page(
-            walk.reached, walk.describe, id=_id(graph, walk.start), unmitigated=unmitigated
-        )
+        rows = _selecting(graph, selected) or walk.describe
+        return window.page(walk.reached, rows, id=_id(graph, walk.start), unmitigated=unmitigated)
 
 
 def why(context: Context, name: str, window: Window) -> Any:

@@ -29,7 +29,9 @@ WORD = "word"
 
 # Values of MARK.
 ENTITY = "entity"
+ALTERNATIVES = "alternatives"  # has two or more outcomes
 ANNOTATED = "annotated"
+EXPLAINED = "explained"  # says why it ended
 IMPLIED = "implied"
 LOGIC = "logic"
 ORPHAN = "orphan"  # annotated, but absent
@@ -135,8 +137,10 @@ def _term(text: str) -> str:
 
 def _marks(document: Document, fields: Fields) -> list[str]:
     marks = {
+        ALTERNATIVES: len(fields.get("outcomes", ())) > 1,
         ANNOTATED: document.additions,
         ENTITY: True,
+        EXPLAINED: "retirement_reason" in fields,
         IMPLIED: document.implied,
         LOGIC: "logic" in document.fields,
         RECORD: document.is_record,

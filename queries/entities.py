@@ -6,17 +6,22 @@ from typing import Any
 from pyroaring import BitMap
 
 from ..ontology.documents import Document, headline
-from ..ontology.vocabulary import KEYS, LINKS
+from ..ontology.vocabulary import FIELDS, KEYS, LINKS
 from .graph import Graph, targets, union
 
 Entity = dict[str, Any]
+
+_ORDER = {name: tuple(dict.fromkeys([*keys, *LINKS])) for name, keys in KEYS.items()}
+_FLAT = {*LINKS, *(name for name, field in FIELDS.items() if field.kind.many)}
 
 
 def describe(graph: Graph, nodes: Sequence[int], body: bool = False) -> list[Entity]:
     """The entities in the order given. A link list has those stated here first, then the rest."""
     wanted = BitMap(nodes)
     documents = graph.documents(wanted)
-    inbound = {link.inverse: graph.inbound(name, wanted) for name, link in LINKS.items()}
+    inbound = {
+        k.inverse: found for name, k in LINKS.items() if (found := graph.inbound(name, wanted))
+    }
     ids = graph.ids(union(map(targets, inbound.values())))
     described = []
     for node in nodes:
@@ -43,9 +48,10 @@ def summarise(document: Document) -> Entity:
 
 
 def _entity(document: Document, fields: dict[str, Any]) -> Entity:
-    order = (*KEYS[document.type or ""], *LINKS)
     entity = {"id": document.id, "type": document.type}
-    entity |= {key: _copy(fields[key]) for key in order if key in fields}
+    for key in filter(fields.__contains__, _ORDER[document.type or ""]):
+        value = fields[key]
+        entity[key] = value if type(value) is str else value[:] if key in _FLAT else _copy(value)
     if document.origin:
         entity["origin"] = document.origin.place()
     return entity

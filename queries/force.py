@@ -12,12 +12,10 @@ def took_effect(graph: Graph) -> Nodes:
 def in_force(graph: Graph, nodes: Nodes) -> Nodes:
     """The active decisions among `nodes` that no decision which took effect supersedes."""
     active = nodes & with_status(graph, "decision", "active")
-    successors = edges(graph, "superseded_by", active)
+    successors = graph.ends("superseded_by", active)
     if not successors:
         return active
-    effective = took_effect(graph)
-    replaced = [node for node, later in successors.items() if any(s in effective for s in later)]
-    return active - BitMap(replaced)
+    return active - graph.ends("supersedes", successors & took_effect(graph))
 
 
 def in_force_on(graph: Graph, nodes: Nodes, day: str) -> tuple[Nodes, Nodes]:

@@ -5,6 +5,7 @@ An id that is only linked to has a number but is no entity.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Protocol
 
 from pyroaring import AbstractBitMap, BitMap
@@ -52,6 +53,16 @@ class Graph(Protocol):
         """Who names these nodes under `link`."""
         ...
 
+    # An index can give the next two without a loop over nodes.
+
+    def linked(self, link: str, nodes: Nodes) -> Nodes:
+        """The nodes among these from which `link` leads somewhere, whichever end states it."""
+        return BitMap(edges(self, link, nodes))
+
+    def ends(self, link: str, nodes: Nodes) -> Nodes:
+        """Everywhere that `link` leads from these nodes, absent targets too."""
+        return targets(edges(self, link, nodes))
+
 
 def marked(graph: Graph, mark: str) -> Nodes:
     return graph.postings(facts.MARK, mark)
@@ -75,8 +86,8 @@ def with_status(graph: Graph, type_name: str, *statuses: str) -> Nodes:
 
 
 def union(bitmaps: Iterable[Nodes]) -> Nodes:
-    parts = [bitmap for bitmap in bitmaps if bitmap]
-    return parts[0] if len(parts) == 1 else BitMap().union(*parts)
+    parts = [*filter(None, bitmaps)]
+    return BitMap.union(*parts) if len(parts) > 1 else parts[0] if parts else BitMap()
 
 
 def edges(graph: Graph, link: str, nodes: Nodes) -> Edges:
@@ -92,12 +103,12 @@ def edges(graph: Graph, link: str, nodes: Nodes) -> Edges:
 
 
 def targets(found: Edges) -> BitMap:
-    return BitMap([target for reached in found.values() for target in reached])
+    return BitMap([*chain.from_iterable(found.values())])
 
 
 def neighbours(graph: Graph, link: str, nodes: Nodes) -> Nodes:
     """The entities one hop away."""
-    return targets(edges(graph, link, nodes)) & entities(graph)
+    return graph.ends(link, nodes) & entities(graph)
 
 
 def reachable(graph: Graph, link: str, nodes: Nodes) -> Nodes:

@@ -32,13 +32,13 @@ def invert(table: Mapping[int, Iterable[Key]]) -> dict[Key, list[int]]:
     return dict(inverted)
 
 
-class MemoryGraph:
+class MemoryGraph(Graph):
     """Documents, indexed as each index is first needed."""
 
     def __init__(self, documents: Mapping[int, Document], numbers: Mapping[str, int]) -> None:
         """`numbers` covers every id that the documents have or link to."""
         self.by_node = documents
-        self.size = max(numbers.values(), default=0)
+        self._size = max(numbers.values(), default=0)
         self._numbers = numbers
         self._holders: dict[str, dict[str, list[int]]] = {}
         self._postings: dict[tuple[str, str], Nodes] = {}
@@ -49,6 +49,10 @@ class MemoryGraph:
         change = {document.id: document for document in documents}
         numbers = {id: node for node, id in enumerate(named_by(change), 1)}
         return cls({numbers[id]: document for id, document in change.items()}, numbers)
+
+    @property
+    def size(self) -> int:
+        return self._size
 
     @cached_property
     def _ids(self) -> dict[int, str]:
@@ -125,7 +129,7 @@ def named_by(change: Change) -> list[str]:
     return list(dict.fromkeys([*stated, *change, *linked]))
 
 
-class Overlay:
+class Overlay(Graph):
     """`base` as it would be after a change. Invariants run on this before anything is stored."""
 
     def __init__(self, base: Graph, change: Change) -> None:

@@ -31,8 +31,7 @@ def telling_aspects(aspects: Sequence[str]) -> list[str]:
 
 def suggest_placement(graph: Graph, aspects: Sequence[str], limit: int) -> list[dict[str, Any]]:
     """The decisions with the most of `aspects`; among equals, those with the fewest others."""
-    decisions = of_type(graph, "decision")
-    holders = {aspect: graph.postings(facts.ASPECT, aspect) & decisions for aspect in aspects}
+    holders = {aspect: graph.postings(facts.ASPECT, aspect) for aspect in aspects}
     best = list(islice(_ranked(graph, list(holders.values())), limit))
     documents = graph.documents(BitMap(best))
     proposed = with_status(graph, "decision", "proposed")
@@ -58,13 +57,12 @@ def suggest_placement(graph: Graph, aspects: Sequence[str], limit: int) -> list[
 
 
 def _ranked(graph: Graph, holders: list[Nodes]) -> Iterator[int]:
-    digits = _add_up(holders)
+    # The largest go first: adding a sparse bitmap to a dense one is the quick way round.
+    digits = _add_up(sorted(holders, key=len, reverse=True))
     for shared in range(min(len(holders), 2 ** len(digits) - 1), 0, -1):
         ones = [digit for place, digit in enumerate(digits) if shared >> place & 1]
         zeros = [digit for place, digit in enumerate(digits) if not shared >> place & 1]
-        tied = BitMap(ones[0])
-        for digit in ones[1:]:
-            tied &= digit
+        tied = BitMap.intersection(*sorted([*ones, of_type(graph, "decision")], key=len))
         for digit in zeros:
             tied -= digit
         breadth = shared

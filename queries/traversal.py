@@ -1,6 +1,7 @@
 """Walks over links: what rests on an entity, what lies behind it, and how two are joined."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 from pyroaring import BitMap
@@ -8,7 +9,7 @@ from pyroaring import BitMap
 from ..ontology.vocabulary import LINKS
 from .entities import summarise
 from .force import in_force
-from .graph import Graph, Nodes, edges, entities, of_type, targets
+from .graph import Graph, Nodes, edges, entities, of_type, union
 
 IMPACT_LINKS = (
     "mandates",
@@ -33,57 +34,70 @@ WHY_LINKS = (
 
 
 class Walk:
-    """A breadth-first walk that remembers one shortest way to each entity it reaches."""
+    """A breadth-first walk. The way to an entity is worked out only if it is asked for."""
 
     def __init__(self, graph: Graph, start: int, links: Iterable[str], goal: int = 0) -> None:
         """It stops once it reaches `goal`. No node has the number 0."""
         self._graph = graph
+        self._links = tuple(links)
         self.start = start
-        self.reached: list[int] = []
-        """Nearest first, then in creation order. The start is not among them."""
-        self._steps: dict[int, tuple[int, str]] = {}
-        links = tuple(links)
-        present = entities(graph)
         frontier = BitMap([start])
-        while frontier and goal not in frontier:
-            found = BitMap()
-            for link in links:
-                for source, ends in sorted(edges(graph, link, frontier).items()):
-                    for end in ends:
-                        if end not in self._steps and end != start and end in present:
-                            self._steps[end] = (source, link)
-                            found.add(end)
-            self.reached += found
-            frontier = found
+        unseen = entities(graph) - frontier
+        self._levels: list[Nodes] = []
+        while frontier:
+            self._levels.append(frontier)
+            if goal in frontier:
+                break
+            frontier = union([graph.ends(link, frontier) for link in self._links]) & unseen
+            unseen -= frontier
+        self.reached: list[int] = [*chain.from_iterable(self._levels[1:])]
+        """Nearest first, then in creation order. The start is not among them."""
+
+    def describe(self, nodes: Sequence[int]) -> list[dict[str, Any]]:
+        """Each entity with one shortest way to it."""
+        wanted = BitMap(nodes)
+        steps = self._steps(wanted)
+        ids = self._graph.ids(BitMap([self.start, *steps]))
+        documents = self._graph.documents(wanted)
+        return [summarise(documents[node]) | _way(node, steps, ids) for node in nodes]
 
     def route(self, node: int) -> list[int]:
         """The nodes from the start to `node`."""
-        route = [node]
-        while route[-1] != self.start:
-            route.append(self._steps[route[-1]][0])
-        return route[::-1]
+        return [self.start, *reversed(self._steps(BitMap([node])))]
 
-    def describe(self, nodes: Sequence[int]) -> list[dict[str, Any]]:
-        routes = {node: self.route(node) for node in nodes}
-        ids = self._graph.ids(targets(routes))
-        documents = self._graph.documents(BitMap(nodes))
-        return [
-            summarise(documents[node])
-            | {
-                "distance": len(route) - 1,
-                "path": [ids[step] for step in route],
-                "links": [self._steps[step][1] for step in route[1:]],
-            }
-            for node, route in routes.items()
-        ]
+    def _steps(self, nodes: Nodes) -> dict[int, tuple[int, str]]:
+        """Where these and all before them were reached from, and by which link. Farthest first."""
+        steps: dict[int, tuple[int, str]] = {}
+        pending = BitMap(nodes)
+        for nearer, level in reversed([*pairwise(self._levels)]):
+            open = pending & level
+            for link in self._links:
+                if not open:
+                    break
+                found = edges(self._graph, link, nearer)
+                for source in sorted(found):
+                    for end in filter(open.__contains__, found[source]):
+                        steps[end] = source, link
+                        open.remove(end)
+                        pending.add(source)
+        return steps
+
+
+def _way(node: int, steps: Mapping[int, tuple[int, str]], ids: Mapping[int, str]) -> dict[str, Any]:
+    path, links = [ids[node]], []
+    while node in steps:
+        node, link = steps[node]
+        path.append(ids[node])
+        links.append(link)
+    return {"distance": len(links), "path": path[::-1], "links": links[::-1]}
 
 
 def unguarded(graph: Graph, lost: Nodes) -> list[str]:
     """The risks whose every mitigating decision in force is among `lost`."""
-    risks = targets(edges(graph, "mitigates", in_force(graph, lost))) & of_type(graph, "risk")
+    risks = graph.ends("mitigates", in_force(graph, lost)) & of_type(graph, "risk")
     guards = edges(graph, "mitigated_by", risks)
-    remaining = in_force(graph, targets(guards) - lost)
-    exposed = BitMap(risk for risk in risks if not any(g in remaining for g in guards[risk]))
+    remaining = in_force(graph, of_type(graph, "decision")) - lost if guards else lost
+    exposed = BitMap([risk for risk in risks if not any(map(remaining.__contains__, guards[risk]))])
     return [id for _, id in sorted(graph.ids(exposed).items())]
 
 

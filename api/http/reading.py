@@ -13,6 +13,8 @@ from .parameters import AsOf, Body, Paging, Present, reply
 
 router = APIRouter(tags=["read"])
 Aspects = Annotated[list[str], Query(description="Such as domain/payments. Repeatable.")]
+_Select = Annotated[list[str] | None, Query(description="Only these fields, as in id,title.")]
+_Selected = Page[dict[str, Any]]
 _Day = Annotated[str | None, Query(description="Count only decisions in force on this date.")]
 
 
@@ -60,15 +62,16 @@ def coverage(base: AsOf, page: Paging, on: _Day = None) -> Response:
     return reply(base.coverage(on=on, **page))
 
 
-@router.get("/by-aspect", response_model=Page[Entity])
+@router.get("/by-aspect", response_model=Page[Entity] | _Selected)
 def by_aspect(
     base: AsOf,
     page: Paging,
     aspect: Aspects,
     without: Annotated[list[str] | None, Query(alias="not")] = None,
+    select: _Select = None,
 ) -> Response:
     """The entities that have all these aspects."""
-    return reply(base.by_aspect(*aspect, without=without or (), **page))
+    return reply(base.by_aspect(*aspect, without=without or (), select=select or (), **page))
 
 
 @router.get("/suggest-placement", response_model=Page[results.Placement])
@@ -106,10 +109,10 @@ def query_by_post(base: AsOf, page: Paging, body: QueryBody) -> Response:
     return reply(base.query(body.q, body.params, explain=body.explain, **page))
 
 
-@router.get("/impact/{id:path}", response_model=results.Impact)
-def impact(base: AsOf, page: Paging, id: str) -> Response:
+@router.get("/impact/{id:path}", response_model=results.Impact | _Selected)
+def impact(base: AsOf, page: Paging, id: str, select: _Select = None) -> Response:
     """What rests on an entity, and the risks that would lose their last guard with it."""
-    return reply(base.impact(id, **page))
+    return reply(base.impact(id, select=select or (), **page))
 
 
 @router.get("/why/{id:path}", response_model=results.Background)
@@ -142,9 +145,13 @@ def governs(
 
 
 @router.get("/check", response_model=results.CheckReport)
-def check(base: AsOf, strict: bool = False) -> Response:
+def check(
+    base: AsOf,
+    strict: bool = False,
+    only: Annotated[list[str] | None, Query(description="An invariant. Repeatable.")] = None,
+) -> Response:
     """Checks every invariant. `ok` says whether they hold."""
-    return reply(base.check(strict=strict))
+    return reply(base.check(strict=strict, only=only or ()))
 
 
 @router.get("/invariants", response_model=Page[results.InvariantEntry])

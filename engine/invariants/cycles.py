@@ -34,8 +34,8 @@ def cycles(scope: Scope, link: str) -> Iterator[Violation]:
 def _downstream(scope: Scope, link: str) -> Edges:
     """The links that can be walked from a written entity which is also linked to."""
     graph = scope.graph
-    leaving = BitMap(edges(graph, link, scope.written))
-    frontier = BitMap(edges(graph, LINKS[link].inverse, leaving))
+    leaving = graph.linked(link, scope.written)
+    frontier = graph.linked(LINKS[link].inverse, leaving)
     seen, successors = BitMap(), {}
     while frontier:
         seen |= frontier

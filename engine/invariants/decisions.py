@@ -6,7 +6,7 @@ from pyroaring import BitMap
 
 from ...ontology import facts
 from ...ontology.errors import quote
-from ...queries.graph import edges, in_order
+from ...queries.graph import in_order
 from .invariant import Scope, Violation, invariant
 
 
@@ -16,20 +16,18 @@ from .invariant import Scope, Violation, invariant
     "A rule has two or more outcomes, and `chosen` is among the outcomes.",
 )
 def outcomes_closed(scope: Scope) -> Iterator[Violation]:
-    graph, rules = scope.graph, scope.having("form", "rule")
+    graph = scope.graph
+    narrow = scope.having("form", "rule") - scope.having(facts.MARK, facts.ALTERNATIVES)
     # A record's choice is prose, and need not match an option.
     chosen = graph.values("chosen", scope.nodes - scope.having(facts.MARK, facts.RECORD))
-    outcomes = graph.values("outcomes", rules | BitMap(chosen))
-    for node in rules:
-        if len(found := outcomes.get(node, ())) < 2:
-            has = f"only {found[0]}" if found else "none"
-            hint = (
-                "List its other answers. If it is answered once, set `form: choice`; "
-                "if it computes a value, make it a realization."
-            )
-            yield Violation(
-                node, f"A rule needs two or more outcomes; it has {has}.", hint, "outcomes"
-            )
+    outcomes = graph.values("outcomes", narrow | BitMap(chosen))
+    hint = (
+        "List its other answers. If it is answered once, set `form: choice`; "
+        "if it computes a value, make it a realization."
+    )
+    for node in narrow:
+        has = f"only {outcomes[node][0]}" if node in outcomes else "none"
+        yield Violation(node, f"A rule needs two or more outcomes; it has {has}.", hint, "outcomes")
     for node, (choice,) in chosen.items():
         if choice not in map(facts.fold, outcomes.get(node, ())):
             message = f"It chose {quote(choice)}, which is not among its outcomes."
@@ -41,11 +39,10 @@ def outcomes_closed(scope: Scope) -> Iterator[Violation]:
 )
 def terminal_requires_reason(scope: Scope) -> Iterator[Violation]:
     ended = scope.with_status("decision", "superseded", "retired")
-    successors = edges(scope.graph, "superseded_by", ended)
-    for node, document in in_order(scope.graph, ended):
+    unexplained = ended - scope.having(facts.MARK, facts.EXPLAINED)
+    successors = scope.graph.linked("superseded_by", unexplained)
+    for node, document in in_order(scope.graph, unexplained):
         status = document.fields["status"]
-        if "retirement_reason" in document.fields:
-            continue
         if not document.is_record:
             hint = "Give it a `retirement_reason`."
             yield Violation(node, f"It is {status} and does not say why.", hint, "status")
@@ -70,7 +67,7 @@ def revocation_requires_reason(scope: Scope) -> Iterator[Violation]:
 )
 def active_has_realization(scope: Scope) -> Iterator[Violation]:
     active = scope.with_status("decision", "active")
-    unrealized = active - BitMap(edges(scope.graph, "realized_by", active))
+    unrealized = active - scope.graph.linked("realized_by", active)
     choices = unrealized & scope.having("form", "choice")
     for node in unrealized - choices:
         hint = "Name what runs it in `realized_by`, or leave it proposed until something does."
@@ -91,9 +88,6 @@ def review_overdue(scope: Scope) -> Iterator[Violation]:
 
 @invariant("choice-names-alternatives", "info", "A choice lists two or more options.")
 def choice_names_alternatives(scope: Scope) -> Iterator[Violation]:
-    choices = scope.having("form", "choice")
-    options = scope.graph.values("outcomes", choices)
-    for node in choices:
-        if len(options.get(node, ())) < 2:
-            hint = "List the options that were considered."
-            yield Violation(node, "It names no alternative.", hint, "outcomes")
+    hint = "List the options that were considered."
+    for node in scope.having("form", "choice") - scope.having(facts.MARK, facts.ALTERNATIVES):
+        yield Violation(node, "It names no alternative.", hint, "outcomes")

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pyroaring import BitMap
 
 from ...ontology import facts
+from ...ontology.declaring import Link
 from ...ontology.documents import Document
 from ...ontology.errors import nearest
 from ...ontology.keywords import name_of
 from ...ontology.vocabulary import ANNOTATION_KEYS, KEYS, LINKS
 from ...queries.force import in_force
-from ...queries.graph import Graph, edges, in_order, of_type, targets, with_status
+from ...queries.graph import Graph, Nodes, edges, in_order, of_type, targets, with_status
 from .invariant import Scope, Violation, invariant
 
 # Guessing at a typo reads every id of a type, which a write must not pay for in a large store.
@@ -21,14 +22,14 @@ _MOST_GUESSED_FROM = 2_000
 def refs_resolve(scope: Scope) -> Iterator[Violation]:
     graph = scope.graph
     for name, link in LINKS.items():
-        stated = graph.outbound(name, scope.nodes)
+        stated = graph.outbound(name, _suspects(scope, link))
         if not stated:
             continue
         for node in BitMap(stated) - of_type(graph, *link.sources):
             message = f"Only {_a(*link.sources)} can have `{name}`."
             yield Violation(node, message, "Remove the link.", name)
         wrong = targets(stated) - of_type(graph, *link.targets)
-        problems = {end: _problem(graph, name, end) for end in wrong}
+        problems = _problems(graph, link, wrong)
         for node, ends in stated.items() if problems else ():
             for target, message, hint in (problems[end] for end in ends if end in problems):
                 yield Violation(node, message, hint, name, target)
@@ -41,24 +42,43 @@ def refs_resolve(scope: Scope) -> Iterator[Violation]:
             yield Violation(node, f"Only a decision can have `{key}`.", "Remove it.", key)
 
 
+def _suspects(scope: Scope, link: Link) -> Nodes:
+    """In a whole graph, those that a link of the wrong sort starts from. They are few."""
+    graph = scope.graph
+    if not scope.is_whole:
+        return scope.nodes
+    unfit = BitMap(range(1, graph.size + 1)) - of_type(graph, *link.targets)
+    misfits = scope.nodes - of_type(graph, *link.sources)
+    return graph.linked(link.name, misfits) | (graph.ends(link.inverse, unfit) & scope.nodes)
+
+
 def _misplaced(document: Document) -> list[str]:
     fitting = {*KEYS[document.type or ""], *LINKS}
     added = {key for addition in document.additions for key in addition.fields}
     return [key for key in ANNOTATION_KEYS if key in added - fitting]
 
 
-def _problem(graph: Graph, name: str, end: int) -> tuple[str, str, str]:
-    target, wanted = graph.ids(BitMap([end]))[end], LINKS[name].targets
-    if found := graph.values(facts.TYPE, BitMap([end])).get(end):
-        message = f"{name} {target}, which is {_a(found[0])}, not {_a(*wanted)}."
-        return target, message, "Correct the target, or use another link."
-    candidates = of_type(graph, *wanted)
-    hint = "Add it, or correct the id."
-    if len(candidates) <= _MOST_GUESSED_FROM:
-        ids = sorted(graph.ids(candidates).values())
-        if close := [id for id in nearest(target, ids) if nearest(name_of(target), [name_of(id)])]:
-            hint = f"Did you mean {close[0]}? If not, add it."
-    return target, f"{name} {target}, which does not exist.", hint
+def _problems(graph: Graph, link: Link, ends: Nodes) -> dict[int, tuple[str, str, str]]:
+    """The id of each wrong end, with a message and a hint."""
+    types, candidates = graph.values(facts.TYPE, ends), of_type(graph, *link.targets)
+    may_guess = len(types) < len(ends) and len(candidates) <= _MOST_GUESSED_FROM
+    ids = sorted(graph.ids(candidates).values()) if may_guess else []
+    problems = {}
+    for end, target in graph.ids(ends).items():
+        if end in types:
+            fault = f"is {_a(*types[end])}, not {_a(*link.targets)}"
+            hint = "Correct the target, or use another link."
+        else:
+            fault, hint = "does not exist", _guess(target, ids)
+        problems[end] = target, f"{link.name} {target}, which {fault}.", hint
+    return problems
+
+
+def _guess(target: str, ids: list[str]) -> str:
+    for id in nearest(target, ids) if ids else ():
+        if nearest(name_of(target), [name_of(id)]):
+            return f"Did you mean {id}? If not, add it."
+    return "Add it, or correct the id."
 
 
 def _a(*types: str) -> str:
@@ -138,7 +158,7 @@ def superseded_still_active(scope: Scope) -> Iterator[Violation]:
 def risk_unmitigated(scope: Scope) -> Iterator[Violation]:
     graph = scope.graph
     # Most risks near a write are guarded by what was written; that spares reading their links.
-    doubtful = scope.of_type("risk") - targets(edges(graph, "mitigates", scope.in_force))
+    doubtful = scope.of_type("risk") - graph.ends("mitigates", scope.in_force)
     guards = edges(graph, "mitigated_by", doubtful)
     living = in_force(graph, targets(guards))
     hint = "Name it in the `mitigates` of a decision in force."

@@ -1,11 +1,11 @@
 """The one list of invariants, and running it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from pyroaring import BitMap
 
-from ...ontology.errors import did_you_mean, quote
+from ...ontology.errors import InputError, did_you_mean, quote
 from ...ontology.findings import SEVERITIES, Finding
 from ..settings import Settings
 from . import conflicts, cycles, decisions, links, logic, planning, records, team, waivers
@@ -40,6 +40,16 @@ class Registry:
             for name, invariant in known.items()
             if self._overrides.get(name) != "off"
         }
+
+    def chosen(self, names: Sequence[str]) -> Collection[str]:
+        """These names, if each is of an invariant that is checked; with none given, all."""
+        for name in names:
+            if name not in self.invariants:
+                hint = did_you_mean(name, self.invariants, "`decisis invariants` lists them.")
+                raise InputError(
+                    "unknown-invariant", f"No invariant {quote(name)} is checked.", hint
+                )
+        return dict.fromkeys(names) or self.invariants
 
     def run(self, scope: Scope, names: Iterable[str] | None = None) -> list[Finding]:
         found = [

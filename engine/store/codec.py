@@ -1,6 +1,7 @@
 """A document as the JSON text that the store keeps. This is part of the store format."""
 
 import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...ontology.documents import Addition, Document, Fault, Origin
@@ -21,13 +22,22 @@ def encode(document: Document) -> str:
 
 
 def decode(text: str) -> Document:
-    data = json.loads(text)
+    return _to_document(json.loads(text))
+
+
+def decode_all(texts: Iterable[str]) -> Iterator[Document]:
+    """As one list, since the parser then shares their keys."""
+    return map(_to_document, json.loads(f"[{','.join(texts)}]"))
+
+
+def _to_document(data: dict[str, Any]) -> Document:
+    added = data.get("additions")
     return Document(
         data["id"],
         data.get("type"),
         data.get("fields", {}),
         _to_origin(data.get("origin")),
-        tuple(Addition(fields, _to_origin(at)) for fields, at in data.get("additions", ())),
+        tuple(Addition(fields, _to_origin(at)) for fields, at in added) if added else (),
         data.get("implied", False),
     )
 

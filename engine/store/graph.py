@@ -9,9 +9,9 @@ from pyroaring import BitMap
 
 from ...ontology import facts
 from ...ontology.documents import Document
-from ...queries.graph import Edges, Nodes, union
+from ...queries.graph import Edges, Graph, Nodes, union
 from ...queries.memory import MemoryGraph, subgraph
-from .codec import decode
+from .codec import decode_all
 from .database import Connection, Row, select_in
 
 TERM = "(SELECT n FROM term WHERE text = ?)"
@@ -24,7 +24,7 @@ def last_tx(connection: Connection) -> int:
     return connection.execute("SELECT coalesce(max(n), 0) FROM tx")[0][0]
 
 
-class StoredGraph:
+class StoredGraph(Graph):
     """The store as it was after transaction `tx`."""
 
     def __init__(self, connection: Connection, tx: int, latest: int) -> None:
@@ -51,10 +51,16 @@ class StoredGraph:
     def ids(self, nodes: Nodes) -> Mapping[int, str]:
         return dict(self._rows("SELECT n, text FROM node WHERE TRUE", (), "n", nodes))
 
+    def ids_from(self, first: int) -> list[str]:
+        """The id of each node from `first` on."""
+        rows = self.connection.execute("SELECT text FROM node WHERE n >= ? ORDER BY n", [first])
+        return [id for (id,) in rows]
+
     def documents(self, nodes: Nodes) -> Mapping[int, Document]:
-        sql = f"SELECT node, body FROM document WHERE {self._live} AND node IN (...)"
-        rows = select_in(self.connection, sql, (), nodes)
-        return {node: decode(body) for node, body in rows if body}
+        sql = f"""SELECT node, body FROM document
+            WHERE {self._live} AND body IS NOT NULL AND node IN (...)"""
+        bodies = dict(select_in(self.connection, sql, (), nodes))
+        return dict(zip(bodies, decode_all(bodies.values()), strict=True))
 
     def postings(self, predicate: str, value: str) -> Nodes:
         if (key := (predicate, value)) not in self._postings:

@@ -1,46 +1,51 @@
 """A long-lived process's copy of the index: loaded as it is used, caught up from the log."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from threading import Lock
-from typing import Any
 
 from pyroaring import BitMap
 
-from ...ontology import facts
 from ...ontology.documents import Document
-from ...queries.graph import Edges, Graph, Nodes
-from ...queries.memory import pick, subgraph
+from ...ontology.vocabulary import LINKS
+from ...queries.graph import Edges, Graph, Nodes, union
+from ...queries.memory import subgraph
 from .graph import StoredGraph
+from .table import Table
 
 # After a larger change, loading afresh is quicker than patching.
 _MOST_PATCHED = 2_000
-
-Table = Mapping[int, Any]
+# Callers choose what is looked up, so they must not choose how much is kept.
+_MOST_POSTINGS, _LONGEST_VALUE = 20_000, 300
 
 
 class Index:
     """What is known of the state after one transaction. Entries are added, never changed."""
 
-    def __init__(self, tx: int) -> None:
-        self.tx = tx
+    def __init__(self, stored: StoredGraph) -> None:
+        self.tx = stored.tx
+        self.size = stored.size
         self.postings: dict[tuple[str, str], Nodes] = {}
         self.tables: dict[tuple[str, str], Table] = {}
+        self.links: dict[str, list[Table]] = {}
+        """For each link, the tables of those of its two ends that ever state it."""
 
     def caught_up(self, stored: StoredGraph) -> "Index":
         """The index of a later state. It shares whatever the changes left alone."""
-        index = Index(stored.tx)
+        index = Index(stored)
         changed = stored.changed_between(self.tx, stored.tx)
         if len(changed) > _MOST_PATCHED:
             return index
         earlier = StoredGraph(stored.connection, self.tx, stored.tx)
         old, new = (subgraph(stored, state.documents(changed)) for state in (earlier, stored))
-        for key, nodes in self.postings.copy().items():
-            lost, gained = old.postings(*key), new.postings(*key)
-            index.postings[key] = nodes if lost == gained else (nodes - lost) | gained
+        index.postings = postings = self.postings.copy()
+        for predicate in {predicate for predicate, _ in postings}:
+            for value in old.holders(predicate).keys() | new.holders(predicate).keys():
+                if (key := (predicate, value)) in postings:
+                    postings[key] = (postings[key] - old.postings(*key)) | new.postings(*key)
         everything = _everything(stored)
         for (read, name), table in self.tables.copy().items():
             lost, gained = (getattr(graph, read)(name, everything) for graph in (old, new))
-            index.tables[read, name] = table if lost == gained else _patched(table, lost, gained)
+            index.tables[read, name] = table.patched(lost, gained)
         return index
 
 
@@ -49,75 +54,91 @@ class Residence:
 
     def __init__(self) -> None:
         self._index: Index | None = None
-        self._ids: dict[int, str] = {}
+        self._ids: list[str] = [""]
         self._lock = Lock()
 
     def graph(self, stored: StoredGraph) -> Graph:
         with self._lock:
             if self._index is None:
-                self._index = Index(stored.tx)
+                self._index = Index(stored)
             elif self._index.tx < stored.tx:
                 self._index = self._index.caught_up(stored)
             index = self._index
+            # A node keeps its id for good, so every state shares the one list.
+            if len(self._ids) <= index.size:
+                self._ids += stored.ids_from(len(self._ids))
         return ResidentGraph(stored, index, self._ids) if index.tx == stored.tx else stored
 
 
-class ResidentGraph:
-    def __init__(self, stored: StoredGraph, index: Index, ids: dict[int, str]) -> None:
+class ResidentGraph(Graph):
+    def __init__(self, stored: StoredGraph, index: Index, ids: Sequence[str]) -> None:
         self._stored = stored
         self._index = index
         self._ids = ids
 
     @property
     def size(self) -> int:
-        return self._stored.size
+        return self._index.size
 
     def numbers(self, ids: Iterable[str]) -> Mapping[str, int]:
         return self._stored.numbers(ids)
 
     def ids(self, nodes: Nodes) -> Mapping[int, str]:
-        if missing := [node for node in nodes if node not in self._ids]:
-            self._ids.update(self._stored.ids(BitMap(missing)))
-        return {node: self._ids[node] for node in nodes if node in self._ids}
+        if nodes and (nodes.min() == 0 or nodes.max() > self.size):
+            nodes = nodes & _everything(self)
+        keys = nodes.to_array()
+        return dict(zip(keys, map(self._ids.__getitem__, keys), strict=True))
 
     def documents(self, nodes: Nodes) -> Mapping[int, Document]:
         return self._stored.documents(nodes)
 
     def postings(self, predicate: str, value: str) -> Nodes:
-        nodes = self._index.postings.get((predicate, value))
+        kept = self._index.postings
+        nodes = kept.get((predicate, value))
         if nodes is None:
             nodes = self._stored.postings(predicate, value)
-            # Callers choose the values, so only what the store really holds may stay.
-            if nodes and predicate in facts.POSTED:
-                self._index.postings[predicate, value] = nodes
+            if len(kept) >= _MOST_POSTINGS:
+                kept.clear()
+            if len(value) <= _LONGEST_VALUE:
+                kept[predicate, value] = nodes
         return nodes
 
     def counts(self, predicate: str, prefix: str = "") -> Mapping[str, int]:
         return self._stored.counts(predicate, prefix)
 
     def values(self, predicate: str, nodes: Nodes) -> Mapping[int, Sequence[str]]:
-        return self._read(self._stored.values, predicate, nodes)
+        return self._table("values", predicate).pick(nodes)
 
     def outbound(self, link: str, nodes: Nodes) -> Edges:
-        return self._read(self._stored.outbound, link, nodes)
+        return self._table("outbound", link).pick(nodes)
 
     def inbound(self, link: str, nodes: Nodes) -> Edges:
-        return self._read(self._stored.inbound, link, nodes)
+        return self._table("inbound", link).pick(nodes)
 
-    def _read(self, read: Callable[[str, Nodes], Table], name: str, nodes: Nodes) -> Table:
-        if (key := (read.__name__, name)) not in self._index.tables:
-            self._index.tables[key] = read(name, _everything(self._stored))
-        return pick(self._index.tables[key], nodes)
+    def linked(self, link: str, nodes: Nodes) -> Nodes:
+        return union([table.keys & nodes for table in self._tables_of(link)])
+
+    def ends(self, link: str, nodes: Nodes) -> Nodes:
+        match self._tables_of(link):
+            case [table]:
+                return table.targets(nodes)
+            case tables:
+                return union([table.targets(nodes) for table in tables])
+
+    def _tables_of(self, link: str) -> list[Table]:
+        tables = self._index.links.get(link)
+        if tables is None:
+            both = (self._table("outbound", link), self._table("inbound", LINKS[link].inverse))
+            tables = self._index.links[link] = [table for table in both if table.keys]
+        return tables
+
+    def _table(self, read: str, name: str) -> Table:
+        table = self._index.tables.get((read, name))
+        if table is None:
+            rows = getattr(self._stored, read)(name, _everything(self))
+            table = self._index.tables[read, name] = Table.of(rows)
+        return table
 
 
 def _everything(graph: Graph) -> Nodes:
     return BitMap(range(1, graph.size + 1))
-
-
-def _patched(table: Table, lost: Table, gained: Table) -> Table:
-    patched = dict(table)
-    for node in lost.keys() | gained.keys():
-        kept = set(patched.pop(node, ())).difference(lost.get(node, ()))
-        if row := sorted(kept.union(gained.get(node, ()))):
-            patched[node] = row
-    return patched

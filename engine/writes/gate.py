@@ -6,7 +6,7 @@ from pyroaring import BitMap
 
 from ...ontology.findings import Finding
 from ...ontology.vocabulary import LINKS
-from ...queries.graph import Nodes, documented, edges, targets, union
+from ...queries.graph import Nodes, documented, union
 from ...queries.memory import Overlay
 from ..context import Context
 from ..invariants.invariant import Scope
@@ -60,5 +60,5 @@ def _reach(change: Overlay, written: Nodes) -> Nodes:
     if len(written) * 4 > change.size:
         return BitMap(range(1, change.size + 1))
     graphs = (change, change.before)
-    centre = written | union(targets(edges(g, "supersedes", written)) for g in graphs)
-    return centre | union(targets(edges(g, link, centre)) for g in graphs for link in LINKS)
+    centre = written | union(g.ends("supersedes", written) for g in graphs)
+    return centre | union(g.ends(link, centre) for g in graphs for link in LINKS)

@@ -11,9 +11,11 @@ from pyroaring import BitMap
 
 from ...ontology import facts
 from ...ontology.documents import Document
+from ...ontology.errors import InputError, did_you_mean, quote
 from ...ontology.keywords import as_name, name_of
 from ...ontology.values import read_date, read_keyword, spelling_key
 from ...ontology.vocabulary import FIELDS, LINKS, TYPES
+from ..entities import describe
 from ..graph import Graph, Nodes, edges, in_order, targets
 from .tree import Literal
 
@@ -32,6 +34,17 @@ def field_name(written: str) -> str | None:
     if dot:
         return f"{head}.{key}" if head in _NESTED and key else None
     return head if head in FIELD_NAMES else None
+
+
+def known_fields(lists: Sequence[str]) -> list[str]:
+    """The canonical names in lists such as `id,title`."""
+    names = []
+    for written in ",".join(lists).split(","):
+        if not (name := field_name(written)):
+            hint = did_you_mean(spelling_key(written), FIELD_NAMES)
+            raise InputError("unknown-field", f"Unknown field {quote(written)}.", hint)
+        names.append(name)
+    return names
 
 
 def is_indexed(field: str) -> bool:
@@ -99,6 +112,15 @@ def spellings(graph: Graph, field: str, examples: Mapping[Comparable, int]) -> d
         )
         for value, node in examples.items()
     }
+
+
+def select(graph: Graph, fields: Sequence[str], nodes: Sequence[int]) -> list[dict[str, Any]]:
+    """A row of these fields for each node."""
+    if list(fields) == ["id"]:
+        ids = graph.ids(BitMap(nodes))
+        return [{"id": ids[node]} for node in nodes]
+    found = describe(graph, nodes, body="body" in fields)
+    return [{field: value_at(entity, field) for field in fields} for entity in found]
 
 
 def value_at(entity: Mapping[str, Any], field: str) -> Any:

@@ -2,7 +2,8 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pyroaring import BitMap
@@ -37,6 +38,16 @@ class Answer(NamedTuple):
     counted: bool = False
 
 
+@dataclass(slots=True)
+class _Done:
+    """A step of the plan, put into words only for those who ask."""
+
+    depth: int
+    say: Callable[[Any], str]
+    part: Any
+    count: int = 0
+
+
 class Planner:
     """Answers queries on one graph, gathering notes for the reader and the plan it followed."""
 
@@ -46,7 +57,11 @@ class Planner:
         self._locate = locate
         self._depth = 0
         self._undated = BitMap()
-        self.plan: list[dict[str, Any]] = []
+        self._done: list[_Done] = []
+
+    @property
+    def plan(self) -> list[dict[str, Any]]:
+        return [{"depth": d.depth, "step": d.say(d.part), "count": d.count} for d in self._done]
 
     def run(self, query: tree.Query, within: Nodes | None = None) -> Answer:
         """`within` keeps only those entities, and where it can looks at no others."""
@@ -104,12 +119,12 @@ class Planner:
         return read.of_type(self._graph, source.type) if source.type else read.entities(self._graph)
 
     def _pipe(self, query: tree.Query, start: Nodes) -> Answer:
-        self._log(say(query.source))["count"] = len(start)
+        self._log(say, query.source).count = len(start)
         answer = Answer(start)
         for step in query.steps:
-            entry = self._log(say_step(step))
+            entry = self._log(say_step, step)
             answer = self._step(step, answer) if answer.rows is None else _on_rows(step, answer)
-            entry["count"] = len(answer.nodes if answer.rows is None else answer.rows)
+            entry.count = len(answer.nodes if answer.rows is None else answer.rows)
         return answer
 
     def _step(self, step: tree.Step, answer: Answer) -> Answer:
@@ -160,9 +175,9 @@ class Planner:
 
     def _filter(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
         self._depth += 1
-        entry = self._log(say(condition))
+        entry = self._log(say, condition)
         kept = self._holds(condition, nodes) if nodes else nodes
-        entry["count"] = len(kept)
+        entry.count = len(kept)
         self._depth -= 1
         return kept
 
@@ -199,7 +214,7 @@ class Planner:
                 self._undated |= undated
                 return holding
             case tree.Has(field) if field in LINKS:
-                return BitMap(read.edges(graph, field, nodes))
+                return graph.linked(field, nodes)
             case tree.Has(field):
                 return BitMap(column(graph, field, nodes))
             case _:
@@ -214,6 +229,8 @@ class Planner:
                 return with_aspect(self._graph, keyword)
             case tree.Compare(field, "=", values):
                 return self._equal(field, values)
+            case tree.Has("services"):
+                return read.marked(self._graph, facts.SCOPED)
             case _:
                 return None
 
@@ -269,8 +286,8 @@ class Planner:
             case _:
                 return _DOCUMENT, everything
 
-    def _log(self, step: str) -> dict[str, Any]:
-        self.plan.append(entry := {"depth": self._depth, "step": step, "count": 0})
+    def _log(self, say: Callable[[Any], str], part: Any) -> _Done:
+        self._done.append(entry := _Done(self._depth, say, part))
         return entry
 
 

@@ -1,6 +1,6 @@
 """Query text to a lark tree, with errors that point at the place."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
@@ -34,6 +34,8 @@ def _parser() -> Lark:
     return Lark(grammar, start="query", parser="lalr", maybe_placeholders=True)
 
 
+# The builder only reads the tree, so a query that comes again with new parameters shares it.
+@lru_cache(maxsize=128)
 def parse_text(text: str) -> Tree[Token]:
     if len(text) > QUERY_CHARACTERS:
         message = f"The query is longer than the limit of {QUERY_CHARACTERS:,} characters."

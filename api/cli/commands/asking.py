@@ -8,6 +8,7 @@ from ....engine import KnowledgeBase
 from ...pairs import parse_pairs
 from ..options import command, id_argument, paged, reads
 from ..output import answer, write
+from ..selecting import select_option
 from ..views import entities
 
 
@@ -54,11 +55,13 @@ def show(base: KnowledgeBase, id: str, body: bool) -> None:
 @command("by-aspect", "by-aspect outcome/reject", "by-aspect data/personal --not status/retired")
 @click.argument("aspects", nargs=-1, required=True, metavar="ASPECT...")
 @click.option("--not", "without", metavar="ASPECT", multiple=True, help="Leave out what has it.")
+@select_option
 @paged()
 @reads
 def by_aspect(base: KnowledgeBase, aspects: tuple[str, ...], **options: Any) -> None:
     """List the entities that have all these aspects."""
-    answer(base.by_aspect(*aspects, **options), entities.listing)
+    view = entities.rows if options["select"] else entities.listing
+    answer(base.by_aspect(*aspects, **options), view)
 
 
 @command("suggest-placement", "suggest-placement domain/payments decision/routing outcome/refer")

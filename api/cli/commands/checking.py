@@ -20,6 +20,7 @@ from ..views import findings
 )
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--only", metavar="INVARIANT", multiple=True, help="Check just this. Repeatable.")
 @click.option("--since", metavar="GIT_REF", help="Report only what is new against this ref.")
 @click.option(
     "--format",
@@ -33,6 +34,7 @@ from ..views import findings
 def check(
     paths: tuple[str, ...],
     strict: bool,
+    only: tuple[str, ...],
     since: str | None,
     format: str,
     verbose: bool,
@@ -46,7 +48,7 @@ def check(
     Exits with 1 on an error, and with 2 if there was nothing to check.
     """
     base, with_files = _subject([*paths, *source.pop("sources")], **source)
-    report = base.check(strict=strict, since=since, with_files=with_files)
+    report = base.check(strict=strict, only=only, since=since, with_files=with_files)
     if format == "json":
         click.get_current_context().meta[JSON] = True
     if format == "text" or wants_json():

@@ -7,20 +7,22 @@ import click
 from ....engine import KnowledgeBase
 from ..options import command, id_argument, paged, reads
 from ..output import answer
-from ..views import links
+from ..selecting import select_option
+from ..views import entities, links
 
 
 @command("impact", "impact authority.eu/gdpr", "impact token-format")
 @id_argument()
+@select_option
 @paged()
 @reads
-def impact(base: KnowledgeBase, id: str, **page: Any) -> None:
+def impact(base: KnowledgeBase, id: str, **options: Any) -> None:
     """Show what rests on an entity.
 
     Follows mandates, required_by, realized_by and mitigates, and names the risks that would
     lose their last guard.
     """
-    answer(base.impact(id, **page), links.impact)
+    answer(base.impact(id, **options), entities.rows if options["select"] else links.impact)
 
 
 @command("why", "why refund-route")

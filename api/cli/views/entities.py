@@ -34,9 +34,16 @@ def listing(page: Any) -> None:
         print_lines([styled(counted(page["total"], "entity", "entities"), dim=True)])
 
 
-def query_result(result: Any) -> None:
+def rows(page: Any) -> None:
     from .drawing import table
 
+    if page["items"]:
+        table(list(page["items"][0]), (list(row.values()) for row in page["items"]))
+    else:
+        listing(page)
+
+
+def query_result(result: Any) -> None:
     if plan := result.get("plan"):
         print_lines([styled("Plan, with the count after each step:", bold=True)])
         print_lines(
@@ -45,8 +52,8 @@ def query_result(result: Any) -> None:
         print_lines([""])
     if result["kind"] == "count":
         print_lines([str(result["total"])])
-    elif result["kind"] == "rows" and result["items"]:
-        table(list(result["items"][0]), (list(row.values()) for row in result["items"]))
+    elif result["kind"] == "rows":
+        rows(result)
     else:
         listing(result)
 

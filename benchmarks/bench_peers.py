@@ -1,0 +1,129 @@
+"""decisis against rdflib, networkx, Oxigraph and Ladybug. The targets hold at the last size.
+
+SIZES and PEERS in the environment choose others, as in `SIZES=100000,1000000 PEERS=Ladybug`.
+"""
+
+import gc
+import json
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+from decisis.engine import KnowledgeBase
+
+from .generating import flawed, knowledge
+from .measuring import Row, at_most, faster, medians, milliseconds, peak_megabytes, process, tool
+from .peers import in_ladybug, in_networkx, in_sparql, questions, served
+from .peers.in_decisis import Decisis
+from .peers.questions import Engine
+
+PEERS = {
+    "rdflib": (lambda _: in_sparql.Rdflib(), in_sparql.COLD_RDFLIB),
+    "networkx": (in_networkx.Networkx, in_networkx.COLD),
+    "Oxigraph": (lambda _: in_sparql.Oxigraph(), in_sparql.COLD_OXIGRAPH),
+    "Ladybug": (in_ladybug.Ladybug, in_ladybug.COLD),
+}
+WORK = {
+    "by_aspect": ("By-aspect with a negation", 10),
+    "overlap": ("Top-10 overlap", 30),
+    "two_hops": ("Two-hop join", 1),
+    "impact": ("Transitive impact", 1),
+    "invariants": ("Three invariants", 5),
+    "candidates": ("Conflict candidates", 5),
+}
+_TURNS, _CALLS = 10, 10
+# An engine that has used this much on one question is asked it no more.
+_PATIENCE_SECONDS = 5
+
+
+def run() -> Iterator[Row]:
+    sizes = [int(size) for size in os.environ.get("SIZES", "1000,10000,100000").split(",")]
+    peers = os.environ.get("PEERS", ",".join(PEERS)).split(",")
+    imports = []
+    for size in sizes:
+        Path(str(size)).mkdir()
+        with chdir(str(size)):
+            document = flawed(knowledge(size))
+            Path("knowledge.json").write_text(json.dumps(document))
+            entities = list(questions.entities(document))
+            del document
+            start = time.perf_counter()
+            peak = peak_megabytes(tool("decisis"), "import", "knowledge.json", "--db", "store.db")
+            imports.append(time.perf_counter() - start)
+            in_sparql.write_triples(entities)
+            rows = [*_compared(size, {name: PEERS[name] for name in peers}, entities)]
+            rows += served.rows(questions.probes(size, 200))
+        if size == sizes[-1]:
+            yield from rows
+    if len(sizes) > 1:
+        growth = sizes[-1] / sizes[-2]
+        work = f"Import of {sizes[-1]:,} against {sizes[-2]:,}"
+        yield at_most(work, imports[-1], imports[-2], 1.2 * growth)
+    yield Row("Import, peak memory", f"{peak:,.0f} MB", "under 1,500 MB", peak < 1_500)
+
+
+def _compared(size: int, peers: dict[str, Any], entities: list[Any]) -> Iterator[Row]:
+    """Prints every engine's times, and gives ours against the fastest peer's."""
+    # With four graphs in one process, a collection would be charged to whoever met it.
+    gc.disable()
+    probes = questions.probes(size, _TURNS * _CALLS + 1)
+    with KnowledgeBase("store.db", resident=True) as base:
+        engines = [Decisis(base), *(load(entities) for load, _ in peers.values())]
+        timed = {WORK[q]: _race(engines, q, arguments) for q, arguments in probes.items()}
+    del engines
+    gc.enable()
+    scripts = [script for _, script in peers.values()]
+    timed["One query from a cold process", 1.5] = _cold(probes["by_aspect"][0], scripts)
+    print(f"\n| {size:,} decisions, ms | decisis | {' | '.join(peers)} |")
+    print(f"|---|{'--:|' * (len(peers) + 1)}")
+    for (work, target), (ours, *theirs) in timed.items():
+        print(f"| {work} | {' | '.join(map(milliseconds, (ours, *theirs)))} |", flush=True)
+        best, name = min(zip(theirs, peers, strict=True))
+        yield faster(f"{work}, against {name}", ours, best, target)
+
+
+def _race(engines: Sequence[Engine], question: str, probes: list[Any]) -> list[float]:
+    """Each engine's median. They take turns, and no arguments come twice to one engine."""
+    answers: dict[int, Any] = {}
+    times: list[list[float]] = [[] for _ in engines]
+    turns = [[0], *(range(1 + turn * _CALLS, 1 + (turn + 1) * _CALLS) for turn in range(_TURNS))]
+    for turn in turns:
+        for engine, taken in zip(engines, times, strict=True):
+            for probe in turn:
+                # The first call warms up, and counts only for an engine too slow for a second.
+                if sum(taken[1:] or taken) < _PATIENCE_SECONDS * (1 if taken[1:] else 4):
+                    seconds, answer = _timed(getattr(engine, question), *probes[probe])
+                    taken.append(seconds)
+                    if answers.setdefault(probe, answer) != answer:
+                        sys.exit(f"{engine.name} differs on {question}{probes[probe]}.")
+    return [statistics.median(taken[1:] or taken) for taken in times]
+
+
+def _cold(probe: tuple[str, ...], scripts: list[str]) -> list[float]:
+    """Whole processes: the decisis command, and a few lines of Python over each peer's files."""
+    first, second, without = probe
+    words = ("by-aspect", first, second, "--not", without, "--select", "id", "--json")
+    ours = process(tool("decisis"), *words, "--db", "store.db")
+    page = json.loads(ours())
+    expected = [str(page["total"]), *(item["id"] for item in page["items"])]
+    rivals, slow = [ours], {}
+    for place, script in enumerate(scripts, 1):
+        rival = process(sys.executable, "-c", script, *probe)
+        seconds, printed = _timed(rival)
+        if printed.decode().split() != expected:
+            sys.exit(f"A cold process differs:\n{script}")
+        if seconds > _PATIENCE_SECONDS:
+            slow[place] = seconds
+        rivals.append(bool if place in slow else rival)
+    return [slow.get(place, median) for place, median in enumerate(medians(rivals, 11))]
+
+
+def _timed(call: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    start = time.perf_counter()
+    answer = call(*arguments)
+    return time.perf_counter() - start, answer
