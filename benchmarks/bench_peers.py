@@ -23,9 +23,9 @@ from .peers.in_decisis import Decisis
 from .peers.questions import Engine
 
 PEERS = {
-    "rdflib": (lambda _: in_sparql.Rdflib(), in_sparql.COLD_RDFLIB),
+    "rdflib": (in_sparql.Rdflib, in_sparql.COLD_RDFLIB),
     "networkx": (in_networkx.Networkx, in_networkx.COLD),
-    "Oxigraph": (lambda _: in_sparql.Oxigraph(), in_sparql.COLD_OXIGRAPH),
+    "Oxigraph": (in_sparql.Oxigraph, in_sparql.COLD_OXIGRAPH),
     "Ladybug": (in_ladybug.Ladybug, in_ladybug.COLD),
 }
 WORK = {
@@ -49,13 +49,12 @@ def run() -> Iterator[Row]:
         Path(str(size)).mkdir()
         with chdir(str(size)):
             document = flawed(knowledge(size))
-            Path("knowledge.json").write_text(json.dumps(document))
+            _write(document, Path("knowledge"))
             entities = list(questions.entities(document))
             del document
             start = time.perf_counter()
-            peak = peak_megabytes(tool("decisis"), "import", "knowledge.json", "--db", "store.db")
+            peak = peak_megabytes(tool("decisis"), "import", "knowledge", "--db", "store.db")
             imports.append(time.perf_counter() - start)
-            in_sparql.write_triples(entities)
             rows = [*_compared(size, {name: PEERS[name] for name in peers}, entities)]
             rows += served.rows(questions.probes(size, 200))
         if size == sizes[-1]:
@@ -65,6 +64,15 @@ def run() -> Iterator[Row]:
         work = f"Import of {sizes[-1]:,} against {sizes[-2]:,}"
         yield at_most(work, imports[-1], imports[-2], 1.2 * growth)
     yield Row("Import, peak memory", f"{peak:,.0f} MB", "under 1,500 MB", peak < 1_500)
+
+
+def _write(document: dict[str, Any], folder: Path) -> None:
+    """In files that stay under the limit for one, and that are read in this order."""
+    folder.mkdir()
+    for place, (section, entries) in enumerate(document.items()):
+        for start in range(0, len(entries), 100_000):
+            part = {section: entries[start : start + 100_000]}
+            (folder / f"{place}-{start:09}.json").write_text(json.dumps(part))
 
 
 def _compared(size: int, peers: dict[str, Any], entities: list[Any]) -> Iterator[Row]:
@@ -77,6 +85,7 @@ def _compared(size: int, peers: dict[str, Any], entities: list[Any]) -> Iterator
         timed = {WORK[q]: _race(engines, q, arguments) for q, arguments in probes.items()}
     del engines
     gc.enable()
+    gc.collect()
     scripts = [script for _, script in peers.values()]
     timed["One query from a cold process", 1.5] = _cold(probes["by_aspect"][0], scripts)
     print(f"\n| {size:,} decisions, ms | decisis | {' | '.join(peers)} |")

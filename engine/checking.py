@@ -45,8 +45,8 @@ def check(
             hint = "Add decisions with `decisis import PATH`, or check files: `decisis check PATH`."
             raise InputError("nothing-found", "There is nothing to check.", hint)
         context.progress("Checking", 0, None)
-        # Whether a waiver is unused depends on what all the others find.
-        run = None if UNUSED.name in names else names
+        # These two judge what all the others do.
+        run = None if UNUSED.name in names or CHECKABLE.name in names else names
         scope = Scope(graph, documented(graph), context.today)
         sifted = context.sift(context.registry.run(scope, run), graph)
         # In a part of the project, a waiver that matches nothing may be meant for another part.

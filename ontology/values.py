@@ -7,6 +7,7 @@ import datetime
 import math
 import re
 from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from .errors import did_you_mean, quote
@@ -34,6 +35,8 @@ class Kind(NamedTuple):
     schema: dict[str, Any]
     """JSON Schema of the stored form."""
     many: bool = False
+    words: Mapping[str, str] = MappingProxyType({})
+    """For a word from a list: the one that each `word_key` stands for."""
 
 
 def _describe(value: object) -> str:
@@ -130,18 +133,23 @@ def spelling_key(text: str) -> str:
     return text.strip().lower().replace("-", "_").replace(" ", "_")
 
 
+def word_key(text: str) -> str:
+    return spelling_key(text.removeprefix(":"))
+
+
 def one_of(*words: str, aliases: Mapping[str, str] | None = None, open: bool = False) -> Kind:
     """A word from a fixed list, in any spelling. An `open` list takes other text as well."""
     known = {spelling_key(word): word for word in words} | dict(aliases or {})
 
     def read(value: Any) -> str:
         text = read_label(value)
-        word = known.get(spelling_key(text.removeprefix(":")))
+        word = known.get(word_key(text))
         if word is None and not open:
             raise ValueError(f"{quote(value)} is not allowed here. {did_you_mean(text, words)}")
         return word or text
 
-    return Kind("word", read, {"type": "string", "examples" if open else "enum": list(words)})
+    schema = {"type": "string", "examples" if open else "enum": list(words)}
+    return Kind("word", read, schema, words=known)
 
 
 def list_of(kind: Kind) -> Kind:

@@ -9,8 +9,9 @@ from .vocabulary import FIELDS
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
-_RUN = re.compile(rf"[{_UNSPACED}]+")
+# These two are slow to compile, and ASCII text needs neither.
+_WORD = rf"[^\W_{_UNSPACED}]+"
+_RUN = rf"[{_UNSPACED}]+"
 _SEARCHED = frozenset(name for name, field in FIELDS.items() if field.searched)
 _LONGEST_WORD = 64
 
@@ -25,7 +26,7 @@ def plain(text: str) -> str:
 
 def unspaced_runs(text: str) -> list[str]:
     """The stretches of Chinese and Japanese, which mark no word boundaries."""
-    return _RUN.findall(plain(text))
+    return [] if text.isascii() else re.findall(_RUN, plain(text))
 
 
 def words(text: str) -> set[str]:
@@ -33,8 +34,8 @@ def words(text: str) -> set[str]:
     text = plain(text)
     if text.isascii():
         return {word[:_LONGEST_WORD] for word in set(_ASCII_WORD.findall(text))}
-    found = {word[:_LONGEST_WORD] for word in _WORD.findall(text)}
-    for run in _RUN.findall(text):
+    found = {word[:_LONGEST_WORD] for word in re.findall(_WORD, text)}
+    for run in re.findall(_RUN, text):
         found.update(run, (run[start : start + 2] for start in range(len(run) - 1)))
     return found
 

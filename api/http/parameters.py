@@ -24,7 +24,7 @@ def reply(result: Any, status: int = 200) -> Response:
 
 async def refuse_unknown_parameters(request: Request) -> None:
     """FastAPI would ignore `?dry-run=true`, and the write would be real."""
-    if request.url.query:
+    if request.scope["query_string"]:
         known = _parameters(request.app)[request.scope["route"].name]
         for name in request.query_params.keys() - known:
             hint = did_you_mean(name, sorted(known)) if known else "This route takes none."

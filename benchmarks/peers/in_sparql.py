@@ -11,7 +11,6 @@ from .questions import TARGET_TYPES, Counted, Entity
 
 _BASE = "urn:x:"
 _PREFIX = f"PREFIX : <{_BASE}> "
-_TRIPLES = Path("graph.nt")
 
 _BY_ASPECT = """SELECT ?d {{ ?d :aspect <urn:x:{0}>, <urn:x:{1}>; :number ?n
     FILTER NOT EXISTS {{ ?d :aspect <urn:x:{2}> }} }} ORDER BY ?n"""
@@ -27,7 +26,7 @@ ask = lambda query: [row[0].value for row in pyoxigraph.Store.read_only("oxigrap
 {_COLD}"""
 
 
-def write_triples(entities: Iterable[Entity]) -> None:
+def _triples(entities: Iterable[Entity]) -> Path:
     def lines(each: Entity) -> Iterator[str]:
         facts = [("type", each.type), *each.links]
         facts += [("aspect", aspect) for aspect in each.aspects]
@@ -39,7 +38,10 @@ def write_triples(entities: Iterable[Entity]) -> None:
             objects.append((name, f'"{number}"^^<{rdflib.XSD.integer}>'))
         return (f"<{_BASE}{each.id}> <{_BASE}{name}> {value} .\n" for name, value in objects)
 
-    _TRIPLES.write_text("".join(line for each in entities for line in lines(each)))
+    file = Path("graph.nt")
+    if not file.exists():
+        file.write_text("".join(line for each in entities for line in lines(each)))
+    return file
 
 
 class _Sparql(ABC):
@@ -91,8 +93,8 @@ class _Sparql(ABC):
 class Rdflib(_Sparql):
     name = "rdflib"
 
-    def __init__(self) -> None:
-        self._graph = rdflib.Graph().parse(_TRIPLES)
+    def __init__(self, entities: Iterable[Entity]) -> None:
+        self._graph = rdflib.Graph().parse(_triples(entities))
 
     def _select(self, query: str) -> list[str]:
         return [str(row[0]) for row in self._graph.query(query)]
@@ -101,11 +103,10 @@ class Rdflib(_Sparql):
 class Oxigraph(_Sparql):
     name = "Oxigraph"
 
-    def __init__(self) -> None:
-        self._store = pyoxigraph.Store()
-        self._store.bulk_load(path=_TRIPLES)
-        on_disk = pyoxigraph.Store("oxigraph")
-        on_disk.bulk_load(path=_TRIPLES)
+    def __init__(self, entities: Iterable[Entity]) -> None:
+        self._store, on_disk = pyoxigraph.Store(), pyoxigraph.Store("oxigraph")
+        for store in (self._store, on_disk):
+            store.bulk_load(path=_triples(entities))
         on_disk.optimize()
 
     def _select(self, query: str) -> list[str]:

@@ -4,8 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
@@ -13,17 +12,28 @@ from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, did_you_mean, quote
 from ...ontology.keywords import as_name, name_of
-from ...ontology.values import read_date, read_keyword, spelling_key
+from ...ontology.values import read_date, read_keyword, spelling_key, word_key
 from ...ontology.vocabulary import FIELDS, LINKS, TYPES
 from ..entities import describe
 from ..graph import Graph, Nodes, edges, in_order, targets
-from .tree import Literal
 
 FIELD_NAMES = ("id", "type", "origin", *FIELDS, *LINKS)
 _NESTED = ("claims", "extra", "logic", "origin")
+_WORDS = {
+    name: [t.fields[name].kind.words for t in TYPES.values() if name in t.fields] for name in FIELDS
+}
 
 Comparable = str | float
 Column = Mapping[int, Sequence[Comparable]]
+
+
+class Literal(NamedTuple):
+    """A value to compare with."""
+
+    text: str
+    spellings: frozenset[str]
+    """What it equals: `accepted` equals `active`."""
+    number: float | None
 
 
 def field_name(written: str) -> str | None:
@@ -69,11 +79,8 @@ def literal(field: str, operator: str, text: str) -> Literal:
         namespace = aspect_namespace(field)
         text = as_name(text.removeprefix(f"{namespace}/")) if namespace else facts.fold(text)
     spellings = {text}
-    for entity_type in TYPES.values():
-        declared = entity_type.fields.get(field)
-        if declared and declared.kind.name == "word":
-            with suppress(ValueError):
-                spellings.add(facts.fold(declared.kind.read(text)))
+    for words in _WORDS.get(field, ()):
+        spellings.add(facts.fold(words.get(word_key(text), text)))
     if field == "number" and number is not None:
         spellings = {f"{number:.0f}" if number.is_integer() else text}
     return Literal(text, frozenset(spellings), number)

@@ -19,7 +19,7 @@ from ..fulltext import matching, notes_on_absent
 from ..graph import Graph, Nodes
 from ..names import Locate, resolve
 from . import tree
-from .fields import Comparable, aspect_namespace, column, is_indexed, spellings
+from .fields import Comparable, Literal, aspect_namespace, column, is_indexed, spellings
 from .parser import meant_start
 from .wording import say, say_step
 
@@ -90,7 +90,7 @@ class Planner:
             notes.append(f"{subject} left out of `in force on` for want of a start or end date.")
         return list(dict.fromkeys(notes))
 
-    def _notes_on_values(self, field: str, values: list[tree.Literal]) -> Iterator[str]:
+    def _notes_on_values(self, field: str, values: list[Literal]) -> Iterator[str]:
         for value in values:
             if namespace := aspect_namespace(field):
                 yield from notes_on_unused(self._graph, [f"{namespace}/{value.text}"])
@@ -234,7 +234,7 @@ class Planner:
             case _:
                 return None
 
-    def _equal(self, field: str, values: list[tree.Literal]) -> Nodes | None:
+    def _equal(self, field: str, values: list[Literal]) -> Nodes | None:
         texts = {text for value in values for text in value.spellings}
         if field == "id":
             return BitMap(self._graph.numbers(texts).values())

@@ -30,8 +30,12 @@ _CONTEXT = 60
 
 @cache
 def _parser() -> Lark:
-    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="query", parser="lalr", maybe_placeholders=True)
+    file = Path(__file__).with_name("grammar.lark")
+    # The tables are kept as byte code is: beside it, and only where that can be written.
+    tables = file.parent / "__pycache__" / "grammar.tables"
+    cache = tables.parent.is_dir() and str(tables)
+    grammar = file.read_text(encoding="utf-8")
+    return Lark(grammar, start="query", parser="lalr", maybe_placeholders=True, cache=cache)
 
 
 # The builder only reads the tree, so a query that comes again with new parameters shares it.

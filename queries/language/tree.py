@@ -2,15 +2,7 @@
 
 from dataclasses import dataclass
 
-
-@dataclass(slots=True)
-class Literal:
-    """A value to compare with."""
-
-    text: str
-    spellings: frozenset[str]
-    """What it equals: `accepted` equals `active`."""
-    number: float | None
+from .fields import Literal
 
 
 @dataclass(slots=True)
