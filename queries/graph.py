@@ -87,7 +87,7 @@ def with_status(graph: Graph, type_name: str, *statuses: str) -> Nodes:
 
 def union(bitmaps: Iterable[Nodes]) -> Nodes:
     parts = [*filter(None, bitmaps)]
-    return BitMap.union(*parts) if len(parts) > 1 else parts[0] if parts else BitMap()
+    return parts[0].union(*parts[1:]) if len(parts) > 1 else parts[0] if parts else BitMap()
 
 
 def edges(graph: Graph, link: str, nodes: Nodes) -> Edges:

@@ -62,7 +62,8 @@ def _ranked(graph: Graph, holders: list[Nodes]) -> Iterator[int]:
     for shared in range(min(len(holders), 2 ** len(digits) - 1), 0, -1):
         ones = [digit for place, digit in enumerate(digits) if shared >> place & 1]
         zeros = [digit for place, digit in enumerate(digits) if not shared >> place & 1]
-        tied = BitMap.intersection(*sorted([*ones, of_type(graph, "decision")], key=len))
+        smallest, *others = sorted([*ones, of_type(graph, "decision")], key=len)
+        tied = smallest.intersection(*others)
         for digit in zeros:
             tied -= digit
         breadth = shared
