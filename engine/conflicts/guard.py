@@ -20,6 +20,18 @@ def guard(draft: Draft) -> None:
             _vet(draft, _as("conflict", draft.before(id)), _as("conflict", new))
     _follow_renames(draft)
     follow_decisions(draft)
+    _refuse_copies(draft)
+
+
+def needs_reviewer(draft: Draft) -> str | None:
+    """What in the change only a reviewer may do, if anything."""
+    for id, new in draft.change.items():
+        old, new = _as("conflict", draft.before(id)), _as("conflict", new)
+        if _blocks(old) and not _blocks(new):
+            return "A write that closes a blocking conflict"
+        if id not in draft.vouched and _is_answered(old) != _is_answered(new):
+            return "A write that adds or removes an answered conflict"
+    return None
 
 
 def follow_decisions(draft: Draft) -> None:
@@ -80,9 +92,8 @@ def _vet_arrival(draft: Draft, conflict: Document) -> None:
 
 def _vet_removal(draft: Draft, conflict: Document) -> None:
     fields = conflict.fields
-    is_answered = fields["status"] != "open" and not fields.get("lapsed")
     remaining = [id for id in lookup.sides(fields) if _as("decision", draft.get(id))]
-    if is_answered or not (remaining and fields.get("blocking")):
+    if _is_answered(conflict) or not (remaining and fields.get("blocking")):
         return
     successor = draft.get(conflict.id)
     if conflict.origin is None or (successor and successor.type):
@@ -92,11 +103,13 @@ def _vet_removal(draft: Draft, conflict: Document) -> None:
 
 
 def _follow_renames(draft: Draft) -> None:
+    """Only files are renamed. By `add`, a decoy could take over a held decision's conflicts."""
     heirs = {
         former: id
         for id, new in draft.change.items()
-        for former in (new.fields.get("former_ids", ()) if new else ())
-        if _as("decision", draft.before(former)) and not _as("decision", draft.get(former))
+        for former in (new.fields.get("former_ids", ()) if new and new.origin else ())
+        if (was := _as("decision", draft.before(former))) and was.origin
+        if not _as("decision", draft.get(former))
     }
     for id in draft.graph.ids(lookup.involving(draft.graph, heirs)).values():
         if conflict := _as("conflict", draft.get(id)):
@@ -138,6 +151,25 @@ def _protect(draft: Draft, conflict: Document) -> None:
         raise _refusal(conflict, message)
 
 
+def _refuse_copies(draft: Draft) -> None:
+    """A held decision must not take effect under another id, which `record` would then return."""
+    written = (_as("decision", new) for new in draft.change.values())
+    active = [new for new in written if new and new.fields["status"] == "active"]
+    if not active:
+        return
+    view = draft.view()
+    holding = lookup.held(view)
+    draft.fetch(holding)
+    waiting = {fingerprint(content(held)): id for id in holding if (held := draft.get(id))}
+    for new in active if waiting else ():
+        was = _as("decision", draft.before(new.id))
+        held = waiting.get(said := fingerprint(content(new)))
+        if held and not (was and _took_effect(was) and fingerprint(content(was)) == said):
+            conflict, *_ = lookup.documents(view, holding[held])
+            message = f"{new.id} says the same as {held}, which is held by {conflict.id}."
+            raise _refusal(conflict, message)
+
+
 def _keep_rejection(draft: Draft, conflict: Document, endings: dict[str, str]) -> None:
     """A decision that was turned down at the gate cannot come back as one that once passed it."""
     held, other = lookup.sides(conflict.fields)
@@ -146,6 +178,20 @@ def _keep_rejection(draft: Draft, conflict: Document, endings: dict[str, str]) -
         if _took_effect(now) and not _took_effect(was):
             message = f"{held} never got past {conflict.id}, so it cannot have taken effect."
             raise RefusedError("conflict-gate", message, "Record it again.", findings=[])
+
+
+def _blocks(conflict: Document | None) -> bool:
+    return bool(
+        conflict and conflict.fields.get("blocking") and conflict.fields["status"] == "open"
+    )
+
+
+def _is_answered(conflict: Document | None) -> bool:
+    """Whether a person closed it. One that lapsed when a side ended settles nothing."""
+    fields = conflict.fields if conflict else {"status": "open"}
+    return fields["status"] == "dismissed" or not (
+        fields["status"] == "open" or fields.get("lapsed")
+    )
 
 
 def _took_effect(decision: Document | None) -> bool:

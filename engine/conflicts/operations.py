@@ -137,7 +137,8 @@ class ConflictOperations:
         from .replies import reply
 
         context = self._context
-        context.caller.require("reviewer", "A reply to a conflict")
+        if not dry_run:
+            context.caller.require("reviewer", "A reply to a conflict")
         return reply(context, text, context.actor if by is None else by, message, dry_run)
 
     def judge_conflicts(self, *, limit: int | None = None, **models: str | None) -> results.Judged:

@@ -76,6 +76,7 @@ def reply(
 def _apply(draft: Draft, reply: Reply, by: str, about: str | None) -> None:
     graph = draft.graph
     conflict = find(graph, reply.id, lookup.with_side(graph, "a", [about]) if about else None)
+    draft.named[conflict.id] = None
     if conflict.fields["status"] != "open":
         raise _closed_already(conflict)
     a, b = map(draft.get, lookup.sides(conflict.fields))

@@ -78,15 +78,13 @@ def rehearse(context: Context, request: Write, graph: Graph, dry_run: bool = Fal
 
         require_match(graph, draft.named, context.caller.if_match)
     if _meets_conflicts(draft):
-        from ..conflicts.guard import guard
+        from ..conflicts.guard import guard, needs_reviewer
         from ..conflicts.release import release
 
         guard(draft)
         draft = release(draft, context)
-        if not dry_run and any(
-            _blocks(draft.before(id)) and not _blocks(new) for id, new in draft.change.items()
-        ):
-            context.caller.require("reviewer", "A write that closes a blocking conflict")
+        if not dry_run and (what := needs_reviewer(draft)):
+            context.caller.require("reviewer", what)
     change = draft.change
     view = Overlay(graph, change)
     context.progress("Checking", 0, None)
@@ -115,12 +113,6 @@ def apply(
 def _meets_conflicts(draft: Draft) -> bool:
     written = (new.type for new in draft.change.values() if new)
     return bool(of_type(draft.graph, "conflict")) or "conflict" in written
-
-
-def _blocks(document: Document | None) -> bool:
-    return bool(
-        document and document.fields.get("blocking") and document.fields["status"] == "open"
-    )
 
 
 def _placed(finding: Finding, draft: Draft) -> Finding:

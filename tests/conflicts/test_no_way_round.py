@@ -18,6 +18,10 @@ def again(base, id, /, **changes):
     return base.add({found[0]: [found[1] | changes]})
 
 
+def decoy(id, **fields):
+    return {"decisions": [choice("decoy", former_ids=[id], **fields)], "risks": [{"id": id}]}
+
+
 WAYS_ROUND = {
     "add it as active": lambda base, c: again(base, NEW, status="active"),
     "add it as unknown": lambda base, c: again(base, NEW, status="unknown"),
@@ -25,6 +29,11 @@ WAYS_ROUND = {
     "change what it says": lambda base, c: again(base, NEW, claims={"k": "v"}),
     "annotate it": lambda base, c: base.add({"annotations": [{"target": NEW, "services": "a"}]}),
     "make it a risk": lambda base, c: base.add({"risks": [{"id": NEW}]}),
+    "copy it under another id": lambda base, c: again(
+        base, NEW, id="decision.t/x", status="active"
+    ),
+    "pass its conflict to a decoy": lambda base, c: base.add(decoy(NEW, status="proposed")),
+    "swap the other for a decoy": lambda base, c: base.add(decoy(OLD)),
     "remove it": lambda base, c: base.remove(NEW),
     "remove the other": lambda base, c: base.remove(OLD),
     "remove the conflict": lambda base, c: base.remove(c),
@@ -149,3 +158,27 @@ def test_a_conflict_written_by_hand_may_say_little(base, cli):
     base.add({"conflicts": [{"id": "conflict/bare", "evidence": [1, {"kind": "hunch", "x": []}]}]})
     for line in ("conflicts list", "conflicts show bare", "list", "conflicts reply dismiss bare"):
         assert cli(*line.split()).code == 0, line
+
+
+def test_an_author_neither_forges_nor_removes_a_reviewers_answer(base):
+    author = base.acting_as("eve", role="author")
+    pair = [choice("x", claims={"k": "1"}), choice("y", claims={"k": "2"})]
+    forged = {"id": "conflict/x", "a": pair[0]["id"], "b": pair[1]["id"], "status": "resolved"}
+    document = {"decisions": pair, "conflicts": [forged | {"resolved_by": "the reviewer"}]}
+    with pytest.raises(RefusedError, match="needs the role reviewer"):
+        author.add(document)
+    *_, conflict = hold(base)
+    assert author.reply(f"dismiss {conflict}", dry_run=True)["released"] == [NEW]
+    base.reply(f"dismiss {conflict}")
+    for write_ in (lambda: author.add(document), lambda: author.remove(f"conflict/{conflict}")):
+        with pytest.raises(RefusedError, match="needs the role reviewer"):
+            write_()
+    assert base.add(document)["tx"]
+
+
+def test_a_reply_can_be_bound_to_the_conflict_as_it_was_read(base):
+    *_, conflict = hold(base)
+    seen = base.etag(base.show(f"conflict/{conflict}"))
+    with pytest.raises(RefusedError, match="has changed"):
+        base.acting_as(None, if_match=["older"]).reply(f"proceed {conflict}")
+    assert base.acting_as(None, if_match=[seen]).reply(f"proceed {conflict}")["released"] == [NEW]
