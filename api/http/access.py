@@ -62,6 +62,8 @@ class Admit:
             return problem(403, "foreign-origin", detail, hint)
         visitor = self._identify(request) if self._has_tokens else Visitor(None, "reviewer")
         request.state.visitor = visitor
+        # For an answer that outlasts the request, as a stream does.
+        request.state.is_admitted = lambda: self._refusal(request) is None
         path = request.scope["path"]
         if visitor or path in ("/healthz", SIGN_IN) or path.startswith("/static/"):
             return None
