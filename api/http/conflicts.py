@@ -155,6 +155,9 @@ async def _stream(request: Request, base: KnowledgeBase, after: int) -> AsyncIte
     is_stopping, idle = getattr(request.app.state, "is_stopping", lambda: False), 0
     while not is_stopping():
         page = await run_in_threadpool(base.events, after, limit=500)
+        # Asked after the read, so that nothing written after a revocation is sent.
+        if not await run_in_threadpool(request.state.is_admitted):
+            return
         for event in page["items"]:
             after = event["seq"]
             yield f"id: {after}\ndata: {to_json(event)}\n\n"

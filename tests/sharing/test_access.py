@@ -183,3 +183,16 @@ def test_a_query_past_the_time_limit_is_stopped(example):
     with serving("--query-timeout", "1e-9") as client:
         answer = client.get("/v1/query", params={"q": "decisions | depends_on+"})
     assert (answer.status_code, answer.json()["code"]) == (503, "time-limit")
+
+
+@pytest.mark.parametrize("had_token", [True, False])
+def test_an_event_stream_ends_with_its_right_to_read(base, client, had_token):
+    base.add(DOCUMENT)
+    secret = base.create_token("bot")["token"] if had_token else None
+    headers = {"Authorization": f"Bearer {secret}"}
+    with client.stream("GET", "/v1/events?follow=true", headers=headers) as stream:
+        lines = filter(None, stream.iter_lines())
+        assert next(lines) == ": waiting"
+        (base.revoke_token if had_token else base.create_token)("bot")
+        hold(base)
+        assert next(lines, None) is None
