@@ -1,7 +1,7 @@
-"""The process that runs one SPARQL query. rdflib cannot be interrupted, but a process can be ended.
+"""The process that runs SPARQL queries. rdflib cannot be interrupted, but a process can be ended.
 
-It reads lines of JSON: the request, then a description per subject. It prints the result, or an
-error in its JSON form.
+It answers each line of JSON with one: a result, or an error in its JSON form. `query` prepares a
+query and `run` runs it. After `load` come the descriptions of changed subjects, then an empty line.
 """
 
 import faulthandler
@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 import rdflib
@@ -31,21 +32,30 @@ _REFUSED = {"DatasetClause": "FROM", "ServiceGraphPattern": "SERVICE"}
 
 
 def main() -> None:
-    request = json.loads(sys.stdin.buffer.readline())
-    _confine(request["seconds"])
-    try:
-        query = prepare(request["query"])
-        result = _evaluate(query, _load(map(json.loads, sys.stdin.buffer)))
-    except InputError as error:
-        result = error.to_json()
-    except MemoryError:
-        result = _too_much(f"{MEMORY_BYTES // MB:,} MB of memory").to_json()
-    sys.stdout.write(json.dumps(result))
+    _confine()
+    graph, query = rdflib.Graph("SimpleMemory", bind_namespaces="none"), None
+    for request in map(json.loads, sys.stdin.buffer):
+        result = {}
+        # The parent ends this process on time. This is for when the parent is gone.
+        if "seconds" in request:
+            faulthandler.dump_traceback_later(request["seconds"] + 5, exit=True)
+        try:
+            if "query" in request:
+                query = prepare(request["query"])
+            elif "load" in request:
+                _load(graph, map(json.loads, takewhile(bytes.strip, sys.stdin.buffer)))
+            else:
+                result = _evaluate(query, graph)
+        except InputError as error:
+            result = error.to_json()
+        except MemoryError:
+            print(json.dumps(_too_much(f"{MEMORY_BYTES // MB:,} MB of memory").to_json()))
+            return
+        faulthandler.cancel_dump_traceback_later()
+        print(json.dumps(result), flush=True)
 
 
-def _confine(seconds: float) -> None:
-    # The parent ends this process on time. This is for when the parent is gone.
-    faulthandler.dump_traceback_later(seconds + 5, exit=True)
+def _confine() -> None:
     rdflib.plugins.sparql.SPARQL_LOAD_GRAPHS = False
     with suppress(ImportError, ValueError, OSError):  # not every system has this limit
         import resource
@@ -121,7 +131,7 @@ def _unparsed(text: str, error: ParseBaseException) -> InputError:
     return InputError("bad-sparql", message, "Give one SELECT, ASK, CONSTRUCT or DESCRIBE query.")
 
 
-def _load(descriptions: Iterable[Any]) -> rdflib.Graph:
+def _load(graph: rdflib.Graph, descriptions: Iterable[Any]) -> None:
     @cache
     def node(text: str, datatype: str) -> Any:
         if datatype == IRI:
@@ -129,12 +139,11 @@ def _load(descriptions: Iterable[Any]) -> rdflib.Graph:
         datatype_iri = None if datatype == STRING else expand(datatype)
         return rdflib.Literal(text, datatype=datatype_iri, normalize=False)
 
-    graph = rdflib.Graph("SimpleMemory", bind_namespaces="none")
     for subject, properties in descriptions:
+        graph.remove((node(subject, IRI), None, None))
         for predicate, terms in properties.items():
             for term in terms:
                 graph.add((node(subject, IRI), node(expand(predicate), IRI), node(*term)))
-    return graph
 
 
 def _evaluate(query: Any, graph: rdflib.Graph) -> dict[str, Any]:
