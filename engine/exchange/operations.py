@@ -12,7 +12,6 @@ from ..paging import Window
 if TYPE_CHECKING:
     import networkx
 
-    from ...ontology.documents import Document
     from .results import Stats
 
 SPARQL_SECONDS = 30.0
@@ -38,14 +37,11 @@ class ExchangeOperations:
         """
         from .sparql import run_query
 
-        return run_query(arguments.text(text, "The query"), self._documents, timeout)
+        return run_query(self._context, arguments.text(text, "The query"), timeout)
 
     def to_networkx(self) -> networkx.MultiDiGraph:
         """A copy of the graph. Nodes are ids and carry their fields; an edge's key is its link."""
         from ...formats.network import to_networkx
 
-        return to_networkx(self._documents())
-
-    def _documents(self) -> list[Document]:
         with self._context.reading() as graph:
-            return [document for _, document in in_order(graph, documented(graph))]
+            return to_networkx([document for _, document in in_order(graph, documented(graph))])

@@ -1,3 +1,4 @@
+import gc
 import io
 import socket
 import subprocess
@@ -8,7 +9,7 @@ import pytest
 import rdflib
 from rdflib.query import Result
 
-from decisis.engine import DecisisError, InputError
+from decisis.engine import DecisisError, InputError, KnowledgeBase
 from decisis.engine.exchange import sparql
 from decisis.formats.rdf.answers import write_answer
 from decisis.formats.rdf.evaluating import prepare
@@ -122,7 +123,8 @@ def test_a_broken_query_is_explained(text, says):
         prepare(text)
 
 
-def test_the_time_limit_kills_the_process_and_frees_its_slot(small, monkeypatch):
+@pytest.fixture
+def started(monkeypatch):
     started = []
 
     class Watched(subprocess.Popen):
@@ -131,6 +133,38 @@ def test_the_time_limit_kills_the_process_and_frees_its_slot(small, monkeypatch)
             started.append(self)
 
     monkeypatch.setattr(subprocess, "Popen", Watched)
+    return started
+
+
+def test_a_server_keeps_its_process_and_brings_it_up_to_date(small, open_base, started):
+    def titles(base):
+        rows = base.sparql("SELECT ?t { ?x d:title ?t } ORDER BY ?t")["results"]["bindings"]
+        return [row["t"]["value"] for row in rows]
+
+    server = open_base(resident=True)
+    assert titles(server) == [TITLE]
+    small.add({"decisions": [rule("a", title="Changed"), rule("b", title="New")]})
+    assert titles(server) == ["Changed", "New"]
+    with pytest.raises(InputError):
+        server.sparql("ASK {")
+    small.remove("a")
+    assert (titles(server), titles(server.as_of(1)), titles(server)) == (["New"], [TITLE], ["New"])
+    assert len(started) == 1
+    with pytest.raises(DecisisError, match="stopped at the time limit"):
+        server.sparql(ENDLESS, timeout=0.2)
+    assert titles(server) == ["New"]
+    assert [process.poll() for process in started] == [-9, None]
+
+
+def test_a_process_ends_with_the_graph_that_it_serves(small, started):
+    files = KnowledgeBase.from_files(write("all.yaml", small.export()))
+    assert files.sparql("ASK { ?x d:title ?t }")["boolean"]
+    del files
+    gc.collect()
+    assert [process.returncode for process in started] == [-9]
+
+
+def test_the_time_limit_kills_the_process_and_frees_its_slot(small, started, monkeypatch):
     monkeypatch.setattr(sparql, "_slots", slots := threading.BoundedSemaphore(1))
     with pytest.raises(DecisisError, match="stopped at the time limit"):
         small.sparql(ENDLESS, timeout=1.5)
