@@ -112,7 +112,7 @@ def _state(context: Context, tree: Tree | None) -> Iterator[_State]:
         with context.reading() as graph:
             yield _State(graph, [])
     else:
-        mirror = Mirror(context, tree, paths, Options())
+        mirror = Mirror(context, tree, paths, Options(reports_malformed=True))
         if not isinstance(tree, Revision):
             mirror.require_sound()
         with context.reading(or_empty=True) as graph:

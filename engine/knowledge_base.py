@@ -84,8 +84,12 @@ class KnowledgeBase(
         root: StrPath | None = None,
         clock: Callable[[], datetime] | None = None,
         progress: Progress | None = None,
+        report_malformed: bool = False,
     ) -> Self:
-        """Reads files and folders, by default those in decisis.toml, and writes nothing."""
+        """Reads files and folders, by default those in decisis.toml, and writes nothing.
+
+        With `report_malformed`, a malformed file of a map is no error, but a finding of `check`.
+        """
         from .sources.view import view_files
 
         if root is None:
@@ -95,7 +99,7 @@ class KnowledgeBase(
         base = cls(os.devnull, root=root, clock=clock, progress=progress)
         context = base._context
         chosen = arguments.paths_or_configured(paths, context.project)
-        options = _options(collection, assume_status)
+        options = _options(collection, assume_status)._replace(reports_malformed=report_malformed)
         context.source = view_files(chosen, context.project, options, context.progress)
         return base
 

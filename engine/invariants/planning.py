@@ -12,6 +12,9 @@ def blockers_acyclic(scope: Scope) -> Iterator[Violation]:
     return cycles(scope, "blocked_by")
 
 
+well_formed = noted_by_reader(
+    "map-well-formed", "error", "A map's page, tickets and locks can be read."
+)
 number_unique = noted_by_reader(
     "map-number-unique", "error", "No two tickets of a map share a number."
 )

@@ -83,6 +83,10 @@ class Loader:
         collections = self._name_collections(found, paths)
         jobs = [(_placed(s, r, collections), r) for s, r, _ in found if isinstance(r, Reader)]
         outcomes = self._read_all(jobs, loaded)
+        if self._options.reports_malformed and any(reader.home for _, reader in jobs):
+            from .malformed import stand_ins
+
+            outcomes |= stand_ins(Files(self.tree, self.base), jobs, outcomes, self._is_wanted)
         skips, fruitful = [], set[Path | None]()
         for source, reader, group in found:
             outcome = reader if isinstance(reader, Skip) else outcomes[source.path]
@@ -135,8 +139,11 @@ class Loader:
                 return document
 
         files, now = Files(self.tree, self.base), datetime.now(UTC)
-        links = PlanningLinks(files, now, lambda file: not is_excluded(file, self._project))
+        links = PlanningLinks(files, now, self._is_wanted, self._options.reports_malformed)
         return [linked(document) if is_planning(document) else document for document in documents]
+
+    def _is_wanted(self, file: Path) -> bool:
+        return not is_excluded(file, self._project)
 
     def _was_imported(self, source: Source) -> bool:
         """A typo must not make an imported file look unrelated, and so remove what it stated."""
