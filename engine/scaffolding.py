@@ -60,7 +60,7 @@ def init(context: Context, dry_run: bool) -> Any:
     text += _GUIDANCE
     name = relative(file, Path.cwd())
     notes = [
-        f"This stops `check` until it is mended or excluded: {error.message}"
+        f"This fails `check` until it is mended or excluded: {error.message}"
         for error in loaded.errors
     ]
     if not dry_run:

@@ -16,6 +16,8 @@ class Options(NamedTuple):
 
     collection: str | None = None
     assume_status: str | None = None
+    reports_malformed: bool = False
+    """Whether a map's malformed files become findings, and stop nothing."""
 
 
 class Named(NamedTuple):

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ...formats.planning import signs
@@ -17,37 +18,61 @@ from .places import Files
 
 CLAIMS_FOLDER = "claims"
 _LOCK_NAME = re.compile(r"([0-9]{1,9})\.lock")
+Errors = dict[Path, InputError]
 
 
 def read_chart(
     files: Files, folder: Path, now: datetime, wanted: Callable[[Path], bool] = lambda file: True
 ) -> Chart:
     """Raises one InputError for all that is malformed."""
-    page_file = folder / signs.MAP_FILE
-    page = read_page(files.text(page_file), files.name(page_file))
-    errors = list(_unnumbered(files, folder, wanted))
+    chart, errors = _read(files, folder, now, wanted)
+    if chart is None:
+        raise combine(list(errors.values()))
+    return chart
+
+
+def malformed(files: Files, folder: Path, wanted: Callable[[Path], bool]) -> Errors:
+    return _read(files, folder, datetime.now(UTC), wanted)[1]
+
+
+def _read(
+    files: Files, folder: Path, now: datetime, wanted: Callable[[Path], bool]
+) -> tuple[Chart | None, Errors]:
+    errors: Errors = {}
+
+    @contextmanager
+    def reading(file: Path) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            errors[file] = error
+
+    page = None
+    with reading(file := folder / signs.MAP_FILE):
+        page = read_page(files.text(file), files.name(file))
+    for file in filter(wanted, _unnumbered(files, folder)):
+        with reading(file):
+            # Passing over such a ticket could make a map look complete.
+            if signs.has_ticket_type(files.text(file)):
+                hint = "Start its name with the next free number, as in 07-its-title.md."
+                raise error_at(files.name(file), 1, "bad-ticket", "the ticket has no number.", hint)
     claims: dict[int, Claim] = {}
     for number, file in lock_files(files, folder):
-        try:
+        with reading(file):
             if number in claims:
                 message, hint = f"is a second lock on ticket {number}.", "Keep one of the two."
                 raise error_at(files.name(file), 1, "bad-lock", message, hint)
             claims[number] = read_lock(files.text(file), files.name(file))
-        except InputError as error:
-            errors.append(error)
     tickets, notes = [], []
     for number, file in numbered_files(files, folder):
-        try:
+        with reading(file):
             if wanted(file) and signs.may_be_ticket(text := files.text(file)):
                 ticket = read_ticket(text, files.name(file), number, relative(file, folder))
                 tickets.append(replace(ticket, claim=claims.get(number)))
             else:
                 notes.append(f"{files.name(file)} has no ticket header, so it is not on the map.")
-        except InputError as error:
-            errors.append(error)
-    if errors:
-        raise combine(errors)
-    return Chart(page, sorted(tickets, key=lambda ticket: ticket.number), now, notes)
+    tickets.sort(key=lambda ticket: ticket.number)
+    return Chart(page, tickets, now, notes) if page and not errors else None, errors
 
 
 def numbered_files(files: Files, folder: Path) -> Iterator[tuple[int, Path]]:
@@ -59,14 +84,12 @@ def lock_files(files: Files, folder: Path) -> Iterator[tuple[int, Path]]:
     return _numbered(files, folder / CLAIMS_FOLDER, _LOCK_NAME)
 
 
-def _unnumbered(files: Files, folder: Path, wanted: Callable[[Path], bool]) -> Iterator[InputError]:
-    """Passing over such a ticket could make a map look complete."""
+def _unnumbered(files: Files, folder: Path) -> Iterator[Path]:
     for place in (folder / name for name in signs.TICKET_FOLDERS):
-        for file in (place / name for name in files.names(place) if name.endswith(".md")):
-            is_other = signs.TICKET_NAME.fullmatch(file.name) or "template" in file.name.lower()
-            if not is_other and wanted(file) and signs.has_ticket_type(files.text(file)):
-                hint = "Start its name with the next free number, as in 07-its-title.md."
-                yield error_at(files.name(file), 1, "bad-ticket", "the ticket has no number.", hint)
+        for name in files.names(place):
+            is_other = signs.TICKET_NAME.fullmatch(name) or "template" in name.lower()
+            if name.endswith(".md") and not is_other:
+                yield place / name
 
 
 def _numbered(files: Files, folder: Path, pattern: re.Pattern[str]) -> Iterator[tuple[int, Path]]:

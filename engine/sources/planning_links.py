@@ -5,6 +5,7 @@ read again, and since a user may name one file of many.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from ...formats.planning.dossiers.entities import HAND_OFF, decision_id, dossier
 from ...formats.planning.dossiers.model import Dossier, origin_key
 from ...formats.planning.maps.entities import chart_documents, ticket_id
 from ...ontology.documents import Document, Fields, merge
+from ...ontology.errors import InputError
 from ...ontology.normalise import without_empty
 from .map_folder import read_chart
 from .places import Files, home_of, map_folder_of
@@ -47,13 +49,18 @@ def questions_cited(files: Files, origins: Sequence[str], start: Path) -> Iterat
 
 
 class PlanningLinks:
-    def __init__(self, files: Files, now: datetime, wanted: Callable[[Path], bool]) -> None:
+    def __init__(
+        self, files: Files, now: datetime, wanted: Callable[[Path], bool], reports_malformed: bool
+    ) -> None:
+        def chart(folder: Path) -> dict[str, Document]:
+            with suppress(InputError) if reports_malformed else nullcontext():
+                return chart_documents(read_chart(files, folder, now, wanted), home_of(folder))
+            return {}
+
         self._files = files
         self._shelf = cache(lambda folder: Shelf(files, folder))
         self._shelved = cache(lambda folder: {d.path: d for d in self._shelf(folder).dossiers})
-        self._chart = cache(
-            lambda folder: chart_documents(read_chart(files, folder, now, wanted), home_of(folder))
-        )
+        self._chart = cache(chart)
 
     def linked(self, document: Document) -> Document:
         """Raises InputError if a file that it depends on is malformed."""

@@ -93,11 +93,7 @@ def test_a_malformed_lock_is_kept(cli, text, line):
     write_ticket(1)
     write(LOCK, text)
     before = snapshot()
-    for command in (
-        ("map", "claim", 1, "--session", "a"),
-        ("map", "verify", "--repair"),
-        ("check",),
-    ):
+    for command in (("map", "claim", 1, "--session", "a"), ("map", "verify", "--repair")):
         ran = cli(*command)
         assert (ran.code, f"1.lock:{line}: the lock is malformed" in ran.err) == (2, True)
     assert snapshot() == before

@@ -197,3 +197,26 @@ def test_every_subcommand_has_json_and_examples_that_parse(name):
             group, subcommand, *arguments = shlex.split(example)
             assert (group, subcommand) == (name, command.name)
             command.make_context(subcommand, arguments)
+
+
+@pytest.mark.parametrize("where", ["the root", "a store with its files"])
+def test_check_reports_a_malformed_map_beside_the_other_findings(cli, where):
+    write_map()
+    write_ticket(1)
+    ticket = write_ticket(2, blocked_by="#1")
+    write("risks.yaml", "risks: [{id: risk.t/fraud}]")
+    if where != "the root":
+        assert cli("init").code == cli("import").code == 0
+    lock = write(FOLDER / "claims/1.lock", "session: a\nclaimed-at: soon\n")
+    ticket.write_text(ticket.read_text().replace("Status: OPEN", "Status: SOON"))
+    page = FOLDER / "map.md"
+    page.write_text(page.read_text().replace("## Notes", "## Remarks"))
+    ran = cli("check", "--json")
+    found = {(f["invariant"], *f["origin"].values()) for f in ran.json["findings"]}
+    places = [(str(page), 5), (str(lock), 2), (str(ticket), 5)]
+    assert found == {
+        ("risk-unmitigated", "risks.yaml", 1),
+        *(("map-well-formed", *p) for p in places),
+    }
+    assert ran.code == 1
+    assert cli("import", ".").code == cli("map", "list", "--from", ".").code == 2

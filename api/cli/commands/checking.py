@@ -58,14 +58,15 @@ def check(
 
 def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any) -> Any:
     """What to check, and whether the project's files are laid over it."""
+    files = reading | {"report_malformed": True}
     if paths or db or as_of:
-        return open_base(db, paths, as_of, **reading), False
+        return open_base(db, paths, as_of, **(files if paths else reading)), False
     base = open_base()
     if base.exists() and not any(reading.values()):
         if not base.configured_paths and base.has_imported():
             tell("This checks the store as last imported. `decisis check .` checks the files.")
         return base, bool(base.configured_paths)
-    return open_base(sources=base.configured_paths or [base.root], **reading), False
+    return open_base(sources=base.configured_paths or [base.root], **files), False
 
 
 @command("invariants", "invariants")
