@@ -10,9 +10,9 @@ import pytest
 
 from decisis.connectors.github import GitHub, api_address
 from decisis.engine import InputError, RefusedError, ServiceError
-from support import git, write
+from support import git, ids, write
 from support.github import NOT_FOUND, REPOSITORY, TOKEN
-from support.planning import FOLDER
+from support.planning import FOLDER, research
 from support.stand_in import Reply, stand_in
 
 
@@ -202,3 +202,40 @@ def test_a_github_ticket_goes_on_to_a_bundle_and_a_dossier(chart, base):
     (item,) = base.new_bundle("checkout").add_from_map(issue=1)["decisions"]
     assert (item["question"], item["ticket"]) == ("Which bank?", link)
     assert f"{link}§Question" in Path(base.dossiers().new(ticket=3, issue=1)["path"]).read_text()
+
+
+def test_an_imported_map_is_in_the_graph_and_follows_github(chart, base, cli, github):
+    map_id, ticket = "map.larkspur.shop/issue-1", "question.larkspur.shop.issue-1/issue-{}".format
+    chart.add("Which bank?", type="discussion", interaction="hitl")
+    chart.add("Which format?", type="discussion", interaction="hitl", blocked_by=[2])
+    bundle = base.new_bundle("checkout")
+    bundle.add_from_map(issue=1)
+    base.import_files(".")
+    assert cli("map", "import", "--map", 1, "--dry-run", "--json").json["tx"] is None
+    assert cli("map", "import", "--map", 1).code == 0
+    (imported,) = base.frontiers()["items"]
+    assert (imported["id"], [t["number"] for t in imported["frontier"]]) == (map_id, [2, 3])
+    assert [q["stage"] for q in base.pending_questions()["items"]] == ["bundle"]
+    assert base.show(ticket(4))["blocked_by"] == [ticket(2)]
+    assert chart.import_()["tx"] is None
+
+    base.tag(ticket(2), "team/billing")
+    chart.close(2, "Not ours.", closure="out-of-scope")
+    bundle.answer("The old one.", by="finance")
+    base.dossiers().new(ticket=4, issue=1, research=research())
+    base.import_files(".")
+    chart.import_()
+    shown = base.show(ticket(2))
+    assert (shown["status"], shown["aspects"]) == ("out-of-scope", ["team/billing"])
+    decisions = ids(base.query("decisions where in force"))
+    assert [map_id in ids(base.why(id)) for id in decisions] == [True, True]
+
+    github.links["sub_issues"][1].remove(4)
+    chart.import_()
+    assert base.show(map_id)["includes"] == [ticket(2), ticket(3)]
+    assert not [f for f in base.check()["findings"] if f["invariant"] == "decision-refs-resolve"]
+
+
+def test_a_local_map_is_imported_as_files(base):
+    with pytest.raises(InputError, match="in files"):
+        base.new_map("Billing", "Invoices go out.").import_()

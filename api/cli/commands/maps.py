@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ....engine import KnowledgeBase
-from ..options import command, json_option, open_base, paged, reads, together
+from ..options import command, imports, json_option, open_base, paged, reads, together
 from ..output import answer, write
-from ..planning_options import path, place_options, remote_options
+from ..planning_options import issue_option, path, place_options, remote_options
+from ..views import changes
 from ..views import maps as views
 
 if TYPE_CHECKING:
@@ -194,6 +195,19 @@ def graph(chart: "DecisionMap", format: str) -> None:
     """Draw the tickets, their blockers and the fog."""
     result = {"format": format, "diagram": chart.diagram(format)}
     answer(result, lambda _: write(result["diagram"]))
+
+
+@command("import", "map import --map 42")
+@issue_option
+@remote_options
+@_degraded
+@imports
+def import_(base: KnowledgeBase, message: str | None, dry_run: bool, **place: Any) -> None:
+    """Copy a map from GitHub into the store.
+
+    Run it after `decisis import`, and it links the bundles and dossiers that came from its tickets.
+    """
+    answer(base.map(**place).import_(message=message, dry_run=dry_run), changes.written)
 
 
 @command("list", "map list", "map list --from .")

@@ -17,6 +17,7 @@ from ....ontology.errors import InputError, RefusedError, quote
 from ....ontology.findings import Finding
 from ... import arguments
 from ...context import Context
+from ...results import Written
 from .. import given
 from . import rules
 from .reports import describe, overview
@@ -187,6 +188,16 @@ class DecisionMap:
         draw = DIAGRAMS[given.word(format, list(DIAGRAMS), "The format")]
         with self._opened() as chart:
             return draw(chart)
+
+    def import_(self, *, message: str | None = None, dry_run: bool = False) -> Written:
+        """Copies a map on GitHub into the store, in the place of its last copy."""
+        from .importing import import_chart
+
+        if self._tracker.backend == "local":
+            message = "This map is in files, which own what they state."
+            raise InputError("usage", message, "Use `decisis import` on its folder.")
+        with self._opened() as chart:
+            return import_chart(self._context, chart, message, dry_run)
 
     @contextmanager
     def _opened(self) -> Iterator[Chart]:
