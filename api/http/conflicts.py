@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
@@ -20,6 +22,7 @@ Count = Annotated[int, Query(ge=0)]
 
 _STREAM = "text/event-stream"
 _POLL_SECONDS = 0.25
+_LONGEST_WAIT = 300
 # Proxies close a stream that stays silent.
 _POLLS_PER_HEARTBEAT = 60
 
@@ -52,9 +55,20 @@ class Reply(Body):
     response_model=results.Recorded,
     responses={200: {"model": results.Recorded, "description": "A dry run, or a repeat."}},
 )
-def record(base: Present, options: Writing, body: ReasonedEntry) -> Response:
+async def record(
+    base: Present,
+    options: Writing,
+    body: ReasonedEntry,
+    wait: Annotated[
+        int, Query(ge=0, le=_LONGEST_WAIT, description="While it is held, wait so many seconds.")
+    ] = 0,
+) -> Response:
     """Records a decision. `held` says whether a blocking conflict keeps it proposed."""
-    result = base.record(**body.model_dump(), **options)
+    waiting: dict[str, Any] = {"wait": True, "timeout": wait} if wait else {}
+    call = partial(base.record, **body.model_dump(), **options, **waiting)
+    # A wait must not take a thread from the pool that the reply to it needs.
+    limiter = CapacityLimiter(1) if wait else None
+    result = await to_thread.run_sync(call, abandon_on_cancel=bool(wait), limiter=limiter)
     return reply(result, 201 if result["tx"] else 200)
 
 

@@ -1,6 +1,7 @@
 """Working off the semantic checks that conflicts are waiting for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pyroaring import BitMap
@@ -9,6 +10,7 @@ from ...formats.plain import one_line
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import ServiceError
 from ...queries.graph import document_of, documents_by_id, union, with_status
+from ..access.caller import Caller
 from ..context import Context
 from ..paging import Window
 from ..writes.draft import Draft
@@ -61,7 +63,8 @@ def judge_one(context: Context, judge: Judge, id: str) -> str | None:
         if draft.get(id) == conflict:
             transitions.amend(draft, conflict, changes)
 
-    write(context, Write("judge", store))
+    # One request makes many of these writes, so its key and its etag are not for any one of them.
+    write(replace(context, caller=Caller(context.caller.role)), Write("judge", store))
     return changes.get("judgement_error")
 
 

@@ -8,6 +8,7 @@ from ...connectors.slack import LONGEST_POST, Message, Slack, SlackError, Thread
 from ...formats.plain import counted, one_line
 from ...ontology.errors import InputError, RefusedError
 from ...queries.graph import document_of
+from ..access.caller import Caller
 from ..context import Context
 from . import lookup, replies, reports
 from .leases import Lease
@@ -123,7 +124,8 @@ class _Conversation:
         if message.user not in self._slack.approvers:
             is_meant = text.lower().startswith(replies.ACTIONS)
             return [f"{message.user} is no approver, so nothing changed."] * is_meant
-        context = replace(self._context, actor=message.user)
+        # An approver replies in their own right, whoever is waiting for it.
+        context = replace(self._context, actor=message.user, caller=Caller())
         try:
             result = replies.reply(context, text, message.user, f"In Slack: {text}", about=self._id)
         except (InputError, RefusedError) as error:

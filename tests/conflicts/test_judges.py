@@ -179,3 +179,11 @@ def test_the_documented_precision_and_recall(method):
     documented = [float(cell.split()[0]) for cell in row.split("|")[2:4]]
     # A quantised model's last digits depend on the processor, which may move one pair.
     assert [hits / sum(flags), hits / sum(truths)] == pytest.approx(documented, abs=0.06)
+
+
+def test_a_request_with_an_idempotency_key_judges_every_conflict(base):
+    hold(base)
+    record(base, "Use Redis")
+    keyed = base.acting_as(None, idempotency=("key", "request"))
+    result, _ = judged(keyed, *[completion(verdict(0))] * 3)
+    assert ["semantic" in kinds(conflict) for conflict in result["items"]] == [True] * 3

@@ -8,7 +8,7 @@ from decisis.connectors.slack import Slack, SlackError
 from decisis.engine import InputError
 from decisis.engine.conflicts import threads
 from support import DECISIS, serving
-from support.gate import choice, eventually, hold, record, record_line, status, transitions
+from support.gate import choice, entry, eventually, hold, record, record_line, status, transitions
 from support.slack import RATE_LIMITED, refusal, slack_stand_in
 from support.stand_in import Reply
 
@@ -178,3 +178,25 @@ def test_the_turn_of_a_killed_process_runs_out(base, slack, tend, clock):
     clock.advance(seconds=31)
     tend()
     assert len(slack.threads) == 1
+
+
+def test_an_authors_wait_over_http_ends_with_an_approvers_reply(base, slack):
+    record(base, "Use PostgreSQL")
+    token = base.create_token("pipeline", "author")["token"]
+    headers = {"Authorization": f"Bearer {token}", "Idempotency-Key": "once"}
+    body = entry("Use MongoDB", rationale="It fits.")
+    with serving() as client, ThreadPoolExecutor() as pool:
+        waiting = pool.submit(client.post, "/v1/record?wait=50", json=body, headers=headers)
+        eventually(lambda: slack.posts)
+        slack.say(f"proceed {base.conflicts()['items'][0]['conflict_id']}")
+        answer = waiting.result().json()
+    assert (answer["status"], answer["held"]) == ("active", False)
+
+
+def test_an_approver_is_heard_whoever_waits(base, slack):
+    _, new, conflict = hold(base)
+    waiter = base.acting_as("pipeline", role="author")._context
+    threads.tend(waiter, Slack.configured())
+    slack.say(f"proceed {conflict}")
+    threads.tend(waiter, Slack.configured())
+    assert status(base, new) == "active"

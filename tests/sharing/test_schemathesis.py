@@ -14,7 +14,7 @@ def test_no_route_breaks_or_breaks_its_schema(example):
     # Real names among the made-up ones, so that routes get past "unknown id".
     Path("schemathesis.toml").write_text(
         '[dictionaries.ids]\nvalues = ["refund-route", "gdpr", "3", "use-mongodb"]\n'
-        '[parameters]\n"path.id" = {dictionary = "ids", probability = 0.7}\n'
+        '[parameters]\n"path.id" = {dictionary = "ids", probability = 0.7}\n"query.wait" = 0\n'
     )
     with serving() as server:
         command = [
