@@ -46,6 +46,10 @@ def init(context: Context, dry_run: bool) -> Any:
     loaded = Loader(Disk(), context.project, root, Options(), context.progress).load([root])
     files = (file for file in loaded.files.items() if not any(map(is_record_file, file[1])))
     paths = list(dict.fromkeys(_watched(path, stated) for path, stated in files))
+    # Left out, a file that is malformed today would never be checked.
+    broken = (p for e in loaded.errors for p in loaded.learned if e.message.startswith(f"{p}:"))
+    unwatched = [path for path in broken if not is_under(path, [*paths, *loaded.collections])]
+    paths += dict.fromkeys(_usual_folder(path) or path for path in unwatched)
     collections = [
         {"path": folder, "name": named.name, "records": len(_records_in(folder, loaded))}
         for folder, named in sorted(loaded.collections.items())
@@ -100,8 +104,11 @@ def _watched(path: str, stated: list[Any]) -> str:
     """Maps and bundles gain files, so their folder is named."""
     if not any(map(is_planning, stated)):
         return path
-    usual = (folder for folder in (MAPS_FOLDER, BUNDLES_FOLDER) if path.startswith(f"{folder}/"))
-    return next(usual, map_folder_of(Path(path)).as_posix())
+    return _usual_folder(path) or map_folder_of(Path(path)).as_posix()
+
+
+def _usual_folder(path: str) -> str | None:
+    return next((top for top in (MAPS_FOLDER, BUNDLES_FOLDER) if is_under(path, [top])), None)
 
 
 def _records_in(folder: str, loaded: Loaded) -> list[Any]:

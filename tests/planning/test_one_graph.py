@@ -220,3 +220,12 @@ def test_check_reports_a_malformed_map_beside_the_other_findings(cli, where):
     }
     assert ran.code == 1
     assert cli("import", ".").code == cli("map", "list", "--from", ".").code == 2
+
+
+def test_init_watches_a_file_that_is_malformed_today(cli):
+    write(FOLDER / "map.md", "# Decision Map — Billing\n\n## Destination\n\nSomewhere.\n")
+    write("rules/refunds.yaml", "decisions: [{id: decision.t/a, outcoms: []}]")
+    write("risks.yaml", "risks: [{id: risk.t/fraud}]")
+    paths = cli("init", "--json").json["paths"]
+    assert sorted(paths) == [".docs/decision-maps", "risks.yaml", "rules/refunds.yaml"]
+    assert "rules/refunds.yaml:1" in cli("check").err
