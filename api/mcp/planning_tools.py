@@ -17,7 +17,7 @@ Session = Annotated[str, Field(description="A name for your session, the same in
 
 def _inside(base: KnowledgeBase, name: str) -> Path:
     path = (base.root / name.replace("\0", "")).resolve()
-    if not path.is_relative_to(base.root):
+    if not path.is_relative_to(base.root.resolve()):
         message = f"{quote(name)} lies outside the project."
         raise InputError("bad-value", message, "Give a path from the project's root.")
     return path
@@ -36,17 +36,27 @@ def map_add(
     type: Literal["discussion", "research", "prototype", "unblock"],
     interaction: Literal["hitl", "afk"],
     blocked_by: list[int] | None = None,
+    from_fog: Annotated[str | None, Field(description="The patch of fog that it replaces.")] = None,
 ) -> dict[str, Any]:
     """Add a sharp question to a map. `hitl` needs a person's judgment; `afk` does not."""
+    ticket: dict[str, Any] = {"question": question, "type": type, "interaction": interaction}
     chart = base.map(_inside(base, map))
-    return chart.add(
-        title, question=question, type=type, interaction=interaction, blocked_by=blocked_by or ()
-    )
+    return chart.add(title, **ticket, blocked_by=blocked_by or (), from_fog=from_fog)
+
+
+def map_fog(base: KnowledgeBase, map: Folder, patches: list[str]) -> dict[str, Any]:
+    """Note on a map what is unclear but cannot be put as a question yet."""
+    return base.map(_inside(base, map)).add_fog(*patches)
 
 
 def map_claim(base: KnowledgeBase, map: Folder, ticket: int, session: Session) -> dict[str, Any]:
     """Claim a ticket before working on it. If another session holds it, pick another."""
     return base.map(_inside(base, map)).claim(ticket, session)
+
+
+def map_release(base: KnowledgeBase, map: Folder, ticket: int, session: Session) -> dict[str, Any]:
+    """Give up your claim on a ticket that you cannot finish, so that another session can."""
+    return base.map(_inside(base, map)).release(ticket, session)
 
 
 def map_close(
@@ -89,4 +99,13 @@ def dossier_lint(base: KnowledgeBase, path: str = "decisions") -> dict[str, Any]
 
 
 READS = (map_frontier, dossier_lint)
-WRITES = (map_add, map_claim, map_close, bundle_add, bundle_packet, dossier_new)
+WRITES = (
+    map_add,
+    map_fog,
+    map_claim,
+    map_release,
+    map_close,
+    bundle_add,
+    bundle_packet,
+    dossier_new,
+)

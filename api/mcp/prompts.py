@@ -48,8 +48,9 @@ def work_map(map: str, session: str) -> str:
    stop. A `hitl` ticket is for a person.
 2. Call `map_claim` on the `afk` ticket that unblocks most. If you lose it, take the next.
 3. Find the answer. Read, measure or try things as far as the question needs; build no feature.
-4. Call `map_close` with the answer and its evidence.
-5. Call `map_add` for each new question that you can put in one sentence. Leave the rest as fog.
+4. Call `map_close` with the answer and its evidence. If you found none, call `map_release`.
+5. Call `map_add` for each new question that you can put in one sentence, with `from_fog` if it
+   was fog until now. Give what is still vague to `map_fog`.
 6. Report the ticket, its answer and the new frontier, and stop.
 """ + _given(map=map, session=session)
 

@@ -1,6 +1,7 @@
 """The MCP server, on stdio or inside the HTTP application."""
 
 from collections.abc import Sequence
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -40,9 +41,12 @@ def _server(
 
 def run_on_stdio(base: KnowledgeBase, writes: bool, allow_code: Sequence[str]) -> None:
     current = base.following_edits() or (lambda: base)
+    # As on the command line, reads go to the project's files while there is no store.
+    files = cache(lambda: KnowledgeBase.from_files(root=base.root).following_edits() or current)
 
-    def open_base(request: None) -> KnowledgeBase:
-        return current().acting_as(None, role=_HIGHEST_ROLE if writes else "reader")
+    def open_base(request: None, is_write: bool) -> KnowledgeBase:
+        source = current if is_write or base.exists() or not base.configured_paths else files()
+        return source().acting_as(None, role=_HIGHEST_ROLE if writes else "reader")
 
     _server(open_base, (graph_tools, planning_tools), writes, allow_code).run()
 
@@ -51,7 +55,7 @@ def mount(app: FastAPI, writes: bool) -> None:
     """Serves /mcp. Hosts, origins and tokens have been checked by then."""
     state = app.state
 
-    def open_base(request: Any) -> KnowledgeBase:
+    def open_base(request: Any, is_write: bool) -> KnowledgeBase:
         visitor = request.state.visitor
         role = _HIGHEST_ROLE if writes and visitor.role != "reader" else "reader"
         base = state.current() if state.current else state.base

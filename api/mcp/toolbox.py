@@ -13,15 +13,15 @@ from mcp.types import ToolAnnotations
 from ...engine import DecisisError, KnowledgeBase
 
 Tool = Callable[..., Any]
-Opener = Callable[[Any], KnowledgeBase]
-"""Gives the knowledge base for the HTTP request behind a call, or for None on stdio."""
+Opener = Callable[[Any, bool], KnowledgeBase]
+"""Gives the knowledge base for a call's HTTP request, None on stdio, and whether it writes."""
 
 
 def add_tool(server: MCPServer, function: Tool, open_base: Opener, writes: bool) -> None:
     @functools.wraps(function)
     def tool(context: Context, **arguments: Any) -> Any:
         try:
-            return function(open_base(context.request_context.request), **arguments)
+            return function(open_base(context.request_context.request, writes), **arguments)
         except DecisisError as error:
             # Any other exception would reach the agent without its message.
             raise ToolError(f"{error.code}: {error.message} {error.hint}") from None

@@ -159,7 +159,7 @@ def test_an_agent_fills_a_bundle_and_starts_a_dossier(base):
         ("dossier_lint", {}),
     )
     assert asked["packet"]["questions"][0]["question"] == "Which currency?"
-    assert "ledger" in started["id"]
+    assert started["path"] == "decisions/D-001-ledger/DECISION.md"
     assert linted["findings"]
 
 
@@ -187,3 +187,34 @@ def test_over_http_it_goes_by_the_token_and_names_no_paths(base, flags):
     assert not [name for name in tools if name.startswith(("map_", "bundle_", "dossier_"))]
     assert isinstance(recorded, dict) == bool(flags)
     assert [change["actor"] for change in base.history()["items"]] == ["the reviewer"] * len(flags)
+
+
+def test_an_agent_graduates_fog_and_gives_a_ticket_back(base):
+    base.new_map("Billing", "Invoices go out.", local="plan")
+    ticket = {
+        "title": "Who files VAT?",
+        "question": "Who?",
+        "type": "research",
+        "interaction": "afk",
+    }
+    mine = {"map": "plan", "session": "s", "ticket": 1}
+    *_, claimed, released = talk(
+        on_stdio("--allow-writes"),
+        ("map_fog", {"map": "plan", "patches": ["Tax abroad", "Dunning"]}),
+        ("map_add", ticket | {"map": "plan", "from_fog": "tax"}),
+        ("map_claim", mine),
+        ("map_release", mine),
+    )
+    assert (claimed["state"], released["state"], released["fog"]) == (
+        "WAITING",
+        "ACTIVE",
+        ["Dunning"],
+    )
+
+
+def test_an_agent_that_may_write_reads_the_files_while_there_is_no_store():
+    write("decisis.toml", 'paths = ["risks.yaml"]')
+    write("risks.yaml", "risks: [{id: risk.t/fraud}]")
+    calls = [("search", {}), ("record", entry("Use tea", rationale="r"))]
+    _, found, recorded = talk(on_stdio("--allow-writes"), *calls)
+    assert (ids(found), recorded["status"]) == (["risk.t/fraud"], "active")

@@ -87,6 +87,6 @@ def mcp(allow_writes: bool, allow_code: tuple[str, ...], **source: Any) -> None:
         raise InputError("missing-extra", "The MCP library is not installed.", hint)
     from ...mcp.server import run_on_stdio
 
-    base = open_base(resident=True, or_configured=not allow_writes, **source)
+    base = open_base(resident=True, or_configured=not allow_writes, remind=True, **source)
     end_progress()
     run_on_stdio(base, allow_writes, allow_code)
