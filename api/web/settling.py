@@ -30,7 +30,15 @@ def inbox(
             row["id"] for row in base.query("conflicts where id in $ids | select id", ids)["items"]
         }
         unstored = [conflict for conflict in found if conflict["id"] not in known]
-    return page(request, "inbox.html", status=status, stored=stored, unstored=unstored)
+    can_store = request.app.state.current is None and request.state.visitor.role != "reader"
+    values = {"status": status, "stored": stored, "unstored": unstored, "can_store": can_store}
+    return page(request, "inbox.html", **values)
+
+
+@router.post("/conflicts")
+def store_proved(base: Present, form: Form) -> Response:
+    base.scan_conflicts(similar=0, save=True)
+    return RedirectResponse("/conflicts", 303)
 
 
 @router.get("/conflicts/{id:path}")

@@ -196,3 +196,17 @@ def test_an_event_stream_ends_with_its_right_to_read(base, client, had_token):
         (base.revoke_token if had_token else base.create_token)("bot")
         hold(base)
         assert next(lines, None) is None
+
+
+def test_a_proved_contradiction_is_stored_from_the_inbox_by_whoever_may_write(
+    example, bearer, client
+):
+    assert "Store them" not in client.get("/conflicts", headers=bearer["reader"]).text
+    inbox = client.get("/conflicts", headers=bearer["author"])
+    form = {"csrf": csrf_of(inbox)}
+    assert "Store them" in inbox.text
+    assert client.post("/conflicts", data=form, headers=bearer["reader"]).status_code == 403
+    assert client.post("/conflicts", data=form, headers=bearer["author"]).status_code == 303
+    assert [conflict["evidence"][0]["kind"] for conflict in example.conflicts()["items"]] == [
+        "logic"
+    ]
