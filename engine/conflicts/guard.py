@@ -5,7 +5,9 @@ from pyroaring import BitMap
 from ...formats.plain import one_line
 from ...ontology.documents import Document
 from ...ontology.errors import RefusedError
-from ...queries.graph import edges, of_type, targets, union
+from ...ontology.facts import ASPECT
+from ...ontology.keywords import as_name
+from ...queries.graph import edges, of_type, targets, union, with_status
 from ...queries.memory import Overlay
 from ..writes.draft import Draft
 from ..writes.lifecycle import TOOK_EFFECT
@@ -158,7 +160,12 @@ def _refuse_copies(draft: Draft) -> None:
     if not active:
         return
     view = draft.view()
-    holding = lookup.held(view)
+    # A copy has the same domain, which keeps this from looking at every open conflict.
+    domains = {content(new).get("domain") for new in active}
+    near = with_status(view, "decision", "proposed")
+    if None not in domains:
+        near = near & union(view.postings(ASPECT, f"domain/{as_name(d)}") for d in domains if d)
+    holding = lookup.held(view, list(view.ids(near).values()))
     draft.fetch(holding)
     waiting = {fingerprint(content(held)): id for id in holding if (held := draft.get(id))}
     for new in active if waiting else ():
