@@ -236,6 +236,7 @@ def test_an_imported_map_is_in_the_graph_and_follows_github(chart, base, cli, gi
     assert not [f for f in base.check()["findings"] if f["invariant"] == "decision-refs-resolve"]
 
 
-def test_a_local_map_is_imported_as_files(base):
+def test_a_local_map_is_imported_as_files(base, cli):
+    assert "Give --map N" in cli("map", "import").err
     with pytest.raises(InputError, match="in files"):
         base.new_map("Billing", "Invoices go out.").import_()

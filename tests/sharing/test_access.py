@@ -205,6 +205,7 @@ def test_a_proved_contradiction_is_stored_from_the_inbox_by_whoever_may_write(
     inbox = client.get("/conflicts", headers=bearer["author"])
     form = {"csrf": csrf_of(inbox)}
     assert "Store them" in inbox.text
+    assert "</span> decision.payments/refund-route</a>" in inbox.text
     assert client.post("/conflicts", data=form, headers=bearer["reader"]).status_code == 403
     assert client.post("/conflicts", data=form, headers=bearer["author"]).status_code == 303
     assert [conflict["evidence"][0]["kind"] for conflict in example.conflicts()["items"]] == [

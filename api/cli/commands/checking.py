@@ -58,7 +58,7 @@ def check(
 
 def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any) -> Any:
     """What to check, and whether the project's files are laid over it."""
-    files = reading | {"report_malformed": True}
+    files: dict[str, Any] = reading | {"report_malformed": True}
     if paths or db or as_of:
         return open_base(db, paths, as_of, **(files if paths else reading)), False
     base = open_base()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ....engine import KnowledgeBase
+from ....engine import InputError, KnowledgeBase
 from ..options import command, imports, json_option, open_base, paged, reads, together
 from ..output import answer, write
 from ..planning_options import issue_option, path, place_options, remote_options
@@ -207,6 +207,9 @@ def import_(base: KnowledgeBase, message: str | None, dry_run: bool, **place: An
 
     Run it after `decisis import`, and it links the bundles and dossiers that came from its tickets.
     """
+    if place["issue"] is None:
+        hint = "Give --map N. `decisis import` reads a local one."
+        raise InputError("usage", "No map on GitHub is named.", hint)
     answer(base.map(**place).import_(message=message, dry_run=dry_run), changes.written)
 
 
