@@ -4,24 +4,36 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
 from ...ontology import facts
 from ...ontology.documents import Document
+from ...ontology.errors import InputError, did_you_mean, quote
 from ...ontology.keywords import as_name, name_of
-from ...ontology.values import read_date, read_keyword, spelling_key
+from ...ontology.values import read_date, read_keyword, spelling_key, word_key
 from ...ontology.vocabulary import FIELDS, LINKS, TYPES
+from ..entities import describe
 from ..graph import Graph, Nodes, edges, in_order, targets
-from .tree import Literal
 
 FIELD_NAMES = ("id", "type", "origin", *FIELDS, *LINKS)
 _NESTED = ("claims", "extra", "logic", "origin")
+_WORDS = {
+    name: [t.fields[name].kind.words for t in TYPES.values() if name in t.fields] for name in FIELDS
+}
 
 Comparable = str | float
 Column = Mapping[int, Sequence[Comparable]]
+
+
+class Literal(NamedTuple):
+    """A value to compare with."""
+
+    text: str
+    spellings: frozenset[str]
+    """What it equals: `accepted` equals `active`."""
+    number: float | None
 
 
 def field_name(written: str) -> str | None:
@@ -32,6 +44,17 @@ def field_name(written: str) -> str | None:
     if dot:
         return f"{head}.{key}" if head in _NESTED and key else None
     return head if head in FIELD_NAMES else None
+
+
+def known_fields(lists: Sequence[str]) -> list[str]:
+    """The canonical names in lists such as `id,title`."""
+    names = []
+    for written in ",".join(lists).split(","):
+        if not (name := field_name(written)):
+            hint = did_you_mean(spelling_key(written), FIELD_NAMES)
+            raise InputError("unknown-field", f"Unknown field {quote(written)}.", hint)
+        names.append(name)
+    return names
 
 
 def is_indexed(field: str) -> bool:
@@ -56,11 +79,8 @@ def literal(field: str, operator: str, text: str) -> Literal:
         namespace = aspect_namespace(field)
         text = as_name(text.removeprefix(f"{namespace}/")) if namespace else facts.fold(text)
     spellings = {text}
-    for entity_type in TYPES.values():
-        declared = entity_type.fields.get(field)
-        if declared and declared.kind.name == "word":
-            with suppress(ValueError):
-                spellings.add(facts.fold(declared.kind.read(text)))
+    for words in _WORDS.get(field, ()):
+        spellings.add(facts.fold(words.get(word_key(text), text)))
     if field == "number" and number is not None:
         spellings = {f"{number:.0f}" if number.is_integer() else text}
     return Literal(text, frozenset(spellings), number)
@@ -99,6 +119,15 @@ def spellings(graph: Graph, field: str, examples: Mapping[Comparable, int]) -> d
         )
         for value, node in examples.items()
     }
+
+
+def select(graph: Graph, fields: Sequence[str], nodes: Sequence[int]) -> list[dict[str, Any]]:
+    """A row of these fields for each node."""
+    if list(fields) == ["id"]:
+        ids = graph.ids(BitMap(nodes))
+        return [{"id": ids[node]} for node in nodes]
+    found = describe(graph, nodes, body="body" in fields)
+    return [{field: value_at(entity, field) for field in fields} for entity in found]
 
 
 def value_at(entity: Mapping[str, Any], field: str) -> Any:

@@ -1,6 +1,6 @@
 """Query text to a lark tree, with errors that point at the place."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
@@ -30,10 +30,16 @@ _CONTEXT = 60
 
 @cache
 def _parser() -> Lark:
-    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="query", parser="lalr", maybe_placeholders=True)
+    file = Path(__file__).with_name("grammar.lark")
+    # The tables are kept as byte code is: beside it, and only where that can be written.
+    tables = file.parent / "__pycache__" / "grammar.tables"
+    cache = tables.parent.is_dir() and str(tables)
+    grammar = file.read_text(encoding="utf-8")
+    return Lark(grammar, start="query", parser="lalr", maybe_placeholders=True, cache=cache)
 
 
+# The builder only reads the tree, so a query that comes again with new parameters shares it.
+@lru_cache(maxsize=128)
 def parse_text(text: str) -> Tree[Token]:
     if len(text) > QUERY_CHARACTERS:
         message = f"The query is longer than the limit of {QUERY_CHARACTERS:,} characters."
