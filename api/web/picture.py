@@ -15,7 +15,10 @@ MOST_NODES = 100
 # Reading stops here; the rest is only counted.
 MOST_READ = 400
 _WIDTH, _ROW, _BOX, _TOP, _GAP, _MARGIN = 1130, 38, 30, 30, 96, 52
-_LETTER = 6.7
+# The browser chooses the font, so letters are reckoned as in DejaVu Sans, the widest usual one.
+_EM = 12.5
+_EMS = dict.fromkeys("iljI.,:;'|/ ", 0.33) | dict.fromkeys("ftr()[]-!", 0.42)
+_EMS |= dict.fromkeys("mMW@%", 1.0) | dict.fromkeys("w&#+=<>", 0.84)
 _COLUMNS = (
     ("Authorities", ("authority", "question", "map")),
     ("Decisions", ("decision", "conflict")),
@@ -150,7 +153,7 @@ def _fitted(text: str, width: int) -> str:
     used = 0.0
     for position, letter in enumerate(text):
         is_wide = unicodedata.east_asian_width(letter) in "WF"
-        used += _LETTER * (2 if is_wide else 1.3 if letter.isupper() else 1)
+        used += _EM * _EMS.get(letter, 1.1 if is_wide else 0.75 if letter.isupper() else 0.64)
         if used > width:
-            return text[: position - 1].rstrip() + "…"
+            return text[: position - 2].rstrip() + "…"
     return text
