@@ -29,7 +29,7 @@ def lint(context: Context, paths: Sequence[Path], strict: bool) -> Any:
         name = finding["invariant"]
         return finding["entity"] in ids and (name.startswith("dossier-") or name in _ALSO)
 
-    report = check(replace(context, source=view), strict, None, False)
+    report = check(replace(context, source=view), strict, only=(), since=None, with_files=False)
     report |= {key: list(filter(is_listed, report[key])) for key in ("findings", "waived")}
     failing = ("error", "warning") if strict else ("error",)
     is_ok = not any(finding["severity"] in failing for finding in report["findings"])
