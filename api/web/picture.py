@@ -128,7 +128,8 @@ def _untangle(columns: list[list[Any]], links: list[tuple[str, str, str]]) -> No
         near[source].append(target)
         near[target].append(source)
     # Start with what is joined side by side, and what is joined to nothing at the foot.
-    order = list(networkx.dfs_preorder_nodes(networkx.Graph(near)))
+    joined: dict[str, Iterable[str]] = dict(near)
+    order = list(networkx.dfs_preorder_nodes(networkx.from_dict_of_lists(joined)))
     for column in columns:
         column.sort(key=lambda entity: (not near[entity["id"]], order.index(entity["id"])))
     for column in columns * 3:
