@@ -15,7 +15,10 @@ MOST_NODES = 100
 # Reading stops here; the rest is only counted.
 MOST_READ = 400
 _WIDTH, _ROW, _BOX, _TOP, _GAP, _MARGIN = 1130, 38, 30, 30, 96, 52
-_LETTER = 6.7
+# The browser chooses the font, so letters are reckoned as in DejaVu Sans, the widest usual one.
+_EM = 12.5
+_EMS = dict.fromkeys("iljI.,:;'|/ ", 0.33) | dict.fromkeys("ftr()[]-!", 0.42)
+_EMS |= dict.fromkeys("mMW@%", 1.0) | dict.fromkeys("w&#+=<>", 0.84)
 _COLUMNS = (
     ("Authorities", ("authority", "question", "map")),
     ("Decisions", ("decision", "conflict")),
@@ -125,7 +128,8 @@ def _untangle(columns: list[list[Any]], links: list[tuple[str, str, str]]) -> No
         near[source].append(target)
         near[target].append(source)
     # Start with what is joined side by side, and what is joined to nothing at the foot.
-    order = list(networkx.dfs_preorder_nodes(networkx.from_dict_of_lists(near)))
+    joined: dict[str, Iterable[str]] = dict(near)
+    order = list(networkx.dfs_preorder_nodes(networkx.from_dict_of_lists(joined)))
     for column in columns:
         column.sort(key=lambda entity: (not near[entity["id"]], order.index(entity["id"])))
     for column in columns * 3:
@@ -150,7 +154,7 @@ def _fitted(text: str, width: int) -> str:
     used = 0.0
     for position, letter in enumerate(text):
         is_wide = unicodedata.east_asian_width(letter) in "WF"
-        used += _LETTER * (2 if is_wide else 1.3 if letter.isupper() else 1)
+        used += _EM * _EMS.get(letter, 1.1 if is_wide else 0.75 if letter.isupper() else 0.64)
         if used > width:
-            return text[: position - 1].rstrip() + "…"
+            return text[: position - 2].rstrip() + "…"
     return text

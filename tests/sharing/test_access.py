@@ -183,3 +183,31 @@ def test_a_query_past_the_time_limit_is_stopped(example):
     with serving("--query-timeout", "1e-9") as client:
         answer = client.get("/v1/query", params={"q": "decisions | depends_on+"})
     assert (answer.status_code, answer.json()["code"]) == (503, "time-limit")
+
+
+@pytest.mark.parametrize("had_token", [True, False])
+def test_an_event_stream_ends_with_its_right_to_read(base, client, had_token):
+    base.add(DOCUMENT)
+    secret = base.create_token("bot")["token"] if had_token else None
+    headers = {"Authorization": f"Bearer {secret}"}
+    with client.stream("GET", "/v1/events?follow=true", headers=headers) as stream:
+        lines = filter(None, stream.iter_lines())
+        assert next(lines) == ": waiting"
+        (base.revoke_token if had_token else base.create_token)("bot")
+        hold(base)
+        assert next(lines, None) is None
+
+
+def test_a_proved_contradiction_is_stored_from_the_inbox_by_whoever_may_write(
+    example, bearer, client
+):
+    assert "Store them" not in client.get("/conflicts", headers=bearer["reader"]).text
+    inbox = client.get("/conflicts", headers=bearer["author"])
+    form = {"csrf": csrf_of(inbox)}
+    assert "Store them" in inbox.text
+    assert "</span> decision.payments/refund-route</a>" in inbox.text
+    assert client.post("/conflicts", data=form, headers=bearer["reader"]).status_code == 403
+    assert client.post("/conflicts", data=form, headers=bearer["author"]).status_code == 303
+    assert [conflict["evidence"][0]["kind"] for conflict in example.conflicts()["items"]] == [
+        "logic"
+    ]
