@@ -58,9 +58,10 @@ json_option = click.option(
 )
 db_option = click.option(
     "--db",
-    metavar="PATH",
+    metavar="PATH|URL",
     type=click.Path(readable=False),
-    help="The store. Default: DECISIS_DB, else the nearest .decisis/store.db.",
+    help="The store: a file or a postgresql:// URL. "
+    "Default: DECISIS_DB, else the nearest .decisis/store.db.",
 )
 record_options = together(
     click.option("--collection", metavar="NAME", help="Name the records' folder in their ids."),

@@ -3,10 +3,19 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from itertools import islice
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 Row = tuple[Any, ...]
+PATIENCE_SECONDS = 120
+"""How long a writer waits for the lock."""
 _BATCH = 500
+
+
+class Flaw(NamedTuple):
+    text: str
+    is_of_index: bool
+    """Whether `reindex` mends it."""
 
 
 class Connection(Protocol):
@@ -20,6 +29,10 @@ class Connection(Protocol):
         """Inserts rows by the database's fastest means."""
         ...
 
+    def stream(self, sql: str) -> Iterator[Row]:
+        """The rows of a query, a few at a time. Other statements may run meanwhile."""
+        ...
+
     def tables(self) -> set[str]: ...
 
 
@@ -28,6 +41,11 @@ class Database(Protocol):
     """What messages call it. It never holds a password."""
     column_types: Mapping[str, str]
     """Its words for the placeholders in `schema.TABLES`."""
+
+    @property
+    def file(self) -> Path | None:
+        """None if a server keeps it."""
+        ...
 
     def exists(self) -> bool: ...
 
@@ -39,14 +57,25 @@ class Database(Protocol):
         """A transaction under the one writer's lock. It commits unless the block raises."""
         ...
 
+    def faults(self, connection: Connection) -> list[Flaw]:
+        """What the database finds wrong with its own pages and indexes."""
+        ...
+
+    def reindex(self, connection: Connection) -> None: ...
+
     def close(self) -> None: ...
+
+
+def batches(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def select_in(
     connection: Connection, sql: str, parameters: Sequence[Any], keys: Iterable[Any]
 ) -> Iterator[Row]:
     """Runs `sql` for a batch of `keys` at a time. Its last placeholder is `IN (...)`."""
-    remaining = iter(keys)
-    while batch := list(islice(remaining, _BATCH)):
+    for batch in batches(keys, _BATCH):
         statement = sql.replace("(...)", f"({','.join('?' * len(batch))})")
         yield from connection.execute(statement, [*parameters, *batch])

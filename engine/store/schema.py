@@ -1,5 +1,6 @@
 """The store's tables, its format version, and the way up from older formats."""
 
+import re
 from collections.abc import Callable, Mapping
 
 from ...ontology.errors import StoreError
@@ -7,6 +8,11 @@ from .database import Connection
 
 FORMAT = 1
 FIRST_TABLE = "decisis"
+DERIVED = ("term", "fact", "posting")
+"""The tables that the writer fills from the documents, and that `verify` can fill again."""
+RECEIPTS = "receipt"
+"""The topic of the memos by which a lost commit is traced. They stay with their database."""
+DAMAGE_HINT = "`decisis verify` tells whether it can be rebuilt, or must be restored from a backup."
 
 MIGRATIONS: dict[int, Callable[[Connection], None]] = {}
 """What takes a store from each older format to the next. All run in one transaction."""
@@ -18,7 +24,7 @@ TABLES = (
         n {integer} PRIMARY KEY, time {text} NOT NULL, actor {text} NOT NULL,
         action {text} NOT NULL, message {text})""",
     "CREATE TABLE node (n {integer} PRIMARY KEY, text {text} NOT NULL UNIQUE)",
-    "CREATE TABLE term (n {integer} PRIMARY KEY, text {text} NOT NULL UNIQUE)",
+    "CREATE TABLE term (n {integer} PRIMARY KEY, text {text} NOT NULL {unique_text})",
     # A removal is a version with no body. `change` is null if only the place in a file moved.
     """CREATE TABLE document (
         node {integer} NOT NULL, from_tx {integer} NOT NULL, to_tx {integer},
@@ -75,6 +81,20 @@ def prepare(connection: Connection, name: str, column_types: Mapping[str, str]) 
         connection.execute("UPDATE decisis SET format = ?", [FORMAT])
 
 
+def create_table(connection: Connection, table: str, column_types: Mapping[str, str]) -> None:
+    """Creates one table with its indexes."""
+    for statement in TABLES:
+        if re.search(rf"(TABLE|ON) {table} \(", statement):
+            connection.execute(statement.format_map(column_types))
+
+
+def replaced(name: str) -> StoreError:
+    message = f"The store {name} was deleted or replaced while it was open."
+    return StoreError("store-replaced", message, "Open it again: restart the server.")
+
+
 def not_a_store(name: str) -> StoreError:
     hint = "Point --db at a store, or at a new file. To read decision files, use --from."
+    if "://" in name:
+        hint = "Its schema holds other tables. Name an unused one: add ?schema=NAME to the URL."
     return StoreError("not-a-store", f"{name} is not a decisis store.", hint)

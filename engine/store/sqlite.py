@@ -1,23 +1,32 @@
 """SQLite behind the Database seam."""
 
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ...ontology.errors import StoreError
-from .database import Row
-from .schema import FIRST_TABLE, not_a_store
+from .database import PATIENCE_SECONDS, Connection, Flaw, Row
+from .schema import DAMAGE_HINT, FIRST_TABLE, not_a_store, replaced
 
-_PATIENCE_SECONDS = 120
+COLUMN_TYPES: Mapping[str, str] = {
+    "integer": "INTEGER",
+    "text": "TEXT",
+    "bytes": "BLOB",
+    "clustered": "WITHOUT ROWID",
+    "unique_text": "UNIQUE",
+}
+_INDEX_FAULT = re.compile(r"(missing from|entries in|entry in) index")
 
 
 class SqliteConnection:
     def __init__(self, raw: sqlite3.Connection) -> None:
         self._raw = raw
+        self._streams: list[sqlite3.Cursor] = []
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self._raw.execute(sql, parameters).fetchall()
@@ -29,6 +38,15 @@ class SqliteConnection:
         marks = ", ".join("?" * len(columns))
         self._raw.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows)
 
+    def stream(self, sql: str) -> Iterator[Row]:
+        self._streams.append(self._raw.execute(sql))
+        return self._streams[-1]
+
+    def close(self) -> None:
+        """A half-read stream would hold its snapshot beyond the transaction."""
+        while self._streams:
+            self._streams.pop().close()
+
     def tables(self) -> set[str]:
         return {name for (name,) in self.execute("SELECT tbl_name FROM sqlite_master")}
 
@@ -36,34 +54,43 @@ class SqliteConnection:
 class Sqlite:
     """Connections are pooled, so threads read side by side."""
 
-    def __init__(self, file: Path, name: str) -> None:
+    def __init__(self, file: Path, name: str, is_shared: bool = True) -> None:
+        """A file that nobody else has open needs no write-ahead log, and is whole on its own."""
         self.name = name
-        self.column_types: Mapping[str, str] = {
-            "integer": "INTEGER",
-            "text": "TEXT",
-            "bytes": "BLOB",
-            "clustered": "WITHOUT ROWID",
-        }
+        self.column_types = COLUMN_TYPES
         self._file = file
+        self._is_shared = is_shared
         self._inode: int | None = None
         self._idle: list[sqlite3.Connection] = []
+
+    @property
+    def file(self) -> Path:
+        return self._file
 
     def exists(self) -> bool:
         return bool(self._idle) or self._file.exists()
 
     @contextmanager
     def reading(self) -> Iterator[SqliteConnection]:
-        with self._connection() as raw:
+        with self._connection() as raw, closing(SqliteConnection(raw)) as connection:
             raw.execute("BEGIN")
-            yield SqliteConnection(raw)
+            yield connection
 
     @contextmanager
     def writing(self) -> Iterator[SqliteConnection]:
-        with self._connection() as raw:
-            self._use_write_ahead_log(raw)
+        with self._connection() as raw, closing(SqliteConnection(raw)) as connection:
+            if self._is_shared:
+                self._use_write_ahead_log(raw)
             raw.execute("BEGIN IMMEDIATE")
-            yield SqliteConnection(raw)
+            yield connection
             raw.execute("COMMIT")
+
+    def faults(self, connection: Connection) -> list[Flaw]:
+        lines = [line for (line,) in connection.execute("PRAGMA integrity_check")]
+        return [Flaw(line, bool(_INDEX_FAULT.search(line))) for line in lines if line != "ok"]
+
+    def reindex(self, connection: Connection) -> None:
+        connection.execute("REINDEX")
 
     def close(self) -> None:
         while self._idle:
@@ -94,8 +121,18 @@ class Sqlite:
             inode = None
         self._inode = self._inode or inode
         if inode != self._inode:
-            message = f"The store {self.name} was deleted or replaced while it was open."
-            raise StoreError("store-replaced", message, "Open it again: restart the server.")
+            raise replaced(self.name)
+
+    def _require_whole_pages(self, raw: sqlite3.Connection) -> None:
+        """SQLite notices a missing page, but reads the lost end of the last one as zeros."""
+        ((page,),) = raw.execute("PRAGMA page_size")
+        # A checkpoint that met a full disk leaves such a page too, but the log still has it.
+        with suppress(FileNotFoundError):
+            if Path(f"{self._file}-wal").stat().st_size:
+                return
+        if self._file.stat().st_size % page:
+            message = f"The store {self.name} is damaged: its file has been cut short."
+            raise StoreError("store-damaged", message, "Restore it from a backup.")
 
     def _connect(self) -> sqlite3.Connection:
         if self._file.exists() and not self._file.is_file():
@@ -112,14 +149,15 @@ class Sqlite:
         raw = sqlite3.connect(
             self._file.as_uri() + ("?immutable=1" if frozen else ""),
             uri=True,
-            timeout=_PATIENCE_SECONDS,
+            timeout=PATIENCE_SECONDS,
             isolation_level=None,
             check_same_thread=False,
         )
         try:
             raw.execute("PRAGMA synchronous = FULL")
             raw.execute("PRAGMA cache_size = -32000")
-        except sqlite3.Error:
+            self._require_whole_pages(raw)
+        except Exception:
             raw.close()
             raise
         return raw
@@ -131,7 +169,7 @@ class Sqlite:
         if tables and FIRST_TABLE not in tables:
             raise not_a_store(self.name)
         # The switch ignores the busy timeout, and two first writers may meet here.
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             try:
                 raw.execute("PRAGMA journal_mode = WAL").fetchall()
@@ -146,11 +184,11 @@ class Sqlite:
         if "NOTADB" in cause:
             return not_a_store(self.name)
         code, state, hint = "store-unavailable", "cannot be used", "Check its folder and disk."
-        if "CORRUPT" in cause:
-            code, state, hint = "store-damaged", "is damaged", "Restore it from a backup."
+        if "CORRUPT" in cause or str(error).startswith(("no such table", "Could not decode")):
+            code, state, hint = "store-damaged", "is damaged", DAMAGE_HINT
         elif "BUSY" in cause or "LOCKED" in cause:
             code, state, hint = "store-busy", "is busy", "Try again when the other write has ended."
-        elif "FULL" in cause:
+        elif "FULL" in cause or cause in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"):
             hint = "Free some disk space and try again. Nothing was written."
         elif "READONLY" in cause:
             hint = "Make the file and its folder writable."

@@ -1,0 +1,1 @@
+"""PostgreSQL behind the Database seam. Importing any module in here imports psycopg."""
