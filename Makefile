@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format bench
+.PHONY: demo test lint format bench soak
 
 demo: .venv/.run
 	@$(BIN)/decisis demo
 
 test: .venv/.test
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto $(TEST_OPTIONS)
+
+soak: .venv/.test
+	$(BIN)/pytest -q -s tests/engine/test_kills.py --kills 200 --require-postgresql
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -7,6 +7,42 @@ import pytest
 from decisis.api.cli.app import run
 from decisis.engine import KnowledgeBase
 from support import CHECKOUT, Ran
+from support.postgres import running_server
+
+ON_BOTH_DATABASES = (
+    "conflicts/test_holding.py",
+    "conflicts/test_no_way_round.py",
+    "engine/",
+    "queries/",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=5, help="how often to kill a writer")
+    parser.addoption("--require-postgresql", action="store_true", help="fail rather than skip")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "only_on(database): runs on sqlite or on postgresql alone")
+
+
+def pytest_generate_tests(metafunc):
+    module = metafunc.definition.path.relative_to(CHECKOUT / "tests").as_posix()
+    uses_a_store = not {"open_base", "cli"}.isdisjoint(metafunc.fixturenames)
+    if only := metafunc.definition.get_closest_marker("only_on"):
+        metafunc.parametrize("database", only.args, indirect=True)
+    elif uses_a_store and module.startswith(ON_BOTH_DATABASES):
+        metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
+
+
+def pytest_collection_modifyitems(items):
+    """Further seeds vary the graph, not the SQL, so they are left to the quicker database."""
+
+    def is_spare(item):
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        return given.get("database") == "postgresql" and given.get("seed", 0) > 0
+
+    items[:] = [item for item in items if not is_spare(item)]
 
 
 class Clock:
@@ -32,6 +68,22 @@ def project(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("DECISIS_DEBUG", "1")
     return folder
+
+
+@pytest.fixture(scope="session")
+def postgres(request):
+    """A PostgreSQL server of this process's own."""
+    with running_server(request.config) as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def database(request, project, monkeypatch):
+    """Which database the project's store is in. On PostgreSQL it has a fresh schema."""
+    kind = getattr(request, "param", "sqlite")
+    if kind == "postgresql":
+        monkeypatch.setenv("DECISIS_DB", request.getfixturevalue("postgres").new_store())
+    return kind
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 import shutil
-import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,13 +8,9 @@ import pytest
 from decisis.engine import InputError, RefusedError, StoreError
 from decisis.engine.store import schema, writer
 from support import DECISIS, names, rule, write
+from support.stores import sql
 
-STORE = ".decisis/store.db"
-
-
-def sql(statement, file=STORE):
-    with closing(sqlite3.connect(file)) as connection, connection:
-        return connection.execute(statement).fetchall()
+in_a_file = pytest.mark.only_on("sqlite")
 
 
 @pytest.fixture
@@ -89,6 +83,10 @@ def test_a_retraction_closes_a_fact_and_deletes_nothing(base):
     base.remove("a")
     assert sql("SELECT count(*) FROM fact WHERE from_tx = 1 AND to_tx = 2") == [facts]
     assert sql("SELECT count(*) FROM posting") == [(0,)]
+
+
+@in_a_file
+def test_a_file_keeps_a_write_ahead_log(three_writes):
     assert sql("PRAGMA journal_mode") == [("wal",)]
 
 
@@ -108,6 +106,7 @@ def test_a_read_with_no_store_says_how_to_make_one(base):
     assert list(Path().iterdir()) == []
 
 
+@in_a_file
 def test_the_store_is_found_from_below_or_named_by_the_environment(base, open_base, monkeypatch):
     base.add({"decisions": [rule("a")]})
     monkeypatch.chdir(write("deep/down/file", "").parent)
@@ -116,6 +115,7 @@ def test_the_store_is_found_from_below_or_named_by_the_environment(base, open_ba
     assert not open_base().exists()
 
 
+@in_a_file
 @pytest.mark.parametrize("kind", ["text", "foreign", "newer", "folder"])
 def test_what_is_no_usable_store_is_refused_untouched(open_base, kind):
     file = Path("x.db")
@@ -141,6 +141,7 @@ def test_what_is_no_usable_store_is_refused_untouched(open_base, kind):
     assert before == (file.is_file() and file.read_bytes())
 
 
+@in_a_file
 def test_a_store_that_is_replaced_while_open_is_not_written_to(three_writes, open_base):
     shutil.move(".decisis", "old")
     open_base().add({"decisions": [rule("other")]})
@@ -151,7 +152,7 @@ def test_a_store_that_is_replaced_while_open_is_not_written_to(three_writes, ope
 def test_migrations_run_in_order_and_in_one_transaction(three_writes, open_base, monkeypatch):
     now = schema.FORMAT
     monkeypatch.setattr(schema, "FORMAT", now + 2)
-    monkeypatch.setitem(schema.MIGRATIONS, now, lambda c: c.execute("CREATE TABLE next (n)"))
+    monkeypatch.setitem(schema.MIGRATIONS, now, lambda c: c.execute("CREATE TABLE next (n INT)"))
     monkeypatch.setitem(schema.MIGRATIONS, now + 1, lambda c: c.execute("DROP TABLE absent"))
     with pytest.raises(StoreError):
         open_base().query("decisions")
