@@ -25,6 +25,7 @@ from .project import StrPath, absolute, git_root, marked_root
 from .settings import read_status
 from .store.log import Moment
 from .store.store import Store
+from .upkeep.operations import UpkeepOperations
 from .writes import edits, lifecycle
 from .writes.path import Write, write
 
@@ -41,6 +42,7 @@ class KnowledgeBase(
     PlanningOperations,
     ExchangeOperations,
     AccessOperations,
+    UpkeepOperations,
 ):
     """Decisions and what they are linked to, in a store or read straight from files.
 

@@ -9,6 +9,7 @@ from importlib import import_module
 import click
 
 from ...ontology.errors import DecisisError, InputError, RefusedError, did_you_mean, quote
+from .masking import masked
 from .output import prepare_streams, print_json, tell
 
 # Heading, module in `commands`, and its commands. A module loads only when one of them runs.
@@ -34,6 +35,7 @@ SECTIONS = (
     ("See the whole graph", "exchange", ("stats", "sparql", "vocabulary")),
     ("Serve", "serving", ("serve", "mcp")),
     ("Share", "sharing", ("token", "report")),
+    ("Look after the store", "upkeep", ("verify", "backup", "copy")),
     ("Hand over", "connecting", ("export", "schema", "completion")),
 )
 _MODULES = {name: module for _, module, names in SECTIONS for name in names}
@@ -118,6 +120,7 @@ def _anticipated(failure: Exception) -> DecisisError:
 
 
 def _report(error: DecisisError, as_json: bool) -> None:
+    error.message, error.hint = masked(error.message), masked(error.hint)
     if as_json:
         print_json(error.to_json())
         return

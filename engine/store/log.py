@@ -12,6 +12,8 @@ from .graph import StoredGraph, last_tx
 
 Moment = int | str | date
 """A transaction number, a timestamp, or a date, which stands for the end of that day in UTC."""
+REBUILD = "rebuild"
+"""The action of a transaction that replaced the index and changed no document."""
 
 
 def timestamp(moment: datetime) -> str:
@@ -35,6 +37,12 @@ def tx_at(connection: Connection, moment: Moment) -> int:
         hint = "Write it as 12, 2025-03-01 or 2025-03-01T09:30:00Z."
         raise InputError("bad-value", message, hint) from None
     return connection.execute("SELECT coalesce(max(n), 0) FROM tx WHERE time <= ?", [limit])[0][0]
+
+
+def was_rebuilt(connection: Connection, since: int) -> bool:
+    """Whether the index that was read after transaction `since` has been replaced."""
+    sql = "SELECT n FROM tx WHERE n > ? AND action = ? LIMIT 1"
+    return bool(connection.execute(sql, (since, REBUILD)))
 
 
 def versions(graph: StoredGraph, nodes: Sequence[int] | None) -> list[tuple[int, int]]:

@@ -1,0 +1,118 @@
+"""Deriving the index afresh: every version of every document goes through the writer again.
+
+The result lies in a temporary database, so memory does not grow with the store.
+"""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from itertools import groupby
+from operator import itemgetter
+
+from ...ontology.documents import Document
+from ...ontology.errors import StoreError
+from ...queries.memory import MemoryGraph, named_by, subgraph
+from . import schema
+from .codec import decode
+from .database import Connection, Row
+from .graph import StoredGraph
+from .sqlite import COLUMN_TYPES, SqliteConnection
+from .writer import Transaction
+
+_BATCH_VERSIONS = 4_096
+_BATCH_CHARACTERS = 8_000_000
+_NOTHING = MemoryGraph.of([])
+
+Documents = dict[int, Document]
+
+
+class _Replay(Transaction):
+    """The writer's own derivations, so that there is no second definition to drift from them."""
+
+    def change_facts(self, tx: int, before: MemoryGraph, after: MemoryGraph) -> None:
+        self._tx = tx
+        self._write_facts(before, after)
+
+    def post(self, present: MemoryGraph) -> None:
+        self._write_postings(_NOTHING, present)
+
+
+@contextmanager
+def scratch() -> Iterator[Connection]:
+    """An empty store that vanishes with its connection, even if the process is killed."""
+    try:
+        with closing(sqlite3.connect("")) as raw:
+            raw.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -64000")
+            connection = SqliteConnection(raw)
+            schema.prepare(connection, "", COLUMN_TYPES)
+            yield connection
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname not in ("SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_IOERR_WRITE"):
+            raise
+        hint = "Free space for the store and for a temporary copy of its index, in TMPDIR."
+        message = f"The index cannot be derived: {error}."
+        raise StoreError("store-unavailable", message, hint) from None
+
+
+def derive(
+    graph: StoredGraph,
+    into: Connection,
+    progress: Callable[[str, int, int | None], None],
+    unreadable: Callable[[str], None],
+) -> None:
+    """Fills the derived tables of `into`, and tells of each version that cannot be used."""
+    # Terms keep their numbers, so that facts can be compared row by row.
+    into.copy("term", ("n", "text"), graph.connection.stream("SELECT n, text FROM term"))
+    replay = _Replay(into)
+    for rows in _histories(graph.connection):
+        versions, numbering = _decoded(graph, rows, unreadable)
+        present: Documents = {}
+        for tx, changed in sorted(versions.items()):
+            before = {node: present.pop(node) for node in changed if node in present}
+            after = {node: document for node, document in changed.items() if document}
+            replay.change_facts(tx, subgraph(numbering, before), subgraph(numbering, after))
+            present |= after
+        replay.post(subgraph(numbering, present))
+        progress("Deriving the index", rows[-1][0], graph.size)
+
+
+def _histories(connection: Connection) -> Iterator[list[Row]]:
+    """Batches of rows. All versions of one document are in the same batch."""
+    batch: list[Row] = []
+    characters = 0
+    sql = "SELECT node, from_tx, body FROM document ORDER BY node, from_tx"
+    for _, history in groupby(connection.stream(sql), itemgetter(0)):
+        for row in history:
+            batch.append(row)
+            characters += len(row[2] or "")
+        if len(batch) >= _BATCH_VERSIONS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _decoded(
+    graph: StoredGraph, rows: list[Row], unreadable: Callable[[str], None]
+) -> tuple[dict[int, dict[int, Document | None]], MemoryGraph]:
+    """The documents by transaction and node, and a graph that numbers every id they name."""
+    readable: list[tuple[int, int, Document | None, list[str]]] = []
+    for node, tx, body in rows:
+        try:
+            document = None if body is None else decode(body)
+            readable.append((node, tx, document, _named(document)))
+        except (ValueError, KeyError, TypeError, AttributeError):
+            unreadable(f"document {node} of transaction {tx} cannot be read")
+    numbers = graph.numbers({id for *_, named in readable for id in named})
+    versions: dict[int, dict[int, Document | None]] = defaultdict(dict)
+    for node, tx, document, named in readable:
+        if document and (numbers.get(document.id) != node or any(i not in numbers for i in named)):
+            unreadable(f"{document.id} of transaction {tx} does not fit the table of ids")
+        else:
+            versions[tx][node] = document
+    return versions, MemoryGraph({}, numbers)
+
+
+def _named(document: Document | None) -> list[str]:
+    return named_by({document.id: document}) if document else []

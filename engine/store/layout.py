@@ -1,0 +1,35 @@
+"""The tables' columns and keys, read off their definitions so that there is no second list."""
+
+import sqlite3
+from contextlib import closing
+from typing import NamedTuple
+
+from .schema import FIRST_TABLE, TABLES
+from .sqlite import COLUMN_TYPES
+
+
+class Table(NamedTuple):
+    name: str
+    columns: tuple[str, ...]
+    """Those of the primary key come first."""
+    key_length: int
+
+    @property
+    def all_rows(self) -> str:
+        key = ", ".join(self.columns[: self.key_length])
+        return f"SELECT {', '.join(self.columns)} FROM {self.name}" + (key and f" ORDER BY {key}")
+
+
+def tables() -> dict[str, Table]:
+    """Every table that holds data."""
+    with closing(sqlite3.connect(":memory:")) as blank:
+        for statement in TABLES:
+            blank.execute(statement.format_map(COLUMN_TYPES))
+        names = blank.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {name: _described(blank, name) for (name,) in names if name != FIRST_TABLE}
+
+
+def _described(blank: sqlite3.Connection, name: str) -> Table:
+    sql = "SELECT name, pk FROM pragma_table_info(?) ORDER BY pk = 0, pk, cid"
+    columns = blank.execute(sql, [name]).fetchall()
+    return Table(name, tuple(column for column, _ in columns), max(pk for _, pk in columns))

@@ -1,0 +1,1 @@
+"""Looking after a store: verifying, backing up and moving it."""

@@ -1,0 +1,74 @@
+"""Backing up and copying. Both write one snapshot into another database."""
+
+from contextlib import AbstractContextManager, closing
+from pathlib import Path
+
+from ...ontology.errors import InputError, StoreError
+from ...queries.graph import entities
+from ..context import Context
+from ..opening import portable_anchor
+from ..store import schema
+from ..store.copying import copy_store, drafted, exists_already
+from ..store.database import Database
+from ..store.events import last_seq
+from ..store.locations import database_at
+from ..store.store import Store
+from .results import Copied
+
+
+def copy(context: Context, location: str) -> Copied:
+    store, target = _source(context, "A copy"), _target(location)
+    if target.file and not target.file.exists():
+        return _copied(context, store, drafted(target.file, target.name, replace=False))
+    return _copied(context, store, closing(target))
+
+
+def backup(context: Context, location: str, force: bool) -> Copied:
+    store, target = _source(context, "A backup"), _target(location)
+    if target.file is None:
+        hint = "Name a file. `decisis copy` writes to PostgreSQL."
+        raise InputError("usage", f"A backup is a file, and {target.name} is none.", hint)
+    if target.file.exists():
+        _require_replaceable(target, target.file, store.database.file, force)
+    return _copied(context, store, drafted(target.file, target.name, force))
+
+
+def _source(context: Context, action: str) -> Store:
+    context.caller.require("reviewer", action)
+    if context.as_of is not None:
+        raise InputError("usage", f"{action} holds the whole history.", "Leave out --as-of.")
+    return context.store(action)
+
+
+def _target(location: str) -> Database:
+    if not location.strip() or "\0" in location:
+        raise InputError("bad-value", "The target has no usable name.", "Name a file or a URL.")
+    return database_at(location)
+
+
+def _require_replaceable(target: Database, file: Path, own: Path | None, force: bool) -> None:
+    if own and own.exists() and file.samefile(own):
+        raise InputError("usage", f"{target.name} is the store itself.", "Choose another name.")
+    if not force:
+        raise exists_already(target.name)
+    try:
+        with closing(target), target.reading() as connection:
+            schema.format_of(connection, target.name)
+    except StoreError as error:
+        if error.code != "store-damaged":
+            error.hint = "--force replaces only an earlier backup. Choose another name."
+            raise
+
+
+def _copied(context: Context, store: Store, opening: AbstractContextManager[Database]) -> Copied:
+    with store.snapshot() as graph, opening as target:
+        copied = Copied(
+            source=store.name,
+            target=target.name,
+            transactions=graph.tx,
+            entities=len(entities(graph)),
+            events=last_seq(graph.connection, graph.tx),
+        )
+        memos = portable_anchor(store, graph.connection)
+        copy_store(graph.connection, target, memos, context.progress)
+    return copied

@@ -1,0 +1,132 @@
+"""Finding damage in a store, and repairing the part that is derived."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from ...ontology.errors import StoreError
+from ...queries.memory import Overlay
+from .. import arguments
+from ..context import Context
+from ..store import continuity, layout, schema
+from ..store.comparing import differences
+from ..store.database import Connection, Row
+from ..store.deriving import derive, scratch
+from ..store.graph import StoredGraph
+from ..store.log import REBUILD
+from ..store.store import Store
+from ..store.writer import Stamp
+from .results import Damage, Verified
+
+_EXAMPLES = 5
+
+
+class _Report:
+    def __init__(self) -> None:
+        self.parts: dict[str, Damage] = {}
+        self.transactions: int | None = None
+
+    def add(self, part: str, repair: Literal["rebuild", "restore"], faults: Iterable[str]) -> None:
+        for fault in faults:
+            damage = self.parts.setdefault(
+                part, Damage(part=part, count=0, examples=[], repair=repair)
+            )
+            damage["count"] += 1
+            if len(damage["examples"]) < _EXAMPLES:
+                damage["examples"].append(fault)
+            if repair == "restore":
+                damage["repair"] = repair
+
+    @property
+    def is_lost(self) -> bool:
+        return any(damage["repair"] == "restore" for damage in self.parts.values())
+
+
+def verify(context: Context, rebuild: bool) -> Verified:
+    store = context.writable_store() if rebuild else context.store("Verifying")
+    # Looking takes no lock, so a sound store keeps no writer waiting.
+    report, repaired = _inspect(context, store), []
+    if rebuild and report.parts and not report.is_lost:
+        _rebuild(context, store, set(report.parts))
+        found, report = report, _inspect(context, store)
+        repaired = [damage for part, damage in found.parts.items() if part not in report.parts]
+    return Verified(
+        ok=not report.parts,
+        store=store.name,
+        transactions=report.transactions,
+        problems=list(report.parts.values()),
+        repaired=repaired,
+    )
+
+
+def _inspect(context: Context, store: Store) -> _Report:
+    report = _Report()
+    try:
+        with store.snapshot() as graph:
+            report.transactions = graph.tx
+            context.progress("Checking the database", 0, None)
+            for fault in store.database.faults(graph.connection):
+                report.add("database", "rebuild" if fault.is_of_index else "restore", [fault.text])
+            for name in sorted(layout.tables().keys() - graph.connection.tables()):
+                repair = "rebuild" if name in schema.DERIVED else "restore"
+                report.add(name, repair, ["the table is missing"])
+            # The rest would be read through what has just been found wanting.
+            if not report.parts:
+                _inspect_contents(context, graph, report)
+    except StoreError as error:
+        if error.code != "store-damaged":
+            raise
+        report.add("database", "restore", [error.message])
+    return report
+
+
+def _inspect_contents(context: Context, graph: StoredGraph, report: _Report) -> None:
+    context.progress("Checking the log", 0, None)
+    report.add("log", "restore", continuity.breaks(graph.connection))
+    with scratch() as derived:
+        derive(graph, derived, context.progress, lambda f: report.add("document", "restore", [f]))
+        if report.is_lost:
+            return
+        for done, name in enumerate(schema.DERIVED):
+            context.progress("Comparing", done, len(schema.DERIVED))
+            table = layout.tables()[name]
+            found = differences(table, graph.connection, derived)
+            report.add(name, "rebuild", (f"{how}: {_worded(table, row)}" for how, row in found))
+
+
+def _worded(table: layout.Table, row: Row) -> str:
+    cells = zip(table.columns, row, strict=True)
+    return " ".join(
+        f"{name}={value!r:.80}" for name, value in cells if isinstance(value, int | str)
+    )
+
+
+def _rebuild(context: Context, store: Store, parts: set[str]) -> None:
+    """One transaction, which the log records so that every server drops its index."""
+
+    def give_up(fault: str) -> None:
+        message = f"The store {store.name} is damaged: {fault}."
+        raise StoreError("store-damaged", message, "Restore it from a backup.")
+
+    actor = arguments.text(context.actor, "The actor")
+    with store.writing() as transaction, scratch() as derived:
+        connection = transaction.connection
+        for name in set(schema.DERIVED) - connection.tables():
+            schema.create_table(connection, name, store.database.column_types)
+        if "database" in parts:
+            store.database.reindex(connection)
+        if fault := next(continuity.breaks(connection), None):
+            give_up(fault)
+        derive(transaction.graph, derived, context.progress, give_up)
+        for done, name in enumerate(schema.DERIVED):
+            context.progress("Storing", done, len(schema.DERIVED))
+            _replace(layout.tables()[name], connection, derived)
+        transaction.append(
+            Overlay(transaction.graph, {}), Stamp(context.clock(), actor, REBUILD, None)
+        )
+
+
+def _replace(table: layout.Table, connection: Connection, derived: Connection) -> None:
+    # Counted to the end, since a table cannot be changed under a half-read cursor.
+    if sum(1 for _ in differences(table, connection, derived)):
+        connection.execute(f"DELETE FROM {table.name}")
+        connection.copy(table.name, table.columns, derived.stream(table.all_rows))
