@@ -11,6 +11,7 @@ from ...ontology.documents import Document
 from ...queries.graph import Edges, Graph, Nodes
 from ...queries.memory import pick, subgraph
 from .graph import StoredGraph
+from .log import was_rebuilt
 
 # After a larger change, loading afresh is quicker than patching.
 _MOST_PATCHED = 2_000
@@ -30,7 +31,7 @@ class Index:
         """The index of a later state. It shares whatever the changes left alone."""
         index = Index(stored.tx)
         changed = stored.changed_between(self.tx, stored.tx)
-        if len(changed) > _MOST_PATCHED:
+        if len(changed) > _MOST_PATCHED or was_rebuilt(stored.connection, self.tx):
             return index
         earlier = StoredGraph(stored.connection, self.tx, stored.tx)
         old, new = (subgraph(stored, state.documents(changed)) for state in (earlier, stored))
