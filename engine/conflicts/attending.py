@@ -18,6 +18,7 @@ from ..context import Context
 from . import events, judging, lookup, threads
 from .admission import standing
 from .judges import Judge
+from .leases import Lease
 from .wording import summary
 
 Notify = Callable[[str], None]
@@ -126,7 +127,12 @@ class _Bench:
             since_failure = time.monotonic() - self._failed_at.get(id, -math.inf)
             if self._stop.is_set() or since_failure < _JUDGE_AGAIN_SECONDS:
                 continue
-            if failure := judging.judge_one(self._context, self._judge, id):
+            failure = None
+            with Lease(self._context, "judge").kept() as is_ours:
+                if not is_ours:
+                    return
+                failure = judging.judge_one(self._context, self._judge, id)
+            if failure:
                 self._failed_at[id] = time.monotonic()
                 raise ServiceError("model-failed", failure, "The check is tried again later.")
             self._failed_at.pop(id, None)

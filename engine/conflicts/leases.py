@@ -3,11 +3,13 @@
 The lease and the work's progress are memos in the store. No lock is held while a service answers.
 """
 
+import threading
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from ...ontology.errors import StoreError
 from ..context import Context
 from ..store.writer import recall
 
@@ -40,6 +42,28 @@ class Lease:
                 yield True
             finally:
                 self._extend(self._rest)
+
+    @contextmanager
+    def kept(self) -> Iterator[bool]:
+        """As `taken`, for a call that may outlast the lease: a thread renews it meanwhile."""
+        ended = threading.Event()
+
+        def keep() -> None:
+            while not ended.wait(_SECONDS / 5):
+                with suppress(_LostError, StoreError):
+                    self.renew()
+
+        with self.taken() as is_ours:
+            if not is_ours:
+                yield False
+                return
+            keeper = threading.Thread(target=keep, daemon=True)
+            keeper.start()
+            try:
+                yield True
+            finally:
+                ended.set()
+                keeper.join()
 
     def recall(self, topic: str) -> dict[str, Any]:
         with self._store.snapshot() as graph:
