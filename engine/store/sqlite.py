@@ -190,6 +190,6 @@ class Sqlite:
             code, state, hint = "store-busy", "is busy", "Try again when the other write has ended."
         elif "FULL" in cause or cause in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"):
             hint = "Free some disk space and try again. Nothing was written."
-        elif "READONLY" in cause:
+        elif "READONLY" in cause or "CANTOPEN" in cause:
             hint = "Make the file and its folder writable."
         return StoreError(code, f"The store {self.name} {state}: {error}.", hint)
