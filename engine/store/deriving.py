@@ -22,20 +22,24 @@ from .writer import Transaction
 
 _BATCH_VERSIONS = 4_096
 _BATCH_CHARACTERS = 8_000_000
-_NOTHING = MemoryGraph.of([])
+_MALFORMED = (ValueError, KeyError, TypeError, AttributeError)
 
-Documents = dict[int, Document]
+Versions = dict[int, dict[int, Document | None]]
+"""By transaction, then by node. None is a removal."""
 
 
 class _Replay(Transaction):
     """The writer's own derivations, so that there is no second definition to drift from them."""
 
-    def change_facts(self, tx: int, before: MemoryGraph, after: MemoryGraph) -> None:
-        self._tx = tx
-        self._write_facts(before, after)
-
-    def post(self, present: MemoryGraph) -> None:
-        self._write_postings(_NOTHING, present)
+    def index(self, versions: Versions, numbering: MemoryGraph) -> None:
+        present: dict[int, Document] = {}
+        for tx, changed in sorted(versions.items()):
+            before = {node: present.pop(node) for node in changed if node in present}
+            after = {node: document for node, document in changed.items() if document}
+            self._tx = tx
+            self._write_facts(subgraph(numbering, before), subgraph(numbering, after))
+            present |= after
+        self._write_postings(MemoryGraph.of([]), subgraph(numbering, present))
 
 
 @contextmanager
@@ -67,13 +71,10 @@ def derive(
     replay = _Replay(into)
     for rows in _histories(graph.connection):
         versions, numbering = _decoded(graph, rows, unreadable)
-        present: Documents = {}
-        for tx, changed in sorted(versions.items()):
-            before = {node: present.pop(node) for node in changed if node in present}
-            after = {node: document for node, document in changed.items() if document}
-            replay.change_facts(tx, subgraph(numbering, before), subgraph(numbering, after))
-            present |= after
-        replay.post(subgraph(numbering, present))
+        try:
+            replay.index(versions, numbering)
+        except _MALFORMED as error:
+            unreadable(f"one of documents {rows[0][0]} to {rows[-1][0]} is malformed: {error}")
         progress("Deriving the index", rows[-1][0], graph.size)
 
 
@@ -95,17 +96,17 @@ def _histories(connection: Connection) -> Iterator[list[Row]]:
 
 def _decoded(
     graph: StoredGraph, rows: list[Row], unreadable: Callable[[str], None]
-) -> tuple[dict[int, dict[int, Document | None]], MemoryGraph]:
-    """The documents by transaction and node, and a graph that numbers every id they name."""
+) -> tuple[Versions, MemoryGraph]:
+    """The documents, and a graph that numbers every id they name."""
     readable: list[tuple[int, int, Document | None, list[str]]] = []
     for node, tx, body in rows:
         try:
             document = None if body is None else decode(body)
             readable.append((node, tx, document, _named(document)))
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except _MALFORMED:
             unreadable(f"document {node} of transaction {tx} cannot be read")
     numbers = graph.numbers({id for *_, named in readable for id in named})
-    versions: dict[int, dict[int, Document | None]] = defaultdict(dict)
+    versions: Versions = defaultdict(dict)
     for node, tx, document, named in readable:
         if document and (numbers.get(document.id) != node or any(i not in numbers for i in named)):
             unreadable(f"{document.id} of transaction {tx} does not fit the table of ids")

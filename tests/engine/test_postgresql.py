@@ -55,6 +55,17 @@ class TestWhereItLives:
         postgres.sql("CREATE SCHEMA given AUTHORIZATION humble")
         assert base.add(ONE)["tx"] == 1
 
+    def test_a_role_may_be_let_only_read(self, base, postgres, open_base):
+        base.add(ONE)
+        schema = location().partition("=")[2]
+        postgres.sql(f"""CREATE ROLE looker LOGIN PASSWORD '{PASSWORD}';
+            GRANT USAGE ON SCHEMA {schema} TO looker;
+            GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO looker""")
+        looker = open_base(location().replace("owner", "looker"))
+        assert looker.verify()["ok"] and looker.backup("b.db")["transactions"] == 1
+        with pytest.raises(StoreError, match="permission denied"):
+            looker.activate("a")
+
     def test_a_narrow_encoding_is_refused(self, postgres, new_database, open_base):
         with pytest.raises(StoreError, match="LATIN1, not in UTF8"):
             open_base(postgres.url(new_database("ENCODING LATIN1"))).add(ONE)

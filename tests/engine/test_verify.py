@@ -38,6 +38,7 @@ ORIGINAL = {
     "DELETE FROM document WHERE from_tx = 2": "transaction 2 has no documents",
     "UPDATE document SET to_tx = NULL": "does not end where its next version begins",
     "UPDATE document SET body = '{' WHERE from_tx = 2": "of transaction 2 cannot be read",
+    """UPDATE document SET body = replace(body, '["x/y"]', '7')""": "is malformed",
     "UPDATE node SET text = 'decision.t/z' WHERE n = 1": "does not fit the table of ids",
     "DROP TABLE event": "the table is missing",
 }
