@@ -1,6 +1,7 @@
 """Finding damage in a store, and repairing the part that is derived."""
 
 from collections.abc import Iterable
+from itertools import chain, islice
 from typing import Literal
 
 from ...ontology.errors import StoreError
@@ -90,14 +91,23 @@ def _inspect_contents(context: Context, graph: StoredGraph, report: _Report) -> 
             context.progress("Comparing", done, len(schema.DERIVED))
             table = layout.tables()[name]
             found = differences(table, graph.connection, derived)
-            report.add(name, "rebuild", (f"{how}: {_worded(table, row)}" for how, row in found))
+            first = [
+                f"{how}: {_worded(derived, graph, table, row)}"
+                for how, row in islice(found, _EXAMPLES)
+            ]
+            report.add(name, "rebuild", chain(first, (how for how, _ in found)))
 
 
-def _worded(table: layout.Table, row: Row) -> str:
-    cells = zip(table.columns, row, strict=True)
-    return " ".join(
-        f"{name}={value!r:.80}" for name, value in cells if isinstance(value, int | str)
-    )
+def _worded(derived: Connection, graph: StoredGraph, table: layout.Table, row: Row) -> str:
+    cells = {n: v for n, v in zip(table.columns, row, strict=True) if isinstance(v, int | str)}
+    if table.name == "fact":
+        # A person knows the predicate and the entity by name, where those can be found.
+        for key, source, names in (("p", derived, "term"), ("s", graph.connection, "node")):
+            for (text,) in source.execute(
+                f"SELECT text FROM {names} WHERE n = ?", [cells.get(key)]
+            ):
+                cells[key] = text
+    return " ".join(f"{name}={value!r:.80}" for name, value in cells.items())
 
 
 def _rebuild(context: Context, store: Store, parts: set[str]) -> None:
