@@ -10,6 +10,7 @@ from ...ontology.vocabulary import LINKS
 from ...queries.graph import Edges, Graph, Nodes, union
 from ...queries.memory import subgraph
 from .graph import StoredGraph
+from .log import was_rebuilt
 from .table import Table
 
 # After a larger change, loading afresh is quicker than patching.
@@ -33,7 +34,7 @@ class Index:
         """The index of a later state. It shares whatever the changes left alone."""
         index = Index(stored)
         changed = stored.changed_between(self.tx, stored.tx)
-        if len(changed) > _MOST_PATCHED:
+        if len(changed) > _MOST_PATCHED or was_rebuilt(stored.connection, self.tx):
             return index
         earlier = StoredGraph(stored.connection, self.tx, stored.tx)
         old, new = (subgraph(stored, state.documents(changed)) for state in (earlier, stored))
