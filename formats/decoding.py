@@ -6,8 +6,8 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import BinaryIO
 
-from ..ontology.errors import InputError, error_at
-from ..ontology.limits import MB
+from ..ontology.errors import error_at
+from ..ontology.limits import MB, too_large
 
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -26,7 +26,7 @@ def read_file(file: Path, path: str, limit: int) -> bytes:
         with file.open("rb", buffering=0) as stream:
             status = os.fstat(stream.fileno())
             if status.st_size > limit:
-                raise _too_large(path, limit)
+                raise too_large(path, limit)
             return stream.readall() if S_ISREG(status.st_mode) else read_stream(stream, path, limit)
     except OSError as error:
         message = f"cannot be read: {error.strerror}."
@@ -38,7 +38,7 @@ def read_stream(stream: BinaryIO, path: str, limit: int) -> bytes:
     while chunk := stream.read(MB):
         data += chunk
         if len(data) > limit:
-            raise _too_large(path, limit)
+            raise too_large(path, limit)
     return bytes(data)
 
 
@@ -80,8 +80,3 @@ def _is_western(data: bytes) -> bool:
         return False
     beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
     return beyond_ascii <= max(4, len(text) // 8)
-
-
-def _too_large(path: str, limit: int) -> InputError:
-    message = f"is larger than the limit of {limit // MB} MB for this kind of file."
-    return error_at(path, None, "too-large", message, "Split it, or leave it out.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..ontology.errors import InputError, error_at, quote
-from ..ontology.limits import NESTING
+from ..ontology.limits import NESTING, too_deep
 
 _TOKEN = re.compile(
     r"""(?:[\s,]++|;[^\n]*+|\#![^\n]*+)*+
@@ -61,8 +61,7 @@ class _Reader:
             kind, text = self._token()
             line, start, items = self._line, self._start, []
             if kind in ("open", "prefix") and depth > NESTING:
-                message = f"is nested deeper than the limit of {NESTING} levels."
-                raise error_at(self._path, line, "too-deep", message, "Flatten it.")
+                raise too_deep(self._path, line)
             if kind == "open":
                 kind, items = _COLLECTIONS[text][0], self._members(text, line, depth)
             elif kind == "prefix":

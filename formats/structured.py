@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from ..ontology.errors import InputError, error_at, quote
-from ..ontology.limits import ALIAS_EXPANSION, NESTING
+from ..ontology.limits import ALIAS_EXPANSION, NESTING, too_deep
 from ..ontology.values import WrittenNumber
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -45,7 +45,7 @@ def load_yaml(text: str, path: str, first_line: int = 1) -> list[Any]:
         mark = error.problem_mark or error.context_mark
         line = first_line + min(mark.line if mark else 0, text.rstrip().count("\n"))
         if "nesting" in str(error.problem):  # libyaml looks ahead, and meets its own limit first
-            raise _too_deep(path, line) from None
+            raise too_deep(path, line) from None
         problem = f"broken YAML: {error.problem}"
         if error.context and error.context_mark:
             problem += f" ({error.context} at line {first_line + error.context_mark.line})"
@@ -90,7 +90,7 @@ def _json_objects(text: str, path: str) -> Iterator[tuple[int, list[int]]]:
         if text[start] in "{[":
             open_values.append((line, []))
             if len(open_values) > NESTING:
-                raise _too_deep(path, line)
+                raise too_deep(path, line)
         elif not open_values:
             continue
         elif text[start] == "}":
@@ -129,7 +129,7 @@ class _YamlReader:
         if kind is yaml.ScalarEvent:
             value = _typed(event.value) if event.implicit[0] else event.value
         elif depth > NESTING:
-            raise _too_deep(self._path, self._line(event))
+            raise too_deep(self._path, self._line(event))
         elif kind is yaml.MappingStartEvent:
             value, end = self._mapping(event, depth)
         else:
@@ -189,11 +189,6 @@ def _claim_key(mapping: Located, key: str, line: int, path: str) -> None:
         message = f"duplicate key {quote(key)}; it is first given at line {mapping.lines[key]}."
         raise error_at(path, line, "duplicate-key", message, "Keep one of the two.")
     mapping.lines[key] = line
-
-
-def _too_deep(path: str, line: int) -> InputError:
-    message = f"is nested deeper than the limit of {NESTING} levels."
-    return error_at(path, line, "too-deep", message, "Flatten it.")
 
 
 class _Dumper(_SafeDumper):

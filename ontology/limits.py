@@ -1,5 +1,7 @@
 """Limits on input. They lie well above real use, and a refusal names the one it hit."""
 
+from .errors import InputError, error_at
+
 MB = 1024 * 1024
 
 RECORD_BYTES = 5 * MB
@@ -10,3 +12,13 @@ QUERY_CHARACTERS = 20_000
 KEYWORD_CHARACTERS = 600
 # Characters that YAML aliases may add to one file, beyond ten times its size.
 ALIAS_EXPANSION = 1_000_000
+
+
+def too_large(path: str, limit: int) -> InputError:
+    message = f"is larger than the limit of {limit // MB} MB for this kind of file."
+    return error_at(path, None, "too-large", message, "Split it, or leave it out.")
+
+
+def too_deep(path: str, line: int | None) -> InputError:
+    message = f"is nested deeper than the limit of {NESTING} levels."
+    return error_at(path, line, "too-deep", message, "Flatten it.")

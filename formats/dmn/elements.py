@@ -9,7 +9,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from ...ontology.errors import error_at, quote
-from ...ontology.limits import NESTING
+from ...ontology.limits import NESTING, too_deep
 from . import OWN_NAMESPACE
 
 _DECLARED_ENCODING = re.compile(r"""<\?xml[^>]*encoding\s*=\s*["']([^"']*)""")
@@ -56,8 +56,7 @@ class _Builder:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         line = self.expat.CurrentLineNumber
         if len(self._open) > NESTING:
-            message = f"is nested deeper than the limit of {NESTING} levels."
-            raise error_at(self._path, line, "too-deep", message, "Flatten it.")
+            raise too_deep(self._path, line)
         namespace, _, name = tag.removeprefix("{").rpartition("}")
         element = Element(namespace, name, attributes, line)
         self._open[-1].children.append(element)

@@ -10,7 +10,7 @@ from rdflib.plugins.parsers.jsonld import to_rdf
 from rdflib.plugins.parsers.notation3 import BadSyntax
 
 from ...ontology.errors import error_at, quote
-from ...ontology.limits import NESTING
+from ...ontology.limits import NESTING, too_deep
 from ..structured import Located, load_json
 from .terms import BASE
 
@@ -73,8 +73,7 @@ def _scan_turtle(text: str, path: str) -> dict[str, int]:
         if token.lastgroup == "subject":
             lines.setdefault(token["subject"], line)
         elif (depth := depth + (1 if token["open"] else -1)) > NESTING:
-            message = f"is nested deeper than the limit of {NESTING} levels."
-            raise error_at(path, line, "too-deep", message, "Flatten it.")
+            raise too_deep(path, line)
     return lines
 
 
