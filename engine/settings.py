@@ -129,12 +129,12 @@ def load_settings(file: Path, name: str) -> Settings:
 
 
 def parse_settings(text: str, name: str) -> Settings:
-    import tomllib
+    from ..formats.toml import load_toml
 
     source = Settings(name, text)
     try:
-        written = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        written = load_toml(text, name)
+    except ValueError as error:
         line = re.search(r"line (\d+)", str(error))
         at = int(line[1]) if line else text.rstrip().count("\n") + 1
         raise source.error(at, f"broken TOML: {error}.", "Mend the syntax there.") from None

@@ -1,11 +1,11 @@
 """YAML or TOML front matter: cutting it off a text, and reading it."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ...ontology.errors import error_at
+from ..toml import load_toml
 
 _OPENING = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n")
 _CLOSING = {
@@ -62,8 +62,8 @@ def read(front: str, path: str) -> FrontMatter:
 
 def _read_toml(source: str, path: str, first_line: int) -> FrontMatter:
     try:
-        values = tomllib.loads(source)
-    except (ValueError, RecursionError) as error:
+        values = load_toml(source, path, first_line)
+    except ValueError as error:
         message = f"broken TOML front matter: {error}."
         raise error_at(path, first_line, "bad-toml", message, "Mend the syntax there.") from None
     keys = map(KEY_LINE.match, source.split("\n"))
