@@ -121,8 +121,15 @@ def answer_items(reply: tuple[str, ...], by: str | None, precedent: bool, **plac
     bundle = _open(**place)
     said: str | dict[str, str] = " ".join(reply)
     if not said and not precedent:
-        said = views.interview(bundle.status()) if sys.stdin.isatty() else sys.stdin.read()
+        said = views.interview(bundle.status()) if sys.stdin.isatty() else _piped_reply()
     answer(bundle.answer(said, by=by, precedent=precedent), views.status)
+
+
+def _piped_reply() -> str:
+    from ....formats.decoding import decode, read_stream
+    from ....ontology.limits import RECORD_BYTES
+
+    return decode(read_stream(sys.stdin.buffer, "<stdin>", RECORD_BYTES), "<stdin>")
 
 
 @command("status", "bundle status .harness/features/checkout")
