@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from .errors import did_you_mean, quote
 from .keywords import parse_keyword
-from .limits import NESTING
+from .limits import KEYWORD_CHARACTERS, NESTING
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]\d\d?:\d\d.*)?", re.ASCII)
@@ -62,6 +62,9 @@ def read_label(value: Any) -> str:
 
 def read_keyword(value: Any) -> str:
     keyword = parse_keyword(value) if isinstance(value, str) else None
+    if keyword is None and isinstance(value, str) and len(value) > KEYWORD_CHARACTERS:
+        limit = f"the limit of {KEYWORD_CHARACTERS} characters"
+        raise ValueError(f"{quote(value)} is not a keyword: it is longer than {limit}")
     if keyword is None:
         raise ValueError(
             f"{_describe(value)} is not a keyword, which is namespace/name without spaces, "
