@@ -8,7 +8,7 @@ from typing import Any
 from lark import Token
 
 from ...ontology.errors import InputError, did_you_mean, nearest, quote
-from ...ontology.limits import NESTING
+from ...ontology.limits import NESTING, QUERY_CHARACTERS
 from ...ontology.values import read_date, read_integer, read_text, spelling_key
 from ...ontology.vocabulary import LINKS, TYPES
 from ...ontology.words import words
@@ -23,7 +23,7 @@ STARTS = {entity_type.plural: name for name, entity_type in TYPES.items()} | {"e
 def parse(
     text: str, parameters: Mapping[str, Any] | None = None, saved: Mapping[str, str] | None = None
 ) -> tree.Query:
-    return _Builder(text, parameters or {}, saved or {}, ()).build(0)
+    return _Builder(text, parameters or {}, saved or {}, (), [len(text)]).build(0)
 
 
 class _Builder:
@@ -33,11 +33,14 @@ class _Builder:
         parameters: Mapping[str, Any],
         saved: Mapping[str, str],
         expanding: tuple[str, ...],
+        length: list[int],
     ) -> None:
+        """`length` counts the characters of the whole query, with each use of a saved one."""
         self._text = text
         self._parameters = parameters
         self._saved = saved
         self._expanding = expanding
+        self._length = length
 
     def build(self, depth: int) -> tree.Query:
         return self._query(parse_text(self._text), depth)
@@ -71,8 +74,13 @@ class _Builder:
         if name in self._expanding:
             cycle = " > ".join(f"@{step}" for step in (*self._expanding, name))
             raise self._error(token, "bad-query", f"{cycle} never ends", "Break the cycle.")
-        expanding = (*self._expanding, name)
-        builder = _Builder(self._saved[name], self._parameters, self._saved, expanding)
+        text, expanding = self._saved[name], (*self._expanding, name)
+        self._length[0] += len(text)
+        if self._length[0] > QUERY_CHARACTERS:
+            limit = f"the limit of {QUERY_CHARACTERS:,} characters"
+            message = f"With its saved queries written out, the query is longer than {limit}."
+            raise InputError("too-large", message, f"Use @{expanding[0]} less, or shorten it.")
+        builder = _Builder(text, self._parameters, self._saved, expanding, self._length)
         return builder.build(self._deeper(depth))
 
     def _step(self, node: Any, earlier: list[tree.Step], depth: int) -> tree.Step:
