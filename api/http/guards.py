@@ -1,13 +1,15 @@
-"""Middleware that holds for every request: a limit on its size, safe headers, a line in the log."""
+"""Middleware that holds for every request: limits on its body, safe headers, a line in the log."""
 
 import logging
+import re
 import time
+from itertools import accumulate
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...formats.plain import one_line
-from ...ontology.limits import HTTP_BODY_BYTES, MB
+from ...ontology.limits import HTTP_BODY_BYTES, MB, NESTING
 from .problems import problem
 
 ACCESS_LOG = logging.getLogger("decisis.access")
@@ -20,6 +22,12 @@ _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
 ]
+_JSON_START = re.compile(rb"\s*+[\[{]")
+_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+# Each bracket becomes 1 or -1 as a signed byte, and all else goes.
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff"), bytes(set(range(256)) - set(b"[{]}"))
+# Its body may be YAML, and its reader gives the line.
+_READS_ITS_OWN = "/v1/entities"
 
 
 class Attend:
@@ -74,9 +82,20 @@ class LimitBody:
             detail = f"The body is larger than the limit of {HTTP_BODY_BYTES // MB} MB."
             await problem(413, "too-large", detail, "Send it in parts.")(scope, receive, send)
             return
+        if scope["path"] != _READS_ITS_OWN and _is_deep_json(body):
+            detail = f"The body is nested deeper than the limit of {NESTING} levels."
+            await problem(400, "too-deep", detail, "Flatten it.")(scope, receive, send)
+            return
         pending: list[Message] = [{"type": "http.request", "body": bytes(body)}]
 
         async def replay() -> Message:
             return pending.pop() if pending else await receive()
 
         await self._app(scope, replay, send)
+
+
+def _is_deep_json(body: bytearray) -> bool:
+    if not _JSON_START.match(body) or body.count(b"[") + body.count(b"{") <= NESTING:
+        return False
+    steps = memoryview(_JSON_STRING.sub(b"", body).translate(*_STEPS)).cast("b")
+    return NESTING + 1 in accumulate(steps)

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import rdflib
@@ -22,12 +23,18 @@ from rdflib.plugins.sparql.parser import parseQuery, parseUpdate
 from rdflib.plugins.sparql.parserutils import CompValue
 
 from ...ontology.errors import InputError, quote
-from ...ontology.limits import MB
+from ...ontology.limits import MB, NESTING
 from .terms import IRI, PREFIXES, STRING, expand
 
 MEMORY_BYTES = 4_096 * MB
 MOST_ROWS = 1_000_000
 _REFUSED = {"DatasetClause": "FROM", "ServiceGraphPattern": "SERVICE"}
+_NO_SYNTAX = re.compile(
+    r'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*+"'
+    r"|'''(?:\\.|[^\\])*?'''|'(?:\\.|[^'\\\n])*+'|<[^<>\s]*+>|#.*|\\."
+)
+# pyparsing takes dozens of frames for each level of a query.
+_FRAMES = 100 * NESTING
 
 
 def main() -> None:
@@ -46,6 +53,7 @@ def main() -> None:
 def _confine(seconds: float) -> None:
     # The parent ends this process on time. This is for when the parent is gone.
     faulthandler.dump_traceback_later(seconds + 5, exit=True)
+    sys.setrecursionlimit(_FRAMES)
     rdflib.plugins.sparql.SPARQL_LOAD_GRAPHS = False
     with suppress(ImportError, ValueError, OSError):  # not every system has this limit
         import resource
@@ -55,6 +63,10 @@ def _confine(seconds: float) -> None:
 
 def prepare(text: str) -> Any:
     """The query, ready to run, unless it is broken, writes, or reaches outside the graph."""
+    steps = ((mark in "([{") - (mark in ")]}") for mark in _NO_SYNTAX.sub("", text))
+    if max(accumulate(steps), default=0) > NESTING:
+        message = f"The query is nested deeper than the limit of {NESTING} levels."
+        raise InputError("too-deep", message, "Flatten it.")
     try:
         tree: Any = parseQuery(text)
         # The tree is asked, not the text, in which a keyword can hide behind escapes.
