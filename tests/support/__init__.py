@@ -102,6 +102,7 @@ def serving(*arguments, env=None):
             with httpx.Client(base_url=url[1], trust_env=False, timeout=60) as client:
                 # Unread, the access log would fill the pipe and stop the server.
                 client.log = []
+                client.pid = server.pid
                 threading.Thread(
                     target=_drain, args=(server.stderr, client.log), daemon=True
                 ).start()
