@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypedDict
 
 from .outline import one_line
+from .references import FOREIGN
 from .relations import MENTION, Stated
 
 _LONGEST_WORDING = 80
@@ -37,7 +38,7 @@ def pointers_of(stated: Iterable[Stated]) -> list[list[str | int]]:
     pointers: dict[tuple[str, str, str], Pointer] = {}
     for relation, reference, written, line, declared in stated:
         form, target = reference.form, reference.target
-        if (relation, form, target) not in pointers:
+        if form != FOREIGN and (relation, form, target) not in pointers:
             wording = one_line(written[:_LONGEST_WORDING])
             tentative = reference.unmarked and (relation == MENTION or not declared)
             pointers[relation, form, target] = Pointer(

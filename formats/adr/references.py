@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from .dates import find_dates
+from .extents import is_elsewhere
 from .markups import SUFFIXES
 from .names import parse_stem, series_of, stem_of
 from .outline import BY_NAME, Block, Span
@@ -13,11 +14,13 @@ from .phrases import DATE_MASK, REFERENCE_MASK, key_of, mask
 from .vocabulary import RELATIONS, Vocabulary
 
 PATH, NAME, URL, NUMBER, DATE = "path", "name", "url", "number", "date"
+FOREIGN = "foreign"
+"""A number that counts another repository's records, and so leads to none here."""
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]{1,20}:|//")
 _UNMARKED = re.compile(
     r"(?<![\w#.:-])(?:(?P<file>[\w./-]{1,200}\.(?:md|rst|adoc)|\d{3,8}-[^\W\d][\w-]{0,200})\b"
-    r"|(?P<number>0\d{1,6}(?![\w-])|\d{1,5}(?=$|[,;)&]|\.(?!\d)| (?:and|\(|-|&))))"
+    r"|(?P<number>0\d{1,6}(?![\w-])|\d{1,5}(?=$|[,;)&]|\.(?!\d)| (?:and|through|\(|-|&))))"
 )
 _LONGEST_TARGET = 1000
 
@@ -61,9 +64,8 @@ def find_references(block: Block, series: str, vocabulary: Vocabulary) -> list[R
             if mention["date"]:
                 found.append(Reference(*mention.span(), DATE, mention["date"]))
             else:
-                named = series_of(mention["prefix"].lower().replace("adrs", "adr"))
-                target = f"{named}/{int(mention['number'])}"
-                found.append(Reference(*mention.span(), NUMBER, target))
+                form = FOREIGN if is_elsewhere(text, mention.end(), vocabulary) else NUMBER
+                found.append(Reference(*mention.span(), form, _numbered(mention)))
         found.sort()
     return found
 
@@ -79,8 +81,20 @@ def with_unmarked(block: Block, found: list[Reference], vocabulary: Vocabulary) 
     text = mask(text, find_dates(text, vocabulary), DATE_MASK)
     for match in _UNMARKED.finditer(text):
         if match["number"]:
-            more.append(Reference(*match.span(), NUMBER, f"/{int(match['number'])}", True))
+            form = FOREIGN if is_elsewhere(block.text, match.end(), vocabulary) else NUMBER
+            more.append(Reference(*match.span(), form, f"/{int(match['number'])}", True))
     return sorted(found + more)
+
+
+def number_in(written: str) -> str | None:
+    """The `series/7` of a link whose text is only `ADR 7`."""
+    mention = _mention_pattern("").fullmatch(written)
+    return _numbered(mention) if mention and mention["number"] else None
+
+
+def _numbered(mention: re.Match[str]) -> str:
+    series = series_of(mention["prefix"].lower().replace("adrs", "adr"))
+    return f"{series}/{int(mention['number'])}"
 
 
 def link_target(destination: str) -> tuple[str, str] | None:

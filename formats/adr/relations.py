@@ -5,14 +5,16 @@ so of this record. Negated and hypothetical sentences, and those about others, a
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from .dates import find_dates
+from .extents import rest_of_range
 from .layout import Layout
 from .outline import Block
 from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, mask
-from .references import NUMBER, Reference, find_references, with_unmarked
+from .references import FOREIGN, NUMBER, Reference, find_references, number_in, with_unmarked
 from .status import Status
 from .vocabulary import RELATIONS, Vocabulary
 
@@ -124,7 +126,28 @@ class _Passage:
                 line += text.count("\n", position, term.start)
                 position = term.start
                 written = text[reference.start : reference.end]
-                yield Stated(relations.get(index, MENTION), reference, written, line, declared)
+                first = Stated(relations.get(index, MENTION), reference, written, line, declared)
+                yield first
+                if first.relation != MENTION:
+                    yield from self._rest_of_range(first)
+
+    def _range_from(self, reference: Reference) -> tuple[str, range, int]:
+        """The series, further numbers and end of the range that a reference may start."""
+        text, start, end = self._block.text, reference.start, reference.end
+        target = reference.target if reference.form == NUMBER else number_in(text[start:end])
+        if not target or reference.form == FOREIGN:
+            return "", range(0), end
+        series, _, first = target.rpartition("/")
+        return series, *rest_of_range(text, end, int(first), self._vocabulary)
+
+    def _rest_of_range(self, first: Stated) -> Iterator[Stated]:
+        series, numbers, end = self._range_from(first.reference)
+        written = self._block.text[first.reference.start : end]
+        for number in numbers:
+            # Numbering has gaps, so only a missing last one is a fault.
+            is_last = number == numbers[-1]
+            each = Reference(first.reference.start, end, NUMBER, f"{series}/{number}", not is_last)
+            yield Stated(first.relation, each, written, first.line, first.declared and is_last)
 
     def objects(self, start: int) -> tuple[list[int], bool]:
         """The references listed from `start`, and whether the list is of whole records."""
@@ -177,7 +200,10 @@ class _Passage:
         """Each object's relation, which is partial in `X (in part)`, `X §2` and `X's cache`."""
         relations = {}
         for index in objects:
-            after, end = self._meanings[index + 1 : index + 3], self.terms[index].end
+            reference, end = self._references.get(self.terms[index].start), self.terms[index].end
+            end = self._range_from(reference)[2] if reference else end
+            following = bisect_left(self.terms, end, index + 1, key=lambda term: term.start)
+            after = self._meanings[following : following + 2]
             partial = "partly" in after and after[0] not in ("stop", "and")
             owns = self._block.text[end : end + 2] in ("'s", "’s") and not relation.endswith("_by")
             relations[index] = _PARTIAL.get(relation, relation) if partial or owns else relation

@@ -40,6 +40,8 @@ class Vocabulary:
         self.option_words = frozenset(self._meanings("words", ("option",)))
         self.chosen_words = frozenset(self._meanings("words", ("chosen",)))
         self.none_words = frozenset(self._meanings("words", ("none",)))
+        self.range_words = self._meanings("words", ("through", "to"))
+        self.places = Phrases(grammar | self._meanings("words", ("within", "repository", "local")))
         self.names = self._meanings("names")
         self.template_names = Phrases(self._meanings("names", ("template",)))
         self.folder_names = frozenset(self._meanings("names", ("folder",)))
