@@ -59,7 +59,7 @@ date_unambiguous = noted_by_reader(
     "record-date-ambiguous", "warning", "A record's date can be read in exactly one way."
 )
 field_readable = noted_by_reader(
-    "record-field-readable", "warning", "A native field in front matter has a value that fits."
+    "record-field-readable", "warning", "A native key is spelt right, and its value fits."
 )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from ...ontology.documents import Fault, Fields
@@ -21,6 +22,7 @@ from .vocabulary import RELATIONS
 _FIELDS = KEYS["decision"]
 _AS_PROSE = ("title", "status", "ended", "deciders", "authors", "tags", *DATE_ROLES)
 _FROM_THE_FILE = {"body": "the record's text", "form": "always choice for a record"}
+_SHORTEST_GUESSED, _LONGEST_KEY = 6, 30
 _RECORD_NUMBER = re.compile(r"(?:[A-Za-z]{1,12}[-_ ]?){0,3}?(\d{1,7})")
 
 
@@ -49,12 +51,21 @@ class Native:
         try:
             if not self._read(name, key, value, line):
                 self._keep(key, value)
+                self._warn_of_near_miss(key, line)
         except ValueError as error:
             if name in _FIELDS:
                 message = f"The front matter key {quote(key)} cannot be read: {error}".rstrip(".?")
                 hint = "Mend the value, or rename the key if it means something else."
                 self.faults.append(Fault("record-field-readable", f"{message}.", hint, line))
             self._keep(key, value)
+
+    def _warn_of_near_miss(self, key: str, line: int) -> None:
+        if spelling_key(key) in _FIELDS or self._layout.vocabulary.role(key):
+            return
+        if field := _field_near(key):
+            message = f"The front matter key {quote(key)} is not read, but is much like `{field}`."
+            hint = f"Write `{field}`, or put the key under `extra` if it means something else."
+            self.faults.append(Fault("record-field-readable", message, hint, line))
 
     def _keep(self, key: str, value: Any) -> None:
         try:
@@ -118,6 +129,25 @@ class Native:
         if ids:
             self.ids[relation] = list(dict.fromkeys(self.ids.get(relation, []) + ids))
             self.lines[relation] = line
+
+
+def _field_near(key: str) -> str | None:
+    """The field that differs from a key only in its separators and by one slip of typing."""
+    letters = spelling_key(key).replace("_", "")
+    slips = _slips(letters) if len(letters) < _LONGEST_KEY else ()
+    return next((_near_fields()[slip] for slip in slips if slip in _near_fields()), None)
+
+
+def _slips(letters: str) -> list[str]:
+    """Two words that are one slip apart have one of these in common."""
+    return [letters, *(letters[:at] + letters[at + 1 :] for at in range(1, len(letters)))]
+
+
+@cache
+def _near_fields() -> dict[str, str]:
+    # A short name is one slip from too many other words.
+    names = (name for name in _FIELDS if len(name) >= _SHORTEST_GUESSED)
+    return {slip: name for name in names for slip in _slips(name.replace("_", ""))}
 
 
 def _is_unfilled(value: Any) -> bool:
