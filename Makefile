@@ -22,6 +22,10 @@ format: .venv/.lint
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks
 
+.PHONY: fuzz
+fuzz: .venv/.test .venv/.fuzz
+	PYTHONPATH=tests $(BIN)/python -m fuzz $(FUZZ)
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
