@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -102,7 +103,7 @@ def _json_lines(text: str, path: str) -> Iterator[tuple[int, Any]]:
 
 def _csv(text: str, path: str, is_input: Callable[[str], bool]) -> Iterator[tuple[int, Any]]:
     delimiter, start, names = _header(text, path, is_input)
-    if twice := [name for name in names if name and names.count(name) > 1]:
+    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         message = f"the column {quote(twice[0])} is there twice."
         raise error_at(path, start, "bad-csv", message, "Keep one of the two.")
     width = max(place for place, name in enumerate(names, 1) if name)

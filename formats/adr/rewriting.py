@@ -24,7 +24,9 @@ from .vocabulary import RELATIONS
 _LABEL = re.compile(r"\s*\|[^|]*+\||\W*+[^:：]{1,50}[:：]++[*_]*+")
 _ATTRIBUTE_USE = re.compile(r"\{(?:status|date|revdate)\}")
 _TABLE_FRAME = re.compile(r"[-: ]*+\|[-:| ]*+|\|===+")
-_IDENTIFIER = re.compile(r"\d{4}-\d\d-\d\d|\d+|\b(?:[Xx]{1,4}|N{3,4}|NUMBER)\b|[{<\[]+\w+[}>\]]+")
+_IDENTIFIER = re.compile(
+    r"\d{4}-\d\d-\d\d|\d+|\b(?:[Xx]{1,4}|N{3,4}|NUMBER)\b|[{<\[]{1,9}\w+[}>\]]+"
+)
 _DATE_STAND_IN = re.compile(r"yyyy-mm-dd", re.I)
 _WORDS = re.compile(r"[^\W_]+(?: [^\W_]+)*")
 _BLANK_LINES = re.compile(r"\n{3,}")

@@ -1,6 +1,7 @@
 """A DMN decision table as native logic."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -33,7 +34,7 @@ class Model(NamedTuple):
     def domain(self, type_name: str, allowed: Element) -> dict[str, Any]:
         """From a type, followed through its item definitions, and the values allowed."""
         seen = set()
-        while (name := type_name.rpartition(":")[2]) in self.item_definitions.keys() - seen:
+        while (name := type_name.rpartition(":")[2]) in self.item_definitions and name not in seen:
             seen.add(name)
             definition = self.item_definitions[name]
             if definition.get("isCollection") == "true":
@@ -59,6 +60,7 @@ class TableReader:
         self._model = model
         self._domains: dict[str, dict[str, Any]] = {}
         self._types: dict[str, str | None] = {}
+        self._spellings: dict[str, set[str]] = {}
         self._keys = [self._input(*numbered) for numbered in enumerate(table.all("input"), 1)]
         self._outputs = list(self._read_outputs())
 
@@ -95,9 +97,10 @@ class TableReader:
         domain = model.domain(type_name, clause.first("inputValues"))
         domain |= json.loads(clause.own("domain") or "{}")
         # DMN tells `age` from `Age`, and a keyword does not.
-        clashes = any(k != key and input_keyword(k) == input_keyword(key) for k in self._domains)
+        clashes = self._spellings.get(input_keyword(key), set()) - {key}
         if clashes or not (clause.own("key") or feel.is_name(text, model.variables)):
             key, domain = f"column {number}", domain | feel.expression(text, language)
+        self._spellings.setdefault(input_keyword(key), set()).add(key)
         self._domains[key] = domain | self._domains.get(key, {})
         self._types[key] = read_domain(self._domains[key]).type
         return key
@@ -176,14 +179,14 @@ def as_rule(logic: dict[str, Any]) -> tuple[dict[str, Any], list[str]] | None:
 
 def _outcome_names(answers: Sequence[Answer]) -> dict[Any, str]:
     names: dict[Any, str] = {}
-    taken = set()
+    taken, numbers = set(), Counter[str]()
     for answer in answers:
         value = answer.value
         is_keyword = isinstance(value, str) and parse_keyword(value) == value
         name = stem = value if is_keyword else f"outcome/{slug(_words(value))}"
-        number = 1
         while name in taken:
-            name = f"{stem}-{(number := number + 1)}"
+            numbers[stem] += 1
+            name = f"{stem}-{numbers[stem] + 1}"
         names[answer.identity] = name
         taken.add(name)
     return names

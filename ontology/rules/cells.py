@@ -53,5 +53,5 @@ def _list_as_text(items: list[Any]) -> str:
         raise ValueError(f"an empty list is no test. {_ADVICE}")
     texts = [item if isinstance(item, str) else write_test(literal_test(item)) for item in items]
     # YAML takes [1..5] without quotes for a list of one.
-    is_range = len(texts) == 1 and re.fullmatch(r"[-\d. ]+\.\.[-\d. ]+", texts[0])
+    is_range = len(texts) == 1 and re.fullmatch(r"(?=.+?\.\..)[-\d. ]++", texts[0])
     return f"[{texts[0]}]" if is_range else ", ".join(texts)

@@ -38,3 +38,19 @@ def match(name: str, known: Iterable[str]) -> str | None:
     if len(found) > 1:
         raise ValueError(f"{quote(name)} is ambiguous: it fits {' and '.join(found)}")
     return found[0] if found else None
+
+
+class Names:
+    """For matching many names among many, without comparing each with all."""
+
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        self._by_part: dict[str, dict[str, None]] = {}
+        for key in known:
+            self.add(key)
+
+    def add(self, key: str) -> None:
+        self._by_part.setdefault(_parts(key)[1], {})[key] = None
+
+    def match(self, name: str) -> str | None:
+        alike = self._by_part.get(_parts(name)[1], {})
+        return name if name in alike else match(name, alike)

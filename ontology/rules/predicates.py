@@ -1,6 +1,7 @@
 """Predicates: conditions on inputs, nested with all, any and not."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from ..errors import quote
@@ -75,12 +76,14 @@ def conjunctions(predicate: Predicate) -> list[Conjunction] | None:
     """The rows of which one matches just when it holds; None if they would be too many."""
     if isinstance(predicate, Condition):
         return [(predicate,)]
-    rows: list[Conjunction] = [()] if predicate.needs_all else []
+    parts, count = [], 1
     for part in map(conjunctions, predicate.parts):
-        if part is None or (predicate.needs_all and len(rows) * len(part) > _MOST_ROWS):
+        if part is None or (predicate.needs_all and (count := count * len(part)) > _MOST_ROWS):
             return None
-        rows = [a + b for a in rows for b in part] if predicate.needs_all else rows + part
-    return rows
+        parts.append(part)
+    if predicate.needs_all:
+        return [tuple(chain.from_iterable(rows)) for rows in product(*parts)]
+    return list(chain.from_iterable(parts))
 
 
 def _read_condition(

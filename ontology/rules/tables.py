@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..errors import quote
@@ -10,7 +11,7 @@ from ..values import one_of
 from . import predicates
 from .cells import cell_parts, read_test
 from .domains import Domain, read_domain, refuse_unknown_keys, spelled_out
-from .naming import is_placed, match
+from .naming import Names, is_placed
 from .predicates import Conjunction, Predicate
 from .scalars import EXPRESSION, as_number, is_expression
 from .unary import ANYTHING
@@ -128,7 +129,8 @@ class LogicReader:
 
     def __init__(self, fields: Mapping[str, Any], lines: Sequence[int | None] = ()) -> None:
         self._logic = logic = fields["logic"]
-        self._inputs = fields.get("inputs") or fields.get("consumes") or ()
+        self._inputs = Names(fields.get("inputs") or fields.get("consumes") or ())
+        self._unplaced = Names()
         self._lines = lines
         self._keys: dict[str, str] = {}
         self._values = {parse_keyword(k) or k: v for k, v in logic.get("values", {}).items()}
@@ -146,11 +148,12 @@ class LogicReader:
     def key_of(self, name: str) -> str:
         """The declared input that a name means, else the name as it was first spelled."""
         if name not in self._keys:
-            declared = match(name, self._inputs)
+            declared = self._inputs.match(name)
             if not (declared and is_placed(declared)):
-                alike = [key for key in self._keys.values() if not is_placed(key)]
-                declared = None if is_placed(name) else match(name, alike)
-            self._keys[name] = declared or parse_keyword(name) or name.removeprefix(":")
+                declared = None if is_placed(name) else self._unplaced.match(name)
+            self._keys[name] = key = declared or parse_keyword(name) or name.removeprefix(":")
+            if not is_placed(key):
+                self._unplaced.add(key)
         return self._keys[name]
 
     def table(self) -> Table:
@@ -188,7 +191,7 @@ class LogicReader:
         if self.outcomes or self._values:
             name = written if isinstance(written, str) else json.dumps(written)
             if name not in self._positions:
-                name = match(name, self.outcomes) or parse_keyword(name) or name
+                name = self._outcome_names.match(name) or parse_keyword(name) or name
             outcome, value = name, self._values.get(name, name)
             rank = (self._positions.get(name, len(self.outcomes)),)
         declared = outcome is None or outcome in self._positions
@@ -197,6 +200,19 @@ class LogicReader:
         ranks = [self._rank(name, domain, value) for name, domain in self._outputs]
         declared = declared and None not in ranks
         return Answer(outcome, value, declared, tuple(rank or 0 for rank in ranks))
+
+    @cached_property
+    def _outcome_names(self) -> Names:
+        return Names(self.outcomes)
+
+    @cached_property
+    def _listed_ranks(self) -> dict[str | None, dict[Any, int]]:
+        """Going backwards leaves a value that is listed twice at its first place."""
+        return {
+            name: {span.low: at for at, span in reversed([*enumerate(domain.limits[-1].spans)])}
+            for name, domain in self._outputs
+            if domain.listed
+        }
 
     def _rank(self, name: str | None, domain: Domain, result: Any) -> int | None:
         """A result's place among the values that its column declares; None if it is outside."""
@@ -211,6 +227,8 @@ class LogicReader:
             value = domain.read(part)
         except ValueError:
             return None
+        if domain.listed:
+            return self._listed_ranks[name].get(value, 0)
         return next((at for at, span in enumerate(spans) if span.holds(value)), 0)
 
     def _row(self, written: Any, place: str) -> Row:

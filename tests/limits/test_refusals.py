@@ -73,7 +73,10 @@ SIZES = [
     *((f"adr/0001-a.{end}", "Title\n", 5, "check adr") for end in ("md", "rst", "adoc")),
     ("adr/0001-a.md", "# A\n", 5, "import adr/0001-a.md"),
     ("adr/template.md", "# A\n", 5, "new Title --in adr"),
-    *((f"a.{end}", "", 256, f"check a.{end}") for end in ("yaml", "json", "dmn", "ttl", "jsonld", "edn")),
+    *(
+        (f"a.{end}", "", 256, f"check a.{end}")
+        for end in ("yaml", "json", "dmn", "ttl", "jsonld", "edn")
+    ),
     ("k/a.yaml", "decisions:\n", 256, "import k"),
     ("k/a.xml", DMN, 256, "import k"),
     ("a.yaml", "", 256, "add a.yaml"),
@@ -94,7 +97,9 @@ SIZES = [
 ]
 
 
-@pytest.mark.parametrize(("path", "start", "megabytes", "line"), SIZES, ids=[f"{s[3]}:{s[0]}" for s in SIZES])
+@pytest.mark.parametrize(
+    ("path", "start", "megabytes", "line"), SIZES, ids=[f"{s[3]}:{s[0]}" for s in SIZES]
+)
 def test_a_large_file(files, path, start, megabytes, line):
     oversized(path, start, megabytes)
     assert f"{path}: is larger than the limit of {megabytes} MB" in refusal(*line.split())
@@ -159,9 +164,21 @@ CONTENTS = {
     "aliases": ("a.yaml", ALIASES, "aliases expand past the limit of 1,0"),
     "aliases-front-matter": ("adr/0001-a.md", front(ALIASES), "aliases expand past the limit"),
     "aliases-dossier": (DOSSIER, front(f"awaiting_user: no\n{ALIASES}"), "aliases expand past"),
-    "entities": ("a.dmn", f'<!DOCTYPE a [<!ENTITY e0 "x">{ENTITIES}]>' + DMN % "&e30;", "XML entity"),
-    "entities-outside": ("a.dmn", '<!DOCTYPE a [<!ENTITY e SYSTEM "rule.yaml">]>' + DMN % "&e;", "XML entity"),
-    "keyword": ("a.yaml", "decisions: [{id: decision/" + "a" * 600 + "}]", "limit of 600 characters"),
+    "entities": (
+        "a.dmn",
+        f'<!DOCTYPE a [<!ENTITY e0 "x">{ENTITIES}]>' + DMN % "&e30;",
+        "XML entity",
+    ),
+    "entities-outside": (
+        "a.dmn",
+        '<!DOCTYPE a [<!ENTITY e SYSTEM "rule.yaml">]>' + DMN % "&e;",
+        "XML entity",
+    ),
+    "keyword": (
+        "a.yaml",
+        "decisions: [{id: decision/" + "a" * 600 + "}]",
+        "limit of 600 characters",
+    ),
     "number": ("a.yaml", TABLE % "'< 1e999999999'", "limit of 300 digits"),
 }
 
@@ -206,12 +223,16 @@ def test_sparql_within_the_limit_is_answered(files, query):
 
 
 def test_saved_queries_that_multiply(files):
-    saved = (f'q{n + 1} = "{QUERY}amends (@q{n}) or amends (@q{n}) or amends (@q{n})"' for n in range(20))
+    saved = (
+        f'q{n + 1} = "{QUERY}amends (@q{n}) or amends (@q{n}) or amends (@q{n})"' for n in range(20)
+    )
     write("decisis.toml", "\n".join(["[queries]", 'q0 = "decisions"', *saved]))
     assert LONG in refusal("query", "@q20", "--from", "rule.yaml")
 
 
-@pytest.mark.parametrize("text", [f'{{"a": {LIST}}}\n', f'[{{"a": {LIST}}}]'], ids=["lines", "list"])
+@pytest.mark.parametrize(
+    "text", [f'{{"a": {LIST}}}\n', f'[{{"a": {LIST}}}]'], ids=["lines", "list"]
+)
 def test_a_deep_batch(files, text):
     assert NESTED in refusal(*EVAL.split(), "--batch", "-", input=text)
 
@@ -233,10 +254,20 @@ def test_requests_past_a_limit(files, cli):
         ("/v1/entities", ALIASES, "aliases expand past the limit"),
         ("/v1/query", json.dumps({"query": "#" * 15 * MB}), LONG),
         ("/v1/query", json.dumps({"query": ARGUMENTS["query-groups"][0][1]}), NESTED),
-        ("/v1/query", f'{{"query": "decisions", "params": {{"a": {"[" * 63 + "]" * 63}}}}}', NESTED),
+        (
+            "/v1/query",
+            f'{{"query": "decisions", "params": {{"a": {"[" * 63 + "]" * 63}}}}}',
+            NESTED,
+        ),
         *(
             (path, '{"a": ' + "[" * 15 * MB, NESTED)
-            for path in ("/v1/entities", "/v1/query", "/v1/eval/decision.t/rule", "/v1/link", "/mcp")
+            for path in (
+                "/v1/entities",
+                "/v1/query",
+                "/v1/eval/decision.t/rule",
+                "/v1/link",
+                "/mcp",
+            )
         ),
     ]
     assert cli("add", "rule.yaml").code == 0
@@ -247,7 +278,9 @@ def test_requests_past_a_limit(files, cli):
             before = cpu_used(client.pid)
             ceiling = (int(before) + SECONDS + 1, resource.RLIM_INFINITY)
             resource.prlimit(client.pid, resource.RLIMIT_CPU, ceiling)
-            answer = client.post(path, content=content, headers={"content-type": "application/json"})
+            answer = client.post(
+                path, content=content, headers={"content-type": "application/json"}
+            )
             assert answer.is_client_error and limit in answer.text, (path, answer.text[:300])
             assert cpu_used(client.pid) - before < SECONDS
         in_text = {"query": "decisions where title = $a", "params": {"a": '"[' * 100}}

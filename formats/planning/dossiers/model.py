@@ -43,7 +43,7 @@ _DECIDED = re.compile(r"decision\W+option +([A-Z]|\d{1,2})\b", re.I)
 _LETTER = re.compile(
     r"(?:option +([A-Z]|\d{1,2})\b|([A-Z]|\d{1,2})(?=[.)]?$|[.):,]| [—–-] ))", re.I
 )
-_QUOTE = re.compile(r"From +`?(.{1,600}?)`? *:\s+(.*)", re.S)
+_QUOTE = re.compile(r"From ++`?(.{1,600}?)`? {0,20}+:\s+(.*)", re.S)
 _SOURCE_FILE = re.compile(r"Source artifact:\s*`([^`]+)`")
 _SECOND_BLOCK = re.compile(
     r"^---[ \t]*\n\n?[a-z_][\w-]*+:.*+\n(?:(?!---|#+ ).*+\n)*+---[ \t]*$", re.M
@@ -162,7 +162,7 @@ class Dossier:
         section = self.section(EVIDENCE)
         return {slug(s.title): s for s in section.subsections()} if section else {}
 
-    @property
+    @cached_property
     def decided(self) -> str | None:
         """The letter that § 5 names."""
         return found[1].upper() if (found := _DECIDED.search(self.says(DECISION))) else None

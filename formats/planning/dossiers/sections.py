@@ -169,9 +169,10 @@ def _implications(dossier: Dossier, section: Section) -> Iterator[Fault]:
         elif dossier.texts("implications"):
             message = "§ 7 lists no change, but `implications` names artifacts."
             yield Fault(name, message, hint, section.line)
+    superseding = set(superseded.values())
     for block in items:
         change = _IMPLICATION.match(block.text)
-        is_exempt = block in superseded.values() or block.text.startswith(model.NO_IMPLICATIONS)
+        is_exempt = block in superseding or block.text.startswith(model.NO_IMPLICATIONS)
         if not is_exempt and not (change and len(change[1].split()) > 2):
             message = f"{quote(block.text[:60])} lacks an artifact, a section or the change."
             yield Fault(name, message, hint, block.first)
@@ -183,10 +184,10 @@ def _supersession(dossier: Dossier, section: Section) -> Iterator[Fault]:
     superseded = dossier.superseded()
     said = dossier.says(model.DECISION) + " " + dossier.says(model.RATIONALE)
     claimed = [int(n) for found in model.SUPERSEDES.findall(said) for n in REFERENCE.findall(found)]
+    marks = ("status: superseded", f"superseded-by: {dossier.id}")
+    marking = {b for b in set(superseded.values()) if all(mark in b.text for mark in marks)}
     for number in dict.fromkeys([*superseded, *claimed]):
-        block = superseded.get(number)
-        marks = ("status: superseded", f"superseded-by: {dossier.id}")
-        if not (block and all(mark in block.text for mark in marks)):
+        if (block := superseded.get(number)) not in marking:
             old = model.label_of(number)
             message = f"It supersedes {old}, but § 7 does not mark that file."
             hint = f"Run `decisis dossier supersede {old} --by {dossier.id}`."

@@ -130,7 +130,8 @@ def read_answer(page: Page) -> tuple[str, str | None]:
     if section is None:
         return "", None
     signed = [b for b in section.blocks if _ANSWERED_BY.fullmatch(b.source)]
-    said = section._replace(blocks=[block for block in section.blocks if block not in signed])
+    left_out = set(signed)
+    said = section._replace(blocks=[b for b in section.blocks if b not in left_out])
     return said.text, signed[-1].text.partition(":")[2].strip() if signed else None
 
 
