@@ -8,6 +8,7 @@ from typing import Any
 from ...ontology.documents import Document, Fields, Origin
 from ...ontology.errors import error_at, quote
 from ...ontology.keywords import slug
+from ...ontology.limits import too_deep
 from ...ontology.logic import read_logic
 from ...ontology.normalise import normalise
 from ...ontology.rules.naming import input_keyword
@@ -64,7 +65,9 @@ class _Reader:
             self._ids = {element.get("id"): id for id, element in ids.items()}
             for id, element in ids.items():
                 documents.append(self._document(id, element))
-        except (ValueError, TypeError, RecursionError) as error:
+        except RecursionError:  # in JSON that an export of decisis holds
+            raise too_deep(self._model.path, element.line) from None
+        except (ValueError, TypeError) as error:
             message = f"{quote(_name_of(element))}: {str(error).rstrip('.')}."
             raise self._model.error(element, message, "Correct it in the model.") from None
         return documents

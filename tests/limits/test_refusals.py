@@ -33,6 +33,7 @@ DMN = """\
 <definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" name="t" namespace="t">
 <decision id="a" name="a">%s</decision></definitions>
 """
+OWN_INPUT = '<decisionTable><input xmlns:d="urn:decisis" d:domain="%s"/></decisionTable>'
 DOSSIER = "decisions/D-001-a/DECISION.md"
 BUNDLE = "pay/decision-bundle.json"
 ALIASES = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
@@ -148,6 +149,7 @@ CONTENTS = {
     "edn": ("a.edn", LIST, NESTED),
     "edn-quotes": ("a.edn", "'" * DEEP, NESTED),
     "dmn": ("a.dmn", DMN % ("<a>" * DEEP), NESTED),
+    "dmn-json": ("a.dmn", DMN % (OWN_INPUT % LIST), NESTED),
     "cell": ("a.yaml", TABLE % ("{all: [" * 40 + "1" + "]}" * 40), NESTED),
     "cell-text": ("a.yaml", TABLE % ("not(" * DEEP).join("''"), "is no test"),
     "predicate": ("a.yaml", RULE % ("{style: predicate, not: " + "{not: " * DEEP), NESTED),
