@@ -69,6 +69,9 @@ record_options = together(
         "--assume-status", metavar="STATUS", help="The status of records that state none."
     ),
 )
+select_option = click.option(
+    "--select", metavar="FIELDS", multiple=True, help="Show only these fields, as in id,title."
+)
 from_option = click.option(
     "--from",
     "sources",

@@ -6,9 +6,8 @@ import click
 
 from ....engine import KnowledgeBase
 from ...pairs import parse_pairs
-from ..options import command, id_argument, paged, reads
+from ..options import command, id_argument, paged, reads, select_option
 from ..output import answer, write
-from ..selecting import select_option
 from ..views import entities
 
 

@@ -5,9 +5,8 @@ from typing import Any
 import click
 
 from ....engine import KnowledgeBase
-from ..options import command, id_argument, paged, reads
+from ..options import command, id_argument, paged, reads, select_option
 from ..output import answer
-from ..selecting import select_option
 from ..views import entities, links
 
 
