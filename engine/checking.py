@@ -16,10 +16,11 @@ from ..queries.graph import Graph, documented, entities, in_order, marked
 from ..queries.memory import Overlay
 from .context import Context
 from .invariants.invariant import Scope
+from .invariants.loosening import loosened
 from .invariants.team import CHECKABLE
 from .invariants.waivers import EXPIRED, UNUSED
 from .project import git_root, relative
-from .settings import SETTINGS_FILE, parse_settings
+from .settings import SETTINGS_FILE, Settings, parse_settings
 from .sources.collections import Options
 from .sources.git import Revision
 from .sources.loading import Loader
@@ -57,8 +58,9 @@ def check(
         findings = [finding for finding in findings if finding.invariant in shown]
         report: dict[str, Any] = {}
         if since:
-            new = _new_since(context, since, graph, findings)
+            new, notes = _new_since(context, since, graph, findings)
             report = {"since": since, "existing": len(findings) - len(new)}
+            report |= {"notes": notes} if notes else {}
             findings = new
     failing = ("error", "warning") if strict else ("error",)
     waived = [
@@ -127,7 +129,10 @@ def _state(context: Context, tree: Tree | None) -> Iterator[_State]:
             yield _State(Overlay(graph, draft.change), mirror.loaded.skipped)
 
 
-def _new_since(context: Context, ref: str, graph: Graph, findings: list[Finding]) -> list[Finding]:
+def _new_since(
+    context: Context, ref: str, graph: Graph, findings: list[Finding]
+) -> tuple[list[Finding], list[str]]:
+    """The findings that are new, and notes on how the settings have been loosened."""
     with closing(Revision(ref)) as revision, ExitStack() as stack:
         for path in _paths(context):
             revision.include(path)
@@ -137,7 +142,8 @@ def _new_since(context: Context, ref: str, graph: Graph, findings: list[Finding]
             message = f"The files at {ref} cannot be compared with: {error.message}"
             raise InputError(error.code, message, "Check without --since this once.") from None
         scope = Scope(old_graph, documented(old_graph), context.today, documented(old_graph))
-        old = _with_old_waivers(context, revision).sift(context.registry.run(scope), old_graph)
+        settings = _settings_at(context, revision)
+        old = _with_waivers_of(settings, context).sift(context.registry.run(scope), old_graph)
         records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old_graph, graph)]
     renamed = pair_renames(*records)
     # An expiry is meant to come up by itself, so it is never old.
@@ -153,18 +159,23 @@ def _new_since(context: Context, ref: str, graph: Graph, findings: list[Finding]
         is_part = blamed and any(name == finding.invariant and blamed <= ids for name, ids in knots)
         if known[finding.identity] < 0 and not is_part:
             new.append(finding)
-    return new
+    changes = loosened(settings, context.project.settings)
+    return new, [f"Since {ref}, {SETTINGS_FILE} {change}." for change in changes]
 
 
-def _with_old_waivers(context: Context, revision: Revision) -> Context:
-    """Today's rules judge both states, but a waiver counts only where it was written."""
-    project, waivers = context.project, ()
-    file = project.root / SETTINGS_FILE
+def _settings_at(context: Context, revision: Revision) -> Settings:
+    file = context.project.root / SETTINGS_FILE
     if revision.kind(file) == "file":
         with suppress(InputError):
             text = decode(revision.read(file, SETTINGS_FILE, RECORD_BYTES), SETTINGS_FILE)
-            waivers = parse_settings(text, SETTINGS_FILE).waivers
-    settings = project.settings._replace(waivers=waivers)
+            return parse_settings(text, SETTINGS_FILE)
+    return Settings()
+
+
+def _with_waivers_of(old: Settings, context: Context) -> Context:
+    """Today's rules judge both states, but a waiver counts only where it was written."""
+    project = context.project
+    settings = project.settings._replace(waivers=old.waivers)
     return replace(context, project=project._replace(settings=settings))
 
 

@@ -128,6 +128,7 @@ class CheckReport(TypedDict):
     skipped: list[Skipped]
     since: NotRequired[str]
     existing: NotRequired[int]
+    notes: NotRequired[list[str]]
 
 
 class InvariantEntry(TypedDict):

@@ -1,4 +1,4 @@
-"""A `check` report for machines: SARIF, GitHub workflow commands and JUnit XML."""
+"""A `check` report in one line, and as SARIF, GitHub workflow commands and JUnit XML."""
 
 import hashlib
 from collections import Counter
@@ -18,6 +18,23 @@ class Rule(NamedTuple):
     name: str
     severity: str
     holds_when: str
+
+
+def tally(findings: Sequence[Mapping[str, Any]]) -> str:
+    counts = Counter(finding["severity"] for finding in findings)
+    parts = [counted(counts[severity], severity) for severity in ("error", "warning")]
+    return ", ".join([*parts, f"{counts['info']:,} info"] if counts["info"] else parts)
+
+
+def verdict(report: Report) -> str:
+    summary = f"Checked {counted(report['checked'], 'entity', 'entities')}: "
+    summary += tally(report["findings"])
+    if "since" in report:
+        were = "was" if report["existing"] == 1 else "were"
+        summary += f" new since {report['since']}; {report['existing']:,} {were} there before"
+    if report["waived"]:
+        summary += f"; {len(report['waived']):,} waived"
+    return f"{summary}."
 
 
 def sarif(report: Report, rules: Sequence[Rule]) -> str:
@@ -82,8 +99,8 @@ def github(report: Report, rules: Sequence[Rule]) -> str:
     for name, count in folded.items():
         message = f"{counted(count, 'finding')}; `decisis check --verbose` lists them."
         lines.append(_command("notice", message, title=name))
-    lines.append(f"Checked {counted(report['checked'], 'entity', 'entities')}.")
-    return "\n".join(lines) + "\n"
+    lines += (_command("warning", note, title="Looser rules") for note in report.get("notes", ()))
+    return "\n".join([*lines, printable(verdict(report))]) + "\n"
 
 
 def _command(level: str, message: str, **properties: object) -> str:

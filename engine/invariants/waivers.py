@@ -42,6 +42,11 @@ def sift(
     return sifted
 
 
+def describe(waiver: Waiver) -> str:
+    subject = waiver.entity or waiver.path
+    return f"{waiver.owner}'s waiver of {waiver.invariant}" + f" for {subject}" * bool(subject)
+
+
 def _entity(graph: Graph, waiver: Waiver, doubts: dict[Waiver, str], locate: Locate) -> str | None:
     if waiver.entity is None or "*" in waiver.entity:
         return waiver.entity
@@ -69,10 +74,7 @@ def _stale(
     settings: Settings, used: set[Waiver], doubts: dict[Waiver, str], today: str
 ) -> Iterator[Finding]:
     for waiver in settings.waivers:
-        subject = waiver.entity or waiver.path
-        name = f"{waiver.owner}'s waiver of {waiver.invariant}" + (
-            f" for {subject}" * bool(subject)
-        )
+        name = describe(waiver)
         place = {"path": settings.file, "line": waiver.line or 1}
         if waiver.expires < today:
             message, hint = f"{name} expired on {waiver.expires}.", "Mend the finding, or renew it."

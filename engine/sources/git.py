@@ -37,17 +37,14 @@ def repository_name(root: Path) -> str:
 def changed_files(start: Path, ref: str) -> list[Path]:
     """What differs from the point where this branch left `ref`, uncommitted work included."""
     root = _repository(start)
-    commit = _commit(root, ref)
-    with suppress(InputError):
-        commit = _git(root, "merge-base", commit, "HEAD").decode().strip()
-    listed = _git(root, "diff", "--name-only", "--no-renames", "-z", commit, "--")
+    listed = _git(root, "diff", "--name-only", "--no-renames", "-z", _fork(root, ref), "--")
     listed += _git(root, "ls-files", "--others", "--exclude-standard", "-z")
     names = {name.decode(errors="replace") for name in listed.split(b"\0") if name}
     return [root / name for name in sorted(names)]
 
 
 class Revision:
-    """The Tree that each repository had at `ref`, under the paths it has today."""
+    """The Tree that each repository had where this branch left `ref`, under today's paths."""
 
     def __init__(self, ref: str) -> None:
         self._ref = ref
@@ -60,7 +57,7 @@ class Revision:
         root = _repository(path)
         if root in self._readers:
             return
-        listing = _git(root, "ls-tree", "-r", "-l", "-z", _commit(root, self._ref))
+        listing = _git(root, "ls-tree", "-r", "-l", "-z", _fork(root, self._ref))
         for line in filter(None, listing.split(b"\0")):
             details, _, name = os.fsdecode(line).partition("\t")
             mode, _, blob, size = details.split()
@@ -109,6 +106,14 @@ def _repository(path: Path) -> Path:
         return root
     message = f"{path} is not in a git repository."
     raise InputError("no-repository", message, "--since and --changed work inside one.")
+
+
+def _fork(root: Path, ref: str) -> str:
+    """Where this branch left `ref`; `ref` itself if a shallow clone does not reach that far."""
+    commit = _commit(root, ref)
+    with suppress(InputError):
+        return _git(root, "merge-base", commit, "HEAD").decode().strip()
+    return commit
 
 
 def _commit(root: Path, ref: str) -> str:

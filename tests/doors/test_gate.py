@@ -10,6 +10,13 @@ import pytest
 from support import broken, commit, git, names, record, write
 
 ODD = "docs/adr/0002-a,b: 50%.md"
+RULE = '[[invariants]]\nname = "mine"\nforbid = "risks"\n'
+WAIVER = """[[waivers]]
+invariant = "record-number-unique"
+reason = "Old links."
+owner = "ops"
+expires = 2999-01-01
+"""
 
 
 @pytest.fixture
@@ -56,6 +63,39 @@ class TestSince:
         write("decisis.toml", f"[[waivers]]\n{terms}")
         commit()
         assert self.since(cli) == (1, ["waiver-expired"])
+
+    def test_a_branch_is_not_blamed_for_what_main_has_mended_since(self, cli):
+        git("branch", "topic")
+        Path(ODD).unlink()
+        commit()
+        git("checkout", "topic")
+        assert self.since(cli) == (0, [])
+
+    @pytest.mark.parametrize(
+        ("old", "new", "said"),
+        [
+            ("", WAIVER, "grants ops's waiver of record-number-unique, until 2999-01-01"),
+            (WAIVER, WAIVER.replace("2999", "3000"), "grants ops's waiver .* until 3000-01-01"),
+            (RULE, "", "drops the rule mine"),
+            (RULE, RULE + 'severity = "info"', "lowers mine from error to info"),
+            (RULE, RULE.replace("risks", "maps"), "changes what mine forbids"),
+            ("", '[severity]\nrisk-unmitigated = "off"', "lowers risk-.* from warning to off"),
+            ("", 'exclude = ["*odd*"]', r"excludes \*odd\*"),
+            ('paths = ["docs", "more"]', 'paths = ["docs"]', "no longer reads more"),
+            ('paths = ["docs/adr"]', 'paths = ["docs"]', None),
+            (WAIVER + RULE, f'{RULE}{WAIVER}[severity]\nrisk-unmitigated = "error"', None),
+            (WAIVER, RULE, None),
+        ],
+    )
+    def test_a_change_that_loosens_the_rules_is_pointed_out(self, cli, old, new, said):
+        write("decisis.toml", old)
+        commit()
+        write("decisis.toml", new)
+        ran = cli("check", "--since", "main", "--format", "github")
+        remarks = re.findall("::warning title=Looser rules::Since main, (.*)", ran.out)
+        assert len(remarks) == bool(said)
+        assert not said or re.fullmatch(rf"decisis.toml {said}\.", remarks[0])
+        assert "new since main" in ran.out.splitlines()[-1]
 
     def test_a_folder_that_the_ref_lacks_is_all_new(self, cli):
         write("pay/adr/0001-a.md", record("A", number=2))

@@ -5,9 +5,10 @@ from itertools import groupby
 from typing import Any
 
 from ....formats.plain import counted, one_line, to_json
+from ....formats.reports import tally
 from ..output import print_lines, styled
 from . import links
-from .findings import finding_lines, skipped_lines, tally
+from .findings import finding_lines, skipped_lines
 
 _MARKS = {"added": ("+", "green"), "changed": ("~", "yellow"), "removed": ("-", "red")}
 _MOST_NAMED = 5

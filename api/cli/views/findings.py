@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ....formats.plain import counted, one_line
+from ....formats.plain import one_line
+from ....formats.reports import verdict
 from ..output import print_lines, styled
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
@@ -18,14 +19,12 @@ def report(result: Any, verbose: bool) -> None:
     if verbose:
         for waived in result["waived"]:
             terms = "by {owner} until {expires}: {reason}".format(**waived)
-            lines.append(
-                styled(
-                    one_line(f"waived {waived['invariant']} on {waived['entity']} {terms}"),
-                    dim=True,
-                )
-            )
+            subject = f" on {waived['entity']}" if waived["entity"] else ""
+            said = f"waived {waived['invariant']}{subject} {terms}"
+            lines.append(styled(one_line(said), dim=True))
     lines += skipped_lines(result["skipped"], verbose)
-    print_lines([*lines, _verdict(result)])
+    colour = "green" if result["ok"] else "red"
+    print_lines([*lines, styled(verdict(result), fg=colour, bold=True)])
 
 
 def finding_lines(findings: Sequence[Any], verbose: bool) -> Iterator[str]:
@@ -53,12 +52,6 @@ def skipped_lines(skipped: Sequence[Any], verbose: bool) -> list[str]:
     if len(shown) < len(skipped):
         lines.append(f"skipped {len(skipped) - len(shown):,} more; --json lists them all")
     return [styled(line, dim=True) for line in lines]
-
-
-def tally(findings: Sequence[Any]) -> str:
-    counts = Counter(finding["severity"] for finding in findings)
-    parts = [counted(counts[severity], severity) for severity in ("error", "warning")]
-    return ", ".join([*parts, f"{counts['info']:,} info"] if counts["info"] else parts)
 
 
 def invariants(page: Any) -> None:
@@ -95,13 +88,3 @@ def _finding(finding: Any) -> Iterator[str]:
         entity = ""
     yield "  " + "  ".join(filter(None, (place, entity and styled(entity, fg="cyan"))))
     yield f"    {one_line(finding['message'])}"
-
-
-def _verdict(result: Any) -> str:
-    summary = f"Checked {counted(result['checked'], 'entity', 'entities')}: "
-    summary += tally(result["findings"])
-    if "since" in result:
-        summary += f" new since {result['since']}; {result['existing']:,} were there before"
-    if result["waived"]:
-        summary += f"; {len(result['waived']):,} waived"
-    return styled(f"{summary}.", fg="green" if result["ok"] else "red", bold=True)
