@@ -11,7 +11,7 @@ from ...ontology.errors import nearest
 from ...ontology.keywords import name_of
 from ...ontology.vocabulary import ANNOTATION_KEYS, KEYS, LINKS
 from ...queries.force import in_force
-from ...queries.graph import Graph, Nodes, edges, in_order, of_type, targets, with_status
+from ...queries.graph import Graph, Nodes, edges, entities, in_order, of_type, targets, with_status
 from .invariant import Scope, Violation, invariant
 
 # Guessing at a typo reads every id of a type, which a write must not pay for in a large store.
@@ -20,12 +20,12 @@ _MOST_GUESSED_FROM = 2_000
 
 @invariant("decision-refs-resolve", "warning", "Link targets exist and have the right type.")
 def refs_resolve(scope: Scope) -> Iterator[Violation]:
-    graph = scope.graph
+    graph, orphans = scope.graph, scope.having(facts.MARK, facts.ORPHAN)
     for name, link in LINKS.items():
         stated = graph.outbound(name, _suspects(scope, link))
         if not stated:
             continue
-        for node in BitMap(stated) - of_type(graph, *link.sources):
+        for node in BitMap(stated) - of_type(graph, *link.sources) - orphans:
             message = f"Only {_a(*link.sources)} can have `{name}`."
             yield Violation(node, message, "Remove the link.", name)
         wrong = targets(stated) - of_type(graph, *link.targets)
@@ -33,13 +33,23 @@ def refs_resolve(scope: Scope) -> Iterator[Violation]:
         for node, ends in stated.items() if problems else ():
             for target, message, hint in (problems[end] for end in ends if end in problems):
                 yield Violation(node, message, hint, name, target)
-    for node in scope.having(facts.MARK, facts.ORPHAN):
-        hint = "Correct the annotation's target, or remove the annotation."
-        yield Violation(node, "It is annotated, but does not exist.", hint)
+    yield from _absent_targets(graph, orphans)
     others = scope.having(facts.MARK, facts.ANNOTATED) - of_type(graph, "decision")
     for node, document in in_order(graph, others):
         for key in _misplaced(document):
             yield Violation(node, f"Only a decision can have `{key}`.", "Remove it.", key)
+
+
+def _absent_targets(graph: Graph, orphans: Nodes) -> Iterator[Violation]:
+    if not orphans:
+        return
+    candidates = entities(graph)
+    ids = sorted(graph.ids(candidates).values()) if len(candidates) <= _MOST_GUESSED_FROM else []
+    for node, target in graph.ids(orphans).items():
+        likely = _likely(target, ids)
+        hint = "Correct the annotation's target, or remove the annotation."
+        hint = f"Did you mean {likely}? {hint}" if likely else hint
+        yield Violation(node, "It is annotated, but does not exist.", hint)
 
 
 def _suspects(scope: Scope, link: Link) -> Nodes:
@@ -75,10 +85,13 @@ def _problems(graph: Graph, link: Link, ends: Nodes) -> dict[int, tuple[str, str
 
 
 def _guess(target: str, ids: list[str]) -> str:
-    for id in nearest(target, ids) if ids else ():
-        if nearest(name_of(target), [name_of(id)]):
-            return f"Did you mean {id}? If not, add it."
-    return "Add it, or correct the id."
+    likely = _likely(target, ids)
+    return f"Did you mean {likely}? If not, add it." if likely else "Add it, or correct the id."
+
+
+def _likely(target: str, ids: list[str]) -> str | None:
+    close = nearest(target, ids) if ids else ()
+    return next((id for id in close if nearest(name_of(target), [name_of(id)])), None)
 
 
 def _a(*types: str) -> str:

@@ -28,7 +28,8 @@ def team_invariant(declared: TeamInvariant, settings: Settings) -> Invariant:
     if any(isinstance(step, tree.Select | tree.Count) for step in parse().steps):
         message = f"in {declared.name}: `forbid` must give entities, not rows."
         raise settings.error(declared.line, message, "Take `select` or `count` out of it.")
-    message = declared.message or f"It is among the forbidden: {declared.forbid}"
+    query = " ".join(declared.forbid.split())
+    message = declared.message or f"It is among the forbidden: `{query}`."
     hint = declared.hint or f"Change it, or waive {declared.name} for it in decisis.toml."
 
     def doubt(scope: Scope, severity: Severity, what: str, hint: str) -> None:
@@ -39,14 +40,14 @@ def team_invariant(declared: TeamInvariant, settings: Settings) -> Invariant:
     def check(scope: Scope) -> Iterator[Violation]:
         # A write may come before the ids that a rule names; a full check must not pass on a typo.
         planner = Planner(scope.graph, absent_is_empty=not scope.is_whole)
-        query = parse()
+        parsed = parse()
         try:
-            found = planner.run(query, within=scope.nodes).nodes
+            found = planner.run(parsed, within=scope.nodes).nodes
         except NotFoundError as error:
             doubt(scope, "warning", f"could not be checked. {error.message}", error.hint)
             return iter(())
-        for note in planner.notes(query) if scope.is_whole else ():
+        for note in planner.notes(parsed) if scope.is_whole else ():
             doubt(scope, "info", f"may check less than it seems to. {note}", "Look for a typo.")
         return (Violation(node, message, hint) for node in found)
 
-    return Invariant(declared.name, declared.severity, message, check)
+    return Invariant(declared.name, declared.severity, f"`{query}` finds nothing.", check)

@@ -299,3 +299,22 @@ def test_bad_settings_name_their_line(check, text, place, said):
         check([rule("a")])
     assert caught.value.message.startswith(f"decisis.toml:{place}:")
     assert said in f"{caught.value.message} {caught.value.hint}"
+
+
+def test_an_annotation_with_a_misspelt_target_is_one_finding_with_a_guess(base):
+    note = {"target": "decision.t/refund-rout", "mandated_by": LAW}
+    entities = {"decisions": [rule("refund-route")], "authorities": [{"id": LAW}]}
+    base.add(entities | {"annotations": [note]})
+    (finding,) = base.check(only="decision-refs-resolve")["findings"]
+    assert finding["hint"].startswith("Did you mean decision.t/refund-route?")
+
+
+def test_the_help_shows_settings_that_work(cli):
+    shown = cli("invariants", "--help").out
+    write("decisis.toml", shown[shown.index("    [[invariants]]") : shown.index("Options:")])
+    write("adr/0007-a.md", record("A"))
+    write("adr/0008-b.md", record("B"))
+    report = cli("check", "--json").json
+    assert (broken(report, "reviews-are-planned"), len(report["waived"])) == (["0008-b"], 1)
+    mine = cli("invariants", "--json").json["items"][-1]
+    assert mine["holds_when"] == "`decisions where in force and not has review_by` finds nothing."

@@ -21,7 +21,7 @@ from ..views import findings
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--only", metavar="INVARIANT", multiple=True, help="Check just this. Repeatable.")
-@click.option("--since", metavar="GIT_REF", help="Report only what is new against this ref.")
+@click.option("--since", metavar="GIT_REF", help="Report only what this branch adds to the ref.")
 @click.option(
     "--format",
     type=click.Choice(["text", "json", "sarif", "github", "junit"], case_sensitive=False),
@@ -46,6 +46,8 @@ def check(
     those, the store; failing that, whatever it finds in the project. --db checks the store alone.
 
     Exits with 1 on an error, and with 2 if there was nothing to check.
+
+    To add a rule of your own or waive a finding, see `decisis invariants --help`.
     """
     base, with_files = _subject([*paths, *source.pop("sources")], **source)
     report = base.check(strict=strict, only=only, since=since, with_files=with_files)
@@ -74,7 +76,29 @@ def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any
 @command("invariants", "invariants")
 @json_option
 def invariants() -> None:
-    """List what `check` checks, your own rules included."""
+    """List what `check` checks, your own rules included.
+
+    In decisis.toml, add a rule as a query that must find nothing, change a severity, or accept a
+    finding for a while:
+
+    \b
+      [[invariants]]
+      name = "reviews-are-planned"
+      forbid = "decisions where in force and not has review_by"
+      message = "It has no review date."
+
+    \b
+      [severity]
+      choice-names-alternatives = "off"  # or error, warning, info
+
+    \b
+      [[waivers]]
+      invariant = "reviews-are-planned"
+      entity = "ADR-0007"                # or path = "docs/old/*"
+      reason = "It goes with the old shop."
+      owner = "platform team"
+      expires = 2030-01-31
+    """
     answer(open_base().invariants(), findings.invariants)
 
 
