@@ -1,4 +1,4 @@
-"""A `check` report in one line, and as SARIF, GitHub workflow commands and JUnit XML."""
+"""A `check` report for machines: SARIF, GitHub workflow commands and JUnit XML."""
 
 import hashlib
 from collections import Counter
@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from ..ontology.errors import InputError, did_you_mean, quote
 from .plain import counted, printable, to_json
+from .verdict import verdict
 
 Report = Mapping[str, Any]
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
@@ -18,23 +19,6 @@ class Rule(NamedTuple):
     name: str
     severity: str
     holds_when: str
-
-
-def tally(findings: Sequence[Mapping[str, Any]]) -> str:
-    counts = Counter(finding["severity"] for finding in findings)
-    parts = [counted(counts[severity], severity) for severity in ("error", "warning")]
-    return ", ".join([*parts, f"{counts['info']:,} info"] if counts["info"] else parts)
-
-
-def verdict(report: Report) -> str:
-    summary = f"Checked {counted(report['checked'], 'entity', 'entities')}: "
-    summary += tally(report["findings"])
-    if "since" in report:
-        were = "was" if report["existing"] == 1 else "were"
-        summary += f" new since {report['since']}; {report['existing']:,} {were} there before"
-    if report["waived"]:
-        summary += f"; {len(report['waived']):,} waived"
-    return f"{summary}."
 
 
 def sarif(report: Report, rules: Sequence[Rule]) -> str:

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from ....formats.plain import counted, one_line, to_json
-from ....formats.reports import tally
+from ....formats.verdict import tally
 from ..output import print_lines, styled
 from . import links
 from .findings import finding_lines, skipped_lines

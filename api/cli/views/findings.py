@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from ....formats.plain import one_line
-from ....formats.reports import verdict
+from ....formats.verdict import verdict
 from ..output import print_lines, styled
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ....formats.plain import counted, one_line
+from ....formats.verdict import tally
 from ..output import print_lines, styled
-from .findings import finding_lines, tally
+from .findings import finding_lines
 
 _COLOURS = {"ACTIVE": "green", "COMPLETE": "green", "BLOCKED": "red"}
 
