@@ -1,26 +1,29 @@
 """The formats that a whole knowledge base can be written in."""
 
 from collections.abc import Callable, Iterable
+from importlib import import_module
 
 from ..ontology.documents import Document
 from ..ontology.errors import InputError, did_you_mean, quote
-from .graph_exports import GRAPH_WRITERS
-from .native import write_json, write_yaml
 
 Writer = Callable[[Iterable[Document]], str]
 
 
-def _write_dmn(documents: Iterable[Document]) -> str:
-    from .dmn.writing import write_dmn
-
-    return write_dmn(documents)
+def _writer(module: str, function: str) -> Writer:
+    """Its module loads only when it is used."""
+    return lambda documents: getattr(import_module(module, __package__), function)(documents)
 
 
 WRITERS: dict[str, Writer] = {
-    "yaml": write_yaml,
-    "json": write_json,
-    "dmn": _write_dmn,
-    **GRAPH_WRITERS,
+    "yaml": _writer(".native", "write_yaml"),
+    "json": _writer(".native", "write_json"),
+    "dmn": _writer(".dmn.writing", "write_dmn"),
+    "turtle": _writer(".rdf.writing", "write_turtle"),
+    "jsonld": _writer(".rdf.writing", "write_jsonld"),
+    "graphml": _writer(".network", "write_graphml"),
+    "dot": _writer(".diagrams", "write_dot"),
+    "mermaid": _writer(".diagrams", "write_mermaid"),
+    "csv": _writer(".spreadsheet", "write_csv"),
 }
 
 

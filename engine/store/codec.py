@@ -1,10 +1,16 @@
-"""A document as the JSON text that the store keeps. This is part of the store format."""
+"""Documents and bitmaps as the store keeps them. This is part of the store format."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection
 from typing import Any
 
+from pyroaring import BitMap
+
 from ...ontology.documents import Addition, Document, Fault, Origin
+from ...ontology.errors import StoreError
+from .schema import DAMAGE_HINT
+
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 
 to_text = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -22,12 +28,29 @@ def encode(document: Document) -> str:
 
 
 def decode(text: str) -> Document:
-    return _to_document(json.loads(text))
+    return decode_all([text])[0]
 
 
-def decode_all(texts: Iterable[str]) -> Iterator[Document]:
+def decode_all(texts: Collection[str]) -> list[Document]:
     """As one list, since the parser then shares their keys."""
-    return map(_to_document, json.loads(f"[{','.join(texts)}]"))
+    try:
+        documents = [_to_document(data) for data in json.loads(f"[{','.join(texts)}]")]
+    except MALFORMED as error:
+        raise _damaged("a document") from error
+    if len(documents) != len(texts):
+        raise _damaged("a document")
+    return documents
+
+
+def decode_bitmap(bits: bytes) -> BitMap:
+    try:
+        return BitMap.deserialize(bits)
+    except MALFORMED as error:
+        raise _damaged("a part of its index") from error
+
+
+def _damaged(part: str) -> StoreError:
+    return StoreError("store-damaged", f"The store is damaged: {part} cannot be read.", DAMAGE_HINT)
 
 
 def _to_document(data: dict[str, Any]) -> Document:

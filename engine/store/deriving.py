@@ -14,7 +14,7 @@ from ...ontology.documents import Document
 from ...ontology.errors import StoreError
 from ...queries.memory import MemoryGraph, named_by, subgraph
 from . import schema
-from .codec import decode
+from .codec import MALFORMED, decode
 from .database import Connection, Row
 from .graph import StoredGraph
 from .sqlite import COLUMN_TYPES, SqliteConnection
@@ -22,7 +22,6 @@ from .writer import Transaction
 
 _BATCH_VERSIONS = 4_096
 _BATCH_CHARACTERS = 8_000_000
-_MALFORMED = (ValueError, KeyError, TypeError, AttributeError)
 
 Versions = dict[int, dict[int, Document | None]]
 """By transaction, then by node. None is a removal."""
@@ -73,7 +72,7 @@ def derive(
         versions, numbering = _decoded(graph, rows, unreadable)
         try:
             replay.index(versions, numbering)
-        except _MALFORMED as error:
+        except MALFORMED as error:
             unreadable(f"one of documents {rows[0][0]} to {rows[-1][0]} is malformed: {error}")
         progress("Deriving the index", rows[-1][0], graph.size)
 
@@ -103,7 +102,7 @@ def _decoded(
         try:
             document = None if body is None else decode(body)
             readable.append((node, tx, document, _named(document)))
-        except _MALFORMED:
+        except (StoreError, *MALFORMED):
             unreadable(f"document {node} of transaction {tx} cannot be read")
     numbers = graph.numbers({id for *_, named in readable for id in named})
     versions: Versions = defaultdict(dict)

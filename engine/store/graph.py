@@ -11,7 +11,7 @@ from ...ontology import facts
 from ...ontology.documents import Document
 from ...queries.graph import Edges, Graph, Nodes, union
 from ...queries.memory import MemoryGraph, subgraph
-from .codec import decode_all
+from .codec import decode_all, decode_bitmap
 from .database import Connection, Row, select_in
 
 TERM = "(SELECT n FROM term WHERE text = ?)"
@@ -115,7 +115,7 @@ class StoredGraph(Graph):
             return BitMap(node for (node,) in self.connection.execute(sql, (predicate, value)))
         sql = "SELECT bits FROM posting WHERE predicate = ? AND value = ?"
         chunks = self.connection.execute(sql, (predicate, value))
-        present = union(BitMap.deserialize(bits) for (bits,) in chunks)
+        present = union(decode_bitmap(bits) for (bits,) in chunks)
         if self._is_past:
             return (present - self._changed_since) | self._older.postings(predicate, value)
         return present

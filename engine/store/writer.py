@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from ...ontology import facts
 from ...queries.memory import MemoryGraph, Overlay
 from ..changes import kind_of_change
-from .codec import encode, to_text
+from .codec import decode_bitmap, encode, to_text
 from .database import Connection, Row, select_in
 from .events import Event, last_seq
 from .graph import StoredGraph, last_tx
@@ -128,7 +128,7 @@ class Transaction:
         self.connection.execute_many(f"DELETE {where} = ?", ((predicate, chunk, v) for v in stored))
         rows = []
         for value, part in sorted(parts.items()):
-            members = part ^ BitMap.deserialize(stored[value]) if value in stored else part
+            members = part ^ decode_bitmap(stored[value]) if value in stored else part
             if members:
                 members.run_optimize()
                 rows.append((predicate, value, chunk, len(members), members.serialize()))

@@ -91,6 +91,23 @@ def test_a_damaged_log_is_found_and_never_built_upon(lived_in, cli, statement):
     assert set(sql("SELECT * FROM fact")) == facts
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        DERIVED["a torn bitmap"][1],
+        "UPDATE document SET body = '{'",
+        "UPDATE document SET body = '{}'",
+        "UPDATE document SET body = body || ',' || body",
+    ],
+)
+def test_a_command_that_meets_damage_points_to_verify(lived_in, cli, statement):
+    sql(statement)
+    for attempt in (("by-aspect", "x/y"), ("tag", "b", "x/y")):
+        ran = cli(*attempt, "--json")
+        assert (ran.code, ran.json["error"]["code"]) == (2, "store-damaged")
+        assert "decisis verify" in ran.json["error"]["hint"]
+
+
 def test_a_server_drops_the_damaged_index_that_it_had_loaded(lived_in, open_base):
     sql(DERIVED["wrong members"][1])
     server = open_base(resident=True)
