@@ -1,0 +1,43 @@
+"""Each change that CONTRIBUTING.md shows is made in a copy of the source, and then tried."""
+
+import shutil
+
+import pytest
+
+from support import CHECKOUT
+from support.examples import FENCE, run_examples
+
+FENCES = FENCE.findall((CHECKOUT / "CONTRIBUTING.md").read_text(encoding="utf-8"))
+CHANGES = [(title, diff) for language, title, diff in FENCES if language == "diff"]
+TRIALS = [fence for fence in FENCES if fence[0] != "diff"]
+
+
+def apply(diff, file):
+    lines = diff.splitlines(keepends=True)
+    before = "".join(line[1:] for line in lines if not line.startswith("+"))
+    text = file.read_text(encoding="utf-8")
+    assert text.count(before) == 1, before
+    file.write_text(text.replace(before, "".join(line[1:] for line in lines)), encoding="utf-8")
+
+
+@pytest.fixture
+def source(tmp_path, monkeypatch):
+    for room in ("api", "connectors", "engine", "formats", "ontology", "queries"):
+        shutil.copytree(CHECKOUT / room, tmp_path / "source" / "decisis" / room)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "source"))
+    return tmp_path / "source" / "decisis"
+
+
+def test_an_invariant_a_link_and_a_dialect_each_touch_one_place(source):
+    for title, diff in CHANGES:
+        apply(diff, source / title)
+    run_examples(TRIALS, "CONTRIBUTING.md")
+
+
+@pytest.mark.parametrize("left_out", CHANGES, ids=lambda change: change[0])
+def test_each_change_is_needed(source, left_out):
+    for title, diff in CHANGES:
+        if (title, diff) != left_out:
+            apply(diff, source / title)
+    with pytest.raises(AssertionError):
+        run_examples(TRIALS, "CONTRIBUTING.md")
