@@ -46,10 +46,7 @@ def _absent_targets(graph: Graph, orphans: Nodes) -> Iterator[Violation]:
     candidates = entities(graph)
     ids = sorted(graph.ids(candidates).values()) if len(candidates) <= _MOST_GUESSED_FROM else []
     for node, target in graph.ids(orphans).items():
-        likely = _likely(target, ids)
-        hint = "Correct the annotation's target, or remove the annotation."
-        hint = f"Did you mean {likely}? {hint}" if likely else hint
-        yield Violation(node, "It is annotated, but does not exist.", hint)
+        yield Violation(node, "It is annotated, but does not exist.", _guess(target, ids))
 
 
 def _suspects(scope: Scope, link: Link) -> Nodes:
@@ -85,13 +82,10 @@ def _problems(graph: Graph, link: Link, ends: Nodes) -> dict[int, tuple[str, str
 
 
 def _guess(target: str, ids: list[str]) -> str:
-    likely = _likely(target, ids)
-    return f"Did you mean {likely}? If not, add it." if likely else "Add it, or correct the id."
-
-
-def _likely(target: str, ids: list[str]) -> str | None:
-    close = nearest(target, ids) if ids else ()
-    return next((id for id in close if nearest(name_of(target), [name_of(id)])), None)
+    for id in nearest(target, ids) if ids else ():
+        if nearest(name_of(target), [name_of(id)]):
+            return f"Did you mean {id}? If not, add it."
+    return "Add it, or correct the id."
 
 
 def _a(*types: str) -> str:
