@@ -24,6 +24,13 @@ from .sources.view import graph_of
 
 _FIRST_FOLDER = "docs/adr"
 _GUIDANCE = """
+# Add a rule of your own, as a query that must find nothing:
+#
+# [[invariants]]
+# name = "reviews-are-planned"
+# forbid = "decisions where in force and not has review_by"
+# message = "It has no review date."
+#
 # Accept an old finding for a while:
 #
 # [[waivers]]
@@ -45,7 +52,8 @@ def init(context: Context, dry_run: bool) -> Any:
     file = root / SETTINGS_FILE
     loaded = Loader(Disk(), context.project, root, Options(), context.progress).load([root])
     files = (file for file in loaded.files.items() if not any(map(is_record_file, file[1])))
-    paths = list(dict.fromkeys(_watched(path, stated) for path, stated in files))
+    paths = list(dict.fromkeys(_watched(path, stated, loaded) for path, stated in files))
+    paths = [path for path in paths if not is_under(path, [p for p in paths if p != path])]
     # Left out, a file that is malformed today would never be checked.
     broken = (p for e in loaded.errors for p in loaded.learned if e.message.startswith(f"{p}:"))
     unwatched = [path for path in broken if not is_under(path, [*paths, *loaded.collections])]
@@ -100,11 +108,14 @@ def new_record(context: Context, title: str, folder: Path | None, dry_run: bool)
     return {"path": path, "similar": similar, "text": text}
 
 
-def _watched(path: str, stated: list[Any]) -> str:
-    """Maps and bundles gain files, so their folder is named."""
-    if not any(map(is_planning, stated)):
-        return path
-    return _usual_folder(path) or map_folder_of(Path(path)).as_posix()
+def _watched(path: str, stated: list[Any], loaded: Loaded) -> str:
+    """A file's folder, so that the next file there is checked too, unless it serves other ends."""
+    if any(map(is_planning, stated)):
+        return _usual_folder(path) or map_folder_of(Path(path)).as_posix()
+    folder = Path(path).parent.as_posix()
+    others = (Path(skip["path"]) for skip in loaded.skipped if is_under(skip["path"], [folder]))
+    is_shared = folder == "." or any(other.stem.lower() != "readme" for other in others)
+    return path if is_shared else folder
 
 
 def _usual_folder(path: str) -> str | None:

@@ -177,7 +177,7 @@ class TestInit:
         before = cli("query", "entities | sort id", "--from", ".", "--json").json
         assert cli("init").code == 0
         settings = tomllib.loads(Path("decisis.toml").read_text())
-        assert settings["paths"] == ["governance/risks.yaml"]
+        assert settings["paths"] == ["governance"]
         assert [collection["path"] for collection in settings["collections"]] == ["docs/adr"]
         assert cli("check", "--json").json["checked"] == 4
         assert cli("query", "entities | sort id", "--json").json == before
@@ -189,6 +189,18 @@ class TestInit:
         Path(ODD).unlink()
         assert cli("check").code == 0
         assert cli("check", "--db", ".decisis/store.db").code == 1
+
+    def test_a_file_added_beside_the_others_meets_the_gate(self, cli, old_folder):
+        for number, path in enumerate(["rules/a", "rules/more/b", "src/c", "d"]):
+            write(f"{path}.yaml", f"authorities: [{{id: authority.t/n{number}}}]")
+        write("rules/README.md", "Our rules.")
+        write("src/main.py", "")
+        assert sorted(cli("init", "--json").json["paths"]) == ["d.yaml", "rules", "src/c.yaml"]
+        commit()
+        write("rules/new.yaml", "risks: [{id: risk.t/loss}]")
+        assert broken(cli("check", "--since", "main", "--json").json, "risk-unmitigated") == [
+            "loss"
+        ]
 
     def test_never_overwrites(self, cli):
         write("decisis.toml", "# Mine.\n")
