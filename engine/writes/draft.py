@@ -95,18 +95,26 @@ class Draft:
     def note(self, text: str) -> None:
         self.report.setdefault("notes", []).append(text)
 
-    def require_ownership(self, id: str, origin: Origin | None, field: str | None = None) -> None:
+    def require_ownership(
+        self, id: str, origin: Origin | None, field: str | None = None, edit: str = "Edit the file"
+    ) -> None:
         """Refuses to change what a file states. A dry run may, to answer "what if?"."""
         if origin and not self.is_rehearsal:
             message = f"{origin.describe(field)} states this of {id}, and the file owns it."
-            hint = "Edit the file, then run `decisis import`. --dry-run shows what would follow."
+            hint = f"{edit}, then run `decisis import`. --dry-run shows what would follow."
             raise RefusedError(
                 "owned-by-file", message, hint, findings=[], origin=origin.place(field)
             )
 
     def update(self, document: Document, **fields: Any) -> None:
         """Sets fields of an entity; None clears one."""
-        self.require_ownership(document.id, document.origin, next(iter(fields)))
+        edit = "Edit the file"
+        if "status" in fields:
+            # A record says the rest in its own prose.
+            more = [] if document.is_record else [name for name in fields if name != "status"]
+            wanted = [f"`status: {fields['status']}`", *(f"`{n}`" for n in more if fields[n])]
+            edit = f"Set {' and '.join(wanted)} there"
+        self.require_ownership(document.id, document.origin, next(iter(fields)), edit)
         self.put(document._replace(fields=without_empty(document.fields | fields)))
 
     def extend(self, document: Document, fields: Fields) -> None:
