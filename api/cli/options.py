@@ -114,7 +114,12 @@ def open_base(
         elif any(reading.values()):
             message = "--collection and --assume-status apply to files, and none are being read."
             raise InputError("usage", message, "Add --from PATH, or give them to `import`.")
-        elif base.configured_paths and remind and base.exists() and not base.has_imported():
+        elif (
+            base.configured_paths
+            and remind
+            and (base.exists() or not db)
+            and not base.has_imported()
+        ):
             tell("The files in decisis.toml are not in the store. `decisis import` adds them.")
     return base if as_of is None else base.as_of(as_of)
 
@@ -125,7 +130,8 @@ def _opening(names: Sequence[str], **fixed: Any) -> Decorator:
     def decorate(function: Callable[..., Any]) -> Any:
         @functools.wraps(function)
         def opened(**options: Any) -> Any:
-            return function(open_base(**{n: options.pop(n) for n in names}, **fixed), **options)
+            given = {"or_configured": options.get("dry_run") and "sources" in names} | fixed
+            return function(open_base(**{n: options.pop(n) for n in names}, **given), **options)
 
         return opened
 
