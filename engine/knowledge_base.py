@@ -111,11 +111,13 @@ class KnowledgeBase(
         return self._with(as_of=moment)
 
     def following_edits(self) -> Callable[[], Self] | None:
-        """For files: a function that gives them as they are now. A store is always current."""
-        from .sources.watching import Watcher
+        """A function that gives the files and settings as they are now; None if there are none."""
+        from .sources.watching import SettingsWatcher, Watcher
 
         if isinstance(self._context.source, Store):
-            return None
+            settings = SettingsWatcher(self._context.project)
+            has_settings = bool(self._context.project.settings.text)
+            return (lambda: self._with(project=settings.current())) if has_settings else None
         watcher = Watcher(self._context)
 
         def current() -> Self:

@@ -1,4 +1,4 @@
-"""Noticing that files which were read without a store have changed since."""
+"""Noticing that the settings, or files which were read without a store, have changed since."""
 
 import threading
 import time
@@ -44,9 +44,27 @@ class Watcher:
         for top in filter(Path.is_dir, view.paths):
             for folder in walk(Disk(), top, view.base, self._project):
                 files += (folder.path / name for name in folder.files)
-        state: list[object] = []
-        for file in files:
-            with suppress(OSError):
-                status = file.stat()
-                state.append((file, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-        return state
+        return _stamps(files)
+
+
+class SettingsWatcher:
+    """For a store, which is always current: only the rules beside it can go stale."""
+
+    def __init__(self, project: Project) -> None:
+        self._seen: tuple[object, Project] = (None, project)
+
+    def current(self) -> Project:
+        seen, project = self._seen
+        if (state := _stamps([project.root / SETTINGS_FILE])) != seen:
+            project = project._replace(settings=Project.at(project.root).settings)
+            self._seen = state, project
+        return project
+
+
+def _stamps(files: list[Path]) -> list[object]:
+    state: list[object] = []
+    for file in files:
+        with suppress(OSError):
+            status = file.stat()
+            state.append((file, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return state
