@@ -114,12 +114,7 @@ def open_base(
         elif any(reading.values()):
             message = "--collection and --assume-status apply to files, and none are being read."
             raise InputError("usage", message, "Add --from PATH, or give them to `import`.")
-        elif (
-            base.configured_paths
-            and remind
-            and (base.exists() or not db)
-            and not base.has_imported()
-        ):
+        elif base.configured_paths and remind and not base.has_imported():
             tell("The files in decisis.toml are not in the store. `decisis import` adds them.")
     return base if as_of is None else base.as_of(as_of)
 
