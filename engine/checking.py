@@ -18,7 +18,7 @@ from .context import Context
 from .invariants.invariant import Scope
 from .invariants.loosening import loosened
 from .invariants.team import CHECKABLE
-from .invariants.waivers import EXPIRED, UNUSED
+from .invariants.waivers import EXPIRED, UNUSED, waived
 from .project import git_root, relative
 from .settings import SETTINGS_FILE, Settings, parse_settings
 from .sources.collections import Options
@@ -63,17 +63,12 @@ def check(
             report |= {"notes": notes} if notes else {}
             findings = new
     failing = ("error", "warning") if strict else ("error",)
-    waived = [
-        finding.to_json() | {"reason": w.reason, "owner": w.owner, "expires": w.expires}
-        for finding, w in sifted.waived
-        if finding.invariant in names
-    ]
     return {
         "ok": not any(finding.severity in failing for finding in findings),
         "strict": strict,
         "checked": checked,
         "findings": [finding.to_json() for finding in findings],
-        "waived": waived,
+        "waived": [waived(f, waiver) for f, waiver in sifted.waived if f.invariant in names],
         "skipped": skipped,
         **report,
     }

@@ -20,7 +20,7 @@ from .context import Context
 from .paging import LIMIT, Window
 
 if TYPE_CHECKING:
-    from .results import Covered, Finding, Page, SearchResult
+    from .results import Covered, EntityFindings, Page, SearchResult
 
 
 class ExploringOperations:
@@ -60,15 +60,18 @@ class ExploringOperations:
             page = Window(limit, cursor).page
             return page(found, partial(describe, graph), facets=facets(graph, found), notes=notes)
 
-    def findings(self, id: str) -> Page[Finding]:
+    def findings(self, id: str) -> EntityFindings:
         """What `check` finds on one entity, without checking the rest."""
         from .invariants.invariant import Scope
+        from .invariants.waivers import waived
 
         context = self._context
         with context.reading() as graph:
             alone = BitMap([resolve(graph, id, context.locate)])
             found = context.registry.run(Scope(graph, alone, context.today, alone))
-            return Window(None).page([f.to_json() for f in context.sift(found, graph).standing])
+            sifted = context.sift(found, graph)
+            page = Window(None).page([finding.to_json() for finding in sifted.standing])
+            return page | {"waived": [waived(*pair) for pair in sifted.waived]}
 
     def coverage(
         self, *, on: Day = None, limit: int | None = LIMIT, cursor: str | None = None

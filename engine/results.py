@@ -54,6 +54,10 @@ class Page(TypedDict, Generic[Item]):
     notes: NotRequired[list[str]]
 
 
+class EntityFindings(Page[Finding]):
+    waived: list[WaivedFinding]
+
+
 class Summary(TypedDict):
     id: str
     type: str

@@ -50,7 +50,7 @@ def search(
     return reply(base.search(q, aspect or (), on=on, **page))
 
 
-@router.get("/findings/{id:path}", response_model=Page[results.Finding])
+@router.get("/findings/{id:path}", response_model=results.EntityFindings)
 def findings(base: AsOf, id: str) -> Response:
     """What /check finds on one entity."""
     return reply(base.findings(id))

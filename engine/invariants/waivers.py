@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...ontology.errors import InputError
 from ...ontology.findings import Finding
@@ -45,6 +45,11 @@ def sift(
 def describe(waiver: Waiver) -> str:
     subject = waiver.entity or waiver.path
     return f"{waiver.owner}'s waiver of {waiver.invariant}" + f" for {subject}" * bool(subject)
+
+
+def waived(finding: Finding, waiver: Waiver) -> dict[str, Any]:
+    terms = {"reason": waiver.reason, "owner": waiver.owner, "expires": waiver.expires}
+    return finding.to_json() | terms
 
 
 def _entity(graph: Graph, waiver: Waiver, doubts: dict[Waiver, str], locate: Locate) -> str | None:
