@@ -108,13 +108,7 @@ class Draft:
 
     def update(self, document: Document, **fields: Any) -> None:
         """Sets fields of an entity; None clears one."""
-        edit = "Edit the file"
-        if "status" in fields:
-            # A record says the rest in its own prose.
-            more = [] if document.is_record else [name for name in fields if name != "status"]
-            wanted = [f"`status: {fields['status']}`", *(f"`{n}`" for n in more if fields[n])]
-            edit = f"Set {' and '.join(wanted)} there"
-        self.require_ownership(document.id, document.origin, next(iter(fields)), edit)
+        self.require_ownership(document.id, document.origin, next(iter(fields)))
         self.put(document._replace(fields=without_empty(document.fields | fields)))
 
     def extend(self, document: Document, fields: Fields) -> None:

@@ -95,7 +95,11 @@ def _predecessors(draft: Draft, successor: Document) -> list[Document]:
 
 def _moving(draft: Draft, name: str, type_name: str, status: str, verb: str) -> Document:
     document = draft.find(name, type_name)
-    draft.require_ownership(document.id, document.origin, "status")
+    wanted = "active" if verb == "activated" else verb
+    edit = f"Set `status: {wanted}` there"
+    if wanted != "active" and not document.is_record:
+        edit += f", and a `{'revocation' if wanted == 'revoked' else 'retirement'}_reason`"
+    draft.require_ownership(document.id, document.origin, "status", edit)
     if document.fields["status"] not in (status, "unknown"):
         raise _cannot(document, verb)
     draft.named[document.id] = None
