@@ -56,6 +56,11 @@ def problem(status: int, code: str, detail: str, hint: str, **more: Any) -> Resp
     return Response(to_json({**document, **more}), status, media_type=MEDIA_TYPE)
 
 
+def status_of(error: DecisisError) -> int:
+    by_class = next(status for kind, status in _STATUS_OF_CLASS if isinstance(error, kind))
+    return _STATUS_OF_CODE.get(error.code, by_class)
+
+
 def handle_errors(app: FastAPI, as_page: Callable[..., Response | None]) -> None:
     """`as_page` takes the request and a problem's parts, and answers if a browser is asking."""
 
@@ -64,8 +69,7 @@ def handle_errors(app: FastAPI, as_page: Callable[..., Response | None]) -> None
 
     @app.exception_handler(DecisisError)
     async def anticipated(request: Request, error: DecisisError) -> Response:
-        by_class = next(status for kind, status in _STATUS_OF_CLASS if isinstance(error, kind))
-        status = _STATUS_OF_CODE.get(error.code, by_class)
+        status = status_of(error)
         return respond(request, status, error.code, error.message, error.hint, **error.details)
 
     @app.exception_handler(RequestValidationError)
