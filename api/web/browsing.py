@@ -36,7 +36,7 @@ def overview(request: Request, base: Present, on: str = "") -> Response:
         "overview.html",
         on=on,
         totals=summaries.totals(base),
-        review=summaries.review(base),
+        review=summaries.review(base, most=2),
         domains=summaries.domains(base, on),
         recent=base.query(f"{recent} | sort date desc | limit 6", {"on": on})["items"],
         conflicts=base.query("conflicts where status/open | count")["total"],

@@ -13,6 +13,7 @@ from ..http.parameters import Present
 from .forms import Form
 from .picture import neighbours_of, picture_of
 from .rendering import page
+from .summaries import by_id
 
 router = APIRouter()
 
@@ -55,7 +56,7 @@ def about(base: Any, id: str) -> dict[str, Any]:
     id = entity["id"]
     links = {name: entity[name] for name in LINKS if name in entity}
     listed = [target for targets in links.values() for target in targets[:_MOST_LINKS]]
-    known = base.query("entities where id in $ids", {"ids": listed}, limit=None)["items"]
+    findings = base.findings(id)
     history = None
     with suppress(InputError):  # files read without a store have none
         history = base.history(id, limit=20)
@@ -69,8 +70,9 @@ def about(base: Any, id: str) -> dict[str, Any]:
         "fields": {key: value for key, value in entity.items() if key not in _SHOWN_ELSEWHERE},
         "links": links,
         "most_links": _MOST_LINKS,
-        "known": {other["id"]: other for other in known},
-        "findings": base.findings(id)["items"],
+        "known": by_id(base, listed),
+        "findings": findings["items"],
+        "waived": findings["waived"],
         "history": history,
         "picture": picture_of(base, [id, *neighbours_of([entity])], {id: "focus"}),
     }
@@ -82,4 +84,5 @@ def impact_page(request: Request, base: Present, id: str) -> Response:
     ids = [impact["id"], *impact["unmitigated"], *(item["id"] for item in impact["items"])]
     marks = {impact["id"]: "focus"} | dict.fromkeys(impact["unmitigated"], "alarm")
     picture = picture_of(base, ids, marks)
-    return page(request, "impact.html", entity=base.show(id), impact=impact, picture=picture)
+    values = {"entity": base.show(id), "unguarded": by_id(base, impact["unmitigated"]).values()}
+    return page(request, "impact.html", impact=impact, picture=picture, **values)

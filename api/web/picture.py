@@ -2,12 +2,15 @@
 
 import statistics
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import networkx
 
 from ...engine import KnowledgeBase
+from ...ontology.documents import headline
+from ...ontology.keywords import name_of
 from ...ontology.vocabulary import LINKS
 from .rendering import label
 
@@ -86,6 +89,7 @@ def draw(entities: Sequence[Any], marks: Mapping[str, str], unread: int = 0) -> 
     width = min((_WIDTH - 2 * _MARGIN - _GAP * (len(columns) - 1)) // len(columns), 460)
     rows = max(map(len, columns))
     boxes, headings = {}, []
+    labels = Counter(map(label, entities))
     for number, ((name, group), column) in enumerate(zip(groups.items(), columns, strict=True)):
         x = _MARGIN + number * (width + _GAP)
         # A short column is spread out beside a long one, which keeps the lines short.
@@ -94,7 +98,14 @@ def draw(entities: Sequence[Any], marks: Mapping[str, str], unread: int = 0) -> 
             dead = "dead" * (entity.get("status") in _DEAD)
             classes = " ".join(filter(None, (entity["type"], dead, marks.get(entity["id"]))))
             y = round(_TOP + step * (row + 0.5) - _BOX / 2)
-            boxes[entity["id"]] = Box(entity, _fitted(label(entity), width - 26), classes, x, y)
+            # Rival rules often have one question for a title.
+            text = label(entity)
+            text = (
+                f"{name_of(entity['id'])}: {text}"
+                if labels[text] > 1 and headline(entity)
+                else text
+            )
+            boxes[entity["id"]] = Box(entity, _fitted(text, width - 26), classes, x, y)
         headings.append(Heading(name, x, len(group) - len(column), _TOP + _ROW * rows + 18))
     lines = [Line(a, link, b, _curve(boxes[a], boxes[b], width)) for a, link, b in links]
     height = _TOP + _ROW * rows + (30 if any(heading.folded for heading in headings) else 4)

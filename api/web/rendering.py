@@ -1,5 +1,6 @@
-"""Templates to HTML. Every value is escaped unless it is Markup, which only `prose` makes."""
+"""Templates to HTML. Every value is escaped unless it is Markup, which two filters make."""
 
+import re
 import secrets
 from http import HTTPStatus
 from pathlib import Path
@@ -9,9 +10,9 @@ from urllib.parse import quote, urlencode
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from ...engine.conflicts.wording import explain
+from ...engine.conflicts.wording import explain, short_id
 from ...formats.plain import counted, one_line, printable, to_json
 from ...ontology.documents import headline
 from ...ontology.keywords import name_of
@@ -37,6 +38,11 @@ def plain(value: Any) -> str:
     return "" if value is None else value if isinstance(value, str) else to_json(value)
 
 
+def with_code(text: str) -> Markup:
+    """A message, with what it has in backticks set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(text)))))
+
+
 def _visible(value: Any) -> Any:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
@@ -54,7 +60,9 @@ TEMPLATES.filters |= {
     "label": label,
     "plain": plain,
     "prose": prose,
+    "with_code": with_code,
     "name": name_of,
+    "short_id": short_id,
     "quoted": to_json,
     "explained": explain,
 }

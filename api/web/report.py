@@ -3,6 +3,7 @@
 import base64
 import datetime
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from markupsafe import Markup
@@ -11,8 +12,10 @@ from ...engine import KnowledgeBase
 from . import summaries
 from .rendering import TEMPLATES
 
+REPORT_FILE = "decisis-report.html"
 
-def render_report(base: KnowledgeBase, on: str | None) -> str:
+
+def render_report(base: KnowledgeBase, on: str | None, caveats: Sequence[str] = ()) -> str:
     style = Path(__file__).with_name("static").joinpath("style.css").read_text(encoding="utf-8")
     return TEMPLATES.get_template("report.html").render(
         standalone=True,
@@ -25,5 +28,9 @@ def render_report(base: KnowledgeBase, on: str | None) -> str:
         review=summaries.review(base),
         domains=summaries.domains(base, on),
         matrix=summaries.matrix(base.coverage(on=on, limit=None)["items"]),
-        conflicts=base.query("conflicts where status/open", limit=None)["items"],
+        conflicts=base.conflicts(limit=None)["items"],
+        revoked=base.query("authorities where status/revoked", limit=None)["items"],
+        rules=summaries.house_rules(base),
+        last_change=summaries.last_change(base),
+        caveats=caveats,
     )

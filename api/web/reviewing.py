@@ -1,4 +1,4 @@
-"""The reviewer's pages: findings, and the matrix of what answers each authority and risk."""
+"""The reviewer's pages: findings, the report, and what answers each authority and risk."""
 
 import csv
 import io
@@ -9,13 +9,22 @@ from ...formats.spreadsheet import csv_cell
 from ..http.parameters import Present
 from . import summaries
 from .rendering import page
+from .report import REPORT_FILE, render_report
 
 router = APIRouter()
 
 
 @router.get("/findings")
 def findings(request: Request, base: Present, invariant: str = "") -> Response:
-    return page(request, "findings.html", review=summaries.review(base), only=invariant)
+    most = 2000 if invariant else 20
+    review = summaries.review(base, most)
+    return page(request, "findings.html", review=review, only=invariant, most=most)
+
+
+@router.get("/report.html")
+def report(base: Present, on: str = "") -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{REPORT_FILE}"'}
+    return Response(render_report(base, on or None), media_type="text/html", headers=headers)
 
 
 @router.get("/matrix")

@@ -5,12 +5,15 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from ...engine import InputError
-from ...ontology.keywords import name_of
+from ...engine import InputError, KnowledgeBase, RefusedError
+from ...engine.conflicts.replies import ACTIONS
+from ...engine.conflicts.reports import proof_kinds
 from ..http.parameters import Present
+from ..http.problems import status_of
 from .forms import Form
 from .picture import picture_of
 from .rendering import address, page
+from .summaries import by_id, last_change
 
 router = APIRouter()
 _CAUGHT = ("authorities", "inherited", "shared_realizations", "dependents", "realizations", "risks")
@@ -30,7 +33,7 @@ def inbox(
             row["id"] for row in base.query("conflicts where id in $ids | select id", ids)["items"]
         }
         unstored = [conflict for conflict in found if conflict["id"] not in known]
-    can_store = request.app.state.current is None and request.state.visitor.role != "reader"
+    can_store = bool(unstored) and _can_store(request, base)
     values = {"status": status, "stored": stored, "unstored": unstored, "can_store": can_store}
     return page(request, "inbox.html", **values)
 
@@ -38,7 +41,8 @@ def inbox(
 @router.post("/conflicts")
 def store_proved(base: Present, form: Form) -> Response:
     base.scan_conflicts(similar=0, save=True)
-    return RedirectResponse("/conflicts", 303)
+    back = address("/conflicts/", form["a"], other=form.get("b")) if "a" in form else "/conflicts"
+    return RedirectResponse(back, 303)
 
 
 @router.get("/conflicts/{id:path}")
@@ -48,28 +52,46 @@ def conflict_page(request: Request, base: Present, id: str, other: str | None = 
 
 @router.post("/conflicts/{id:path}")
 def answer(request: Request, base: Present, id: str, form: Form) -> Response:
-    action = form.get("action", "")
-    if action not in ("proceed", "hold", "dismiss"):
+    action, note = form.get("action", ""), form.get("note", "").strip()
+    conflict = base.show_conflict(id)
+    uuid = conflict["conflict_id"]
+    if action not in (*ACTIONS, "reject"):
         raise InputError("bad-reply", "The form names no action.", "Use one of its buttons.")
-    uuid = name_of(base.show_conflict(id)["id"])
-    answered = base.reply(f"{action} {uuid} {form.get('note', '') * (action == 'proceed')}")
-    if answered["status"] == "OPEN" or not answered["released"]:
-        # The answer says why nothing has been released, which the conflict's own page cannot.
-        return _conflict(request, base, uuid, None, notes=answered.get("notes"))
+    try:
+        if action == "reject":
+            done = base.reject(conflict["a"], note)
+        else:
+            done = base.reply(f"{action} {uuid} {note}")
+    except (InputError, RefusedError) as error:
+        return _conflict(request, base, uuid, None, status_of(error), failure=error, note=note)
+    if done.get("notes") and not done.get("released"):
+        # They say why nothing has been released, which the conflict's own page cannot.
+        return _conflict(request, base, uuid, None, notes=done.get("notes"))
     return RedirectResponse(address("/conflicts/", uuid), 303)
 
 
-def _conflict(request: Request, base: Any, id: str, other: str | None, **more: Any) -> Response:
+def _can_store(request: Request, base: KnowledgeBase) -> bool:
+    return request.state.visitor.role != "reader" and last_change(base) is not None
+
+
+def _conflict(
+    request: Request, base: Any, id: str, other: str | None, status: int = 200, **more: Any
+) -> Response:
     conflict = base.show_conflict(id, other)
     sides = [side for side in (conflict["a"], conflict["b"]) if side]
     ids = [*sides, *(item["id"] for key in _CAUGHT for item in conflict[key])]
     marks = {conflict["a"]: "side-a", conflict["b"]: "side-b"}
-    found = base.query("decisions where id in $ids", {"ids": sides})["items"]
+    live = "decisions where id in $ids and (in force or status = proposed) | count"
+    is_proved = bool(proof_kinds(conflict)) and base.query(live, {"ids": sides})["total"] == 2
     return page(
         request,
         "conflict.html",
+        status,
         conflict=conflict,
-        sides=sorted(found, key=lambda side: sides.index(side["id"])),
+        sides=by_id(base, sides),
         picture=picture_of(base, ids, marks),
+        is_proved=is_proved,
+        can_store=is_proved and not conflict["stored"] and _can_store(request, base),
+        open_count=base.query("conflicts where status/open | count")["total"],
         **more,
     )

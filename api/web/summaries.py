@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from itertools import groupby
 from typing import Any
 
-from ...engine import KnowledgeBase
+from ...engine import InputError, KnowledgeBase
+from ...engine.invariants.registry import BUILT_IN
 from ...ontology.vocabulary import TYPES
 
 _STATUSES = ("active", "proposed", "superseded", "retired", "rejected", "unknown")
@@ -41,8 +42,8 @@ def domains(base: KnowledgeBase, on: str | None) -> dict[str, Any]:
     }
 
 
-def review(base: KnowledgeBase) -> dict[str, Any]:
-    """The report of `check`, its findings grouped by invariant."""
+def review(base: KnowledgeBase, most: int | None = None) -> dict[str, Any]:
+    """The report of `check`, grouped by invariant, with the subjects of `most` in each group."""
     if not base.query("entities | count")["total"]:
         return {"checked": 0, "groups": [], "waived": [], "skipped": [], "counts": {}}
     report = base.check()
@@ -58,8 +59,41 @@ def review(base: KnowledgeBase) -> dict[str, Any]:
             report["findings"], lambda f: (f["severity"], f["invariant"])
         )
     ]
-    severities = [finding["severity"] for finding in report["findings"]]
-    return {**report, "groups": groups, "counts": {s: severities.count(s) for s in set(severities)}}
+    shown = [*(f for group in groups for f in group["findings"][:most]), *report["waived"]]
+    ids = list({finding["entity"] for finding in shown if finding["entity"]})
+    return {
+        **report,
+        "groups": groups,
+        "counts": Counter(finding["severity"] for finding in report["findings"]),
+        "subjects": by_id(base, ids),
+    }
+
+
+def by_id(base: KnowledgeBase, ids: list[str]) -> dict[str, Any]:
+    """Those of these entities that exist."""
+    found = base.query("entities where id in $ids", {"ids": ids}, limit=None)["items"]
+    return {entity["id"]: entity for entity in found}
+
+
+def last_change(base: KnowledgeBase) -> Any:
+    """None for files read without a store."""
+    try:
+        return next(iter(base.history(limit=1)["items"]), None)
+    except InputError:
+        return None
+
+
+def house_rules(base: KnowledgeBase) -> list[dict[str, Any]]:
+    """How the project's invariants differ from the built-in ones."""
+    ours = {entry["name"]: entry for entry in base.invariants()["items"]}
+    usual = {invariant.name: invariant for invariant in BUILT_IN}
+    rules: list[dict[str, Any]] = [dict(ours[name]) for name in ours if name not in usual]
+    for name, invariant in usual.items():
+        severity = ours[name]["severity"] if name in ours else "off"
+        if severity != invariant.severity:
+            changed = {"severity": severity, "usual": invariant.severity}
+            rules.append({"name": name, "holds_when": invariant.holds_when, **changed})
+    return rules
 
 
 def matrix(rows: list[Any]) -> dict[str, Any]:

@@ -1,47 +1,18 @@
 """The web explorer, in Chromium."""
 
 import csv
-import os
-import shutil
+import html
+import json
+import re
 from itertools import pairwise
 from pathlib import Path
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from support import record, rule, serving, write
 from support.gate import hold
 
-CHROMIUM = (
-    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-)
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed"
-)
 NASTY = '=1+1 <img src=x onerror="alert(1)"> </svg></textarea>"\'&amp; {{7*7}}'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def page(browser):
-    """A page that must raise no script error, break no policy and call no other host."""
-    context, trouble = browser.new_context(), []
-    page = context.new_page()
-    page.on("pageerror", trouble.append)
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda said: "Security Policy" in said.text and trouble.append(said.text))
-    page.on(
-        "request",
-        lambda r: r.url.startswith(("http://127.0.0.1", "file:", "data:")) or trouble.append(r.url),
-    )
-    yield page
-    context.close()
-    assert trouble == []
 
 
 def test_an_architect_finds_what_rests_on_a_policy(example, page):
@@ -155,6 +126,10 @@ def test_markup_stays_text_and_a_narrow_screen_needs_no_sideways_scrolling(base,
         rule("b", claims={"k": "v"}, **fields),
     ]
     base.add({"decisions": decisions, "risks": [{"id": "r.t/r", "title": NASTY}]}, message=NASTY)
+    write(
+        "decisis.toml",
+        f"[[invariants]]\nname = 'x'\nforbid = 'risks'\nmessage = {json.dumps(f'`{NASTY}`')}",
+    )
     base.scan_conflicts(save=True)
     conflict = base.conflicts()["items"][0]["conflict_id"]
     chart = base.new_map("Plan", NASTY, local="plan")
@@ -164,7 +139,7 @@ def test_markup_stays_text_and_a_narrow_screen_needs_no_sideways_scrolling(base,
     assert cli("report").code == 0
     page.set_viewport_size({"width": 375, "height": 700})
     with serving() as server:
-        paths = f"/ /search /query?q=entities /entity/a /impact/a /matrix /conflicts /conflicts/{conflict} /maps /maps/{board}"
+        paths = f"/ /findings /search /query?q=entities /entity/a /impact/a /matrix /conflicts /conflicts/{conflict} /maps /maps/{board}"
         for url in [
             *(f"{server.base_url}{path}" for path in paths.split()),
             Path("decisis-report.html").resolve().as_uri(),
@@ -184,3 +159,38 @@ def test_markup_stays_text_and_a_narrow_screen_needs_no_sideways_scrolling(base,
         ]
     assert f"'{NASTY}" in cells
     assert not [cell for cell in cells if cell.startswith("=")]
+
+
+def test_no_link_on_the_reviewers_pages_leads_nowhere(example):
+    write(
+        "knowledge/more.yaml",
+        "annotations: [{target: decision.t/gone, mandated_by: authority.eu/gdpr}]",
+    )
+    example.import_files()
+    hold(example)
+    with serving() as server:
+        paths = ("/", "/findings", "/matrix", "/conflicts", "/impact/gdpr", "/entity/gdpr")
+        pages = [server.get(path).text for path in paths]
+        links = {
+            html.unescape(link) for text in pages for link in re.findall('href="(/[^"]*)', text)
+        }
+        assert [link for link in links if server.get(link).status_code != 200] == []
+    assert "decision.t/gone" in pages[1]
+    assert "`" not in pages[1]
+    assert re.search('href="/conflicts/[0-9a-f-]{36}"', pages[1])
+
+
+def test_a_held_decision_is_turned_down_on_a_phone(base, page):
+    _, held, _ = hold(base)
+    page.set_viewport_size({"width": 375, "height": 700})
+    with serving() as server:
+        page.goto(f"{server.base_url}/conflicts")
+        for link in page.get_by_role("navigation", name="Pages").get_by_role("link").all():
+            expect(link).to_be_in_viewport(ratio=0.99)
+        page.get_by_role("button", name="Reject").click()
+        expect(page.get_by_role("alert")).to_contain_text("The reason is empty.")
+        page.get_by_label("Note").fill("One database is enough.")
+        page.keyboard.press("Enter")  # must not be taken for Proceed
+        page.get_by_role("button", name="Reject").click()
+        expect(page.locator(".side").first).to_contain_text("rejected")
+    assert base.show(held)["retirement_reason"] == "One database is enough."

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from ....engine import KnowledgeBase
+from ....engine import DecisisError, KnowledgeBase
+from ....formats.plain import counted
 from ....ontology.errors import error_at
 from ..options import Command, command, db_option, json_option, open_base, reads
 from ..output import answer, print_lines, styled, tell, write
@@ -83,11 +84,13 @@ def report(base: KnowledgeBase, file: str | None, output: str | None, on: str | 
 
     FILE is decisis-report.html unless given; - prints it. It needs no server and loads nothing.
     """
-    from ...web.report import render_report
+    from ...web.report import REPORT_FILE, render_report
 
-    html, name = render_report(base, on), output or file or "decisis-report.html"
+    is_present = not click.get_current_context().params["as_of"]
+    notes = _unimported(base) if is_present else []
+    html, name = render_report(base, on, notes), output or file or REPORT_FILE
     if name == "-":
-        answer({"html": html}, lambda _: write(html))
+        answer({"html": html, "notes": notes}, lambda _: write(html))
         return
     draft = Path(f"{name}.{os.getpid()}.tmp")
     try:
@@ -97,4 +100,18 @@ def report(base: KnowledgeBase, file: str | None, output: str | None, on: str | 
         draft.unlink(missing_ok=True)
         message = f"cannot be written: {error.strerror}."
         raise error_at(name, None, "unwritable-file", message, "Check the folder.") from None
-    answer({"path": name}, lambda _: print_lines([styled(f"Wrote {name}", bold=True)]))
+    written = {"path": name, "notes": notes}
+    answer(written, lambda _: print_lines([styled(f"Wrote {name}", bold=True)]))
+
+
+def _unimported(base: KnowledgeBase) -> list[str]:
+    """`check` reads the files as they are now, so a report on a stale store would differ."""
+    if not (base.configured_paths and base.has_imported()):
+        return []
+    try:
+        pending = base.import_files(dry_run=True)
+    except DecisisError as error:
+        return [f"This is the store as last imported. The files cannot be: {error.message}"]
+    count = pending["added"] + pending["changed"] + pending["removed"]
+    changes = f"This leaves out changes to {counted(count, 'entity', 'entities')} in the files."
+    return [f"{changes} `decisis import` brings them in."] if count else []
