@@ -125,7 +125,8 @@ def _opening(names: Sequence[str], **fixed: Any) -> Decorator:
     def decorate(function: Callable[..., Any]) -> Any:
         @functools.wraps(function)
         def opened(**options: Any) -> Any:
-            given = {"or_configured": options.get("dry_run") and "sources" in names} | fixed
+            is_rehearsal = bool(options.get("dry_run")) and "sources" in names
+            given: dict[str, Any] = {"or_configured": is_rehearsal} | fixed
             return function(open_base(**{n: options.pop(n) for n in names}, **given), **options)
 
         return opened

@@ -59,7 +59,7 @@ def answer(request: Request, base: Present, id: str, form: Form) -> Response:
         raise InputError("bad-reply", "The form names no action.", "Use one of its buttons.")
     try:
         if action == "reject":
-            done = base.reject(conflict["a"], note)
+            done = base.reject(conflict["a"] or "", note)
         else:
             done = base.reply(f"{action} {uuid} {note}")
     except (InputError, RefusedError) as error:
