@@ -47,7 +47,9 @@ def _stand_in(files: Files, folder: Path, file: Path, error: InputError) -> Docu
     for text in error.message.split("\n"):
         at = place.match(text)
         line, said = int((at and at[1]) or 1), text[at.end() if at else 0 :]
-        faults.append(Fault("map-well-formed", said[:1].upper() + said[1:], error.hint, line))
+        # The place was the sentence's subject.
+        said = f"It {said}" if said.startswith("is ") else said[:1].upper() + said[1:]
+        faults.append(Fault("map-well-formed", said, error.hint, line))
     origin = Origin(path, faults=tuple(faults))
     if file.name == signs.MAP_FILE:
         return Document(map_id(home), "map", normalise("map", {}), origin)

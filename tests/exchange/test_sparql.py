@@ -114,7 +114,7 @@ def test_a_refused_service_is_never_called_and_its_name_is_fine_as_text(small):
         ("SELECT ?x\n{ ?x a }", "line 2"),
         ("", "line 1"),
         ("ASK { ?x nope:a ?y }", "nope"),
-        ("ASK { FILTER " + "(" * 500 + "1" + ")" * 500 + " }", "too deeply nested"),
+        ("ASK { FILTER " + "(" * 500 + "1" + ")" * 500 + " }", "limit of 64 levels"),
     ],
     ids=range(4),
 )

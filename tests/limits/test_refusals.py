@@ -83,9 +83,9 @@ SIZES = [
     ("a.yaml", "", 256, "add a.yaml"),
     ("a.csv", "a\n", 256, f"{EVAL} --batch a.csv"),
     ("a.jsonl", "{}\n", 256, f"{EVAL} --batch a.jsonl"),
-    (f"{FOLDER}/map.md", "# Decision Map\n## Destination\n", 5, f"check {FOLDER}"),
+    (f"{FOLDER}/map.md", "# Decision Map\n## Destination\n", 5, f"import {FOLDER}"),
     (f"{FOLDER}/map.md", "# Decision Map\n## Destination\n", 5, "map frontier"),
-    (f"{FOLDER}/002-a.md", "Type: research\n", 5, f"check {FOLDER}"),
+    (f"{FOLDER}/002-a.md", "Type: research\n", 5, f"import {FOLDER}"),
     (f"{FOLDER}/002-a.md", "Type: research\n", 5, "map claim 1 --session s"),
     (f"{FOLDER}/claims/1.lock", "", 5, "map frontier"),
     (DOSSIER, "# A\n", 5, "check decisions"),
@@ -104,6 +104,12 @@ SIZES = [
 def test_a_large_file(files, path, start, megabytes, line):
     oversized(path, start, megabytes)
     assert f"{path}: is larger than the limit of {megabytes} MB" in refusal(*line.split())
+
+
+def test_check_reports_a_large_ticket_as_a_finding(files):
+    oversized(f"{FOLDER}/002-a.md", "Type: research\n", 5)
+    ran = installed("check", str(FOLDER), preexec_fn=confine)
+    assert ran.code == 1 and "It is larger than the limit of 5 MB" in ran.out
 
 
 def test_a_file_at_the_limit_is_read():
@@ -188,7 +194,9 @@ CONTENTS = {
 @pytest.mark.parametrize(("path", "text", "limit"), CONTENTS.values(), ids=CONTENTS)
 def test_content_past_a_limit(files, path, text, limit):
     write(path, text)
-    message = refusal("check", "rule.yaml" if path == "decisis.toml" else path)
+    # For `check`, a map's malformed file is a finding, so that it hides no other.
+    command = "import" if path.startswith(str(FOLDER)) else "check"
+    message = refusal(command, "rule.yaml" if path == "decisis.toml" else path)
     assert limit in message and f"{path}:" in message
 
 
