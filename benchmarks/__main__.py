@@ -4,14 +4,13 @@ import compileall
 import os
 import pkgutil
 import platform
-import re
 import sys
 import tempfile
 from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
 
-from .measuring import print_table
+from .measuring import ROOMS, print_table
 
 
 def main(names: list[str]) -> int:
@@ -21,8 +20,8 @@ def main(names: list[str]) -> int:
         sys.exit(f"No benchmark {', '.join(unknown)}. There are: {', '.join(known)}.")
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     # An installed package has its byte code, as the peers do; an editable one may not.
-    for room in import_module("decisis.engine").__path__:
-        compileall.compile_dir(Path(room).parent, quiet=1, rx=re.compile(r"[/\\]\."))
+    for room in ROOMS:
+        compileall.compile_dir(room, quiet=1)
     met = True
     for name in names or known:
         module = import_module(f".bench_{name}", __package__)

@@ -17,7 +17,16 @@ from typing import Any
 from decisis.engine import KnowledgeBase
 
 from .generating import flawed, knowledge
-from .measuring import Row, at_most, faster, medians, milliseconds, peak_megabytes, process, tool
+from .measuring import (
+    Row,
+    at_most,
+    bare_python,
+    faster,
+    medians,
+    milliseconds,
+    peak_megabytes,
+    tool,
+)
 from .peers import in_ladybug, in_networkx, in_sparql, questions, served
 from .peers.in_decisis import Decisis
 from .peers.questions import Engine
@@ -83,6 +92,7 @@ def _compared(size: int, peers: dict[str, Any], entities: list[Any]) -> Iterator
     with KnowledgeBase("store.db", resident=True) as base:
         engines = [Decisis(base), *(load(entities) for load, _ in peers.values())]
         timed = {WORK[q]: _race(engines, q, arguments) for q, arguments in probes.items()}
+        alone = [*_unmatched(base, probes)]
     del engines
     gc.enable()
     gc.collect()
@@ -94,6 +104,23 @@ def _compared(size: int, peers: dict[str, Any], entities: list[Any]) -> Iterator
         print(f"| {work} | {' | '.join(map(milliseconds, (ours, *theirs)))} |", flush=True)
         best, name = min(zip(theirs, peers, strict=True))
         yield faster(f"{work}, against {name}", ours, best, target)
+    yield from alone
+
+
+def _unmatched(base: KnowledgeBase, probes: dict[str, list[Any]]) -> Iterator[Row]:
+    """The fuller answers that users get by default, and that no peer is asked for."""
+
+    def scored(domain: str, layer: str, services: list[str]) -> Any:
+        scope: Any = {"domain": domain, "layer": layer, "services": services}
+        return base.check_conflicts(type="API_CONTRACT", summary="Bababa kokoko", **scope)
+
+    for work, call, arguments in (
+        ("`impact` with titles and routes", base.impact, probes["impact"]),
+        ("`check-conflicts`, which also scores each candidate", scored, probes["candidates"][:11]),
+        ("`check` of every invariant", base.check, [()] * 3),
+    ):
+        seconds = statistics.median(_timed(call, *each)[0] for each in arguments)
+        yield Row(work, f"{milliseconds(seconds)} ms")
 
 
 def _race(engines: Sequence[Engine], question: str, probes: list[Any]) -> list[float]:
@@ -117,12 +144,12 @@ def _cold(probe: tuple[str, ...], scripts: list[str]) -> list[float]:
     """Whole processes: the decisis command, and a few lines of Python over each peer's files."""
     first, second, without = probe
     words = ("by-aspect", first, second, "--not", without, "--select", "id", "--json")
-    ours = process(tool("decisis"), *words, "--db", "store.db")
+    ours = bare_python(tool("decisis"), *words, "--db", "store.db")
     page = json.loads(ours())
     expected = [str(page["total"]), *(item["id"] for item in page["items"])]
     rivals, slow = [ours], {}
     for place, script in enumerate(scripts, 1):
-        rival = process(sys.executable, "-c", script, *probe)
+        rival = bare_python("-c", script, *probe)
         seconds, printed = _timed(rival)
         if printed.decode().split() != expected:
             sys.exit(f"A cold process differs:\n{script}")

@@ -4,11 +4,16 @@ import os
 import statistics
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+ROOMS = [
+    Path(__file__).parents[1] / name
+    for name in ("api", "connectors", "engine", "formats", "ontology", "queries")
+]
 # The kernel counts what a child inherits at the fork, so it is started from a small process.
 _REPORT_PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
@@ -26,10 +31,21 @@ def tool(name: str) -> str:
     return str(Path(sys.executable).with_name(name))
 
 
-def process(*command: object) -> Callable[[], bytes]:
+def process(*command: object, **variables: str) -> Callable[[], bytes]:
     """A whole process, as a user starts it. It must succeed."""
-    environment = {key: value for key, value in os.environ.items() if "DECISIS" not in key}
+    environment = {k: v for k, v in os.environ.items() if "DECISIS" not in k} | variables
     return lambda: subprocess.check_output([str(word) for word in command], env=environment)
+
+
+def bare_python(*arguments: object) -> Callable[[], bytes]:
+    """Without the start-up hook of an editable install, which a peer should not pay for."""
+    package = Path("installed/decisis")
+    if not package.exists():
+        package.mkdir(parents=True)
+        for room in ROOMS:
+            (package / room.name).symlink_to(room)
+    path = os.pathsep.join([str(package.parent.absolute()), sysconfig.get_path("purelib")])
+    return process(sys.executable, "-S", *arguments, PYTHONPATH=path)
 
 
 def peak_megabytes(*command: object) -> float:

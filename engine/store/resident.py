@@ -1,10 +1,12 @@
 """A long-lived process's copy of the index: loaded as it is used, caught up from the log."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from threading import Lock
 
 from pyroaring import BitMap
 
+from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.vocabulary import LINKS
 from ...queries.graph import Edges, Graph, Nodes, union
@@ -17,6 +19,7 @@ from .table import Table
 _MOST_PATCHED = 2_000
 # Callers choose what is looked up, so they must not choose how much is kept.
 _MOST_POSTINGS, _LONGEST_VALUE = 20_000, 300
+_COMMON_ASPECTS = 500
 
 
 class Index:
@@ -26,6 +29,7 @@ class Index:
         self.tx = stored.tx
         self.size = stored.size
         self.postings: dict[tuple[str, str], Nodes] = {}
+        self.has_aspects = False
         self.tables: dict[tuple[str, str], Table] = {}
         self.links: dict[str, list[Table]] = {}
         """For each link, the tables of those of its two ends that ever state it."""
@@ -38,6 +42,7 @@ class Index:
             return index
         earlier = StoredGraph(stored.connection, self.tx, stored.tx)
         old, new = (subgraph(stored, state.documents(changed)) for state in (earlier, stored))
+        index.has_aspects = self.has_aspects
         index.postings = postings = self.postings.copy()
         for predicate in {predicate for predicate, _ in postings}:
             for value in old.holders(predicate).keys() | new.holders(predicate).keys():
@@ -97,6 +102,8 @@ class ResidentGraph(Graph):
         kept = self._index.postings
         nodes = kept.get((predicate, value))
         if nodes is None:
+            if predicate == facts.ASPECT and not self._index.has_aspects:
+                self._load_aspects()
             nodes = self._stored.postings(predicate, value)
             if len(kept) >= _MOST_POSTINGS:
                 kept.clear()
@@ -125,6 +132,12 @@ class ResidentGraph(Graph):
                 return table.targets(nodes)
             case tables:
                 return union([table.targets(nodes) for table in tables])
+
+    def _load_aspects(self) -> None:
+        """The commonest are the slowest to load, so the first question waits for all of them."""
+        self._index.has_aspects = True
+        for aspect, _ in Counter(self.counts(facts.ASPECT)).most_common(_COMMON_ASPECTS):
+            self.postings(facts.ASPECT, aspect)
 
     def _tables_of(self, link: str) -> list[Table]:
         tables = self._index.links.get(link)
