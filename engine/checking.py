@@ -24,6 +24,7 @@ from .sources.collections import Options
 from .sources.git import Revision
 from .sources.loading import Loader
 from .sources.mirror import Mirror, pair_renames
+from .sources.neighbours import Surrounded, neighbours, surround
 from .sources.tree import Disk, Tree
 from .sources.view import FileView, graph_of
 from .writes.path import apply
@@ -32,6 +33,8 @@ from .writes.path import apply
 class _State(NamedTuple):
     graph: Graph
     skipped: list[dict[str, str]]
+    part: Surrounded | None = None
+    """Set if the graph also holds files that were not asked for."""
 
 
 def check(
@@ -39,8 +42,8 @@ def check(
 ) -> Any:
     """`with_files` lays the project's files, as they are now, over a store."""
     names = context.registry.chosen(only)
-    with _state(context, Disk() if with_files or since else None) as (graph, skipped):
-        checked = len(entities(graph) - marked(graph, facts.IMPLIED))
+    with _state(context, Disk() if with_files or since else None) as (graph, skipped, part):
+        checked = len(part.ids if part else entities(graph) - marked(graph, facts.IMPLIED))
         if not checked:
             hint = "Add decisions with `decisis import PATH`, or check files: `decisis check PATH`."
             raise InputError("nothing-found", "There is nothing to check.", hint)
@@ -48,7 +51,8 @@ def check(
         # These two judge what all the others do.
         run = None if UNUSED.name in names or CHECKABLE.name in names else names
         scope = Scope(graph, documented(graph), context.today)
-        sifted = context.sift(context.registry.run(scope, run), graph)
+        found = [f for f in context.registry.run(scope, run) if not part or part.concerns(f)]
+        sifted = context.sift(found, graph)
         # In a part of the project, a waiver that matches nothing may be meant for another part.
         stale = [f for f in sifted.stale if f.invariant != UNUSED.name or _is_whole(context)]
         findings = context.registry.ranked([*sifted.standing, *stale])
@@ -110,11 +114,14 @@ def _state(context: Context, tree: Tree | None) -> Iterator[_State]:
     """The graph, with its files as `tree` has them. Old trouble in a Revision is passed over."""
     source, paths = context.source, _paths(context)
     if isinstance(source, FileView):
-        if not isinstance(tree, Revision):
+        reading = (context.project, source.base, source.options, context.progress)
+        loader, around = Loader(tree or Disk(), *reading), neighbours(paths, context.project)
+        if around and (part := surround(loader, paths, around)):
+            yield _State(part.graph, source.skipped, part)
+        elif isinstance(tree, Revision):
+            yield _State(graph_of(loader, loader.load(paths)), [])
+        else:
             yield _State(source.graph, source.skipped)
-            return
-        loader = Loader(tree, context.project, source.base, source.options, context.progress)
-        yield _State(graph_of(loader, loader.load(paths)), [])
     elif tree is None:
         with context.reading() as graph:
             yield _State(graph, [])

@@ -1,0 +1,67 @@
+"""The files around one that is checked alone, which its links may lead to."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...formats import adr
+from ...ontology import facts
+from ...ontology.errors import InputError
+from ...ontology.findings import Finding
+from ...queries.graph import Graph, marked, union
+from ..project import Project, relative
+from .loading import Loader, is_under
+from .readers import RECORD
+from .view import graph_of
+
+
+class Surrounded(NamedTuple):
+    graph: Graph
+    paths: list[str]
+    """What was asked for, as origins name it."""
+    ids: set[str]
+    """What those paths state or annotate."""
+
+    def concerns(self, finding: Finding) -> bool:
+        if finding.origin and is_under(finding.origin["path"], self.paths):
+            return True
+        return finding.entity is None or not self.ids.isdisjoint(
+            [finding.entity, *finding.involves]
+        )
+
+
+def neighbours(paths: Sequence[Path], project: Project) -> list[Path]:
+    """For a file of the project, the rest of the project; for any other record, its siblings."""
+    found: list[Path] = []
+    for file in filter(Path.is_file, paths):
+        is_configured = any(map(file.is_relative_to, project.paths))
+        found += project.paths if is_configured else _siblings(file)
+    return [path for path in dict.fromkeys(found) if not any(map(path.is_relative_to, paths))]
+
+
+def surround(loader: Loader, paths: Sequence[Path], around: Sequence[Path]) -> Surrounded | None:
+    """None if the neighbours clash. One that cannot be read is passed over."""
+    loaded = loader.load([*paths, *around])
+    try:
+        graph = graph_of(loader, loaded)
+    except InputError:
+        return None
+    given = [relative(path, loader.base) for path in paths]
+    nodes = union(graph.postings(facts.FILE, f) for f in loaded.files if is_under(f, given))
+    return Surrounded(graph, given, set(graph.ids(nodes - marked(graph, facts.IMPLIED)).values()))
+
+
+def _siblings(file: Path) -> Iterator[Path]:
+    if not file.name.lower().endswith(RECORD.suffixes):
+        return
+    folder = Path(adr.record_folder(file.as_posix()))
+    if adr.is_decision_folder_name(folder.name):
+        yield folder
+        return
+    # Any other folder may be a home or a whole repository, so it is not searched.
+    with suppress(OSError):
+        for entry in sorted(folder.iterdir()):
+            pages = sorted(entry.glob(file.name)) if folder != file.parent else [entry]
+            if adr.is_numbered_or_dated(entry.name):
+                yield from (page for page in pages if page.name.lower().endswith(RECORD.suffixes))
