@@ -7,12 +7,13 @@ from pyroaring import BitMap
 
 from ..ontology import facts
 from ..ontology.errors import InputError, NotFoundError, did_you_mean, nearest, quote
-from ..ontology.keywords import name_of, parse_keyword
+from ..ontology.keywords import name_of, namespace_of, parse_keyword
 from ..ontology.values import read_text
 from .graph import Graph, Nodes, entities
 
 _RECORD_NUMBER = re.compile(r"(?:(?:adr|d)[-_ ]?)?#?0*([0-9]{1,18})")
 _MOST_CANDIDATES = 10
+_FILE_ENDINGS = (".md", ".rst", ".adoc")
 
 Locate = Callable[[str], str]
 """Turns a file path as typed into the form that origins use."""
@@ -52,6 +53,7 @@ def _readings(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
     if number := _RECORD_NUMBER.fullmatch(folded):
         yield graph.postings("number", number[1])
     yield graph.postings(facts.NAME, folded[:400])
+    yield _in_collection(graph, folded)
     if "." in name:
         path = locate(name)
         mentioned = graph.documents(graph.postings(facts.FILE, path)).items()
@@ -61,17 +63,31 @@ def _readings(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
         yield graph.postings(facts.NAME, folded.rpartition(".")[0])
 
 
+def _in_collection(graph: Graph, name: str) -> Nodes:
+    """`billing/7` is record 7 of the collection with that part in its name."""
+    collection, _, rest = name.rpartition("/")
+    if not (collection and (number := _RECORD_NUMBER.fullmatch(rest))):
+        return BitMap()
+    ids = graph.ids(graph.postings("number", number[1]))
+    return BitMap(n for n, id in ids.items() if f".{collection}." in f".{namespace_of(id)}.")
+
+
 def _ambiguous(graph: Graph, name: str, candidates: Nodes) -> InputError:
     ids = [id for _, id in sorted(graph.ids(candidates[:_MOST_CANDIDATES]).items())]
     more = f" and {len(candidates) - len(ids)} more" if len(candidates) > len(ids) else ""
     message = f"{quote(name)} is ambiguous: it fits {', '.join(ids)}{more}."
-    return InputError("ambiguous-id", message, "Give the whole id.")
+    hint = "Give the whole id."
+    if _RECORD_NUMBER.fullmatch(facts.fold(name)):
+        hint = f"Give the whole id, or its collection too: {namespace_of(ids[0])}/{name}."
+    return InputError("ambiguous-id", message, hint)
 
 
 def _unknown(name: str, ids: list[str]) -> NotFoundError:
     hint = 'Find it with a query such as: entities where matches "a word".'
     close = nearest(name_of(name.lower()), {name_of(id) for id in ids})
-    if namesakes := [id for id in ids if name_of(id) in close]:
+    if name.lower().endswith(_FILE_ENDINGS):
+        hint = "If that file is new, `decisis import` it first, or read the files: --from PATH."
+    elif namesakes := [id for id in ids if name_of(id) in close]:
         best = nearest(name.lower(), namesakes) or namesakes[:3]
         hint = f"Did you mean {' or '.join(best)}?"
     elif "/" in name:
