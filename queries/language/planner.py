@@ -87,7 +87,10 @@ class Planner:
                     notes += self._notes_on_values(field, values)
         if count := len(self._undated):
             subject = "1 decision is" if count == 1 else f"{count:,} decisions are"
-            notes.append(f"{subject} left out of `in force on` for want of a start or end date.")
+            named = ", ".join(sorted(self._graph.ids(self._undated[:3]).values()))
+            named += " and more" * (count > 3)
+            reason = "for want of a start or end date"
+            notes.append(f"{subject} left out of `in force on` {reason}: {named}.")
         return list(dict.fromkeys(notes))
 
     def _notes_on_values(self, field: str, values: list[Literal]) -> Iterator[str]:
