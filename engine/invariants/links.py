@@ -75,6 +75,8 @@ def _problems(graph: Graph, link: Link, ends: Nodes) -> dict[int, tuple[str, str
 
 
 def _guess(target: str, ids: list[str]) -> str:
+    if len(begun := [id for id in ids if id.startswith(f"{target}-")]) == 1:
+        return f"Did you mean {begun[0]}? A file must give the whole id."
     for id in nearest(target, ids) if ids else ():
         if nearest(name_of(target), [name_of(id)]):
             return f"Did you mean {id}? If not, add it."
