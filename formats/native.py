@@ -13,6 +13,7 @@ from .plain import to_json
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _TYPE_OF_SECTION = {entity_type.plural: name for name, entity_type in TYPES.items()}
+_COMMONLY_CALLED = {"services": "realizations", "policies": "authorities", "rules": "decisions"}
 _SECTIONS = (*_TYPE_OF_SECTION, "annotations")
 _OWN_SECTIONS = ("decisions", "authorities", "risks", "realizations")
 _TYPED_ID = r":?(?:adr|decision|authority|risk)(?:\.[^\s/]{1,300})?/"
@@ -114,7 +115,7 @@ class _Reader:
                 listed = items if isinstance(items, list | tuple) else [items]
                 yield from ((section, item, line) for item in listed if item is not None)
             elif section != "$schema":
-                hint = did_you_mean(section, _SECTIONS)
+                hint = did_you_mean(_COMMONLY_CALLED.get(section, section), _SECTIONS)
                 self._fail(line, "unknown-key", f"unknown section {quote(key)}.", hint)
 
     def read(self, section: str, item: Any, section_line: int) -> None:
@@ -162,7 +163,9 @@ class _Reader:
         entry = quote(name) if isinstance(name, str) else f"an entry of {section}"
         if fault["type"] == "extra_forbidden":
             known = self._models[section].model_fields
-            otherwise = "Free data goes under `extra`." if "extra" in known else ""
+            fields = ", ".join(name for name in known if name != "extra")
+            otherwise = f"Free data goes under `extra`. The keys are: {fields}."
+            otherwise = otherwise if "extra" in known else ""
             hint = did_you_mean(key, known, otherwise)
             return "unknown-key", f"unknown key {quote(key)} in {entry}.", hint
         if fault["type"] == "missing":
