@@ -9,16 +9,18 @@ from ..ontology import facts
 from ..ontology.documents import headline
 from ..ontology.words import words
 from .entities import summarise
-from .graph import Graph, in_order, of_type, union
+from .graph import Graph, Nodes, in_order, of_type, union
 
 _FILLER = words("a an and as at by for from in is of on or our the to use using we with")
 _STEM = 5
 _LEAST_SCORE = 0.3
 
 
-def resembling(graph: Graph, title: str, limit: int = 5) -> list[dict[str, Any]]:
+def resembling(
+    graph: Graph, title: str, limit: int = 5, among: Nodes | None = None
+) -> list[dict[str, Any]]:
     """Best first. A rare word counts for more, and one in a title for more than one in the text."""
-    decisions = of_type(graph, "decision")
+    decisions = of_type(graph, "decision") if among is None else among
     holders = {}
     for stem in {word[:_STEM] for word in words(title) - _FILLER}:
         forms = graph.counts(facts.WORD, stem) if len(stem) == _STEM else [stem]

@@ -19,6 +19,7 @@ from .parameters import AsOf, Body, Paging, Present, Writing, reply
 
 router = APIRouter(tags=["conflicts"])
 Count = Annotated[int, Query(ge=0)]
+_Only = Annotated[str | None, Query(description="Only the pairs that this decision is in.")]
 
 _STREAM = "text/event-stream"
 _POLL_SECONDS = 0.25
@@ -108,17 +109,27 @@ def conflicts(
 
 
 @router.get("/conflicts/scan", response_model=results.Scanned)
-def scan(request: Request, base: AsOf, page: Paging, similar: Count = 10) -> Response:
+def scan(
+    request: Request, base: AsOf, page: Paging, decision: _Only = None, similar: Count = 10
+) -> Response:
     """Every proved contradiction, and the most similar pairs."""
     model = _models(request).get("embedding_model")
-    return reply(base.scan_conflicts(similar=similar, embedding_model=model, **page))
+    return reply(
+        base.scan_conflicts(decision=decision, similar=similar, embedding_model=model, **page)
+    )
 
 
 @router.post("/conflicts/scan", response_model=results.Scanned)
-def scan_and_save(request: Request, base: Present, page: Paging, similar: Count = 10) -> Response:
+def scan_and_save(
+    request: Request, base: Present, page: Paging, decision: _Only = None, similar: Count = 10
+) -> Response:
     """Scans, and stores what is found."""
     model = _models(request).get("embedding_model")
-    return reply(base.scan_conflicts(similar=similar, save=True, embedding_model=model, **page))
+    return reply(
+        base.scan_conflicts(
+            decision=decision, similar=similar, save=True, embedding_model=model, **page
+        )
+    )
 
 
 @router.post("/conflicts/reply", response_model=results.Answered)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pyroaring import BitMap
 
 from ...ontology import facts
-from ...ontology.documents import Document, Fields
+from ...ontology.documents import Document, Fields, headline
 from ...ontology.keywords import as_name
 from ...queries.graph import Graph, Nodes, edges, of_type, with_status
 from . import lookup, scoring
@@ -20,6 +20,8 @@ Rescore = Callable[[Sequence[tuple[str, str]]], Sequence[Evidence | None]]
 
 # A model looks again at this many lexical candidates for each pair that is asked for.
 _SHORTLIST = 20
+# Titles are short, so one shared word would reach SIMILAR.
+_SAME_TITLE = 0.5
 
 
 class Precedents:
@@ -100,24 +102,40 @@ def conflicts_of(graph: Graph, decision: Document, policy: str) -> list[Document
     return found
 
 
-def scan(graph: Graph, similar: int, rescore: Rescore | None = None) -> list[Document]:
-    """Every proved pair and the best `similar` ones, less those that a person has closed."""
-    decisions = lookup.live(graph, of_type(graph, "decision"))
+def scan(
+    graph: Graph, similar: int, rescore: Rescore | None = None, only: int | None = None
+) -> list[Document]:
+    """Every proved pair and the best `similar` ones, less those that a person has closed.
+
+    With `only`, the pairs of that decision, whatever its status. It is their `a`.
+    """
+    ours = None if only is None else BitMap([only])
+    decisions = lookup.live(graph, of_type(graph, "decision")) | (ours or BitMap())
     precedents = Precedents(graph, of_type(graph, "conflict"))
     successions = _linked(graph, "supersedes", decisions)
-    found = prove(graph, decisions, lambda _, nodes: nodes & decisions)
-    found = {pair: evidence for pair, evidence in found.items() if pair not in successions}
+    found = prove(graph, ours or decisions, lambda _, nodes: nodes & decisions)
+    found = {
+        pair: evidence for pair, evidence in found.items() if _later_first(*pair) not in successions
+    }
     said = lookup.contents(graph, decisions if similar else BitMap(n for p in found for n in p))
     explained = found.keys() | successions | _linked(graph, "amends", decisions)
 
     def is_wanted(a: int, b: int) -> bool:
         domains = {scoring.domain_of(said[node]) for node in (a, b)} - {""}
-        is_news = len(domains) < 2 and (a, b) not in explained
+        is_news = len(domains) < 2 and explained.isdisjoint([(a, b), (b, a)])
         return is_news and not precedents.settle(said[a], said[b], [])
 
     if similar:
         statements = {node: statement_of(fields) for node, fields in said.items()}
-        found |= dict(_similar(statements, similar, is_wanted, rescore))
+        alike = dict(_similar(statements, similar, is_wanted, rescore, only))
+        if only is not None and rescore is None:
+            # A proposal often repeats a title, and then words its statement quite differently.
+            titles = {node: headline(fields) or "" for node, fields in said.items()}
+            by_title = _similar(titles, similar, is_wanted, None, only)
+            both = [*alike.items(), *(each for each in by_title if _score(each) >= _SAME_TITLE)]
+            best = dict(sorted(both, key=_score))
+            alike = dict(sorted(best.items(), key=_score)[-similar:])
+        found |= alike
     return [
         assess(said[a], said[b], evidence)
         for (a, b), evidence in found.items()
@@ -130,15 +148,20 @@ def _similar(
     count: int,
     is_wanted: Callable[[int, int], bool],
     rescore: Rescore | None,
+    only: int | None,
 ) -> Iterator[tuple[Pair, list[Evidence]]]:
     wordings = Wordings(statements)
     if rescore is None:
-        best = wordings.closest(count, SIMILAR, is_wanted)
+        best = wordings.closest(count, SIMILAR, is_wanted, only)
         return (((a, b), [_lexical(score)]) for score, a, b in best)
-    pairs = [(a, b) for _, a, b in wordings.closest(count * _SHORTLIST, 0.01, is_wanted)]
+    pairs = [(a, b) for _, a, b in wordings.closest(count * _SHORTLIST, 0.01, is_wanted, only)]
     scores = rescore([(statements[a], statements[b]) for a, b in pairs])
     alike = [(pair, [found]) for pair, found in zip(pairs, scores, strict=True) if found]
-    return iter(sorted(alike, key=lambda entry: -entry[1][0]["score"])[:count])
+    return iter(sorted(alike, key=_score, reverse=True)[:count])
+
+
+def _score(alike: tuple[Pair, list[Evidence]]) -> float:
+    return alike[1][0]["score"]
 
 
 def _lexical(score: float) -> Evidence:
@@ -147,7 +170,11 @@ def _lexical(score: float) -> Evidence:
 
 def _linked(graph: Graph, link: str, nodes: Nodes) -> set[Pair]:
     found = edges(graph, link, nodes).items()
-    return {(max(node, end), min(node, end)) for node, ends in found for end in ends}
+    return {_later_first(node, end) for node, ends in found for end in ends}
+
+
+def _later_first(a: int, b: int) -> Pair:
+    return max(a, b), min(a, b)
 
 
 def _weight(conflict: Document) -> tuple[bool, bool]:

@@ -116,19 +116,23 @@ class ConflictOperations:
     def scan_conflicts(
         self,
         *,
+        decision: str | None = None,
         similar: int = 10,
         save: bool = False,
         embedding_model: str | None = None,
         limit: int | None = LIMIT,
         cursor: str | None = None,
     ) -> results.Scanned:
-        """Every proved contradiction, and the `similar` most alike pairs. Only `save` writes."""
+        """Every proved contradiction, and the `similar` most alike pairs. Only `save` writes.
+
+        With `decision`, only what that one contradicts or repeats.
+        """
         from . import judges
         from .scanning import scan
 
         judge = judges.local_judge(judges.embedding_name(embedding_model), None)
         rescore = judge.likeness if judge else None
-        return scan(self._context, similar, save, rescore, Window(limit, cursor))
+        return scan(self._context, decision, similar, save, rescore, Window(limit, cursor))
 
     def reply(
         self, text: str, by: str | None = None, *, message: str | None = None, dry_run: bool = False

@@ -5,15 +5,17 @@ from functools import partial
 from itertools import chain, count
 from typing import Any
 
+from ...ontology import facts
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError, RefusedError, quote
 from ...ontology.keywords import as_name, slug
 from ...ontology.normalise import normalise
 from ...ontology.values import LABELS, one_of, read_claims, read_label
 from ...ontology.vocabulary import DECISION_KINDS, LAYERS
-from ...queries.graph import Graph, document_of
+from ...queries.graph import Graph, document_of, of_type, union
 from ...queries.memory import Overlay
 from ...queries.names import resolve_id
+from ...queries.resemblance import resembling
 from .. import arguments
 from ..context import Context
 from ..paging import Window
@@ -23,6 +25,8 @@ from . import lookup, reports
 from .admission import admit, tell_standing
 from .detection import conflicts_of, in_domain
 from .identity import fingerprint
+
+_MOST_ALIKE = 3
 
 
 def entry(
@@ -82,10 +86,25 @@ def check_conflicts(
         view = Overlay(graph, {decision.id: decision})
         found = conflicts_of(view, decision, context.project.settings.conflicts.policy)
         notes = reports.policy_notes(conflict.fields for conflict in found)
+        notes += _notes_on_unscoped(graph, fields, found)
         held = any(conflict.fields["blocking"] for conflict in found)
         return window.page(
             reports.ranked(found), partial(reports.describe, view), held=held, notes=notes
         )
+
+
+def _notes_on_unscoped(graph: Graph, fields: Fields, found: list[Document]) -> list[str]:
+    """Records seldom name a domain, so no conflict says little about them."""
+    domains = graph.counts(facts.ASPECT, "domain/")
+    scoped = union(graph.postings(facts.ASPECT, domain) for domain in domains)
+    unscoped = lookup.live(graph, of_type(graph, "decision") - scoped)
+    met = {*fields.get("supersedes", ()), *(conflict.fields["b"] for conflict in found)}
+    alike = resembling(graph, fields["title"], among=unscoped) if unscoped else []
+    return [
+        f"{item['id']} names no domain, so it was not weighed, but it reads alike."
+        for item in alike[:_MOST_ALIKE]
+        if item["id"] not in met
+    ]
 
 
 def _record(draft: Draft, fields: Fields, supersedes: str | None) -> None:

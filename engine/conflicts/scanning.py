@@ -5,8 +5,9 @@ from typing import Any
 
 from ...formats.plain import counted
 from ...ontology.documents import Document
-from ...ontology.errors import InputError
+from ...ontology.errors import InputError, quote
 from ...queries.graph import Graph, of_type, with_status
+from ...queries.names import resolve
 from ..context import Context
 from ..paging import Window
 from ..writes.draft import Draft
@@ -17,7 +18,12 @@ from .identity import content
 
 
 def scan(
-    context: Context, similar: int, save: bool, rescore: Rescore | None, window: Window
+    context: Context,
+    decision: str | None,
+    similar: int,
+    save: bool,
+    rescore: Rescore | None,
+    window: Window,
 ) -> Any:
     if similar < 0:
         message = f"The number of similar pairs, {similar}, is negative."
@@ -26,7 +32,8 @@ def scan(
         context.writable_store()
     context.progress("Scanning", 0, None)
     with context.reading() as graph:
-        found = detection.scan(graph, similar, rescore)
+        only = None if decision is None else _decision(context, graph, decision)
+        found = detection.scan(graph, similar, rescore, only)
         precedents = Precedents(graph, of_type(graph, "conflict"))
         shown = [_current(precedents, conflict) for conflict in found]
         page = window.page(
@@ -37,6 +44,13 @@ def scan(
     # The search ran outside the writer's lock, so each pair is looked at again under it.
     saved = write(context, Write("scan", lambda draft: _save(draft, reports.ranked(found))))
     return page | {"saved": len(saved["ids"]), "tx": saved["tx"]}
+
+
+def _decision(context: Context, graph: Graph, name: str) -> int:
+    node = resolve(graph, name, context.locate)
+    if node not in of_type(graph, "decision"):
+        raise InputError("wrong-type", f"{quote(name)} is no decision.", "Name a decision.")
+    return node
 
 
 def _current(precedents: Precedents, found: Document) -> Document:

@@ -50,11 +50,17 @@ class Wordings:
         return self._weight(shared) / (self._lengths[a] * self._lengths[b]) if shared else 0.0
 
     def closest(
-        self, count: int, least: float, wanted: Callable[[int, int], bool]
+        self, count: int, least: float, wanted: Callable[[int, int], bool], only: int | None = None
     ) -> list[tuple[float, int, int]]:
-        """The best wanted pairs that share rare words, as (score, later, earlier)."""
+        """The best wanted pairs that share rare words, as (score, later, earlier).
+
+        With `only`, that statement is compared with every other, and comes first in its pairs.
+        """
+        pairs = (
+            self._neighbours() if only is None else ((only, b) for b in self._stems if b != only)
+        )
         best: list[tuple[float, int, int]] = []
-        for a, b in self._neighbours() if count else ():
+        for a, b in pairs if count else ():
             entry = (round(self.score(a, b), 6), a, b)
             if entry[0] >= least and (len(best) < count or entry > best[0]) and wanted(a, b):
                 (heapq.heappush if len(best) < count else heapq.heapreplace)(best, entry)

@@ -23,7 +23,12 @@ def list_conflicts(base: KnowledgeBase, **options: Any) -> None:
     answer(base.conflicts(**options), views.stored)
 
 
-@command("scan", "conflicts scan", "conflicts scan --from docs/adr")
+@command(
+    "scan",
+    "conflicts scan",
+    "conflicts scan --decision docs/adr/0003-keep-orders-in-postgresql.md --from .",
+)
+@click.option("--decision", metavar="ID", help="Only what this one contradicts or repeats.")
 @click.option(
     "--similar",
     type=click.IntRange(0),
@@ -36,7 +41,10 @@ def list_conflicts(base: KnowledgeBase, **options: Any) -> None:
 @paged()
 @reads
 def scan(base: KnowledgeBase, **options: Any) -> None:
-    """Find proved contradictions and similar pairs everywhere."""
+    """Find proved contradictions and similar pairs.
+
+    To try a new record before it is imported, give its file to --decision, and add --from.
+    """
     answer(base.scan_conflicts(**options), views.scanned)
 
 
