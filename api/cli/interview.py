@@ -2,8 +2,8 @@
 
 import sys
 import textwrap
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import Any, TypeVar
 
 import click
@@ -12,6 +12,7 @@ from ...engine import InputError, KnowledgeBase, RefusedError
 from ...engine.logic.authoring import Proposal
 from ...formats.plain import counted, one_line
 from ...formats.structured import dump_yaml, load_yaml
+from ...ontology.errors import quote
 from ...ontology.keywords import name_of, parse_keyword, slug
 from ...ontology.rules.cells import parse_test
 from ...ontology.rules.naming import match
@@ -238,11 +239,26 @@ class Interview:
         return self._proposal.type == "decision"
 
 
+@contextmanager
+def _answering(prompt: str) -> Iterator[None]:
+    """click takes the end of input for Ctrl-C, but a script that ran short has made a mistake."""
+    try:
+        yield
+    except click.Abort as abort:
+        click.echo(err=True)
+        if not isinstance(abort.__context__, EOFError):
+            raise
+        message = f"The input ended at {quote(one_line(prompt))}. Nothing was written."
+        hint = "Give one line for each question; an empty line takes the default."
+        raise InputError("input-ended", message, hint) from None
+
+
 def _ask(prompt: str, read: Callable[[str], Read] = str, default: str | None = None) -> Read:
     """Asks until `read` takes the answer."""
     while True:
         label = f"  {one_line(prompt)}" + " (optional)" * (default == "")
-        text = click.prompt(label, default, show_default=bool(default), err=True)
+        with _answering(prompt):
+            text = click.prompt(label, default, show_default=bool(default), err=True)
         try:
             if (text := read_text(text).strip()) or default is not None:
                 return read(text)
@@ -254,11 +270,13 @@ def _ask(prompt: str, read: Callable[[str], Read] = str, default: str | None = N
 
 def _choose(prompt: str, choices: tuple[str, ...]) -> str:
     options = click.Choice(choices, case_sensitive=False)
-    return click.prompt(f"  {prompt}", choices[0], type=options, err=True)
+    with _answering(prompt):
+        return click.prompt(f"  {prompt}", choices[0], type=options, err=True)
 
 
 def _confirm(prompt: str, default: bool = False) -> bool:
-    return click.confirm(f"  {one_line(prompt)}", default, err=True)
+    with _answering(prompt):
+        return click.confirm(f"  {one_line(prompt)}", default, err=True)
 
 
 def _field(type_name: str, key: str, prompt: str) -> str:

@@ -155,5 +155,7 @@ def test_author_makes_a_computation_of_one_answer_and_prints_only_yaml():
 
 
 def test_author_writes_nothing_when_it_is_broken_off(base):
-    assert author(["Is it?", "orders"]).code == 130
+    short = author(["Is it?", "orders"], options=["--json"])
+    assert (short.code, short.json["error"]["code"]) == (2, "input-ended")
+    assert "'Short name'" in short.json["error"]["message"]
     assert not base.exists()
