@@ -9,58 +9,29 @@ from importlib import import_module
 import click
 
 from ...ontology.errors import DecisisError, InputError, RefusedError, did_you_mean, quote
+from .contents import CONTENTS, MODULES
 from .masking import masked
 from .output import prepare_streams, print_json, tell
-
-# Heading, module in `commands`, and its commands. A module loads only when one of them runs.
-SECTIONS = (
-    ("Start", "starting", ("demo", "init", "new")),
-    ("Check", "checking", ("check", "invariants", "aspect-anomalies")),
-    (
-        "Ask",
-        "asking",
-        ("query", "show", "by-aspect", "suggest-placement", "governs"),
-    ),
-    ("Follow links", "following", ("impact", "why", "path", "trace")),
-    ("Write", "writing", ("import", "add", "link", "unlink", "tag", "untag", "remove")),
-    (
-        "Move through the lifecycle",
-        "lifecycle",
-        ("activate", "reject", "retire", "supersede", "revoke"),
-    ),
-    ("Settle conflicts", "conflicts", ("record", "check-conflicts", "list", "conflicts", "events")),
-    ("Run and prove rules", "logic", ("eval", "prove", "author")),
-    ("Work towards a decision", "planning", ("map", "bundle", "dossier")),
-    ("Look back", "history", ("history", "diff")),
-    ("See the whole graph", "exchange", ("stats", "sparql", "vocabulary")),
-    ("Serve", "serving", ("serve", "mcp")),
-    ("Share", "sharing", ("token", "report")),
-    ("Look after the store", "upkeep", ("verify", "backup", "copy")),
-    ("Hand over", "connecting", ("export", "schema", "completion")),
-)
-_MODULES = {name: module for _, module, names in SECTIONS for name in names}
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return sorted(MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in MODULES:
             if ctx.resilient_parsing:
                 return None
-            hint = did_you_mean(cmd_name, _MODULES, "`decisis --help` lists them.")
+            hint = did_you_mean(cmd_name, MODULES, "`decisis --help` lists them.")
             raise InputError("usage", f"There is no command {quote(cmd_name)}.", hint)
-        members = vars(import_module(f".commands.{_MODULES[cmd_name]}", __package__)).values()
+        members = vars(import_module(f".commands.{MODULES[cmd_name]}", __package__)).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _MODULES))
-        for heading, _, names in SECTIONS:
-            commands = {name: self.get_command(ctx, name) for name in names}
-            rows = [(n.ljust(width), c.get_short_help_str(80)) for n, c in commands.items() if c]
+        width = max(len(line.commands) for lines in CONTENTS.values() for line in lines)
+        for heading, lines in CONTENTS.items():
             with formatter.section(heading):
-                formatter.write_dl(rows)
+                formatter.write_dl([(line.commands.ljust(width), line.purpose) for line in lines])
 
 
 @click.group(

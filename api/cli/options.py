@@ -1,6 +1,7 @@
 """The options that commands share, and opening the knowledge base that they describe."""
 
 import functools
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from .output import JSON, tell
 from .progress import start_progress
 
 Decorator = Callable[[Callable[..., Any]], Any]
+_RANGE = re.compile(r"\s*\[(?:\d+<=)?x[<>]=?[\d.]+\]$")
 
 
 class Command(click.Command):
@@ -20,6 +22,14 @@ class Command(click.Command):
     def __init__(self, *arguments: Any, examples: Sequence[str] = (), **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.examples = examples
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Without click's notes on ranges, such as [x>=0], which only an error need give."""
+        records = filter(None, (option.get_help_record(ctx) for option in self.get_params(ctx)))
+        with formatter.section("Options"):
+            formatter.write_dl([(name, _RANGE.sub("", text)) for name, text in records])
+        if isinstance(self, click.Group):
+            self.format_commands(ctx, formatter)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Examples"):
@@ -72,14 +82,16 @@ record_options = together(
 select_option = click.option(
     "--select", metavar="FIELDS", multiple=True, help="Show only these fields, as in id,title."
 )
-from_option = click.option(
+on_option = click.option("--on", metavar="DATE", help="Only the decisions in force on this date.")
+_from = functools.partial(
+    click.option,
     "--from",
     "sources",
     metavar="PATH",
     multiple=True,
     type=click.Path(readable=False),
-    help="Read these files or folders instead of a store. Repeatable.",
 )
+from_option = _from(help="Read these files or folders instead of a store. Repeatable.")
 source_options = together(
     db_option,
     from_option,
@@ -116,7 +128,18 @@ def open_base(
             raise InputError("usage", message, "Add --from PATH, or give them to `import`.")
         elif base.configured_paths and remind and base.exists() and not base.has_imported():
             tell("The files in decisis.toml are not in the store. `decisis import` adds them.")
-    return base if as_of is None else base.as_of(as_of)
+    return base if as_of is None else _in_the_past(base, as_of)
+
+
+def _in_the_past(base: KnowledgeBase, as_of: str) -> KnowledgeBase:
+    """A date before the first import is nearly always meant by the decisions' own clock."""
+    then = base.as_of(as_of)
+    if not as_of.strip().isdecimal() and not then.by_aspect("type/decision", limit=0)["total"]:
+        tell(
+            "The store held no decision at that time. For what was in force by the decisions' "
+            f"own dates, use: decisis search --on {as_of.strip()[:10]}"
+        )
+    return then
 
 
 def _opening(names: Sequence[str], **fixed: Any) -> Decorator:
@@ -149,7 +172,7 @@ write_options = together(
 imports = together(write_options, _opening(("db", "actor")))
 writes = together(
     write_options,
-    from_option,
+    _from(help="With --dry-run: try it on these files instead of a store. Repeatable."),
     record_options,
     _opening(("db", "actor", "sources", "collection", "assume_status"), remind=True),
 )

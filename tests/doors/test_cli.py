@@ -53,7 +53,9 @@ def test_the_examples_in_the_help_run_on_the_example(line, example, cli, monkeyp
 
 
 def test_help_is_grouped_and_every_command_has_examples(cli):
-    assert "Follow links:" in cli("--help").out
+    shown = installed("--help", env={"COLUMNS": "80"}).out
+    assert "Build the graph:" in shown and len(shown.splitlines()) <= 60
+    assert "[x>" not in cli("list", "--help").out
     for name, command in COMMANDS.items():
         assert isinstance(command, click.Group) or f"  decisis {name}" in cli(name, "--help").out
 

@@ -6,9 +6,22 @@ import click
 
 from ....engine import KnowledgeBase
 from ...pairs import parse_pairs
-from ..options import command, id_argument, paged, reads, select_option
+from ..options import command, id_argument, on_option, paged, reads, select_option
 from ..output import answer, write
 from ..views import entities
+
+
+@command(
+    "search", "search refund", "search orders --aspect status/active", "search --on 2025-03-01"
+)
+@click.argument("words", nargs=-1, metavar="[TEXT]...")
+@click.option("--aspect", "aspects", metavar="ASPECT", multiple=True, help="Only what has it.")
+@on_option
+@paged()
+@reads
+def search(base: KnowledgeBase, words: tuple[str, ...], **options: Any) -> None:
+    """Find entities by the starts of their words, by aspects, or by a date."""
+    answer(base.search(" ".join(words), **options), entities.listing)
 
 
 @command(
@@ -16,6 +29,7 @@ from ..views import entities
     "query 'decisions where outcome/reject and not status/retired'",
     "query 'decisions where mandated_by (authorities where kind = regulation)'",
     "query 'decisions where in force | count by domain'",
+    "query 'decisions where in force on 2025-03-01'",
     "query 'decisions where date >= $since | sort date desc' --param since=2025-01-01",
 )
 @click.argument("text")
@@ -46,7 +60,8 @@ def query(base: KnowledgeBase, text: str, params: tuple[str, ...], **options: An
 def show(base: KnowledgeBase, id: str, body: bool) -> None:
     """Show one entity with its links.
 
-    ID is an id, its name part, a record's number, its file or its exact title.
+    ID is an id, its name part, a record's number, its file or its exact title. Where several
+    collections have that number, name one too: billing/7.
     """
     answer(base.show(id), lambda entity: entities.details(entity, body))
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ....engine import KnowledgeBase
-from ..options import command, id_argument, paged, reads, select_option
+from ..options import command, id_argument, on_option, paged, reads, select_option
 from ..output import answer
 from ..views import entities, links
 
@@ -31,6 +31,15 @@ def impact(base: KnowledgeBase, id: str, **options: Any) -> None:
 def why(base: KnowledgeBase, id: str, **page: Any) -> None:
     """Show the authorities, risks and decisions behind an entity."""
     answer(base.why(id, **page), links.background)
+
+
+@command("coverage", "coverage", "coverage --on 2025-03-01")
+@on_option
+@paged()
+@reads
+def coverage(base: KnowledgeBase, **options: Any) -> None:
+    """Show the decisions in force and realizations that answer each authority and risk."""
+    answer(base.coverage(**options), links.coverage)
 
 
 @command("path", "path authority.eu/psd2 free-delivery")

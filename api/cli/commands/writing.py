@@ -31,7 +31,23 @@ def add(base: KnowledgeBase, file: str, **options: Any) -> None:
     """Add or replace entities from native YAML or JSON.
 
     The store owns what is added, and refuses it if it would leave a new error. With - for FILE
-    it reads standard input.
+    it reads standard input. `decisis schema` gives every key.
+
+    \b
+      authorities:
+        - id: authority.eu/gdpr
+          kind: regulation
+          mandates: adr.shop/0007-erase-on-request
+      risks:
+        - id: risk.shop/data-leak
+          mitigated_by: adr.shop/0009-encrypt-backups
+      realizations:
+        - id: service.shop/eraser
+          paths: services/eraser/**
+          realizes: adr.shop/0007-erase-on-request
+      annotations:
+        - target: adr.shop/0009-encrypt-backups
+          claims: {backups.cipher: aes-256}
     """
     answer(base.add(sys.stdin.buffer if file == "-" else file, **options), changes.written)
 

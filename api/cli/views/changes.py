@@ -22,7 +22,9 @@ def written(result: Any) -> None:
         outcome = "Nothing changed: the store already says this."
     else:
         outcome = f"Wrote {names} in transaction {result['tx']}."
-    print_lines([*finding_lines(result["findings"], verbose=False), styled(outcome, bold=True)])
+    # What is only `info` was mostly there before, in the entities that the write links to.
+    findings = [finding for finding in result["findings"] if finding["severity"] != "info"]
+    print_lines([*finding_lines(findings, verbose=False), styled(outcome, bold=True)])
 
 
 def revoked(result: Any) -> None:
