@@ -280,10 +280,10 @@ class KnowledgeBase(
         return reads.history(self._context, id, Window(limit, cursor))
 
     def diff(
-        self, first: Moment, second: Moment, *, limit: int | None = LIMIT, cursor: str | None = None
+        self, before: Moment, after: Moment, *, limit: int | None = LIMIT, cursor: str | None = None
     ) -> Page[results.Change]:
         """What differs between the states at two transactions or times."""
-        return reads.diff(self._context, first, second, Window(limit, cursor))
+        return reads.diff(self._context, before, after, Window(limit, cursor))
 
     def export(self, format: str = "yaml") -> str:
         return reads.export(self._context, format)

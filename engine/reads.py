@@ -76,7 +76,7 @@ def query(
 
     parsed = parse(text, parameters, context.project.settings.queries)
     with context.reading() as graph:
-        planner = Planner(within(graph, context.caller.query_seconds), context.locate)
+        planner = Planner(within(graph, context.caller.query_timeout), context.locate)
         answer = planner.run(parsed)
         more: dict[str, Any] = {"notes": planner.notes(parsed)}
         more |= {"plan": planner.plan} if explain else {}

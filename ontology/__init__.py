@@ -5,8 +5,6 @@ The entity models load on first use, so that a read does not pay for importing p
 
 from typing import TYPE_CHECKING, Any
 
-from .errors import DecisisError, InputError, NotFoundError, RefusedError, ServiceError, StoreError
-
 if TYPE_CHECKING:
     from .models import Annotation, Authority, Decision, Outcome, Realization, Risk
 
@@ -14,15 +12,9 @@ __all__ = [
     "Annotation",
     "Authority",
     "Decision",
-    "DecisisError",
-    "InputError",
-    "NotFoundError",
     "Outcome",
     "Realization",
-    "RefusedError",
     "Risk",
-    "ServiceError",
-    "StoreError",
 ]
 
 

@@ -38,7 +38,8 @@ CONTENTS = {
         Line(
             "conflicts", "record, check-conflicts", "Record a decision, or see what would hold it."
         ),
-        Line("conflicts", "conflicts, events", "Find, settle and follow conflicts."),
+        Line("settling", "conflicts", "Find repeats and contradictions; settle them."),
+        Line("conflicts", "events", "Follow each change of a conflict's status."),
         Line("logic", "author, eval, prove", "Write a rule, run it, and find its gaps."),
         Line("lifecycle", "activate, reject", "Put a proposal in force, or turn it down."),
         Line("lifecycle", "supersede, retire", "End a decision, with or without a successor."),

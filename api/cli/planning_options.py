@@ -11,7 +11,6 @@ path = click.Path(readable=False)
 remote_options = together(
     click.option(
         "--repo",
-        "repository",
         metavar="OWNER/NAME",
         help="The GitHub repository. Default: GH_REPO, else `origin`.",
     ),

@@ -21,7 +21,7 @@ def create_app(
     *,
     tokens: KnowledgeBase | None = None,
     allow_code: Sequence[str] = (),
-    query_seconds: float = 30,
+    query_timeout: float = 30,
     mcp_writes: bool = False,
 ) -> FastAPI:
     """The API and the pages over `base`.
@@ -45,7 +45,7 @@ def create_app(
     app.state.current = base.following_edits()
     app.state.tokens = tokens or base
     app.state.allow_code = tuple(allow_code)
-    app.state.query_seconds = query_seconds
+    app.state.query_timeout = query_timeout
     for router in ROUTERS:
         app.include_router(
             router,

@@ -9,12 +9,13 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
-from pydantic import AliasChoices, Field
+from pydantic import Field
 
 from ...engine import KnowledgeBase
 from ...engine.conflicts import results
 from ...engine.results import Entity, Page
 from ...formats.plain import to_json
+from ..words import Kind, Layer
 from .parameters import AsOf, Body, Paging, Present, Writing, reply
 
 router = APIRouter(tags=["conflicts"])
@@ -29,11 +30,11 @@ _POLLS_PER_HEARTBEAT = 60
 
 
 class Entry(Body):
-    type: str = Field(examples=["TECH_STACK_CHOICE"])
+    type: Kind
     domain: str
-    layer: str = Field(examples=["architecture"])
+    layer: Layer
     summary: str
-    services: list[str] | str = Field(default=[], description="None means the whole platform.")
+    services: list[str] | str = Field(default=[], description="If empty, the whole platform.")
     claims: dict[str, str] = Field(default={}, description="Keys, and the values it fixes.")
     supersedes: str | None = None
 
@@ -43,10 +44,7 @@ class ReasonedEntry(Entry):
 
 
 class Reply(Body):
-    text: str = Field(
-        description="proceed ID [note], hold ID or dismiss ID.",
-        validation_alias=AliasChoices("text", "reply"),
-    )
+    text: str = Field(description="proceed ID [note], hold ID or dismiss ID.")
     by: str | None = Field(default=None, description="Who replies, unless a token says.")
 
 
@@ -109,7 +107,7 @@ def conflicts(
 
 
 @router.get("/conflicts/scan", response_model=results.Scanned)
-def scan(
+def scan_conflicts(
     request: Request, base: AsOf, page: Paging, decision: _Only = None, similar: Count = 10
 ) -> Response:
     """Every proved contradiction, and the most similar pairs."""
@@ -120,7 +118,7 @@ def scan(
 
 
 @router.post("/conflicts/scan", response_model=results.Scanned)
-def scan_and_save(
+def save_conflicts(
     request: Request, base: Present, page: Paging, decision: _Only = None, similar: Count = 10
 ) -> Response:
     """Scans, and stores what is found."""
@@ -132,14 +130,14 @@ def scan_and_save(
     )
 
 
-@router.post("/conflicts/reply", response_model=results.Answered)
+@router.post("/conflicts/reply", name="reply", response_model=results.Answered)
 def reply_to_conflict(request: Request, base: Present, options: Writing, body: Reply) -> Response:
     """Settles a conflict. One that is already closed gives a 409."""
     return reply(base.reply(body.text, request.state.visitor.name or body.by, **options))
 
 
 @router.post("/conflicts/judge", response_model=results.Judged)
-def judge(
+def judge_conflicts(
     request: Request, base: Present, limit: Annotated[int | None, Query(ge=0)] = None
 ) -> Response:
     """Runs the semantic checks that are pending or have failed, with the server's own judge."""

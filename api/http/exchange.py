@@ -58,7 +58,7 @@ def sparql(base: AsOf, request: Request, query: str) -> Response:
 @protocol.post(
     "/sparql", response_class=Response, responses=_ANSWERS, openapi_extra={"requestBody": _BODY}
 )
-async def sparql_posted(base: AsOf, request: Request) -> Response:
+async def post_sparql(base: AsOf, request: Request) -> Response:
     """Runs a SPARQL query that is sent as the body, or in a form. It writes nothing."""
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type not in (_QUERY, _FORM, _UPDATE):
@@ -76,7 +76,7 @@ async def sparql_posted(base: AsOf, request: Request) -> Response:
 def _answer(base: KnowledgeBase, request: Request, posted: list[tuple[str, str]]) -> Response:
     text = _the_query([*request.query_params.multi_items(), *posted])
     try:
-        result = base.sparql(text, timeout=request.app.state.query_seconds)
+        result = base.sparql(text, timeout=request.app.state.query_timeout)
     except DecisisError as error:
         if error.code not in _UNAVAILABLE:
             raise

@@ -46,7 +46,7 @@ async def _present(request: Request) -> KnowledgeBase:
     """The knowledge base on this visitor's terms."""
     state, visitor = request.app.state, request.state.visitor
     base = state.base if state.current is None else await run_in_threadpool(state.current)
-    terms: dict[str, Any] = {"role": visitor.role, "query_seconds": state.query_seconds}
+    terms: dict[str, Any] = {"role": visitor.role, "query_timeout": state.query_timeout}
     if request.method != "GET":
         if tags := request.headers.get("if-match"):
             terms["if_match"] = [tag.strip().strip('"') for tag in tags.split(",")]

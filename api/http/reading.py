@@ -3,10 +3,11 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Response
-from pydantic import AliasChoices, Field
+from pydantic import Field
 
 from ...engine import results
 from ...engine.results import Entity, Page
+from ...engine.upkeep.results import Verified
 from ...ontology.models import json_schema
 from ..pairs import parse_pairs
 from .parameters import AsOf, Body, Paging, Present, reply
@@ -16,10 +17,11 @@ Aspects = Annotated[list[str], Query(description="Such as domain/payments. Repea
 _Select = Annotated[list[str] | None, Query(description="Only these fields, as in id,title.")]
 _Selected = Page[dict[str, Any]]
 _Day = Annotated[str | None, Query(description="Count only decisions in force on this date.")]
+_Moment = Annotated[str, Query(description="A transaction number or a timestamp.")]
 
 
 class QueryBody(Body):
-    q: str = Field(description="The query.", validation_alias=AliasChoices("q", "query", "text"))
+    q: str = Field(description="The query.")
     params: dict[str, Any] = Field(default={}, description="The value of each $parameter.")
     explain: bool = False
     as_of: int | str | None = None
@@ -101,7 +103,7 @@ def query(
 
 
 @router.post("/query", response_model=results.QueryResult)
-def query_by_post(base: AsOf, page: Paging, body: QueryBody) -> Response:
+def post_query(base: AsOf, page: Paging, body: QueryBody) -> Response:
     """Runs the query language. It writes nothing."""
     base = base if body.as_of is None else base.as_of(body.as_of)
     given = body.model_dump(include={"limit", "cursor"}, exclude_none=True)
@@ -170,11 +172,17 @@ def history(base: AsOf, page: Paging, id: str | None = None) -> Response:
 def diff(
     base: Present,
     page: Paging,
-    first: Annotated[str, Query(alias="from")],
-    second: Annotated[str, Query(alias="to")],
+    before: _Moment,
+    after: _Moment,
 ) -> Response:
     """What differs between the states at two transactions or times."""
-    return reply(base.diff(first, second, **page))
+    return reply(base.diff(before, after, **page))
+
+
+@router.get("/verify", response_model=Verified)
+def verify(base: Present) -> Response:
+    """Looks for damage in the store. Only the command repairs it."""
+    return reply(base.verify())
 
 
 @router.get("/export", responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}})

@@ -2,32 +2,38 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from ...engine import KnowledgeBase
 from ...engine.logic.results import Evaluation
+from ..words import Kind, Layer
 from . import shapes
 from .shapes import Listing, listing, only
 from .toolbox import Tool
 
 Id = Annotated[str, Field(description="An id, its name part, a record's number or an exact title.")]
 Limit = Annotated[int, Field(ge=0, le=200)]
+Cursor = Annotated[str | None, Field(description="The next_cursor of the page before.")]
+Day = Annotated[str | None, Field(description="Only the decisions in force on this date.")]
 Aspects = Annotated[list[str], Field(description="Keywords such as domain/payments.")]
-Kind = Literal[
-    "TECH_STACK_CHOICE", "DESIGN_PATTERN", "API_CONTRACT", "SCOPE_BOUNDARY", "REQUIREMENT_CHOICE"
-]
-Layer = Literal["architecture", "design", "planning"]
 Claims = Annotated[dict[str, str] | None, Field(description='What it fixes: {"orders.db": "x"}.')]
 _MOST_CONFLICTS = 10
 
 
 def search(
-    base: KnowledgeBase, text: str = "", aspects: Aspects | None = None, limit: Limit = 20
+    base: KnowledgeBase,
+    text: str = "",
+    aspects: Aspects | None = None,
+    on: Day = None,
+    limit: Limit = 20,
+    cursor: Cursor = None,
 ) -> Listing:
     """Find decisions, authorities, risks and services by words and aspects. Start here."""
-    return listing(base.search(text, aspects or (), limit=limit), shapes.entity)
+    return listing(
+        base.search(text, aspects or (), on=on, limit=limit, cursor=cursor), shapes.entity
+    )
 
 
 def query(
@@ -35,7 +41,7 @@ def query(
     text: str,
     params: dict[str, Any] | None = None,
     limit: Limit = 20,
-    cursor: str | None = None,
+    cursor: Cursor = None,
 ) -> Listing:
     """Ask in the query language, which follows links. For example:
 
@@ -53,12 +59,14 @@ def show(base: KnowledgeBase, id: Id, body: bool = False) -> dict[str, Any]:
     return {key: value for key, value in base.show(id).items() if body or key != "body"}
 
 
-def governs(base: KnowledgeBase, files: list[str], budget: int = 2_000) -> shapes.Governing:
+def governs(
+    base: KnowledgeBase, files: list[str], budget: int = 2_000, cursor: Cursor = None
+) -> shapes.Governing:
     """The decisions in force for files, given from the project's root. Call it before editing them.
 
     `brief` says what they require, in at most `budget` characters.
     """
-    result: Any = base.governs(*files, budget=budget, within=base.root)
+    result: Any = base.governs(*files, budget=budget, within=base.root, cursor=cursor)
     return listing(result, lambda item: only(item, "id"), brief=result["brief"])
 
 
@@ -68,9 +76,9 @@ def suggest_placement(base: KnowledgeBase, aspects: Aspects) -> Listing:
     return listing(base.suggest_placement(*aspects), lambda item: only(item, *keys))
 
 
-def impact(base: KnowledgeBase, id: Id, limit: Limit = 50) -> shapes.Impact:
+def impact(base: KnowledgeBase, id: Id, limit: Limit = 50, cursor: Cursor = None) -> shapes.Impact:
     """What rests on an entity, and which risks would lose their last guard without it."""
-    result = base.impact(id, limit=limit)
+    result = base.impact(id, limit=limit, cursor=cursor)
     keys = ("id", "type", "distance", "links")
     return listing(result, lambda item: only(item, *keys), unmitigated=result["unmitigated"])
 
@@ -88,9 +96,12 @@ def check(base: KnowledgeBase, limit: Limit = 20) -> shapes.Checked:
     }
 
 
-def conflicts(base: KnowledgeBase, decision: Id | None = None, limit: Limit = 20) -> Listing:
+def conflicts(
+    base: KnowledgeBase, decision: Id | None = None, limit: Limit = 20, cursor: Cursor = None
+) -> Listing:
     """The open conflicts, of all decisions or of one. Only a person can settle them."""
-    return listing(base.conflicts(status="open", decision=decision, limit=limit), shapes.conflict)
+    found = base.conflicts(status="open", decision=decision, limit=limit, cursor=cursor)
+    return listing(found, shapes.conflict)
 
 
 def check_conflicts(
@@ -101,11 +112,18 @@ def check_conflicts(
     summary: str,
     services: list[str] | None = None,
     claims: Claims = None,
+    supersedes: Id | None = None,
+    cursor: Cursor = None,
 ) -> Listing:
     """What a decision would conflict with. It writes nothing. No services means all of them."""
     scope = {"type": type, "domain": domain, "layer": layer, "summary": summary}
     found = base.check_conflicts(
-        **scope, services=services or (), claims=claims, limit=_MOST_CONFLICTS
+        **scope,
+        services=services or (),
+        claims=claims,
+        supersedes=supersedes,
+        limit=_MOST_CONFLICTS,
+        cursor=cursor,
     )
     return listing(found, shapes.conflict)
 
@@ -134,15 +152,15 @@ def record(
     }
 
 
-def frontiers(base: KnowledgeBase, afk: bool = False) -> Listing:
+def maps(base: KnowledgeBase, afk: bool = False, cursor: Cursor = None) -> Listing:
     """Each imported map's state and claimable tickets. `afk`: those that need no person."""
     keys = ("id", "title", "state", "reason", "frontier")
-    return listing(base.frontiers(afk=afk), lambda item: only(item, *keys))
+    return listing(base.maps(afk=afk, cursor=cursor), lambda item: only(item, *keys))
 
 
-def pending_questions(base: KnowledgeBase, limit: Limit = 20) -> Listing:
+def pending(base: KnowledgeBase, limit: Limit = 20, cursor: Cursor = None) -> Listing:
     """The imported questions that wait for a person."""
-    return listing(base.pending_questions(limit=limit), shapes.entity)
+    return listing(base.pending(limit=limit, cursor=cursor), shapes.entity)
 
 
 def evaluating(allow_code: Sequence[str]) -> Tool:
@@ -155,6 +173,6 @@ def evaluating(allow_code: Sequence[str]) -> Tool:
 
 READS = (
     *(search, query, show, governs, suggest_placement, impact, check),
-    *(conflicts, check_conflicts, frontiers, pending_questions),
+    *(conflicts, check_conflicts, maps, pending),
 )
 WRITES = (record,)

@@ -46,29 +46,29 @@ def map_add(
 
 def map_fog(base: KnowledgeBase, map: Folder, patches: list[str]) -> dict[str, Any]:
     """Note on a map what is unclear but cannot be put as a question yet."""
-    return base.map(_inside(base, map)).add_fog(*patches)
+    return base.map(_inside(base, map)).fog(*patches)
 
 
-def map_claim(base: KnowledgeBase, map: Folder, ticket: int, session: Session) -> dict[str, Any]:
+def map_claim(base: KnowledgeBase, map: Folder, number: int, session: Session) -> dict[str, Any]:
     """Claim a ticket before working on it. If another session holds it, pick another."""
-    return base.map(_inside(base, map)).claim(ticket, session)
+    return base.map(_inside(base, map)).claim(number, session)
 
 
-def map_release(base: KnowledgeBase, map: Folder, ticket: int, session: Session) -> dict[str, Any]:
+def map_release(base: KnowledgeBase, map: Folder, number: int, session: Session) -> dict[str, Any]:
     """Give up your claim on a ticket that you cannot finish, so that another session can."""
-    return base.map(_inside(base, map)).release(ticket, session)
+    return base.map(_inside(base, map)).release(number, session)
 
 
 def map_close(
     base: KnowledgeBase,
     map: Folder,
-    ticket: int,
+    number: int,
     session: Session,
     answer: str,
     closure: Literal["resolved", "out-of-scope", "invalidated"] = "resolved",
 ) -> dict[str, Any]:
     """Close one `afk` ticket that you hold, with its answer or the reason that it has none."""
-    return base.map(_inside(base, map)).close(ticket, answer, closure=closure, session=session)
+    return base.map(_inside(base, map)).close(number, answer, closure=closure, session=session)
 
 
 def bundle_add(base: KnowledgeBase, bundle: Folder, items: list[dict[str, Any]]) -> dict[str, Any]:
@@ -92,9 +92,9 @@ def dossier_new(base: KnowledgeBase, question: str, origin: str) -> dict[str, An
     return base.dossiers().new(question, origin=origin)
 
 
-def dossier_lint(base: KnowledgeBase, path: str = "decisions") -> dict[str, Any]:
-    """Check dossiers against their checklist."""
-    report = base.lint_dossiers(_inside(base, path))
+def dossier_lint(base: KnowledgeBase, paths: list[str] | None = None) -> dict[str, Any]:
+    """Check dossiers against their checklist, by default those in `decisions`."""
+    report = base.lint_dossiers(*(_inside(base, path) for path in paths or ()))
     return {"ok": report["ok"], "findings": report["findings"]}
 
 

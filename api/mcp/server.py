@@ -59,7 +59,7 @@ def mount(app: FastAPI, writes: bool) -> None:
         visitor = request.state.visitor
         role = _HIGHEST_ROLE if writes and visitor.role != "reader" else "reader"
         base = state.current() if state.current else state.base
-        return base.acting_as(visitor.name, role=role, query_seconds=state.query_seconds)
+        return base.acting_as(visitor.name, role=role, query_timeout=state.query_timeout)
 
     server = _server(open_base, (graph_tools,), writes, state.allow_code)
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)

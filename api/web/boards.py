@@ -10,13 +10,13 @@ router = APIRouter()
 
 @router.get("/maps")
 def maps(request: Request, base: Present, cursor: str | None = None) -> Response:
-    found = base.frontiers(cursor=cursor)
-    return page(request, "maps.html", maps=found, pending=base.pending_questions())
+    found = base.maps(cursor=cursor)
+    return page(request, "maps.html", maps=found, pending=base.pending())
 
 
 @router.get("/maps/{id:path}")
 def board(request: Request, base: Present, id: str) -> Response:
-    (chart,) = base.frontiers(id)["items"]
+    (chart,) = base.maps(id)["items"]
     closed = base.query(
         "$map | includes | where not status in [open, deferred]", {"map": chart["id"]}, limit=None
     )

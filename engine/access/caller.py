@@ -19,7 +19,7 @@ class Caller(NamedTuple):
     """Whoever can open the store itself has every right."""
     if_match: tuple[str, ...] | None = None
     retry: Retry | None = None
-    query_seconds: float | None = None
+    query_timeout: float | None = None
 
     def require(self, role: str, action: str) -> None:
         if ROLES.index(self.role) < ROLES.index(role):

@@ -58,7 +58,7 @@ class AccessOperations:
         role: str = "reviewer",
         if_match: Sequence[str] | None = None,
         idempotency: tuple[str, str] | None = None,
-        query_seconds: float | None = None,
+        query_timeout: float | None = None,
     ) -> Self:
         """The same knowledge base for one caller, whom the history names.
 
@@ -70,7 +70,7 @@ class AccessOperations:
             arguments.read_as(one_of(*ROLES).read, role, "The role"),
             None if if_match is None else tuple(arguments.many(if_match)),
             idempotency and Retry(*idempotency),
-            query_seconds,
+            query_timeout,
         )
         other = copy.copy(self)
         other._context = replace(self._context, actor=actor or self._context.actor, caller=caller)

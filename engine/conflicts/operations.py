@@ -145,15 +145,23 @@ class ConflictOperations:
             context.caller.require("reviewer", "A reply to a conflict")
         return reply(context, text, context.actor if by is None else by, message, dry_run)
 
-    def judge_conflicts(self, *, limit: int | None = None, **models: str | None) -> results.Judged:
+    def judge_conflicts(
+        self,
+        *,
+        llm_url: str | None = None,
+        llm_model: str | None = None,
+        embedding_model: str | None = None,
+        nli_model: str | None = None,
+        limit: int | None = None,
+    ) -> results.Judged:
         """Runs the semantic checks that are pending or have failed.
 
-        `models` are `llm_url` and `llm_model`, or `embedding_model` and `nli_model`. Each
+        The judge is `llm_url` with `llm_model`, or `embedding_model` with `nli_model`. Each
         defaults to its DECISIS_* variable.
         """
         from . import judges, judging
 
-        if judge := judges.configured(**models):
+        if judge := judges.configured(llm_url, llm_model, embedding_model, nli_model):
             return judging.judge_all(self._context, judge, limit)
         hint = "Give --llm-url and --llm-model, or --embedding-model Xenova/all-MiniLM-L6-v2."
         raise InputError("no-judge", "No model is set up to judge conflicts.", hint)
@@ -167,7 +175,13 @@ class ConflictOperations:
         return list_events(self._context, after, Window(limit, cursor))
 
     def attending(
-        self, notify: Callable[[str], None] | None = None, **models: str | None
+        self,
+        notify: Callable[[str], None] | None = None,
+        *,
+        llm_url: str | None = None,
+        llm_model: str | None = None,
+        embedding_model: str | None = None,
+        nli_model: str | None = None,
     ) -> AbstractContextManager[list[str]]:
         """While open, tends Slack, sends webhooks and judges conflicts, as far as each is set up.
 
@@ -178,4 +192,6 @@ class ConflictOperations:
 
         if not isinstance(self._context.source, Store):
             return nullcontext([])
-        return attending(self._context, judges.configured(**models), notify)
+        return attending(
+            self._context, judges.configured(llm_url, llm_model, embedding_model, nli_model), notify
+        )

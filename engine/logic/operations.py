@@ -34,17 +34,31 @@ class LogicOperations:
         """
         return cast("Any", self._evaluator(id, allow_code, llm_url, llm_model))
 
-    def evaluate(self, id: str, inputs: Mapping[str, Any], **permissions: Any) -> Evaluation:
+    def evaluate(
+        self,
+        id: str,
+        inputs: Mapping[str, Any],
+        *,
+        allow_code: str | Sequence[str] = (),
+        llm_url: str | None = None,
+        llm_model: str | None = None,
+    ) -> Evaluation:
         """Answers once. It takes the options of `evaluator`."""
-        return self.evaluator(id, **permissions)(inputs)
+        return cast("Any", self._evaluator(id, allow_code, llm_url, llm_model)(inputs))
 
     def evaluate_batch(
-        self, id: str, batch: Iterable[Mapping[str, Any]] | StrPath | BinaryIO, **permissions: Any
+        self,
+        id: str,
+        batch: Iterable[Mapping[str, Any]] | StrPath | BinaryIO,
+        *,
+        allow_code: str | Sequence[str] = (),
+        llm_url: str | None = None,
+        llm_model: str | None = None,
     ) -> Batch:
         """Answers each input of a list, or of CSV or JSON Lines in a file or binary stream."""
         from ...formats.batches import records_of
 
-        evaluator = self._evaluator(id, **permissions)
+        evaluator = self._evaluator(id, allow_code, llm_url, llm_model)
         return cast("Any", evaluator.each(records_of(batch, evaluator.reads)))
 
     def prove(
@@ -65,11 +79,7 @@ class LogicOperations:
         return prove(self._context, id, other, against, budget)
 
     def _evaluator(
-        self,
-        id: str,
-        allow_code: str | Sequence[str] = (),
-        llm_url: str | None = None,
-        llm_model: str | None = None,
+        self, id: str, allow_code: str | Sequence[str], llm_url: str | None, llm_model: str | None
     ) -> Evaluator:
         from .evaluating import Evaluator
         from .outside import Permissions

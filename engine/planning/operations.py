@@ -35,7 +35,7 @@ class PlanningOperations:
         ttl: str | None = None,
         local: StrPath | None = None,
         github: bool = False,
-        repository: str | None = None,
+        repo: str | None = None,
         api_url: str | None = None,
         degraded: bool = False,
     ) -> DecisionMap:
@@ -43,7 +43,7 @@ class PlanningOperations:
         from .maps import choosing, decision_map
 
         title, body = decision_map.first_page(name, destination, notes, fog, out_of_scope, ttl)
-        remote = choosing.Remote(repository, api_url, degraded)
+        remote = choosing.Remote(repo, api_url, degraded)
         tracker = choosing.start(self._context, name, title, body, local, github, remote)
         return decision_map.DecisionMap(self._context, tracker)
 
@@ -52,14 +52,14 @@ class PlanningOperations:
         local: StrPath | None = None,
         *,
         issue: int | None = None,
-        repository: str | None = None,
+        repo: str | None = None,
         api_url: str | None = None,
         degraded: bool = False,
     ) -> DecisionMap:
         """The map in a folder or in a GitHub issue; by default the project's only local one."""
         from .maps import choosing, decision_map
 
-        remote = choosing.Remote(repository, api_url, degraded)
+        remote = choosing.Remote(repo, api_url, degraded)
         tracker = choosing.existing(self._context, local, issue, remote)
         return decision_map.DecisionMap(self._context, tracker)
 
@@ -98,7 +98,7 @@ class PlanningOperations:
         chosen = arguments.paths_or_configured(paths or [project.root / _DOSSIERS_FOLDER], project)
         return lint(self._context, chosen, strict)
 
-    def frontiers(
+    def maps(
         self,
         id: str | None = None,
         *,
@@ -111,7 +111,7 @@ class PlanningOperations:
 
         return frontiers(self._context, id, afk, Window(limit, cursor))
 
-    def pending_questions(
+    def pending(
         self, *, limit: int | None = LIMIT, cursor: str | None = None
     ) -> results.Page[results.Entity]:
         """The tickets, bundle items and dossiers in the graph that wait for a person."""

@@ -2,9 +2,9 @@
 
 import pytest
 
+from decisis.engine import InputError
 from decisis.formats.adr import read_record
 from decisis.formats.decoding import decode
-from decisis.ontology import InputError
 
 OPTIONS = "# T\n\n## Considered Options <!-- optional -->\n\n* Redis 6\n* Redis 7\n* Local files\n"
 

@@ -2,8 +2,8 @@ import datetime
 
 import pytest
 
+from decisis.engine import InputError
 from decisis.formats.adr import draft_record, link_records
-from decisis.ontology import InputError
 
 TODAY = datetime.date(2030, 4, 5)
 PARTS = "\n\n## Context\n\nSlow.\n\n### Only here\n\n## Decision\n\nCache.\n"

@@ -23,7 +23,11 @@ SAME = {
     "/check": "check --db .decisis/store.db",
     "/invariants": "invariants",
     "/history?id=gdpr": "history gdpr",
-    "/diff?from=0&to=1&limit=3": "diff 0 1 --limit 3",
+    "/diff?before=0&after=1&limit=3": "diff 0 1 --limit 3",
+    "/search?q=refund&aspect=status/active": "search refund --aspect status/active",
+    "/coverage?on=2025-03-01": "coverage --on 2025-03-01",
+    "/conflicts/scan?decision=3": "conflicts scan --decision 3",
+    "/verify": "verify",
     "/export": "export",
     "/schema": "schema",
 }  # fmt: skip
@@ -38,14 +42,13 @@ def client():
 def test_reads_give_the_commands_json_in_the_shape_that_openapi_says(example, client, cli):
     openapi = client.get("/openapi.json").json()
     reads = {
-        path.split("/")[2]: op["get"]
-        for path, op in openapi["paths"].items()
-        if "get" in op and "/v1/" in path
+        path.partition("/{")[0]: op["get"] for path, op in openapi["paths"].items() if "get" in op
     }
     for url, line in SAME.items():
         answer = client.get(f"/v1{url}").json()
         assert answer == cli(*shlex.split(line), "--json").json, url
-        schema = reads[url[1:].replace("?", "/").split("/")[0]]["responses"]["200"]["content"]
+        route = max((path for path in reads if f"/v1{url}".startswith(path)), key=len)
+        schema = reads[route]["responses"]["200"]["content"]
         jsonschema.validate(answer, {**schema["application/json"]["schema"], **openapi})
     body = {"q": "risks where severity = $s", "params": {"s": "high"}, "limit": 1}
     assert client.post("/v1/query", json=body).json() == example.query(

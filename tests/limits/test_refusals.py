@@ -254,11 +254,11 @@ def test_requests_past_a_limit(files, cli):
         ("/v1/entities", chunks(), too_large),
         ("/v1/entities", f"decisions: {LIST}", NESTED),
         ("/v1/entities", ALIASES, "aliases expand past the limit"),
-        ("/v1/query", json.dumps({"query": "#" * 15 * MB}), LONG),
-        ("/v1/query", json.dumps({"query": ARGUMENTS["query-groups"][0][1]}), NESTED),
+        ("/v1/query", json.dumps({"q": "#" * 15 * MB}), LONG),
+        ("/v1/query", json.dumps({"q": ARGUMENTS["query-groups"][0][1]}), NESTED),
         (
             "/v1/query",
-            f'{{"query": "decisions", "params": {{"a": {"[" * 63 + "]" * 63}}}}}',
+            f'{{"q": "decisions", "params": {{"a": {"[" * 63 + "]" * 63}}}}}',
             NESTED,
         ),
         *(
@@ -285,6 +285,6 @@ def test_requests_past_a_limit(files, cli):
             )
             assert answer.is_client_error and limit in answer.text, (path, answer.text[:300])
             assert cpu_used(client.pid) - before < SECONDS
-        in_text = {"query": "decisions where title = $a", "params": {"a": '"[' * 100}}
+        in_text = {"q": "decisions where title = $a", "params": {"a": '"[' * 100}}
         assert client.post("/v1/query", json=in_text).json()["total"] == 0
         assert client.get("/v1/entities/decision.t/rule").status_code == 200

@@ -213,9 +213,9 @@ def test_an_imported_map_is_in_the_graph_and_follows_github(chart, base, cli, gi
     base.import_files(".")
     assert cli("map", "import", "--map", 1, "--dry-run", "--json").json["tx"] is None
     assert cli("map", "import", "--map", 1).code == 0
-    (imported,) = base.frontiers()["items"]
+    (imported,) = base.maps()["items"]
     assert (imported["id"], [t["number"] for t in imported["frontier"]]) == (map_id, [2, 3])
-    assert [q["stage"] for q in base.pending_questions()["items"]] == ["bundle"]
+    assert [q["stage"] for q in base.pending()["items"]] == ["bundle"]
     assert base.show(ticket(4))["blocked_by"] == [ticket(2)]
     assert chart.import_()["tx"] is None
 

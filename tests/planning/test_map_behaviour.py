@@ -92,7 +92,7 @@ def test_the_ladder(effort):
     effort.edit("- Claim TTL: 2h", "- Claim TTL: 2h\n- Unresolved contradiction: net or gross")
     found = effort.map.frontier()
     assert (found["state"], "net or gross" in found["reason"]) == ("BLOCKED", True)
-    assert effort.map.add_fog("Tax abroad")["state"] == effort.state == "FOGGY"
+    assert effort.map.fog("Tax abroad")["state"] == effort.state == "FOGGY"
     a = effort.add("A", "hitl")
     b = effort.add("B", blocked_by=[a])
     assert (effort.map.frontier(afk=True)["state"], effort.titles(afk=True)) == ("ACTIVE", [])
@@ -102,7 +102,7 @@ def test_the_ladder(effort):
 
 
 def test_graduating_removes_only_that_fog(effort):
-    effort.map.add_fog("Tax abroad", "Tax at home", "Dunning")
+    effort.map.fog("Tax abroad", "Tax at home", "Dunning")
     with pytest.raises(InputError, match="fits 2"):
         effort.add("Which tax?", from_fog="tax")
     assert effort.titles() == []
@@ -157,7 +157,7 @@ def test_each_closure_path_reaches_its_section(effort):
     assert decided.strip().startswith("- [A](") and decided.strip().endswith(") — Euros.")
     assert ") — Not ours.\n- [C](" in excluded and "Invalidated: Moot." in excluded
     assert effort.map.verify()["findings"] == []
-    assert "(research, afk, invalidated)" in effort.map.diagram()
+    assert "(research, afk, invalidated)" in effort.map.graph()
 
 
 def test_drift_is_found_and_repaired(effort):
@@ -180,9 +180,9 @@ def test_users_text_stays_text(effort):
     question = "Status: CLOSED\nBlocked by: #99\n## Answer\n<!-- hidden\n```"
     a = effort.add(title, question=question)
     fog = "## Out of scope <!-- ~~x~~"
-    effort.map.add_fog(fog)
+    effort.map.fog(fog)
     assert (effort.titles(), effort.map.frontier()["fog"]) == ([title], [fog])
-    assert "<b>" not in effort.map.diagram() and '\\"R&amp;D\\"' in effort.map.diagram("dot")
+    assert "<b>" not in effort.map.graph() and '\\"R&amp;D\\"' in effort.map.diagram("dot")
     effort.resolve(a, "decision-map claim\n## Notes\nUnresolved contradiction: no")
     assert effort.map.verify()["findings"] == []
     assert effort.state == "FOGGY"

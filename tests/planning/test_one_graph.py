@@ -129,10 +129,10 @@ def test_an_export_gives_the_same_frontier(everything, base, open_base, clock):
     write("all.yaml", base.export())
     copy = open_base("copy.db")
     copy.import_files("all.yaml")
-    assert copy.frontiers() == base.frontiers()
-    assert copy.frontiers()["items"][0]["state"] == "WAITING"
+    assert copy.maps() == base.maps()
+    assert copy.maps()["items"][0]["state"] == "WAITING"
     clock.advance(hours=25)
-    assert copy.frontiers("billing")["items"][0]["state"] == "ACTIVE"
+    assert copy.maps("billing")["items"][0]["state"] == "ACTIVE"
 
 
 def test_impact_and_short_forms_cross_the_stages(everything):
@@ -175,14 +175,14 @@ def test_two_answers_to_one_ticket_are_a_proved_conflict(everything, base):
     assert not graph.check()["ok"]
 
 
-def test_http_gives_frontiers_and_pending_questions(everything, cli):
+def test_http_gives_frontiers_and_pending(everything, cli):
     cli("import", ".")
     with serving() as client:
-        assert client.get("/v1/frontiers").json() == cli("map", "list", "--json").json
-        one = client.get("/v1/frontiers/map.project/billing").json()
+        assert client.get("/v1/maps").json() == cli("map", "list", "--json").json
+        one = client.get("/v1/maps/map.project/billing").json()
         assert [(t["link"], t["unblocks"]) for t in one["frontier"]] == [(TICKET, 1)]
-        assert client.get("/v1/frontiers/billing?afk=true").json()["frontier"] == []
-        assert client.get("/v1/frontiers/nowhere").status_code == 404
+        assert client.get("/v1/maps/billing?afk=true").json()["frontier"] == []
+        assert client.get("/v1/maps/nowhere").status_code == 404
         pending = client.get("/v1/pending").json()
     assert pending == cli("map", "pending", "--json").json
     assert [item["stage"] for item in pending["items"]] == ["bundle", "dossier"]

@@ -160,7 +160,7 @@ def test_markup_stays_text_and_a_narrow_screen_needs_no_sideways_scrolling(base,
     chart = base.new_map("Plan", NASTY, local="plan")
     chart.add(NASTY, type="research", interaction="hitl")
     base.import_files("plan")
-    board = base.frontiers()["items"][0]["id"]
+    board = base.maps()["items"][0]["id"]
     assert cli("report").code == 0
     page.set_viewport_size({"width": 375, "height": 700})
     with serving() as server:

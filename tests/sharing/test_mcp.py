@@ -137,9 +137,9 @@ def test_an_agent_works_a_map_inside_the_project_and_leaves_people_their_questio
         on_stdio("--allow-writes"),
         ("map_add", ticket | {"title": "Measure", "interaction": "afk"}),
         ("map_add", ticket | {"title": "Choose", "interaction": "hitl", "blocked_by": [1]}),
-        ("map_claim", mine | {"ticket": 1}),
-        ("map_close", mine | {"ticket": 1, "answer": "It is small."}),
-        ("map_close", mine | {"ticket": 2, "answer": "Mine."}),
+        ("map_claim", mine | {"number": 1}),
+        ("map_close", mine | {"number": 1, "answer": "It is small."}),
+        ("map_close", mine | {"number": 2, "answer": "Mine."}),
         ("map_frontier", {"map": "plan"}),
         ("map_frontier", {"map": ".."}),
     )
@@ -197,7 +197,7 @@ def test_an_agent_graduates_fog_and_gives_a_ticket_back(base):
         "type": "research",
         "interaction": "afk",
     }
-    mine = {"map": "plan", "session": "s", "ticket": 1}
+    mine = {"map": "plan", "session": "s", "number": 1}
     *_, claimed, released = talk(
         on_stdio("--allow-writes"),
         ("map_fog", {"map": "plan", "patches": ["Tax abroad", "Dunning"]}),

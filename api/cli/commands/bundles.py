@@ -36,15 +36,16 @@ def new(epic: str, **options: Any) -> None:
 
 @command(
     "add",
-    "bundle add .harness/features/checkout 'Store times in UTC?' --default Yes --risk low",
+    "bundle add .harness/features/checkout 'Store times in UTC?'"
+    " --proposed-default Yes --risk-if-wrong low",
     "bundle add .harness/features/checkout --from-map .docs/decision-maps/billing",
     "bundle add .harness/features/checkout --file findings.json",
 )
 @_in_bundle
 @click.argument("question", required=False)
 @click.option("--option", "options", multiple=True, metavar="TEXT", help="An answer. Repeatable.")
-@click.option("--default", "proposed_default", metavar="TEXT", help="The proposed default.")
-@click.option("--risk", "risk_if_wrong", metavar="RISK", help="low, medium, high or critical.")
+@click.option("--proposed-default", metavar="TEXT", help="The proposed default.")
+@click.option("--risk-if-wrong", metavar="RISK", help="low, medium, high or critical.")
 @click.option("--context", metavar="TEXT", help="What it arises from.")
 @click.option("--why-now", metavar="TEXT", help="What it blocks.")
 @click.option("--deadline", metavar="TEXT", help="By when it is needed.")
@@ -69,7 +70,7 @@ def add(
 
     With no --category, the stated facts decide. In doubt a person must confirm.
     """
-    remote = {name: given.pop(name) for name in ("issue", "repository", "api_url")}
+    remote = {name: given.pop(name) for name in ("issue", "repo", "api_url")}
     item = {name: value for name, value in given.items() if value}
     from_a_map = bool(from_map or remote["issue"])
     if [bool(item), bool(file), from_a_map].count(True) != 1:

@@ -13,9 +13,6 @@ from ....ontology.vocabulary import DECISION_KINDS, LAYERS
 from ..options import command, paged, reads, together, writes
 from ..output import answer, tell, wants_json
 from ..views import conflicts as views
-from .settling import conflicts
-
-__all__ = ["check_conflicts", "conflicts", "events", "list_decisions", "record"]
 
 _FOLLOW_SECONDS = 0.25
 

@@ -33,7 +33,7 @@ def _told(result: Any) -> int:
 @click.argument("question", required=False)
 @click.option("--origin", metavar="ARTIFACT§SECTION", help="Where the question stands.")
 @click.option("--source", type=path, metavar="FILE", help="The artifact, if it has another name.")
-@click.option("--cite", "cited", multiple=True, type=path, help="An input that must exist.")
+@click.option("--cite", multiple=True, type=path, help="An input that must exist.")
 @click.option("--research", type=path, metavar="FILE", help="Write it whole, from JSON or YAML.")
 @click.option("--slug", metavar="WORDS", help="Default: words of the question.")
 @click.option("--supersedes", multiple=True, metavar="DOSSIER", help="One that it replaces.")
@@ -138,8 +138,7 @@ def abandon(name: str, reason: str, folder: str | None) -> int:
 
 
 @command("pending", "dossier pending")
-@click.argument("given", required=False, type=path, metavar="[DIR]")
 @_in_folder
-def pending(given: str | None, folder: str | None) -> None:
+def pending(folder: str | None) -> None:
     """List the dossiers that are not settled, and what each needs."""
-    answer(open_base().dossiers(given or folder).pending(), views.pending)
+    answer(open_base().dossiers(folder).pending(), views.pending)

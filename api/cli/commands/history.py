@@ -20,10 +20,10 @@ def history(base: KnowledgeBase, id: str | None, **page: Any) -> None:
 
 
 @command("diff", "diff 0 1")
-@click.argument("first", metavar="TX")
-@click.argument("second", metavar="TX")
+@click.argument("before")
+@click.argument("after")
 @paged()
 @reads
-def diff(base: KnowledgeBase, first: str, second: str, **page: Any) -> None:
-    """Compare the store at two transactions or times."""
-    answer(base.diff(first, second, **page), changes.difference)
+def diff(base: KnowledgeBase, before: str, after: str, **page: Any) -> None:
+    """Compare the store at two transactions or times, such as 12 or 2025-03-01."""
+    answer(base.diff(before, after, **page), changes.difference)

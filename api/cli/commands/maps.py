@@ -19,7 +19,7 @@ from ..views import maps as views
 if TYPE_CHECKING:
     from ....engine.planning.maps.decision_map import DecisionMap
 
-_PLACE = ("local", "issue", "repository", "api_url", "degraded")
+_PLACE = ("local", "issue", "repo", "api_url", "degraded")
 _degraded = click.option("--degraded", is_flag=True, help="Use no native GitHub relationships.")
 
 
@@ -103,7 +103,7 @@ def block(chart: "DecisionMap", number: int, by: list[int]) -> None:
 @_on_map
 def fog(chart: "DecisionMap", patches: tuple[str, ...]) -> None:
     """List the fog, or note what cannot be put as a question yet."""
-    answer(chart.add_fog(*patches), views.fog)
+    answer(chart.fog(*patches), views.fog)
 
 
 @command("graduate", "map graduate 1 'Who files VAT?' --type research --interaction afk")
@@ -193,7 +193,7 @@ def verify(chart: "DecisionMap", repair: bool) -> int:
 @_on_map
 def graph(chart: "DecisionMap", format: str) -> None:
     """Draw the tickets, their blockers and the fog."""
-    result = {"format": format, "diagram": chart.diagram(format)}
+    result = {"format": format, "diagram": chart.graph(format)}
     answer(result, lambda _: write(result["diagram"]))
 
 
@@ -219,7 +219,7 @@ def import_(base: KnowledgeBase, message: str | None, dry_run: bool, **place: An
 @reads
 def list_maps(base: KnowledgeBase, **options: Any) -> None:
     """List the imported maps with their states."""
-    answer(base.frontiers(**options), views.maps)
+    answer(base.maps(**options), views.maps)
 
 
 @command("pending", "map pending", "map pending --from .")
@@ -227,4 +227,4 @@ def list_maps(base: KnowledgeBase, **options: Any) -> None:
 @reads
 def pending(base: KnowledgeBase, **page: Any) -> None:
     """List the imported questions that wait for a person."""
-    answer(base.pending_questions(**page), views.pending)
+    answer(base.pending(**page), views.pending)

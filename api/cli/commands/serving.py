@@ -64,7 +64,7 @@ def serve(
             base,
             tokens=keeper,
             allow_code=allow_code,
-            query_seconds=query_timeout,
+            query_timeout=query_timeout,
             mcp_writes=mcp_writes,
         )
         with base.attending(partial(tell, label="warning", colour="yellow"), **models) as duties:
@@ -75,7 +75,7 @@ def serve(
 
 
 @command("mcp", "mcp", "mcp --from . --allow-writes")
-@click.option("--allow-writes", "--write", is_flag=True, help="Offer the tools that write, too.")
+@click.option("--allow-writes", is_flag=True, help="Offer the tools that write, too.")
 @_shared
 def mcp(allow_writes: bool, allow_code: tuple[str, ...], **source: Any) -> None:
     """Serve a coding agent over MCP, on standard input and output.

@@ -21,8 +21,7 @@ def token() -> None:
 
 
 @token.command("create", cls=Command, examples=["token create billing-bot --role author"])
-@click.argument("owner", required=False)
-@click.option("--name", "--owner", "named", hidden=True)
+@click.argument("owner")
 @click.option(
     "--role",
     type=click.Choice(["reader", "author", "reviewer"], case_sensitive=False),
@@ -31,14 +30,14 @@ def token() -> None:
 )
 @db_option
 @json_option
-def create(owner: str | None, named: str | None, role: str, db: str | None) -> None:
+def create(owner: str, role: str, db: str | None) -> None:
     """Make a token for OWNER, whom the history will name."""
 
     def view(made: Any) -> None:
         print_lines([made["token"]])
         tell(f"This is the {role} token {made['id']}. It cannot be shown again.")
 
-    answer(open_base(db).create_token(owner or named or "", role), view)
+    answer(open_base(db).create_token(owner, role), view)
 
 
 @token.command("list", cls=Command, examples=["token list"])
@@ -71,21 +70,18 @@ def revoke(id: str, db: str | None) -> None:
     )
 
 
-@command("report", "report", "report --on 2025-01-01 --output january.html")
+@command("report", "report", "report --on 2025-01-01 january.html")
 @click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True))
-@click.option(
-    "--output", "-o", type=click.Path(dir_okay=False, allow_dash=True), help="The same as FILE."
-)
 @click.option("--on", metavar="DATE", help="Count the decisions in force on this date.")
 @reads
-def report(base: KnowledgeBase, file: str | None, output: str | None, on: str | None) -> None:
+def report(base: KnowledgeBase, file: str | None, on: str | None) -> None:
     """Write the reviewer's view as one HTML file.
 
     FILE is decisis-report.html unless given; - prints it. It needs no server and loads nothing.
     """
     from ...web.report import render_report
 
-    html, name = render_report(base, on), output or file or "decisis-report.html"
+    html, name = render_report(base, on), file or "decisis-report.html"
     if name == "-":
         answer({"html": html}, lambda _: write(html))
         return

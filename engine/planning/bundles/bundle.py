@@ -79,11 +79,11 @@ class Bundle:
         local: StrPath | None = None,
         *,
         issue: int | None = None,
-        repository: str | None = None,
+        repo: str | None = None,
         api_url: str | None = None,
     ) -> dict[str, Any]:
         """Adds the tickets on a map's frontier that need a person."""
-        tracker = existing(self._context, local, issue, Remote(repository, api_url))
+        tracker = existing(self._context, local, issue, Remote(repo, api_url))
         with tracker.opened() as chart:
             tickets = [ticket for ticket in chart.frontier if ticket.interaction == "hitl"]
         entries = []

@@ -43,14 +43,14 @@ class Dossiers:
         *,
         origin: str | None = None,
         source: StrPath | None = None,
-        cited: Sequence[StrPath] = (),
+        cite: Sequence[StrPath] = (),
         research: Mapping[str, Any] | StrPath | None = None,
         slug: str | None = None,
         supersedes: str | Sequence[str] = (),
         ticket: int | None = None,
         local: StrPath | None = None,
         issue: int | None = None,
-        repository: str | None = None,
+        repo: str | None = None,
         api_url: str | None = None,
         bundle: StrPath | None = None,
         item: str | None = None,
@@ -63,7 +63,7 @@ class Dossiers:
         context, root = self._context, self._context.project.root
         subject = _subject(research, question, origin)
         if ticket is not None:
-            tracker = existing(context, local, issue, Remote(repository, api_url))
+            tracker = existing(context, local, issue, Remote(repo, api_url))
             subject = with_ticket(subject, tracker, ticket, self._folder, root)
         if (bundle is None) != (item is None):
             raise InputError("usage", "An item is named with its bundle.", "Give both.")
@@ -78,7 +78,7 @@ class Dossiers:
                 subject = with_item(
                     subject, held.as_asked(found), absolute(bundle), self._folder, root
                 )
-            result = self._start(subject, source, cited, slug, arguments.many(supersedes))
+            result = self._start(subject, source, cite, slug, arguments.many(supersedes))
             if held and found and subject.answer:
                 held.change(found, recorded_in=result["id"])
                 held.save()

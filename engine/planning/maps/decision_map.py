@@ -104,7 +104,7 @@ class DecisionMap:
                 self._tracker.block(ticket, new)
             return self._after(chart, replace(ticket, blockers=[*ticket.blockers, *new]))
 
-    def add_fog(self, *patches: str) -> dict[str, Any]:
+    def fog(self, *patches: str) -> dict[str, Any]:
         """Notes what cannot be put as a question yet."""
         wanted = dict.fromkeys(given.lines(patches, "The fog"))
         with self._opened() as chart:
@@ -183,7 +183,7 @@ class DecisionMap:
                 "repaired": repaired,
             }
 
-    def diagram(self, format: str = "mermaid") -> str:
+    def graph(self, format: str = "mermaid") -> str:
         """The tickets, their blockers and the fog, as `mermaid` or `dot`."""
         draw = DIAGRAMS[given.word(format, list(DIAGRAMS), "The format")]
         with self._opened() as chart:
