@@ -9,16 +9,18 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
-from pydantic import AliasChoices, Field
+from pydantic import Field
 
 from ...engine import KnowledgeBase
 from ...engine.conflicts import results
 from ...engine.results import Entity, Page
 from ...formats.plain import to_json
+from ..words import Kind, Layer
 from .parameters import AsOf, Body, Paging, Present, Writing, reply
 
 router = APIRouter(tags=["conflicts"])
 Count = Annotated[int, Query(ge=0)]
+_Only = Annotated[str | None, Query(description="Only the pairs that this decision is in.")]
 
 _STREAM = "text/event-stream"
 _POLL_SECONDS = 0.25
@@ -28,11 +30,11 @@ _POLLS_PER_HEARTBEAT = 60
 
 
 class Entry(Body):
-    type: str = Field(examples=["TECH_STACK_CHOICE"])
+    type: Kind
     domain: str
-    layer: str = Field(examples=["architecture"])
+    layer: Layer
     summary: str
-    services: list[str] | str = Field(default=[], description="None means the whole platform.")
+    services: list[str] | str = Field(default=[], description="If empty, the whole platform.")
     claims: dict[str, str] = Field(default={}, description="Keys, and the values it fixes.")
     supersedes: str | None = None
 
@@ -42,10 +44,7 @@ class ReasonedEntry(Entry):
 
 
 class Reply(Body):
-    text: str = Field(
-        description="proceed ID [note], hold ID or dismiss ID.",
-        validation_alias=AliasChoices("text", "reply"),
-    )
+    text: str = Field(description="proceed ID [note], hold ID or dismiss ID.")
     by: str | None = Field(default=None, description="Who replies, unless a token says.")
 
 
@@ -108,27 +107,37 @@ def conflicts(
 
 
 @router.get("/conflicts/scan", response_model=results.Scanned)
-def scan(request: Request, base: AsOf, page: Paging, similar: Count = 10) -> Response:
+def scan_conflicts(
+    request: Request, base: AsOf, page: Paging, decision: _Only = None, similar: Count = 10
+) -> Response:
     """Every proved contradiction, and the most similar pairs."""
     model = _models(request).get("embedding_model")
-    return reply(base.scan_conflicts(similar=similar, embedding_model=model, **page))
+    return reply(
+        base.scan_conflicts(decision=decision, similar=similar, embedding_model=model, **page)
+    )
 
 
 @router.post("/conflicts/scan", response_model=results.Scanned)
-def scan_and_save(request: Request, base: Present, page: Paging, similar: Count = 10) -> Response:
+def save_conflicts(
+    request: Request, base: Present, page: Paging, decision: _Only = None, similar: Count = 10
+) -> Response:
     """Scans, and stores what is found."""
     model = _models(request).get("embedding_model")
-    return reply(base.scan_conflicts(similar=similar, save=True, embedding_model=model, **page))
+    return reply(
+        base.scan_conflicts(
+            decision=decision, similar=similar, save=True, embedding_model=model, **page
+        )
+    )
 
 
-@router.post("/conflicts/reply", response_model=results.Answered)
+@router.post("/conflicts/reply", name="reply", response_model=results.Answered)
 def reply_to_conflict(request: Request, base: Present, options: Writing, body: Reply) -> Response:
     """Settles a conflict. One that is already closed gives a 409."""
     return reply(base.reply(body.text, request.state.visitor.name or body.by, **options))
 
 
 @router.post("/conflicts/judge", response_model=results.Judged)
-def judge(
+def judge_conflicts(
     request: Request, base: Present, limit: Annotated[int | None, Query(ge=0)] = None
 ) -> Response:
     """Runs the semantic checks that are pending or have failed, with the server's own judge."""

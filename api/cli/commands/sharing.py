@@ -22,8 +22,7 @@ def token() -> None:
 
 
 @token.command("create", cls=Command, examples=["token create billing-bot --role author"])
-@click.argument("owner", required=False)
-@click.option("--name", "--owner", "named", hidden=True)
+@click.argument("owner")
 @click.option(
     "--role",
     type=click.Choice(["reader", "author", "reviewer"], case_sensitive=False),
@@ -32,14 +31,14 @@ def token() -> None:
 )
 @db_option
 @json_option
-def create(owner: str | None, named: str | None, role: str, db: str | None) -> None:
+def create(owner: str, role: str, db: str | None) -> None:
     """Make a token for OWNER, whom the history will name."""
 
     def view(made: Any) -> None:
         print_lines([made["token"]])
         tell(f"This is the {role} token {made['id']}. It cannot be shown again.")
 
-    answer(open_base(db).create_token(owner or named or "", role), view)
+    answer(open_base(db).create_token(owner, role), view)
 
 
 @token.command("list", cls=Command, examples=["token list"])
@@ -72,14 +71,11 @@ def revoke(id: str, db: str | None) -> None:
     )
 
 
-@command("report", "report", "report --on 2025-01-01 --output january.html")
+@command("report", "report", "report --on 2025-01-01 january.html")
 @click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True))
-@click.option(
-    "--output", "-o", type=click.Path(dir_okay=False, allow_dash=True), help="The same as FILE."
-)
 @click.option("--on", metavar="DATE", help="Count the decisions in force on this date.")
 @reads
-def report(base: KnowledgeBase, file: str | None, output: str | None, on: str | None) -> None:
+def report(base: KnowledgeBase, file: str | None, on: str | None) -> None:
     """Write the reviewer's view as one HTML file.
 
     FILE is decisis-report.html unless given; - prints it. It needs no server and loads nothing.
@@ -88,7 +84,7 @@ def report(base: KnowledgeBase, file: str | None, output: str | None, on: str | 
 
     is_present = not click.get_current_context().params["as_of"]
     notes = _unimported(base) if is_present else []
-    html, name = render_report(base, on, notes), output or file or REPORT_FILE
+    html, name = render_report(base, on, notes), file or REPORT_FILE
     if name == "-":
         answer({"html": html, "notes": notes}, lambda _: write(html))
         return
