@@ -10,12 +10,13 @@ import pytest
 
 from decisis.api.cli.app import decisis
 from decisis.engine import KnowledgeBase
-from decisis.engine.settings import KEYS
+from decisis.engine.settings import KEYS, Table
 from decisis.ontology import vocabulary
 from support import CHECKOUT
 from support.examples import FENCE, run_examples
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+README, REFERENCE = PAGES[0], CHECKOUT / "docs" / "reference.md"
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
@@ -31,21 +32,86 @@ def test_the_examples_run(page, request):
     run_examples(FENCE.findall(text), page.name)
 
 
-def test_links_between_pages_lead_somewhere():
-    for page in PAGES:
-        prose = re.sub(
-            r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL
-        )
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+def links_of(page):
+    """Each link within the project, as a file and the anchor in it."""
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        yield (page.parent / file).resolve() if file else page, anchor
 
 
-def test_every_command_setting_invariant_and_link_is_documented():
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text(encoding="utf-8")), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def commands(group=decisis, above=""):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield f"{above}{name}", command
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{above}{name} ")
+
+
+def section(page, heading):
+    return page.read_text(encoding="utf-8").split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
+
+def test_links_lead_to_a_page_and_a_heading():
+    broken = [
+        f"{page.name}: {file.name}#{anchor}"
+        for page in [*PAGES, CHECKOUT / "CONTRIBUTING.md"]
+        for file, anchor in links_of(page)
+        if not file.exists() or (anchor and anchor not in anchors_of(file))
+    ]
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\(docs/([^)#]+)\)", section(README, "Manual"))
+    assert [page.name for page in PAGES[1:] if page.name not in listed] == []
+
+
+def test_the_reference_lists_every_command_and_no_other():
+    listed = {words.split()[0] for words in re.findall("`(.+?)`", section(REFERENCE, "Commands"))}
+    assert listed == set(decisis.list_commands(click.Context(decisis)))
+
+
+def test_every_sub_command_is_described():
+    names = [name for name, _ in commands() if " " in name]
+    assert names
+    assert [name for name in names if not re.search(rf"(`|decisis ){name}(?![\w-])", MANUAL)] == []
+
+
+def test_every_option_in_the_prose_exists():
+    known = {flag for _, command in commands() for p in command.params for flag in p.opts}
+    # The other pages tell of programs besides decisis.
+    pages = [page for page in PAGES if page.stem not in ("limits", "performance")]
+    prose = FENCE.sub("", "\n".join(page.read_text(encoding="utf-8") for page in pages))
+    spans = " ".join(re.findall(r"`([^`\n]+)`", prose))
+    assert set(re.findall(r"(?<!\S)--[a-z][a-z-]*", spans)) - known == {"--help"}
+
+
+def test_the_reference_has_every_key_of_the_settings():
+    rows = re.findall(r"^\| `\[*(\w+)\]*` \|(.*)", section(REFERENCE, "decisis.toml"), re.M)
+    assert {key for key, _ in rows} == KEYS.keys()
+    for key, row in rows:
+        inner = KEYS[key].shape._fields if isinstance(KEYS[key], Table) else ()
+        assert [name for name in inner if name != "line" and f"`{name}`" not in row] == []
+
+
+def test_every_variable_is_described():
+    packages = ("api", "connectors", "engine", "formats", "ontology", "queries")
+    files = (file for package in packages for file in (CHECKOUT / package).rglob("*.py"))
+    source = "\n".join(file.read_text(encoding="utf-8") for file in files)
+    read = set(re.findall(r"\bDECISIS_[A-Z_]*[A-Z]\b", source))
+    for prefix, rest in re.findall(r"\b(DECISIS_[A-Z_]*)\{(.*)", source):  # built in an f-string
+        read |= {prefix + name for name in re.findall('"([A-Z_]+)"', rest)}
+    of_the_workflow = {"DECISIS_REPOSITORY"}
+    assert read == set(re.findall(r"\bDECISIS_[A-Z_]*[A-Z]\b", MANUAL)) - of_the_workflow
+
+
+def test_every_invariant_and_link_has_a_row_in_a_table():
+    rows = "\n".join(re.findall(r"^\|.*", MANUAL, re.M))
     invariants = [entry["name"] for entry in KnowledgeBase().invariants()["items"]]
-    words = [*decisis.list_commands(click.Context(decisis)), *KEYS, *invariants, *vocabulary.LINKS]
-    mentioned = (rf"(`|decisis |\[){re.escape(word)}\b" for word in words)
-    assert [
-        word
-        for word, pattern in zip(words, mentioned, strict=True)
-        if not re.search(pattern, MANUAL)
-    ] == []
+    assert [name for name in [*invariants, *vocabulary.LINKS] if f"`{name}`" not in rows] == []
