@@ -194,3 +194,13 @@ def test_a_held_decision_is_turned_down_on_a_phone(base, page):
         page.get_by_role("button", name="Reject").click()
         expect(page.locator(".side").first).to_contain_text("rejected")
     assert base.show(held)["retirement_reason"] == "One database is enough."
+
+
+def test_a_server_on_a_store_names_broken_settings_until_they_are_mended(example):
+    sound = Path("decisis.toml").read_text()
+    with serving() as server:
+        write("decisis.toml", f"wavers = 1\n{sound}")
+        assert "decisis.toml:1" in server.get("/findings").text
+        write("decisis.toml", f'{sound}[severity]\nrisk-unmitigated = "error"')
+        findings = server.get("/v1/findings/overselling").json()["items"]
+    assert [finding["severity"] for finding in findings] == ["error"]
