@@ -191,4 +191,5 @@ def export(context: Context, format: str) -> str:
 
 
 def _id(graph: Graph, node: int) -> str:
-    return graph.ids(BitMap([node]))[node]
+    (id,) = graph.listed([node])
+    return id

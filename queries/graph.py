@@ -53,7 +53,11 @@ class Graph(Protocol):
         """Who names these nodes under `link`."""
         ...
 
-    # An index can give the next two without a loop over nodes.
+    # An index has quicker ways to the rest.
+
+    def listed(self, nodes: Sequence[int]) -> Iterable[str]:
+        """The id of each node, in the order given."""
+        return map(self.ids(BitMap(nodes)).__getitem__, nodes)
 
     def linked(self, link: str, nodes: Nodes) -> Nodes:
         """The nodes among these from which `link` leads somewhere, whichever end states it."""

@@ -98,7 +98,7 @@ def unguarded(graph: Graph, lost: Nodes) -> list[str]:
     guards = edges(graph, "mitigated_by", risks)
     remaining = in_force(graph, of_type(graph, "decision")) - lost if guards else lost
     exposed = BitMap([risk for risk in risks if not any(map(remaining.__contains__, guards[risk]))])
-    return [id for _, id in sorted(graph.ids(exposed).items())]
+    return [*graph.listed([*exposed])]
 
 
 def shortest_path(graph: Graph, start: int, goal: int) -> list[dict[str, Any]]:

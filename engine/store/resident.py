@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from threading import Lock
 
 from pyroaring import BitMap
@@ -55,12 +56,26 @@ class Index:
         return index
 
 
+class Names:
+    """A node keeps its id for good, so every state shares these, and they only grow."""
+
+    def __init__(self) -> None:
+        self.ids = [""]
+        self.numbers: dict[str, int] = {}
+
+    def catch_up(self, stored: StoredGraph) -> None:
+        first = len(self.ids)
+        added = stored.ids_from(first)
+        self.numbers.update(zip(added, count(first), strict=False))
+        self.ids += added
+
+
 class Residence:
     """Hands each reader a graph over the index of the state that its transaction sees."""
 
     def __init__(self) -> None:
         self._index: Index | None = None
-        self._ids: list[str] = [""]
+        self._names = Names()
         self._lock = Lock()
 
     def graph(self, stored: StoredGraph) -> Graph:
@@ -70,24 +85,28 @@ class Residence:
             elif self._index.tx < stored.tx:
                 self._index = self._index.caught_up(stored)
             index = self._index
-            # A node keeps its id for good, so every state shares the one list.
-            if len(self._ids) <= index.size:
-                self._ids += stored.ids_from(len(self._ids))
-        return ResidentGraph(stored, index, self._ids) if index.tx == stored.tx else stored
+            if len(self._names.ids) <= index.size:
+                self._names.catch_up(stored)
+        return ResidentGraph(stored, index, self._names) if index.tx == stored.tx else stored
 
 
 class ResidentGraph(Graph):
-    def __init__(self, stored: StoredGraph, index: Index, ids: Sequence[str]) -> None:
+    def __init__(self, stored: StoredGraph, index: Index, names: Names) -> None:
         self._stored = stored
         self._index = index
-        self._ids = ids
+        self._ids = names.ids
+        self._numbers = names.numbers
 
     @property
     def size(self) -> int:
         return self._index.size
 
     def numbers(self, ids: Iterable[str]) -> Mapping[str, int]:
-        return self._stored.numbers(ids)
+        numbers, size = self._numbers, self.size
+        return {id: node for id in ids if 0 < (node := numbers.get(id, 0)) <= size}
+
+    def listed(self, nodes: Sequence[int]) -> Iterable[str]:
+        return map(self._ids.__getitem__, nodes)
 
     def ids(self, nodes: Nodes) -> Mapping[int, str]:
         if nodes and (nodes.min() == 0 or nodes.max() > self.size):

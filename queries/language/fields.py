@@ -124,8 +124,7 @@ def spellings(graph: Graph, field: str, examples: Mapping[Comparable, int]) -> d
 def select(graph: Graph, fields: Sequence[str], nodes: Sequence[int]) -> list[dict[str, Any]]:
     """A row of these fields for each node."""
     if list(fields) == ["id"]:
-        ids = graph.ids(BitMap(nodes))
-        return [{"id": ids[node]} for node in nodes]
+        return [{"id": id} for id in graph.listed(nodes)]
     found = describe(graph, nodes, body="body" in fields)
     return [{field: value_at(entity, field) for field in fields} for entity in found]
 
