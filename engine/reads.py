@@ -11,7 +11,7 @@ from ..ontology.errors import InputError, NotFoundError
 from ..ontology.keywords import parse_keyword
 from ..queries import aspects, dataflow, placement, traversal
 from ..queries.entities import describe
-from ..queries.graph import Graph, documented, in_order
+from ..queries.graph import Graph, documented, id_of, in_order
 from ..queries.names import resolve
 from .access.deadline import within
 from .context import Context
@@ -96,20 +96,20 @@ def impact(context: Context, name: str, selected: Sequence[str], window: Window)
         walk = traversal.Walk(graph, resolve(graph, name, context.locate), traversal.IMPACT_LINKS)
         unmitigated = traversal.unguarded(graph, BitMap([walk.start, *walk.reached]))
         rows = _selecting(graph, selected) or walk.describe
-        return window.page(walk.reached, rows, id=_id(graph, walk.start), unmitigated=unmitigated)
+        return window.page(walk.reached, rows, id=id_of(graph, walk.start), unmitigated=unmitigated)
 
 
 def why(context: Context, name: str, window: Window) -> Any:
     with context.reading() as graph:
         walk = traversal.Walk(graph, resolve(graph, name, context.locate), traversal.WHY_LINKS)
-        return window.page(walk.reached, walk.describe, id=_id(graph, walk.start))
+        return window.page(walk.reached, walk.describe, id=id_of(graph, walk.start))
 
 
 def path(context: Context, first: str, second: str) -> Any:
     with context.reading() as graph:
         ends = [resolve(graph, name, context.locate) for name in (first, second)]
         steps = traversal.shortest_path(graph, *ends)
-        apart = "No chain of links joins {} and {}.".format(*(_id(graph, end) for end in ends))
+        apart = "No chain of links joins {} and {}.".format(*(id_of(graph, end) for end in ends))
         return Window(None).page(
             steps, path=[step["id"] for step in steps], notes=[apart] * (not steps)
         )
@@ -188,8 +188,3 @@ def export(context: Context, format: str) -> str:
     write = writer_for(format)
     with context.reading() as graph:
         return write(document for _, document in in_order(graph, documented(graph)))
-
-
-def _id(graph: Graph, node: int) -> str:
-    (id,) = graph.listed([node])
-    return id

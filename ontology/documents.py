@@ -3,7 +3,7 @@
 A document is immutable by convention; an edit makes a new one with `_replace`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -104,6 +104,11 @@ class Document(NamedTuple):
             if origin and field in fields and (value is None or value in fields[field]):
                 return origin.place(field)
         return next((origin.place(field) for _, origin in self.statements() if origin), None)
+
+    def moved(self, move: Callable[[Origin], Origin]) -> "Document":
+        """With each of its origins changed."""
+        additions = tuple(a._replace(origin=a.origin and move(a.origin)) for a in self.additions)
+        return self._replace(origin=self.origin and move(self.origin), additions=additions)
 
 
 def merge(first: Fields, second: Fields) -> Fields:

@@ -123,6 +123,11 @@ def reachable(graph: Graph, link: str, nodes: Nodes) -> Nodes:
     return reached
 
 
+def id_of(graph: Graph, node: int) -> str:
+    (id,) = graph.listed([node])
+    return id
+
+
 def document_of(graph: Graph, id: str) -> Document | None:
     return documents_by_id(graph, [id]).get(id)
 

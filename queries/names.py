@@ -9,7 +9,7 @@ from ..ontology import facts
 from ..ontology.errors import InputError, NotFoundError, did_you_mean, nearest, quote
 from ..ontology.keywords import name_of, parse_keyword
 from ..ontology.values import read_text
-from .graph import Graph, Nodes, entities
+from .graph import Graph, Nodes, entities, id_of
 
 _RECORD_NUMBER = re.compile(r"(?:(?:adr|d)[-_ ]?)?#?0*([0-9]{1,18})")
 _MOST_CANDIDATES = 10
@@ -40,8 +40,7 @@ def resolve(graph: Graph, name: str, locate: Locate = str, suggest: bool = True)
 
 
 def resolve_id(graph: Graph, name: str, locate: Locate = str, suggest: bool = True) -> str:
-    node = resolve(graph, name, locate, suggest)
-    return graph.ids(BitMap([node]))[node]
+    return id_of(graph, resolve(graph, name, locate, suggest))
 
 
 def _readings(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:

@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pyroaring import BitMap
-
 from ...ontology.findings import Finding, Severity
 from ...queries.force import in_force
-from ...queries.graph import Graph, Nodes, of_type, with_status
+from ...queries.graph import Graph, Nodes, id_of, of_type, with_status
 
 
 class Scope:
@@ -40,7 +38,7 @@ class Scope:
         return in_force(self.graph, self.nodes)
 
     def id(self, node: int) -> str:
-        return self.graph.ids(BitMap([node]))[node]
+        return id_of(self.graph, node)
 
 
 class Violation(NamedTuple):

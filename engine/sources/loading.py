@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ...formats import adr
 from ...formats.decoding import decode
-from ...ontology.documents import Document, Origin
+from ...ontology.documents import Document
 from ...ontology.errors import InputError, combine, error_at
 from ..context import Progress
 from ..project import Project, git_root, relative
@@ -207,7 +207,7 @@ class Loader:
         repository = self._repository(source.file.parent)
         if isinstance(stated, Skip) or not repository:
             return stated
-        return [_within(document, repository) for document in stated]
+        return [each.moved(lambda at: at._replace(repository=repository)) for each in stated]
 
     def _question(self, source: Source, reader: Reader) -> list[Any]:
         """All that bears on how a file is read, besides its content."""
@@ -296,11 +296,3 @@ def _placed(source: Source, reader: Reader, collections: Mapping[str, Named]) ->
 
 def _folder_of(source: Source) -> str:
     return adr.record_folder(source.path) or "."
-
-
-def _within(document: Document, repository: str) -> Document:
-    def moved(origin: Origin | None) -> Origin | None:
-        return origin and origin._replace(repository=repository)
-
-    additions = tuple(a._replace(origin=moved(a.origin)) for a in document.additions)
-    return document._replace(origin=moved(document.origin), additions=additions)

@@ -47,17 +47,8 @@ def read_rdf(parsed: Parsed, path: str) -> list[Document]:
     if errors:
         raise combine(errors)
     documents = read_native([restate(subjects)], path)
-    return [_placed(document) for document in documents]
-
-
-def _placed(document: Document) -> Document:
-    """A subject whose line is unknown is placed at the top of its file."""
-
-    def placed(origin: Any) -> Any:
-        return origin and origin._replace(line=origin.line or 1)
-
-    additions = tuple(a._replace(origin=placed(a.origin)) for a in document.additions)
-    return document._replace(origin=placed(document.origin), additions=additions)
+    # A subject whose line is unknown is placed at the top of its file.
+    return [each.moved(lambda at: at._replace(line=at.line or 1)) for each in documents]
 
 
 class _SubjectReader:
