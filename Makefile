@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/.run
 	@$(BIN)/decisis demo
 
-test: .venv/.test
+test: .venv/.test .venv/generator/.ready
 	$(BIN)/pytest -q -n auto $(TEST_OPTIONS)
 
 soak: .venv/.test
@@ -34,6 +34,12 @@ $(BIN)/pip:
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install -q -c constraints.txt -e .
+	@touch $@
+
+# The client generator wants an older httpx than decisis is tested with, so it lives apart.
+.venv/generator/.ready: | $(BIN)/pip
+	$(BIN)/python -m venv $(@D)
+	$(@D)/bin/pip install -q openapi-python-client==0.29.1
 	@touch $@
 
 # One stamp for each extra: .venv/.test, .venv/.lint, .venv/.bench
