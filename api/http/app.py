@@ -5,15 +5,21 @@ from importlib.metadata import version
 from importlib.util import find_spec
 
 from fastapi import Depends, FastAPI
+from typing_extensions import TypedDict
 
 from ...engine import KnowledgeBase, NotFoundError
 from . import conflicts, exchange, logic, planning, reading, writing
 from .access import Admit
+from .description import describe
 from .guards import Attend, LimitBody
 from .parameters import refuse_unknown_parameters
-from .problems import PROBLEMS, describe_problems, handle_errors
+from .problems import PROBLEMS, handle_errors
 
 ROUTERS = tuple(m.router for m in (reading, writing, conflicts, logic, planning, exchange))
+
+
+class Health(TypedDict):
+    status: str
 
 
 def create_app(
@@ -57,13 +63,13 @@ def create_app(
     _add_mcp(app, mcp_writes)
 
     @app.get("/healthz", tags=["server"])
-    async def health() -> dict[str, str]:
+    async def health() -> Health:
         """Answers while the server is up."""
         return {"status": "ok"}
 
     add_pages(app)
     handle_errors(app, error_page)
-    describe_problems(app)
+    describe(app, Inputs=logic.Inputs.model_json_schema())
     # The last one added is the first to see a request.
     app.add_middleware(LimitBody)
     app.add_middleware(Admit, keeper=app.state.tokens)

@@ -29,10 +29,14 @@ _QUALITY = re.compile(r";\s*q=([01](?:\.[0-9]*)?|\.[0-9]+)")
 
 _TEXT = {"schema": {"type": "string"}}
 _ANSWERS: dict[int | str, dict[str, Any]] = {
-    200: {"content": {each.media_type: {} for each in (ROW_FORMATS | GRAPH_FORMATS).values()}}
+    200: {
+        "content": {
+            each.media_type: {"schema": {}} for each in (ROW_FORMATS | GRAPH_FORMATS).values()
+        }
+    }
 }
 _FORM_SCHEMA = {"type": "object", "required": ["query"], "properties": {"query": _TEXT["schema"]}}
-_BODY = {"required": True, "content": {_QUERY: _TEXT, _FORM: {"schema": _FORM_SCHEMA}}}
+_BODY = {"required": True, "content": {_FORM: {"schema": _FORM_SCHEMA}}}
 
 
 @router.get("/stats", response_model=Stats)
@@ -59,7 +63,10 @@ def sparql(base: AsOf, request: Request, query: str) -> Response:
     "/sparql", response_class=Response, responses=_ANSWERS, openapi_extra={"requestBody": _BODY}
 )
 async def post_sparql(base: AsOf, request: Request) -> Response:
-    """Runs a SPARQL query that is sent as the body, or in a form. It writes nothing."""
+    """Runs a SPARQL query that is sent in a form. It writes nothing.
+
+    The body may also be the query itself, as `application/sparql-query`.
+    """
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type not in (_QUERY, _FORM, _UPDATE):
         detail = "The body is neither a SPARQL query nor a form."

@@ -9,6 +9,7 @@ from ...engine import InputError
 from ...engine.logic.results import Batch, Evaluation, Proof
 from ...formats.decoding import decode
 from ...formats.structured import load_json
+from .description import reference
 from .parameters import AsOf, Body, reply
 
 router = APIRouter(tags=["logic"])
@@ -38,7 +39,7 @@ async def _inputs(request: Request) -> Inputs:
     openapi_extra={
         "requestBody": {
             "required": True,
-            "content": {"application/json": {"schema": Inputs.model_json_schema()}},
+            "content": {"application/json": {"schema": reference("Inputs")}},
         }
     },
 )

@@ -1,9 +1,10 @@
 """Routes for planning. They read what was imported, and never the server's files."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from ...engine.planning.results import MapStanding
 from ...engine.results import Entity, Page
 from .parameters import AsOf, Paging, reply
 
@@ -11,13 +12,13 @@ router = APIRouter(tags=["planning"])
 Afk = Annotated[bool, Query(description="List only the tickets that need no person.")]
 
 
-@router.get("/maps", response_model=Page[dict[str, Any]])
+@router.get("/maps", response_model=Page[MapStanding])
 def maps(base: AsOf, page: Paging, afk: Afk = False) -> Response:
     """The state and frontier of every map."""
     return reply(base.maps(afk=afk, **page))
 
 
-@router.get("/maps/{id:path}", response_model=dict[str, Any])
+@router.get("/maps/{id:path}", response_model=MapStanding)
 def show_map(base: AsOf, id: str, afk: Afk = False) -> Response:
     """The state and frontier of one map."""
     return reply(base.maps(id, afk=afk)["items"][0])

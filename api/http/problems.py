@@ -86,21 +86,3 @@ def handle_errors(app: FastAPI, as_page: Callable[..., Response | None]) -> None
         return respond(
             request, 500, "internal", "This is a fault in decisis.", "See the server's log."
         )
-
-
-def describe_problems(app: FastAPI) -> None:
-    """FastAPI files every response model under application/json; problems have their own type."""
-    generate = app.openapi
-
-    def openapi() -> dict[str, Any]:
-        document = generate()
-        for operation in (op for path in document["paths"].values() for op in path.values()):
-            for status in PROBLEMS.keys() & operation["responses"].keys():
-                content = operation["responses"][status]["content"]
-                content[MEDIA_TYPE] = content.pop(next(iter(content)))
-        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-        # The empty choice: a server that has no tokens asks for none.
-        document["security"] = [{"token": []}, {}]
-        return document
-
-    app.openapi = openapi

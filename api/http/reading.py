@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Response
+from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
 from ...engine import results
@@ -30,7 +31,9 @@ class QueryBody(Body):
     all: bool = False
 
 
-@router.get("/entities/{id:path}", response_model=Entity, responses={304: {}})
+@router.get(
+    "/entities/{id:path}", response_model=Entity, responses={304: {"description": "Unchanged."}}
+)
 def show(base: AsOf, id: str, if_none_match: Annotated[str, Header()] = "") -> Response:
     """One entity, with its links in both directions. Its ETag serves for If-Match on a write."""
     entity = base.show(id)
@@ -185,7 +188,12 @@ def verify(base: Present) -> Response:
     return reply(base.verify())
 
 
-@router.get("/export", responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}})
+# Text comes first, so that a generated client does not parse every format as JSON.
+@router.get(
+    "/export",
+    response_class=PlainTextResponse,
+    responses={200: {"content": {"application/json": {"schema": {"type": "object"}}}}},
+)
 def export(base: AsOf, format: str = "json") -> Response:
     """The whole knowledge base as one document."""
     media_type = "application/json" if format.lower() == "json" else "text/plain"

@@ -7,11 +7,10 @@ from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field
 
 from ...engine.results import Revoked, Written
-from ...ontology.models import json_schema
+from .description import reference
 from .parameters import Body, Present, Writing, reply
 
 router = APIRouter(tags=["write"])
-_NATIVE = {"schema": {key: value for key, value in json_schema().items() if key != "$schema"}}
 
 
 class Dated(Body):
@@ -55,14 +54,17 @@ async def _document(request: Request) -> io.BytesIO:
     openapi_extra={
         "requestBody": {
             "required": True,
-            "content": {"application/json": _NATIVE, "application/yaml": _NATIVE},
+            "content": {"application/json": {"schema": reference("NativeDocument")}},
         }
     },
 )
 def add(
     base: Present, options: Writing, document: Annotated[io.BytesIO, Depends(_document)]
 ) -> Response:
-    """Adds or replaces the entities of a native document. A refusal is a 422 with findings."""
+    """Adds or replaces the entities of a native document. A refusal is a 422 with findings.
+
+    The body may also be YAML.
+    """
     return reply(base.add(document, **options), 200 if options["dry_run"] else 201)
 
 

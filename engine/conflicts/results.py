@@ -1,10 +1,18 @@
 """The shapes that the conflict operations return."""
 
-from typing import Any, Literal, NotRequired
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from ..results import Finding, Page, Reached, Summary
+
+Status = Literal["OPEN", "RESOLVED", "DISMISSED"]
+
+
+class Evidence(TypedDict):
+    """Its other keys depend on its kind."""
+
+    kind: str
 
 
 class Conflict(TypedDict):
@@ -14,9 +22,9 @@ class Conflict(TypedDict):
     b: str | None
     confidence: float | None
     severity: Literal["LOW", "MEDIUM", "HIGH"] | None
-    status: Literal["OPEN", "RESOLVED", "DISMISSED"]
+    status: Status
     blocking: bool
-    evidence: list[dict[str, Any]]
+    evidence: list[Evidence]
     resolved_by: str | None
     resolved_at: str | None
     resolution_note: str | None
@@ -77,7 +85,16 @@ class Stakes(Conflict):
     inherited: list[ReachedFromBoth]
 
 
+class StatusChange(TypedDict):
+    conflict_id: str
+    old_status: Status | None
+    new_status: Status
+    resolved_by: str | None
+    resolved_at: str | None
+    resolution_note: str | None
+
+
 class Event(TypedDict):
     seq: int
     type: str
-    data: dict[str, str | None]
+    data: StatusChange

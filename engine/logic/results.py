@@ -5,7 +5,7 @@ from typing import Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 
-class Answered(TypedDict):
+class Answer(TypedDict):
     id: str
     outcome: str | None
     outcomes: list[str]
@@ -13,8 +13,8 @@ class Answered(TypedDict):
     rows: list[int]
 
 
-class Evaluation(Answered):
-    required: NotRequired[list[Answered]]
+class Evaluation(Answer):
+    required: NotRequired[list[Answer]]
     notes: NotRequired[list[str]]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .. import arguments
 from ..context import Context
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .bundles.bundle import Bundle
     from .dossiers.dossiers import Dossiers
     from .maps.decision_map import DecisionMap
+    from .results import MapStanding
 
 _DOSSIERS_FOLDER = "decisions"
 
@@ -105,7 +106,7 @@ class PlanningOperations:
         afk: bool = False,
         limit: int | None = LIMIT,
         cursor: str | None = None,
-    ) -> results.Page[dict[str, Any]]:
+    ) -> results.Page[MapStanding]:
         """The state and frontier of each map in the graph, or of one."""
         from .asking import frontiers
 
