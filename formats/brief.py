@@ -17,7 +17,7 @@ def brief(decisions: Sequence[dict[str, Any]], budget: int) -> str:
         message = f"A budget of {budget} characters holds no brief."
         raise InputError("bad-value", message, f"Give {SMALLEST_BUDGET} or more.")
     if not decisions:
-        return "No decision governs\n"
+        return "None is in force.\n"
     # What rules most of the files matters most.
     ranked = sorted(decisions, key=lambda d: -len({match["file"] for match in d["matched"]}))
     header = f"{counted(len(ranked), 'decision')} in force:\n"
