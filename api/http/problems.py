@@ -71,7 +71,10 @@ def handle_errors(app: FastAPI, as_page: Callable[..., Response | None]) -> None
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Response:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors()[:10])
-        return respond(request, 400, "usage", " ".join(faults), "/openapi.json says what it takes.")
+        hint = "/openapi.json says what it takes."
+        if isinstance(error.body, bytes):
+            hint = "Send the body as JSON, with `Content-Type: application/json`."
+        return respond(request, 400, "usage", " ".join(faults), hint)
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> Response:

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from ...engine import KnowledgeBase
 from . import graph_tools, planning_tools
 from .prompts import PROMPTS
-from .toolbox import Opener, add_tool
+from .toolbox import Opener, StrictServer, add_tool
 
 _INSTRUCTIONS = (
     "decisis holds this project's decisions, and the policies, risks and services they are linked "
@@ -27,7 +27,7 @@ _HIGHEST_ROLE = "author"
 def _server(
     open_base: Opener, modules: Sequence[Any], writes: bool, allow_code: Sequence[str]
 ) -> MCPServer:
-    server = MCPServer(
+    server = StrictServer(
         "decisis", instructions=_INSTRUCTIONS, version=version("decisis"), log_level="WARNING"
     )
     add_tool(server, graph_tools.evaluating(allow_code), open_base, writes=False)

@@ -11,10 +11,22 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from ...engine import DecisisError, KnowledgeBase
+from ...ontology.errors import did_you_mean, quote
 
 Tool = Callable[..., Any]
 Opener = Callable[[Any, bool], KnowledgeBase]
 """Gives the knowledge base for a call's HTTP request, None on stdio, and whether it writes."""
+
+
+class StrictServer(MCPServer):
+    """The library would ignore an unknown `dry_run`, and the write would be real."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in (tool for tool in await self.list_tools() if tool.name == name):
+            known = tool.input_schema["properties"]
+            for key in sorted(arguments.keys() - known.keys()):
+                raise ToolError(f"usage: Unknown argument {quote(key)}. {did_you_mean(key, known)}")
+        return await super().call_tool(name, arguments, context)
 
 
 def add_tool(server: MCPServer, function: Tool, open_base: Opener, writes: bool) -> None:

@@ -56,6 +56,12 @@ def test_reads_give_the_commands_json_in_the_shape_that_openapi_says(example, cl
     )
 
 
+def test_json_that_is_sent_as_a_form_gets_advice(client):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    problem = client.post("/v1/query", content='{"q": "risks"}', headers=form).json()
+    assert "Content-Type: application/json" in problem["hint"]
+
+
 def test_writes_go_through_the_same_gate(client, base):
     assert client.get("/v1/query?q=entities").json()["total"] == 0
     document = {"decisions": [rule("a"), rule("b"), rule("c")], "authorities": [{"id": "a.t/law"}]}

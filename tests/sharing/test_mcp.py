@@ -119,6 +119,13 @@ def test_it_is_read_only_unless_told_and_its_errors_help(example):
     assert example.history()["items"][0]["tx"] == 1
 
 
+def test_an_unknown_argument_is_refused_and_nothing_is_written(base):
+    rehearsal = ("record", entry("Use tea", rationale="r") | {"dry_run": True})
+    _, refused, misspelt = talk(on_stdio("--allow-writes"), rehearsal, ("search", {"txt": "a"}))
+    assert "Unknown argument 'dry_run'" in refused and "Did you mean text?" in misspelt
+    assert not base.exists()
+
+
 def test_an_agent_can_record_but_never_clear_the_gate(base):
     first, held, _ = hold(base)
     sidestep = entry("Use tea", rationale="r", domain="other", supersedes=first)
