@@ -18,7 +18,7 @@ from .context import Context, Progress
 from .exchange.operations import ExchangeOperations
 from .exploring import ExploringOperations
 from .logic.operations import LogicOperations
-from .opening import has_imported, open_store
+from .opening import open_store
 from .paging import LIMIT, Window
 from .planning.operations import PlanningOperations
 from .project import StrPath, absolute, git_root, marked_root
@@ -110,39 +110,15 @@ class KnowledgeBase(
         self._context.store("--as-of")
         return self._with(as_of=moment)
 
-    def following_edits(self) -> Callable[[], Self] | None:
-        """For files: a function that gives them as they are now. A store is always current."""
-        from .sources.watching import Watcher
-
-        if isinstance(self._context.source, Store):
-            return None
-        watcher = Watcher(self._context)
-
-        def current() -> Self:
-            project, view = watcher.current()
-            return self._with(project=project, source=view)
-
-        return current
-
     @property
     def root(self) -> Path:
         """The project's folder."""
         return self._context.project.root
 
-    @property
-    def configured_paths(self) -> list[Path]:
-        """The files and folders that decisis.toml names."""
-        return self._context.project.paths
-
     def exists(self) -> bool:
         """False until the first write has created the store."""
         source = self._context.source
         return not isinstance(source, Store) or source.exists()
-
-    def has_imported(self) -> bool:
-        """Whether any files have been mirrored in the store."""
-        source = self._context.source
-        return isinstance(source, Store) and has_imported(source)
 
     def close(self) -> None:
         if isinstance(self._context.source, Store):

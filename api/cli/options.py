@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from ...engine import DecisisError, InputError, KnowledgeBase
+from ...engine.doors import configured_paths, has_imported
 from .output import JSON, tell
 from .progress import start_progress
 
@@ -120,13 +121,13 @@ def open_base(
     else:
         base = KnowledgeBase(db, actor=actor, progress=progress, resident=resident)
         click.get_current_context().call_on_close(base.close)
-        if or_configured and not (db or as_of) and base.configured_paths and not base.exists():
+        if or_configured and not (db or as_of) and configured_paths(base) and not base.exists():
             tell("There is no store yet, so the files named in decisis.toml are read.")
             base = KnowledgeBase.from_files(progress=progress, **reading)
         elif any(reading.values()):
             message = "--collection and --assume-status apply to files, and none are being read."
             raise InputError("usage", message, "Add --from PATH, or give them to `import`.")
-        elif base.configured_paths and remind and base.exists() and not base.has_imported():
+        elif configured_paths(base) and remind and base.exists() and not has_imported(base):
             tell("The files in decisis.toml are not in the store. `decisis import` adds them.")
     return base if as_of is None else _in_the_past(base, as_of)
 

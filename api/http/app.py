@@ -8,6 +8,7 @@ from fastapi import Depends, FastAPI
 from typing_extensions import TypedDict
 
 from ...engine import KnowledgeBase, NotFoundError
+from ...engine.doors import following_edits
 from . import conflicts, exchange, logic, planning, reading, writing
 from .access import Admit
 from .description import describe
@@ -48,7 +49,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.base = base
-    app.state.current = base.following_edits()
+    app.state.current = following_edits(base)
     app.state.tokens = tokens or base
     app.state.allow_code = tuple(allow_code)
     app.state.query_timeout = query_timeout

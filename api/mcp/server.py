@@ -11,6 +11,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
 
 from ...engine import KnowledgeBase
+from ...engine.doors import configured_paths, following_edits
 from . import graph_tools, planning_tools
 from .prompts import PROMPTS
 from .toolbox import Opener, StrictServer, add_tool
@@ -24,7 +25,7 @@ _INSTRUCTIONS = (
 _HIGHEST_ROLE = "author"
 
 
-def _server(
+def build_server(
     open_base: Opener, modules: Sequence[Any], writes: bool, allow_code: Sequence[str]
 ) -> MCPServer:
     server = StrictServer(
@@ -40,15 +41,15 @@ def _server(
 
 
 def run_on_stdio(base: KnowledgeBase, writes: bool, allow_code: Sequence[str]) -> None:
-    current = base.following_edits() or (lambda: base)
+    current = following_edits(base) or (lambda: base)
     # As on the command line, reads go to the project's files while there is no store.
-    files = cache(lambda: KnowledgeBase.from_files(root=base.root).following_edits() or current)
+    files = cache(lambda: following_edits(KnowledgeBase.from_files(root=base.root)) or current)
 
     def open_base(request: None, is_write: bool) -> KnowledgeBase:
-        source = current if is_write or base.exists() or not base.configured_paths else files()
+        source = current if is_write or base.exists() or not configured_paths(base) else files()
         return source().acting_as(None, role=_HIGHEST_ROLE if writes else "reader")
 
-    _server(open_base, (graph_tools, planning_tools), writes, allow_code).run()
+    build_server(open_base, (graph_tools, planning_tools), writes, allow_code).run()
 
 
 def mount(app: FastAPI, writes: bool) -> None:
@@ -61,7 +62,7 @@ def mount(app: FastAPI, writes: bool) -> None:
         base = state.current() if state.current else state.base
         return base.acting_as(visitor.name, role=role, query_timeout=state.query_timeout)
 
-    server = _server(open_base, (graph_tools,), writes, state.allow_code)
+    server = build_server(open_base, (graph_tools,), writes, state.allow_code)
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     inner = server.streamable_http_app(
         stateless_http=True, json_response=True, transport_security=unchecked

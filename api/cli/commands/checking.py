@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ....engine import KnowledgeBase
+from ....engine.doors import configured_paths, has_imported
 from ..options import command, json_option, open_base, reads, source_options
 from ..output import JSON, answer, tell, wants_json, write
 from ..views import findings
@@ -65,10 +66,10 @@ def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any
         return open_base(db, paths, as_of, **(files if paths else reading)), False
     base = open_base()
     if base.exists() and not any(reading.values()):
-        if not base.configured_paths and base.has_imported():
+        if not configured_paths(base) and has_imported(base):
             tell("This checks the store as last imported. `decisis check .` checks the files.")
-        return base, bool(base.configured_paths)
-    return open_base(sources=base.configured_paths or [base.root], **files), False
+        return base, bool(configured_paths(base))
+    return open_base(sources=configured_paths(base) or [base.root], **files), False
 
 
 @command("invariants", "invariants")
