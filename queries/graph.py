@@ -53,7 +53,11 @@ class Graph(Protocol):
         """Who names these nodes under `link`."""
         ...
 
-    # An index can give the next two without a loop over nodes.
+    # An index has quicker ways to the rest.
+
+    def listed(self, nodes: Sequence[int]) -> Iterable[str]:
+        """The id of each node, in the order given."""
+        return map(self.ids(BitMap(nodes)).__getitem__, nodes)
 
     def linked(self, link: str, nodes: Nodes) -> Nodes:
         """The nodes among these from which `link` leads somewhere, whichever end states it."""
@@ -117,6 +121,11 @@ def reachable(graph: Graph, link: str, nodes: Nodes) -> Nodes:
     while frontier := neighbours(graph, link, frontier) - reached:
         reached |= frontier
     return reached
+
+
+def id_of(graph: Graph, node: int) -> str:
+    (id,) = graph.listed([node])
+    return id
 
 
 def document_of(graph: Graph, id: str) -> Document | None:

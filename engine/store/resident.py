@@ -1,10 +1,13 @@
 """A long-lived process's copy of the index: loaded as it is used, caught up from the log."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from threading import Lock
 
 from pyroaring import BitMap
 
+from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.vocabulary import LINKS
 from ...queries.graph import Edges, Graph, Nodes, union
@@ -17,6 +20,7 @@ from .table import Table
 _MOST_PATCHED = 2_000
 # Callers choose what is looked up, so they must not choose how much is kept.
 _MOST_POSTINGS, _LONGEST_VALUE = 20_000, 300
+_COMMON_ASPECTS = 500
 
 
 class Index:
@@ -26,6 +30,7 @@ class Index:
         self.tx = stored.tx
         self.size = stored.size
         self.postings: dict[tuple[str, str], Nodes] = {}
+        self.has_aspects = False
         self.tables: dict[tuple[str, str], Table] = {}
         self.links: dict[str, list[Table]] = {}
         """For each link, the tables of those of its two ends that ever state it."""
@@ -38,6 +43,7 @@ class Index:
             return index
         earlier = StoredGraph(stored.connection, self.tx, stored.tx)
         old, new = (subgraph(stored, state.documents(changed)) for state in (earlier, stored))
+        index.has_aspects = self.has_aspects
         index.postings = postings = self.postings.copy()
         for predicate in {predicate for predicate, _ in postings}:
             for value in old.holders(predicate).keys() | new.holders(predicate).keys():
@@ -50,12 +56,26 @@ class Index:
         return index
 
 
+class Names:
+    """A node keeps its id for good, so every state shares these, and they only grow."""
+
+    def __init__(self) -> None:
+        self.ids = [""]
+        self.numbers: dict[str, int] = {}
+
+    def catch_up(self, stored: StoredGraph) -> None:
+        first = len(self.ids)
+        added = stored.ids_from(first)
+        self.numbers.update(zip(added, count(first), strict=False))
+        self.ids += added
+
+
 class Residence:
     """Hands each reader a graph over the index of the state that its transaction sees."""
 
     def __init__(self) -> None:
         self._index: Index | None = None
-        self._ids: list[str] = [""]
+        self._names = Names()
         self._lock = Lock()
 
     def graph(self, stored: StoredGraph) -> Graph:
@@ -65,24 +85,28 @@ class Residence:
             elif self._index.tx < stored.tx:
                 self._index = self._index.caught_up(stored)
             index = self._index
-            # A node keeps its id for good, so every state shares the one list.
-            if len(self._ids) <= index.size:
-                self._ids += stored.ids_from(len(self._ids))
-        return ResidentGraph(stored, index, self._ids) if index.tx == stored.tx else stored
+            if len(self._names.ids) <= index.size:
+                self._names.catch_up(stored)
+        return ResidentGraph(stored, index, self._names) if index.tx == stored.tx else stored
 
 
 class ResidentGraph(Graph):
-    def __init__(self, stored: StoredGraph, index: Index, ids: Sequence[str]) -> None:
+    def __init__(self, stored: StoredGraph, index: Index, names: Names) -> None:
         self._stored = stored
         self._index = index
-        self._ids = ids
+        self._ids = names.ids
+        self._numbers = names.numbers
 
     @property
     def size(self) -> int:
         return self._index.size
 
     def numbers(self, ids: Iterable[str]) -> Mapping[str, int]:
-        return self._stored.numbers(ids)
+        numbers, size = self._numbers, self.size
+        return {id: node for id in ids if 0 < (node := numbers.get(id, 0)) <= size}
+
+    def listed(self, nodes: Sequence[int]) -> Iterable[str]:
+        return map(self._ids.__getitem__, nodes)
 
     def ids(self, nodes: Nodes) -> Mapping[int, str]:
         if nodes and (nodes.min() == 0 or nodes.max() > self.size):
@@ -97,6 +121,8 @@ class ResidentGraph(Graph):
         kept = self._index.postings
         nodes = kept.get((predicate, value))
         if nodes is None:
+            if predicate == facts.ASPECT and not self._index.has_aspects:
+                self._load_aspects()
             nodes = self._stored.postings(predicate, value)
             if len(kept) >= _MOST_POSTINGS:
                 kept.clear()
@@ -125,6 +151,12 @@ class ResidentGraph(Graph):
                 return table.targets(nodes)
             case tables:
                 return union([table.targets(nodes) for table in tables])
+
+    def _load_aspects(self) -> None:
+        """The commonest are the slowest to load, so the first question waits for all of them."""
+        self._index.has_aspects = True
+        for aspect, _ in Counter(self.counts(facts.ASPECT)).most_common(_COMMON_ASPECTS):
+            self.postings(facts.ASPECT, aspect)
 
     def _tables_of(self, link: str) -> list[Table]:
         tables = self._index.links.get(link)
