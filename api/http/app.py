@@ -5,15 +5,22 @@ from importlib.metadata import version
 from importlib.util import find_spec
 
 from fastapi import Depends, FastAPI
+from typing_extensions import TypedDict
 
 from ...engine import KnowledgeBase, NotFoundError
+from ...engine.doors import following_edits
 from . import conflicts, exchange, logic, planning, reading, writing
 from .access import Admit
+from .description import describe
 from .guards import Attend, LimitBody
 from .parameters import refuse_unknown_parameters
-from .problems import PROBLEMS, describe_problems, handle_errors
+from .problems import PROBLEMS, handle_errors
 
 ROUTERS = tuple(m.router for m in (reading, writing, conflicts, logic, planning, exchange))
+
+
+class Health(TypedDict):
+    status: str
 
 
 def create_app(
@@ -42,7 +49,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.base = base
-    app.state.current = base.following_edits()
+    app.state.current = following_edits(base)
     app.state.tokens = tokens or base
     app.state.allow_code = tuple(allow_code)
     app.state.query_timeout = query_timeout
@@ -57,13 +64,13 @@ def create_app(
     _add_mcp(app, mcp_writes)
 
     @app.get("/healthz", tags=["server"])
-    async def health() -> dict[str, str]:
+    async def health() -> Health:
         """Answers while the server is up."""
         return {"status": "ok"}
 
     add_pages(app)
     handle_errors(app, error_page)
-    describe_problems(app)
+    describe(app, Inputs=logic.Inputs.model_json_schema())
     # The last one added is the first to see a request.
     app.add_middleware(LimitBody)
     app.add_middleware(Admit, keeper=app.state.tokens)

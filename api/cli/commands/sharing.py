@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ....engine import DecisisError, KnowledgeBase
+from ....engine.doors import configured_paths, has_imported
 from ....formats.plain import counted
 from ....ontology.errors import error_at
 from ..options import Command, command, db_option, json_option, open_base, reads
@@ -102,7 +103,7 @@ def report(base: KnowledgeBase, file: str | None, on: str | None) -> None:
 
 def _unimported(base: KnowledgeBase) -> list[str]:
     """`check` reads the files as they are now, so a report on a stale store would differ."""
-    if not (base.configured_paths and base.has_imported()):
+    if not (configured_paths(base) and has_imported(base)):
         return []
     try:
         pending = base.import_files(dry_run=True)
