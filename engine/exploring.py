@@ -12,7 +12,7 @@ from ..ontology.words import words
 from ..queries import aspects as by
 from ..queries.entities import describe
 from ..queries.force import in_force_on
-from ..queries.graph import of_type
+from ..queries.graph import of_type, with_status
 from ..queries.names import resolve
 from . import arguments
 from .arguments import Day
@@ -53,10 +53,10 @@ class ExploringOperations:
                 found = (found & named) | (matching(graph, starts, found) if words(text) else named)
             notes = by.notes_on_unused(graph, wanted)
             if day:
+                unknown = len(found & with_status(graph, "decision", "unknown"))
                 found, undated = in_force_on(graph, found, day)
-                notes += [f"{len(undated):,} left out for want of a start or end date."] * bool(
-                    undated
-                )
+                wanting = {"a start or end date": len(undated), "a status": unknown}
+                notes += [f"{n:,} left out for want of {what}." for what, n in wanting.items() if n]
             page = Window(limit, cursor).page
             return page(found, partial(describe, graph), facets=facets(graph, found), notes=notes)
 
