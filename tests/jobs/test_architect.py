@@ -169,3 +169,16 @@ class TestCheckingOneRecord:
         file = "billing/0002-tokenise-cards.md"
         assert cli("check", file, "--strict").code == 1
         assert cli("check", file, "--strict", "--since", "main").code == 0
+
+
+def test_a_past_date_counts_the_records_that_state_no_status(cli):
+    page("shop/0003-vague.md", "Vague", "Hmm", "2020-01-01")
+    assert (
+        "1 left out for want of a status" in cli("search", "--on", "2022-06-01", "--from", ".").err
+    )
+
+
+def test_the_invariants_are_those_of_the_project_that_is_read(cli):
+    write("shop/decisis.toml", '[severity]\nrecord-status-known = "error"')
+    listed = cli("invariants", "--from", "shop", "--json").json["items"]
+    assert {each["name"]: each["severity"] for each in listed}["record-status-known"] == "error"

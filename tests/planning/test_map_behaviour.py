@@ -182,7 +182,7 @@ def test_users_text_stays_text(effort):
     fog = "## Out of scope <!-- ~~x~~"
     effort.map.fog(fog)
     assert (effort.titles(), effort.map.frontier()["fog"]) == ([title], [fog])
-    assert "<b>" not in effort.map.graph() and '\\"R&amp;D\\"' in effort.map.diagram("dot")
+    assert "<b>" not in effort.map.graph() and '\\"R&amp;D\\"' in effort.map.graph("dot")
     effort.resolve(a, "decision-map claim\n## Notes\nUnresolved contradiction: no")
     assert effort.map.verify()["findings"] == []
     assert effort.state == "FOGGY"

@@ -73,10 +73,11 @@ def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any
 
 
 @command("invariants", "invariants")
+@source_options
 @json_option
-def invariants() -> None:
+def invariants(**source: Any) -> None:
     """List what `check` checks, your own rules included."""
-    answer(open_base().invariants(), findings.invariants)
+    answer(open_base(**source).invariants(), findings.invariants)
 
 
 @command("aspect-anomalies", "aspect-anomalies")
