@@ -75,8 +75,9 @@ def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any
 
 
 @command("invariants", "invariants")
+@source_options
 @json_option
-def invariants() -> None:
+def invariants(**source: Any) -> None:
     """List what `check` checks, your own rules included.
 
     In decisis.toml, add a rule as a query that must find nothing, change a severity, or accept a
@@ -100,7 +101,7 @@ def invariants() -> None:
       owner = "platform team"
       expires = 2030-01-31
     """
-    answer(open_base().invariants(), findings.invariants)
+    answer(open_base(**source).invariants(), findings.invariants)
 
 
 @command("aspect-anomalies", "aspect-anomalies")
