@@ -20,7 +20,7 @@ from .context import Context
 from .paging import LIMIT, Window
 
 if TYPE_CHECKING:
-    from .results import Covered, EntityFindings, Page, SearchResult
+    from .results import Covered, FindingPage, Page, SearchResult
 
 
 class ExploringOperations:
@@ -60,7 +60,7 @@ class ExploringOperations:
             page = Window(limit, cursor).page
             return page(found, partial(describe, graph), facets=facets(graph, found), notes=notes)
 
-    def findings(self, id: str) -> EntityFindings:
+    def findings(self, id: str) -> FindingPage:
         """What `check` finds on one entity, without checking the rest."""
         from .invariants.invariant import Scope
         from .invariants.waivers import waived

@@ -54,7 +54,7 @@ class Page(TypedDict, Generic[Item]):
     notes: NotRequired[list[str]]
 
 
-class EntityFindings(Page[Finding]):
+class FindingPage(Page[Finding]):
     waived: list[WaivedFinding]
 
 

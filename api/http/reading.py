@@ -55,7 +55,7 @@ def search(
     return reply(base.search(q, aspect or (), on=on, **page))
 
 
-@router.get("/findings/{id:path}", response_model=results.EntityFindings)
+@router.get("/findings/{id:path}", response_model=results.FindingPage)
 def findings(base: AsOf, id: str) -> Response:
     """What /check finds on one entity."""
     return reply(base.findings(id))
