@@ -59,11 +59,13 @@ def run() -> Iterator[Row]:
         with chdir(str(size)):
             document = flawed(knowledge(size))
             _write(document, Path("knowledge"))
+            Path("decisis.toml").write_text('paths = ["knowledge"]')
             entities = list(questions.entities(document))
             del document
             start = time.perf_counter()
             peak = peak_megabytes(tool("decisis"), "import", "knowledge", "--db", "store.db")
             imports.append(time.perf_counter() - start)
+            megabytes = Path("store.db").stat().st_size / 2**20
             rows = [*_compared(size, {name: PEERS[name] for name in peers}, entities)]
             rows += served.rows(questions.probes(size, 200))
         if size == sizes[-1]:
@@ -72,6 +74,7 @@ def run() -> Iterator[Row]:
         growth = sizes[-1] / sizes[-2]
         work = f"Import of {sizes[-1]:,} against {sizes[-2]:,}"
         yield at_most(work, imports[-1], imports[-2], 1.2 * growth)
+    yield Row("The store's file", f"{megabytes:,.0f} MB")
     yield Row("Import, peak memory", f"{peak:,.0f} MB", "under 1,500 MB", peak < 1_500)
 
 

@@ -19,14 +19,17 @@ def has_imported(base: KnowledgeBase) -> bool:
     return isinstance(source, Store) and opening.has_imported(source)
 
 
-def following_edits(base: KnowledgeBase) -> Callable[[], KnowledgeBase] | None:
-    """A function that gives the files and settings as they are now; None if there are none."""
+def reads_files(base: KnowledgeBase) -> bool:
+    return not isinstance(base._context.source, Store)
+
+
+def following_edits(base: KnowledgeBase) -> Callable[[], KnowledgeBase]:
+    """A function that gives the files and settings as they are now."""
     from .sources.watching import SettingsWatcher, Watcher
 
-    if isinstance(base._context.source, Store):
+    if not reads_files(base):
         settings = SettingsWatcher(base._context.project)
-        has_settings = bool(base._context.project.settings.text)
-        return (lambda: base._with(project=settings.current())) if has_settings else None
+        return lambda: base._with(project=settings.current())
     watcher = Watcher(base._context)
 
     def current() -> KnowledgeBase:

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from . import arguments, reads
 from .access.operations import AccessOperations
-from .arguments import Day, NativeInput
 from .conflicts.operations import ConflictOperations
 from .context import Context, Progress
 from .exchange.operations import ExchangeOperations
@@ -26,16 +25,16 @@ from .settings import read_status
 from .store.log import Moment
 from .store.store import Store
 from .upkeep.operations import UpkeepOperations
-from .writes import edits, lifecycle
-from .writes.path import Write, write
+from .writes.operations import WriteOperations
 
 if TYPE_CHECKING:
     from . import results
-    from .results import Entity, Page, Written
+    from .results import Entity, Page
     from .sources.collections import Options
 
 
 class KnowledgeBase(
+    WriteOperations,
     ExploringOperations,
     ConflictOperations,
     LogicOperations,
@@ -243,11 +242,15 @@ class KnowledgeBase(
 
         return format_report(self._context, report, format)
 
-    def invariants(self) -> Page[results.InvariantEntry]:
+    def invariants(
+        self, *, limit: int | None = None, cursor: str | None = None
+    ) -> Page[results.InvariantEntry]:
         """What `check` checks, the team's own invariants and severities included."""
         keys = ("name", "severity", "holds_when")
         known = self._context.registry.invariants.values()
-        return Window(None).page([{key: getattr(each, key) for key in keys} for each in known])
+        return Window(limit, cursor).page(
+            [{key: getattr(each, key) for key in keys} for each in known]
+        )
 
     def history(
         self, id: str | None = None, *, limit: int | None = LIMIT, cursor: str | None = None
@@ -264,7 +267,7 @@ class KnowledgeBase(
     def export(self, format: str = "yaml") -> str:
         return reads.export(self._context, format)
 
-    # Writing
+    # The project's own files
 
     def import_files(
         self,
@@ -281,83 +284,6 @@ class KnowledgeBase(
         options = _options(collection, assume_status)
         return import_files(self._context, chosen, options, message, dry_run)
 
-    def add(
-        self, document: NativeInput, *, message: str | None = None, dry_run: bool = False
-    ) -> Written:
-        """Adds or replaces entities from a native document: a mapping, path or binary stream."""
-        documents = arguments.native_documents(document)
-        return self._write(edits.add, message, dry_run, documents)
-
-    def activate(
-        self, id: str, *, on: Day = None, message: str | None = None, dry_run: bool = False
-    ) -> Written:
-        """Puts a proposed decision in force, and ends those that it supersedes."""
-        return self._write(lifecycle.activate, message, dry_run, id, arguments.day(on))
-
-    def reject(
-        self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
-    ) -> Written:
-        return self._write(lifecycle.reject, message, dry_run, id, _reason(reason))
-
-    def retire(
-        self,
-        id: str,
-        reason: str,
-        *,
-        on: Day = None,
-        message: str | None = None,
-        dry_run: bool = False,
-    ) -> Written:
-        return self._write(
-            lifecycle.retire, message, dry_run, id, _reason(reason), arguments.day(on)
-        )
-
-    def supersede(
-        self,
-        id: str,
-        by: str,
-        reason: str,
-        *,
-        on: Day = None,
-        message: str | None = None,
-        dry_run: bool = False,
-    ) -> Written:
-        """Links a successor at once. The old decision ends when that successor is active."""
-        given = (id, by, _reason(reason), arguments.day(on))
-        return self._write(lifecycle.supersede, message or reason, dry_run, *given)
-
-    def revoke(
-        self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
-    ) -> results.Revoked:
-        """Revokes an authority. What rests on it is reported, and left for people to settle."""
-        return self._write(lifecycle.revoke, message, dry_run, id, _reason(reason))
-
-    def link(
-        self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
-    ) -> Written:
-        return self._write(edits.link, message, dry_run, a, link, b)
-
-    def unlink(
-        self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
-    ) -> Written:
-        return self._write(edits.unlink, message, dry_run, a, link, b)
-
-    def tag(
-        self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
-    ) -> Written:
-        return self._write(edits.tag, message, dry_run, id, aspects)
-
-    def untag(
-        self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
-    ) -> Written:
-        return self._write(edits.untag, message, dry_run, id, aspects)
-
-    def remove(self, id: str, *, message: str | None = None, dry_run: bool = False) -> Written:
-        """Removes an entity from the present. Its history stays."""
-        return self._write(edits.remove, message, dry_run, id)
-
-    # The project's own files
-
     def init(self, *, dry_run: bool = False) -> dict[str, Any]:
         """Finds the project's decision folders and native files, and writes decisis.toml."""
         from .scaffolding import init
@@ -372,20 +298,10 @@ class KnowledgeBase(
 
         return new_record(self._context, title, absolute(folder) if folder else None, dry_run)
 
-    def _write(
-        self, operation: Callable[..., None], message: str | None, dry_run: bool, *given: Any
-    ) -> Any:
-        request = Write(operation.__name__, lambda draft: operation(draft, *given), message)
-        return write(self._context, request, dry_run)
-
     def _with(self, **changes: Any) -> Self:
         other = copy.copy(self)
         other._context = replace(self._context, **changes)
         return other
-
-
-def _reason(reason: str) -> str:
-    return arguments.text(reason, "The reason")
 
 
 def _options(collection: str | None, assume_status: str | None) -> Options:

@@ -181,7 +181,7 @@ writes = together(
 )
 
 
-def paged(default: int = 50) -> Decorator:
+def paged(default: int | None = 50) -> Decorator:
     """Adds --limit, --cursor and --all, and passes on `limit` and `cursor`."""
 
     def without_all(function: Callable[..., Any]) -> Any:
@@ -197,7 +197,7 @@ def paged(default: int = 50) -> Decorator:
             type=click.IntRange(0),
             default=default,
             metavar="N",
-            help=f"How many to show. Default: {default}.",
+            help=f"How many to show. Default: {default or 'all'}.",
         ),
         click.option("--cursor", help="Go on from where the page before ended."),
         click.option("--all", "everything", is_flag=True, help="Show all."),

@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
 from ...engine import InputError, KnowledgeBase
+from ...engine.doors import reads_files
 from ...formats.plain import to_json
 from ...ontology.errors import did_you_mean, quote
 
@@ -45,7 +46,8 @@ def _parameters(app: FastAPI) -> dict[str, set[str]]:
 async def _present(request: Request) -> KnowledgeBase:
     """The knowledge base on this visitor's terms."""
     state, visitor = request.app.state, request.state.visitor
-    base = state.base if state.current is None else await run_in_threadpool(state.current)
+    # A store needs one look at its settings, which is quicker than the hop to a thread.
+    base = await run_in_threadpool(state.current) if reads_files(state.base) else state.current()
     terms: dict[str, Any] = {"role": visitor.role, "query_timeout": state.query_timeout}
     if request.method != "GET":
         if tags := request.headers.get("if-match"):

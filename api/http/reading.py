@@ -160,9 +160,14 @@ def check(
 
 
 @router.get("/invariants", response_model=Page[results.InvariantEntry])
-def invariants(base: Present) -> Response:
-    """What /check checks."""
-    return reply(base.invariants())
+def invariants(
+    base: Present,
+    limit: Annotated[int | None, Query(ge=0)] = None,
+    cursor: str | None = None,
+    everything: Annotated[bool, Query(alias="all")] = False,
+) -> Response:
+    """What /check checks: all of it, unless a limit is given."""
+    return reply(base.invariants(limit=None if everything else limit, cursor=cursor))
 
 
 @router.get("/history", response_model=Page[results.LoggedChange])

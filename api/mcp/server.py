@@ -41,9 +41,9 @@ def build_server(
 
 
 def run_on_stdio(base: KnowledgeBase, writes: bool, allow_code: Sequence[str]) -> None:
-    current = following_edits(base) or (lambda: base)
+    current = following_edits(base)
     # As on the command line, reads go to the project's files while there is no store.
-    files = cache(lambda: following_edits(KnowledgeBase.from_files(root=base.root)) or current)
+    files = cache(lambda: following_edits(KnowledgeBase.from_files(root=base.root)))
 
     def open_base(request: None, is_write: bool) -> KnowledgeBase:
         source = current if is_write or base.exists() or not configured_paths(base) else files()
@@ -59,7 +59,7 @@ def mount(app: FastAPI, writes: bool) -> None:
     def open_base(request: Any, is_write: bool) -> KnowledgeBase:
         visitor = request.state.visitor
         role = _HIGHEST_ROLE if writes and visitor.role != "reader" else "reader"
-        base = state.current() if state.current else state.base
+        base = state.current()
         return base.acting_as(visitor.name, role=role, query_timeout=state.query_timeout)
 
     server = build_server(open_base, (graph_tools,), writes, state.allow_code)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from ..measuring import Row, at_most, tool
+from ..measuring import Row, at_most, milliseconds, tool
 
 _EMPTY = """import sys, fastapi, uvicorn
 app = fastapi.FastAPI()
@@ -26,11 +26,14 @@ def rows(probes: dict[str, list[Any]]) -> Iterator[Row]:
         for first, second, without in probes["by_aspect"]
     ]
     serve = (tool("decisis"), "serve", "--db", "store.db", "--port")
-    with _serving(*serve) as (ours, pid), _serving(sys.executable, "-c", _EMPTY) as (empty, _):
-        times = [
-            [_get(empty, "/"), _get(ours, f"{path}&select=id"), _get(ours, path)]
-            for path in paths * 5
-        ]
+    with _serving(*serve) as (ours, pid):
+        first = milliseconds(_get(ours, paths[0]))
+        yield Row("A server's first request, which loads its index", f"{first} ms")
+        with _serving(sys.executable, "-c", _EMPTY) as (empty, _):
+            times = [
+                [_get(empty, "/"), _get(ours, f"{path}&select=id"), _get(ours, path)]
+                for path in paths * 5
+            ]
         nothing, ids, entities = map(statistics.median, zip(*times, strict=True))
         yield at_most("By-aspect over HTTP, against an empty route", ids, nothing, 2.5)
         yield at_most("The same with 50 whole entities", entities, nothing, None)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ...ontology.values import one_of
 from .. import arguments
 from ..context import Context
-from ..paging import Window
+from ..paging import LIMIT, Window
 from .caller import ROLES, Caller, Retry
 
 if TYPE_CHECKING:
@@ -26,11 +26,11 @@ class AccessOperations:
 
         return create(self._context, owner, role)
 
-    def tokens(self) -> Page[Token]:
+    def tokens(self, *, limit: int | None = LIMIT, cursor: str | None = None) -> Page[Token]:
         """Every token there has been. While there is none, the server asks for none."""
         from .tokens import listed
 
-        return Window(None).page(listed(self._context))
+        return Window(limit, cursor).page(listed(self._context))
 
     def revoke_token(self, id: str) -> Token:
         """Ends a token at once. Its owner's name will do if they have just one."""

@@ -118,6 +118,7 @@ def test_a_skeleton_lists_related_decisions_and_makes_nothing_up(cli, dossiers):
     assert "dossier-no-placeholders" in findings()
     assert not {"options", "chosen", "rationale"} & decision().keys()
     assert [item["needs"] for item in dossiers.pending()["items"]] == ["research"]
+    assert cli("dossier", "pending", "--limit", "0", "--json").json["items"] == []
     assert [cli("dossier", move, "1").code for move in ("accept", "ask")] == [1, 1]
     assert cli("dossier", "answer", "1", "A").code == 2
 

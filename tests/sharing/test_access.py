@@ -98,6 +98,13 @@ def test_a_token_counts_at_once_and_its_revocation_does_not_open_the_server(clie
     assert not any(secret.encode() in file.read_bytes() for file in Path(".decisis").iterdir())
 
 
+def test_tokens_and_invariants_come_in_pages(bearer, cli):
+    for listing in (("token", "list"), ("invariants",)):
+        first = cli(*listing, "--limit", "2", "--json").json
+        rest = cli(*listing, "--cursor", first["next_cursor"], "--json").json
+        assert first["items"] + rest["items"] == cli(*listing, "--all", "--json").json["items"]
+
+
 def test_another_address_is_refused_until_a_token_exists(base):
     ran = installed("serve", "--host", "0.0.0.0", timeout=60)
     assert (ran.code, "decisis token create" in ran.err) == (2, True)

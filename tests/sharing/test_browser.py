@@ -196,6 +196,14 @@ def test_a_held_decision_is_turned_down_on_a_phone(base, page):
     assert base.show(held)["retirement_reason"] == "One database is enough."
 
 
+def test_a_server_on_a_store_notices_settings_that_are_new(base):
+    base.add({"risks": [{"id": "risk.t/fire"}]})
+    with serving() as server:
+        assert server.get("/v1/check").json()["ok"]
+        write("decisis.toml", '[severity]\nrisk-unmitigated = "error"')
+        assert not server.get("/v1/check").json()["ok"]
+
+
 def test_a_server_on_a_store_names_broken_settings_until_they_are_mended(example):
     sound = Path("decisis.toml").read_text()
     with serving() as server:

@@ -7,7 +7,7 @@ import click
 
 from ....engine import KnowledgeBase
 from ....engine.doors import configured_paths, has_imported
-from ..options import command, json_option, open_base, reads, source_options
+from ..options import command, json_option, open_base, paged, reads, source_options
 from ..output import JSON, answer, tell, wants_json, write
 from ..views import findings
 
@@ -75,9 +75,10 @@ def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any
 
 
 @command("invariants", "invariants")
+@paged(None)
 @source_options
 @json_option
-def invariants(**source: Any) -> None:
+def invariants(limit: int | None, cursor: str | None, **source: Any) -> None:
     """List what `check` checks, your own rules included.
 
     In decisis.toml, add a rule as a query that must find nothing, change a severity, or accept a
@@ -101,7 +102,7 @@ def invariants(**source: Any) -> None:
       owner = "platform team"
       expires = 2030-01-31
     """
-    answer(open_base(**source).invariants(), findings.invariants)
+    answer(open_base(**source).invariants(limit=limit, cursor=cursor), findings.invariants)
 
 
 @command("aspect-anomalies", "aspect-anomalies")

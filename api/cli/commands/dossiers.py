@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ....engine import RefusedError
-from ..options import command, json_option, open_base, together
+from ..options import command, json_option, open_base, paged, together
 from ..output import answer, print_json, print_lines, styled, tell, wants_json
 from ..planning_options import WAITING, path, place_options, precedent_options
 from ..views import dossiers as views
@@ -138,7 +138,8 @@ def abandon(name: str, reason: str, folder: str | None) -> int:
 
 
 @command("pending", "dossier pending")
+@paged()
 @_in_folder
-def pending(folder: str | None) -> None:
+def pending(folder: str | None, **page: Any) -> None:
     """List the dossiers that are not settled, and what each needs."""
-    answer(open_base().dossiers(folder).pending(), views.pending)
+    answer(open_base().dossiers(folder).pending(**page), views.pending)

@@ -10,7 +10,7 @@ from ....engine import DecisisError, KnowledgeBase
 from ....engine.doors import configured_paths, has_imported
 from ....formats.plain import counted
 from ....ontology.errors import error_at
-from ..options import Command, command, db_option, json_option, open_base, reads
+from ..options import Command, command, db_option, json_option, open_base, paged, reads
 from ..output import answer, print_lines, styled, tell, write
 
 
@@ -43,9 +43,10 @@ def create(owner: str, role: str, db: str | None) -> None:
 
 
 @token.command("list", cls=Command, examples=["token list"])
+@paged()
 @db_option
 @json_option
-def list_(db: str | None) -> None:
+def list_(db: str | None, **paging: Any) -> None:
     """List the tokens, without their secrets."""
     from ..views.drawing import table
 
@@ -57,7 +58,7 @@ def list_(db: str | None) -> None:
         table(("id", "owner", "role", "created", "revoked"), rows)
         print_lines([] if rows else ["There is no token, so the server answers this machine only."])
 
-    answer(open_base(db).tokens(), view)
+    answer(open_base(db).tokens(**paging), view)
 
 
 @token.command("revoke", cls=Command, examples=["token revoke billing-bot"])

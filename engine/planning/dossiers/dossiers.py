@@ -15,7 +15,7 @@ from ....ontology.errors import InputError, RefusedError, quote
 from ....ontology.values import read_data
 from ... import arguments
 from ...context import Context
-from ...paging import Window
+from ...paging import LIMIT, Window
 from ...project import StrPath, absolute
 from ...sources.places import Files
 from ...sources.planning_links import questions_cited
@@ -147,7 +147,7 @@ class Dossiers:
             desk.save(dossier := moves.abandon(dossier, given.line(reason, "The reason")))
             return desk.report(dossier)
 
-    def pending(self) -> dict[str, Any]:
+    def pending(self, *, limit: int | None = LIMIT, cursor: str | None = None) -> dict[str, Any]:
         """The dossiers that are not settled, each with what it `needs`."""
         needs = {"awaiting-user": "answer", "proposed": "acceptance"}
         items = []
@@ -158,7 +158,7 @@ class Dossiers:
                 if need == "acceptance" and dossier.decided is None:
                     need = "research"
                 items += [describe(dossier) | {"needs": need}] if need else []
-        return Window(None).page(items)
+        return Window(limit, cursor).page(items)
 
     def _start(
         self,

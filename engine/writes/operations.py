@@ -1,0 +1,127 @@
+"""The methods of KnowledgeBase that change entities. A read never loads what they need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from .. import arguments
+from ..arguments import Day, NativeInput
+from ..context import Context
+
+if TYPE_CHECKING:
+    from .. import results
+    from ..results import Written
+
+
+class WriteOperations:
+    _context: Context
+
+    def add(
+        self, document: NativeInput, *, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        """Adds or replaces entities from a native document: a mapping, path or binary stream."""
+        from . import edits
+
+        documents = arguments.native_documents(document)
+        return self._write(edits.add, message, dry_run, documents)
+
+    def activate(
+        self, id: str, *, on: Day = None, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        """Puts a proposed decision in force, and ends those that it supersedes."""
+        from . import lifecycle
+
+        return self._write(lifecycle.activate, message, dry_run, id, arguments.day(on))
+
+    def reject(
+        self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        from . import lifecycle
+
+        return self._write(lifecycle.reject, message, dry_run, id, _reason(reason))
+
+    def retire(
+        self,
+        id: str,
+        reason: str,
+        *,
+        on: Day = None,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        from . import lifecycle
+
+        return self._write(
+            lifecycle.retire, message, dry_run, id, _reason(reason), arguments.day(on)
+        )
+
+    def supersede(
+        self,
+        id: str,
+        by: str,
+        reason: str,
+        *,
+        on: Day = None,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> Written:
+        """Links a successor at once. The old decision ends when that successor is active."""
+        from . import lifecycle
+
+        given = (id, by, _reason(reason), arguments.day(on))
+        return self._write(lifecycle.supersede, message or reason, dry_run, *given)
+
+    def revoke(
+        self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
+    ) -> results.Revoked:
+        """Revokes an authority. What rests on it is reported, and left for people to settle."""
+        from . import lifecycle
+
+        return self._write(lifecycle.revoke, message, dry_run, id, _reason(reason))
+
+    def link(
+        self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        from . import edits
+
+        return self._write(edits.link, message, dry_run, a, link, b)
+
+    def unlink(
+        self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        from . import edits
+
+        return self._write(edits.unlink, message, dry_run, a, link, b)
+
+    def tag(
+        self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        from . import edits
+
+        return self._write(edits.tag, message, dry_run, id, aspects)
+
+    def untag(
+        self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
+    ) -> Written:
+        from . import edits
+
+        return self._write(edits.untag, message, dry_run, id, aspects)
+
+    def remove(self, id: str, *, message: str | None = None, dry_run: bool = False) -> Written:
+        """Removes an entity from the present. Its history stays."""
+        from . import edits
+
+        return self._write(edits.remove, message, dry_run, id)
+
+    def _write(
+        self, operation: Callable[..., None], message: str | None, dry_run: bool, *given: Any
+    ) -> Any:
+        from .path import Write, write
+
+        request = Write(operation.__name__, lambda draft: operation(draft, *given), message)
+        return write(self._context, request, dry_run)
+
+
+def _reason(reason: str) -> str:
+    return arguments.text(reason, "The reason")
