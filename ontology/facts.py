@@ -31,6 +31,7 @@ WORD = "word"
 ENTITY = "entity"
 ALTERNATIVES = "alternatives"  # has two or more outcomes
 ANNOTATED = "annotated"
+DOMAINLESS = "domainless"  # a decision that names no domain
 EXPLAINED = "explained"  # says why it ended
 IMPLIED = "implied"
 LOGIC = "logic"
@@ -139,6 +140,7 @@ def _marks(document: Document, fields: Fields) -> list[str]:
     marks = {
         ALTERNATIVES: len(fields.get("outcomes", ())) > 1,
         ANNOTATED: document.additions,
+        DOMAINLESS: document.type == "decision" and "domain" not in fields,
         ENTITY: True,
         EXPLAINED: "retirement_reason" in fields,
         IMPLIED: document.implied,

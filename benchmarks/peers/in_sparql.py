@@ -99,6 +99,13 @@ class Rdflib(_Sparql):
     def _select(self, query: str) -> list[str]:
         return [str(row[0]) for row in self._graph.query(query)]
 
+    def overlap(self, aspects: list[str]) -> list[str]:
+        """Without the subquery, which rdflib joins by a nested loop."""
+        return self._ids(f"""SELECT ?d {{
+            VALUES ?a {{ {_iris(aspects, " ")} }}
+            ?d :aspect ?a OPTIONAL {{ ?d :breadth ?breadth; :number ?n }}
+        }} GROUP BY ?d ?breadth ?n ORDER BY DESC(COUNT(*)) ?breadth ?n LIMIT 10""")
+
 
 class Oxigraph(_Sparql):
     name = "Oxigraph"

@@ -12,7 +12,7 @@ from ...ontology.keywords import as_name, slug
 from ...ontology.normalise import normalise
 from ...ontology.values import LABELS, one_of, read_claims, read_label
 from ...ontology.vocabulary import DECISION_KINDS, LAYERS
-from ...queries.graph import Graph, document_of, of_type, union
+from ...queries.graph import Graph, document_of, marked
 from ...queries.memory import Overlay
 from ...queries.names import resolve_id
 from ...queries.resemblance import resembling
@@ -95,9 +95,7 @@ def check_conflicts(
 
 def _notes_on_unscoped(graph: Graph, fields: Fields, found: list[Document]) -> list[str]:
     """Records seldom name a domain, so no conflict says little about them."""
-    domains = graph.counts(facts.ASPECT, "domain/")
-    scoped = union(graph.postings(facts.ASPECT, domain) for domain in domains)
-    unscoped = lookup.live(graph, of_type(graph, "decision") - scoped)
+    unscoped = lookup.live(graph, marked(graph, facts.DOMAINLESS))
     met = {*fields.get("supersedes", ()), *(conflict.fields["b"] for conflict in found)}
     alike = resembling(graph, fields["title"], among=unscoped) if unscoped else []
     return [
