@@ -117,7 +117,9 @@ def _unmatched(base: KnowledgeBase, probes: dict[str, list[Any]]) -> Iterator[Ro
         scope: Any = {"domain": domain, "layer": layer, "services": services}
         return base.check_conflicts(type="API_CONTRACT", summary="Bababa kokoko", **scope)
 
+    aspects = [each for (each,) in probes["overlap"]]
     for work, call, arguments in (
+        ("`suggest-placement` with titles and shared aspects", base.suggest_placement, aspects),
         ("`impact` with titles and routes", base.impact, probes["impact"]),
         ("`check-conflicts`, which also scores each candidate", scored, probes["candidates"][:11]),
         ("`check` of every invariant", base.check, [()] * 3),

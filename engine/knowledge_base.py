@@ -149,9 +149,14 @@ class KnowledgeBase(
         without, select = arguments.many(without), arguments.many(select)
         return reads.by_aspect(self._context, aspects, without, select, Window(limit, cursor))
 
-    def suggest_placement(self, *aspects: str, limit: int = 10) -> Page[results.Placement]:
-        """The decisions that overlap most with one that is meant to have these aspects."""
-        return reads.suggest_placement(self._context, aspects, limit)
+    def suggest_placement(
+        self, *aspects: str, select: str | Sequence[str] = (), limit: int = 10
+    ) -> Page[results.Placement]:
+        """The decisions that overlap most with one that is meant to have these aspects.
+
+        `select` gives those fields of each, instead of how it overlaps.
+        """
+        return reads.suggest_placement(self._context, aspects, arguments.many(select), limit)
 
     def aspect_anomalies(self) -> results.Anomalies:
         """Near-duplicate keywords, and keywords used once."""

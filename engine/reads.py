@@ -52,12 +52,15 @@ def _selecting(graph: Graph, selected: Sequence[str]) -> Callable[[list[int]], l
     return partial(select, graph, known_fields(selected))
 
 
-def suggest_placement(context: Context, intended: Sequence[str], limit: int) -> Any:
+def suggest_placement(
+    context: Context, intended: Sequence[str], selected: Sequence[str], limit: int
+) -> Any:
     probe = placement.telling_aspects([aspects.parse_aspect(a, wildcard=False) for a in intended])
     window = Window(limit)
     with context.reading() as graph:
-        items = placement.suggest_placement(graph, probe, limit)
-        return window.page(items, notes=aspects.notes_on_unused(graph, probe))
+        rows = _selecting(graph, selected) or partial(placement.overlaps, graph, probe)
+        best = placement.closest(graph, probe, limit)
+        return window.page(best, rows, notes=aspects.notes_on_unused(graph, probe))
 
 
 def aspect_anomalies(context: Context) -> Any:

@@ -29,10 +29,15 @@ def telling_aspects(aspects: Sequence[str]) -> list[str]:
     return telling
 
 
-def suggest_placement(graph: Graph, aspects: Sequence[str], limit: int) -> list[dict[str, Any]]:
+def closest(graph: Graph, aspects: Sequence[str], limit: int) -> list[int]:
     """The decisions with the most of `aspects`; among equals, those with the fewest others."""
+    holders = [graph.postings(facts.ASPECT, aspect) for aspect in aspects]
+    return list(islice(_ranked(graph, holders), limit))
+
+
+def overlaps(graph: Graph, aspects: Sequence[str], best: Sequence[int]) -> list[dict[str, Any]]:
+    """How each of these decisions overlaps with `aspects`."""
     holders = {aspect: graph.postings(facts.ASPECT, aspect) for aspect in aspects}
-    best = list(islice(_ranked(graph, list(holders.values())), limit))
     documents = graph.documents(BitMap(best))
     proposed = with_status(graph, "decision", "proposed")
     unknown = with_status(graph, "decision", "unknown")

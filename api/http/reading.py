@@ -79,12 +79,12 @@ def by_aspect(
     return reply(base.by_aspect(*aspect, without=without or (), select=select or (), **page))
 
 
-@router.get("/suggest-placement", response_model=Page[results.Placement])
+@router.get("/suggest-placement", response_model=Page[results.Placement] | _Selected)
 def suggest_placement(
-    base: AsOf, aspect: Aspects, limit: Annotated[int, Query(ge=0)] = 10
+    base: AsOf, aspect: Aspects, select: _Select = None, limit: Annotated[int, Query(ge=0)] = 10
 ) -> Response:
     """The decisions that overlap most with one that is meant to have these aspects."""
-    return reply(base.suggest_placement(*aspect, limit=limit))
+    return reply(base.suggest_placement(*aspect, select=select or (), limit=limit))
 
 
 @router.get("/aspect-anomalies", response_model=results.Anomalies)

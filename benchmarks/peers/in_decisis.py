@@ -23,7 +23,7 @@ class Decisis:
         return _counted(self._base.by_aspect(first, second, without=without, select="id"))
 
     def overlap(self, aspects: list[str]) -> list[str]:
-        return _ids(self._base.suggest_placement(*aspects))
+        return _ids(self._base.suggest_placement(*aspects, select="id"))
 
     def two_hops(self, authority: str) -> set[str]:
         query = "$authority | mandates | realized_by | select id"

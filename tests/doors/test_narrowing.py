@@ -27,6 +27,12 @@ def test_impact_with_select_keeps_its_order_and_its_risks(example, cli):
     assert ids(whole)[0] in cli("impact", "refund-policy", "--select", "id").out
 
 
+def test_placement_with_select_keeps_its_ranking(example, cli):
+    probe = ("domain/payments", "decision/routing", "outcome/refer")
+    rows = cli("suggest-placement", *probe, "--select", "id", "--json").json["items"]
+    assert rows == [{"id": id} for id in ids(example.suggest_placement(*probe))] != []
+
+
 def test_an_unknown_field_is_refused_even_if_nothing_is_found(example):
     with pytest.raises(InputError, match="titel") as raised:
         example.by_aspect("domain/nowhere", select="id,titel")

@@ -81,14 +81,16 @@ def by_aspect(base: KnowledgeBase, aspects: tuple[str, ...], **options: Any) -> 
 @command("suggest-placement", "suggest-placement domain/payments decision/routing outcome/refer")
 @click.argument("aspects", nargs=-1, required=True, metavar="ASPECT...")
 @click.option("--limit", type=click.IntRange(0), default=10, metavar="N", help="Default: 10.")
+@select_option
 @reads
-def suggest_placement(base: KnowledgeBase, aspects: tuple[str, ...], limit: int) -> None:
+def suggest_placement(base: KnowledgeBase, aspects: tuple[str, ...], **options: Any) -> None:
     """See whether a planned decision already exists.
 
     Give the aspects and outcomes that it is meant to have. A live decision with 60% of them,
     and at least two, is a possible duplicate.
     """
-    answer(base.suggest_placement(*aspects, limit=limit), entities.placement)
+    view = entities.rows if options["select"] else entities.placement
+    answer(base.suggest_placement(*aspects, **options), view)
 
 
 @command(
