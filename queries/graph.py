@@ -67,6 +67,9 @@ class Graph(Protocol):
         """Everywhere that `link` leads from these nodes, absent targets too."""
         return targets(edges(self, link, nodes))
 
+    def ends_of_any(self, links: tuple[str, ...], nodes: Nodes) -> Nodes:
+        return union([self.ends(link, nodes) for link in links])
+
 
 def marked(graph: Graph, mark: str) -> Nodes:
     return graph.postings(facts.MARK, mark)

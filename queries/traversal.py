@@ -9,7 +9,7 @@ from pyroaring import BitMap
 from ..ontology.vocabulary import LINKS
 from .entities import summarise
 from .force import in_force
-from .graph import Graph, Nodes, edges, entities, of_type, union
+from .graph import Graph, Nodes, edges, entities, of_type
 
 IMPACT_LINKS = (
     "mandates",
@@ -48,7 +48,7 @@ class Walk:
             self._levels.append(frontier)
             if goal in frontier:
                 break
-            frontier = union([graph.ends(link, frontier) for link in self._links]) & unseen
+            frontier = graph.ends_of_any(self._links, frontier) & unseen
             unseen -= frontier
         self.reached: list[int] = [*chain.from_iterable(self._levels[1:])]
         """Nearest first, then in creation order. The start is not among them."""

@@ -14,7 +14,7 @@ from ...queries.graph import Edges, Graph, Nodes, union
 from ...queries.memory import subgraph
 from .graph import StoredGraph
 from .log import was_rebuilt
-from .table import Table
+from .table import Table, joined
 
 # After a larger change, loading afresh is quicker than patching.
 _MOST_PATCHED = 2_000
@@ -32,8 +32,8 @@ class Index:
         self.postings: dict[tuple[str, str], Nodes] = {}
         self.has_aspects = False
         self.tables: dict[tuple[str, str], Table] = {}
-        self.links: dict[str, list[Table]] = {}
-        """For each link, the tables of those of its two ends that ever state it."""
+        self.links: dict[tuple[str, ...], list[Table]] = {}
+        """For some links, the tables of those of their ends that ever state them."""
 
     def caught_up(self, stored: StoredGraph) -> "Index":
         """The index of a later state. It shares whatever the changes left alone."""
@@ -143,14 +143,17 @@ class ResidentGraph(Graph):
         return self._table("inbound", link).pick(nodes)
 
     def linked(self, link: str, nodes: Nodes) -> Nodes:
-        return union([table.keys & nodes for table in self._tables_of(link)])
+        return union([table.keys & nodes for table in self._tables_of((link,))])
 
     def ends(self, link: str, nodes: Nodes) -> Nodes:
-        match self._tables_of(link):
+        match self._tables_of((link,)):
             case [table]:
                 return table.targets(nodes)
             case tables:
                 return union([table.targets(nodes) for table in tables])
+
+    def ends_of_any(self, links: tuple[str, ...], nodes: Nodes) -> Nodes:
+        return joined([table.rows(nodes) for table in self._tables_of(links)])
 
     def _load_aspects(self) -> None:
         """The commonest are the slowest to load, so the first question waits for all of them."""
@@ -158,11 +161,12 @@ class ResidentGraph(Graph):
         for aspect, _ in Counter(self.counts(facts.ASPECT)).most_common(_COMMON_ASPECTS):
             self.postings(facts.ASPECT, aspect)
 
-    def _tables_of(self, link: str) -> list[Table]:
-        tables = self._index.links.get(link)
+    def _tables_of(self, links: tuple[str, ...]) -> list[Table]:
+        tables = self._index.links.get(links)
         if tables is None:
-            both = (self._table("outbound", link), self._table("inbound", LINKS[link].inverse))
-            tables = self._index.links[link] = [table for table in both if table.keys]
+            stated = [self._table("outbound", link) for link in links]
+            stated += [self._table("inbound", LINKS[link].inverse) for link in links]
+            tables = self._index.links[links] = [table for table in stated if table.keys]
         return tables
 
     def _table(self, read: str, name: str) -> Table:

@@ -1,6 +1,6 @@
 """One predicate or link of all nodes, as a server keeps it in memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -33,12 +33,12 @@ class Table:
         keys = (self.keys & nodes).to_array() if self.keys else ()
         return dict(zip(keys, map(self._rows.__getitem__, keys), strict=True))
 
+    def rows(self, nodes: Nodes) -> Iterable[Sequence[Any]]:
+        return map(self._rows.__getitem__, (self.keys & nodes).to_array())
+
     def targets(self, nodes: Nodes) -> Nodes:
         """For a link: every node in the rows of these."""
-        keys = self.keys & nodes
-        if not keys:
-            return keys
-        return self._all_targets if len(keys) == len(self.keys) else self._targets(keys)
+        return self._all_targets if self.keys <= nodes else joined([self.rows(nodes)])
 
     def patched(self, lost: Rows, gained: Rows) -> "Table":
         if lost == gained:
@@ -52,8 +52,12 @@ class Table:
 
     @cached_property
     def _all_targets(self) -> Nodes:
-        return self._targets(self.keys)
+        return joined([self._rows])
 
-    def _targets(self, keys: Nodes) -> Nodes:
-        rows = map(self._rows.__getitem__, keys.to_array())
-        return BitMap([*chain.from_iterable(rows)], optimize=False)
+
+def joined(tables: Iterable[Iterable[Sequence[int]]]) -> Nodes:
+    """Every node in these rows of links."""
+    nodes: list[int] = []
+    for rows in tables:
+        nodes += chain.from_iterable(rows)
+    return BitMap(nodes, optimize=False)
