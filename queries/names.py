@@ -72,7 +72,7 @@ def _in_collection(graph: Graph, name: str) -> Nodes:
 
 
 def _ambiguous(graph: Graph, name: str, candidates: Nodes) -> InputError:
-    ids = [id for _, id in sorted(graph.ids(candidates[:_MOST_CANDIDATES]).items())]
+    ids = [*graph.listed([*candidates[:_MOST_CANDIDATES]])]
     more = f" and {len(candidates) - len(ids)} more" if len(candidates) > len(ids) else ""
     message = f"{quote(name)} is ambiguous: it fits {', '.join(ids)}{more}."
     hint = "Give the whole id."

@@ -123,6 +123,7 @@ class ResidentGraph(Graph):
         if nodes is None:
             if predicate == facts.ASPECT and not self._index.has_aspects:
                 self._load_aspects()
+                return self.postings(predicate, value)
             nodes = self._stored.postings(predicate, value)
             if len(kept) >= _MOST_POSTINGS:
                 kept.clear()
@@ -146,11 +147,7 @@ class ResidentGraph(Graph):
         return union([table.keys & nodes for table in self._tables_of((link,))])
 
     def ends(self, link: str, nodes: Nodes) -> Nodes:
-        match self._tables_of((link,)):
-            case [table]:
-                return table.targets(nodes)
-            case tables:
-                return union([table.targets(nodes) for table in tables])
+        return union([table.targets(nodes) for table in self._tables_of((link,))])
 
     def ends_of_any(self, links: tuple[str, ...], nodes: Nodes) -> Nodes:
         return joined([table.rows(nodes) for table in self._tables_of(links)])
