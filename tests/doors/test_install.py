@@ -8,7 +8,8 @@ from support import CHECKOUT
 
 def test_the_wheel_holds_everything_and_one_namespace(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    shutil.copytree(CHECKOUT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info"))
+    generated = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
+    shutil.copytree(CHECKOUT, source, ignore=generated)
     install = ["install", "-q", "--no-deps", "--no-build-isolation", "--target", site, source]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
 
