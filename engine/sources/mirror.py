@@ -76,7 +76,7 @@ class Mirror:
     def apply(self, draft: Draft) -> None:
         graph = draft.graph
         stated = list(chain.from_iterable(self.loaded.files.values()))
-        known = [id for _, id in sorted(graph.ids(_from_files(graph, self._tops)).items())]
+        known = [*graph.listed([*_from_files(graph, self._tops)])]
         draft.fetch(known)
         mirrored = {id: document for id in known if (document := draft.before(id))}
         neighbours = self._other_records(graph, stated)
