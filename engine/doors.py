@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from . import opening
+from .core import opening
 from .knowledge_base import KnowledgeBase
 from .store.store import Store
 
@@ -25,7 +25,7 @@ def reads_files(base: KnowledgeBase) -> bool:
 
 def following_edits(base: KnowledgeBase) -> Callable[[], KnowledgeBase]:
     """A function that gives the files and settings as they are now."""
-    from .sources.watching import SettingsWatcher, Watcher
+    from .sources.watch import SettingsWatcher, Watcher
 
     if not reads_files(base):
         settings = SettingsWatcher(base._context.project)

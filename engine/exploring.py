@@ -11,16 +11,16 @@ from pyroaring import BitMap
 from ..ontology.words import words
 from ..queries import aspects as by
 from ..queries.entities import describe
-from ..queries.force import in_force_on
 from ..queries.graph import of_type, with_status
+from ..queries.in_force import in_force_on
 from ..queries.names import resolve
-from . import arguments
-from .arguments import Day
-from .context import Context
-from .paging import LIMIT, Window
+from .core import arguments
+from .core.arguments import Day
+from .core.context import Context
+from .core.paging import LIMIT, Window
 
 if TYPE_CHECKING:
-    from .results import Covered, FindingPage, Page, SearchResult
+    from .core.results import Covered, FindingPage, Page, SearchResult
 
 
 class ExploringOperations:

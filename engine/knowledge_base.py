@@ -10,26 +10,27 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from . import arguments, reads
+from . import reads
 from .access.operations import AccessOperations
 from .conflicts.operations import ConflictOperations
-from .context import Context, Progress
+from .core import arguments
+from .core.context import Context, Progress
+from .core.opening import open_store
+from .core.paging import LIMIT, Window
+from .core.project import StrPath, absolute, git_root, marked_root
+from .core.settings import read_status
 from .exchange.operations import ExchangeOperations
 from .exploring import ExploringOperations
 from .logic.operations import LogicOperations
-from .opening import open_store
-from .paging import LIMIT, Window
 from .planning.operations import PlanningOperations
-from .project import StrPath, absolute, git_root, marked_root
-from .settings import read_status
 from .store.log import Moment
 from .store.store import Store
 from .upkeep.operations import UpkeepOperations
 from .writes.operations import WriteOperations
 
 if TYPE_CHECKING:
-    from . import results
-    from .results import Entity, Page
+    from .core import results
+    from .core.results import Entity, Page
     from .sources.collections import Options
 
 
@@ -237,13 +238,13 @@ class KnowledgeBase(
         `since` keeps only what is new against a git ref. `with_files` checks a store as it
         would be after importing the project's files.
         """
-        from .checking import check
+        from .check import check
 
         return check(self._context, strict, arguments.many(only), since, with_files)
 
     def format_report(self, report: results.CheckReport, format: str) -> str:
         """A report of `check` as `sarif`, `github` or `junit`."""
-        from .checking import format_report
+        from .check import format_report
 
         return format_report(self._context, report, format)
 
@@ -283,7 +284,7 @@ class KnowledgeBase(
         dry_run: bool = False,
     ) -> results.Imported:
         """Mirrors files, by default those in decisis.toml. They still own what they say."""
-        from .sources.mirror import import_files
+        from .sources.importer import import_files
 
         chosen = arguments.paths_or_configured(paths, self._context.project)
         options = _options(collection, assume_status)

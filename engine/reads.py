@@ -13,10 +13,10 @@ from ..queries import aspects, dataflow, placement, traversal
 from ..queries.entities import describe
 from ..queries.graph import Graph, documented, id_of, in_order
 from ..queries.names import resolve
-from .access.deadline import within
-from .context import Context
-from .paging import Window
-from .project import git_root, relative
+from .core.context import Context
+from .core.deadline import within
+from .core.paging import Window
+from .core.project import git_root, relative
 from .store import log
 from .store.graph import StoredGraph
 from .store.store import Store
@@ -134,7 +134,7 @@ def governs(
 ) -> Any:
     from ..formats.brief import brief
     from ..queries.governance import governing
-    from .sources.git import changed_files
+    from .core.git import changed_files
 
     project = context.project
     if not paths and changed is None:

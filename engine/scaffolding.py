@@ -9,17 +9,17 @@ from ..formats.decoding import decode, read_file
 from ..ontology.errors import InputError, combine, error_at
 from ..ontology.limits import RECORD_BYTES
 from ..queries.resemblance import resembling
-from . import arguments
-from .context import Context
-from .project import absolute, relative
-from .settings import SETTINGS_FILE
+from .core import arguments
+from .core.context import Context
+from .core.filesystem import Disk
+from .core.project import absolute, relative
+from .core.settings import SETTINGS_FILE
+from .planning.places import BUNDLES_FOLDER, MAPS_FOLDER, map_folder_of
+from .planning.readers import is_dossier, is_planning
 from .sources.collections import Options
-from .sources.loading import Loaded, Loader, is_record_file, is_under
-from .sources.places import BUNDLES_FOLDER, MAPS_FOLDER, map_folder_of
-from .sources.planning import is_dossier, is_planning
+from .sources.loader import Loaded, Loader, is_record_file, is_under
 from .sources.reader import Tools
 from .sources.readers import RECORD
-from .sources.tree import Disk
 from .sources.view import graph_of
 
 _FIRST_FOLDER = "docs/adr"

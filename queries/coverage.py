@@ -5,8 +5,8 @@ from typing import Any
 from pyroaring import BitMap
 
 from .entities import summarise
-from .force import in_force, in_force_on
 from .graph import Graph, edges, of_type, targets
+from .in_force import in_force, in_force_on
 
 
 def coverage(graph: Graph, concerns: list[int], day: str | None) -> list[dict[str, Any]]:

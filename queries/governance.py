@@ -8,8 +8,8 @@ from pathspec import GitIgnoreSpec
 from pyroaring import BitMap
 
 from ..ontology.documents import Document
-from .force import in_force
 from .graph import Graph, Nodes, edges, in_order, of_type, targets
+from .in_force import in_force
 
 Match = dict[str, str]
 

@@ -11,8 +11,8 @@ from ..ontology.errors import InputError
 from ..ontology.keywords import namespace_of
 from ..ontology.vocabulary import STRUCTURAL
 from .entities import summarise
-from .force import in_force
 from .graph import Graph, Nodes, of_type, with_status
+from .in_force import in_force
 
 DUPLICATE_OVERLAP = 0.6
 DUPLICATE_SHARED = 2

@@ -8,8 +8,8 @@ from pyroaring import BitMap
 
 from ..ontology.vocabulary import LINKS
 from .entities import summarise
-from .force import in_force
 from .graph import Graph, Nodes, edges, entities, of_type
+from .in_force import in_force
 
 IMPACT_LINKS = (
     "mandates",

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from ...engine import KnowledgeBase
 from ...engine.conflicts import results
-from ...engine.results import Entity, Page
+from ...engine.core.results import Entity, Page
 from ...formats.plain import to_json
 from ..words import Kind, Layer
 from .parameters import AsOf, Body, Paging, Present, Writing, reply

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from ...engine.core.results import Entity, Page
 from ...engine.planning.results import MapStanding
-from ...engine.results import Entity, Page
 from .parameters import AsOf, Paging, reply
 
 router = APIRouter(tags=["planning"])

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
 from ...engine import DecisisError, NotFoundError, RefusedError, ServiceError, StoreError
-from ...engine.results import Finding
+from ...engine.core.results import Finding
 from ...formats.plain import to_json
 
 MEDIA_TYPE = "application/problem+json"

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Header, Query, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
-from ...engine import results
-from ...engine.results import Entity, Page
+from ...engine.core import results
+from ...engine.core.results import Entity, Page
 from ...engine.upkeep.results import Verified
 from ...ontology.models import json_schema
 from ..pairs import parse_pairs

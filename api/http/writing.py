@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field
 
-from ...engine.results import Revoked, Written
+from ...engine.core.results import Revoked, Written
 from .description import reference
 from .parameters import Body, Present, Writing, reply
 

@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup, escape
 
-from ...engine.conflicts.wording import explain, short_id
+from ...engine.conflicts.messages import explain, short_id
 from ...formats.plain import counted, one_line, printable, to_json
 from ...ontology.documents import headline
 from ...ontology.keywords import name_of

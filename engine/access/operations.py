@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from ...ontology.values import one_of
-from .. import arguments
-from ..context import Context
-from ..paging import LIMIT, Window
-from .caller import ROLES, Caller, Retry
+from ..core import arguments
+from ..core.caller import ROLES, Caller, Retry
+from ..core.context import Context
+from ..core.paging import LIMIT, Window
 
 if TYPE_CHECKING:
-    from ..results import NewToken, Page, Token
+    from ..core.results import NewToken, Page, Token
 
 
 class AccessOperations:
@@ -47,7 +47,7 @@ class AccessOperations:
     @staticmethod
     def etag(entity: Mapping[str, Any]) -> str:
         """Names one version of what `show` gave, for `if_match`."""
-        from .conditions import etag
+        from ..writes.conditions import etag
 
         return etag(entity)
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from ...ontology.errors import InputError, NotFoundError, quote
 from ...ontology.values import one_of
-from .. import arguments
-from ..context import Context
+from ..core import arguments
+from ..core.caller import ROLES
+from ..core.context import Context
 from ..store.log import timestamp
 from ..store.store import Store
 from ..store.writer import recall
-from .caller import ROLES
 
 _TOPIC = "token"
 

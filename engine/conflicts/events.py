@@ -7,8 +7,8 @@ from pyroaring import BitMap
 
 from ...connectors.webhooks import Webhook
 from ...ontology.errors import InputError, ServiceError
-from ..context import Context
-from ..paging import Window
+from ..core.context import Context
+from ..core.paging import Window
 from ..store.events import LoggedEvent, events_between, last_seq
 from .leases import Lease
 

@@ -13,7 +13,7 @@ from ..writes.draft import Draft
 from ..writes.lifecycle import TOOK_EFFECT
 from . import lookup, transitions
 from .identity import content, fingerprint
-from .wording import short_id
+from .messages import short_id
 
 
 def guard(draft: Draft) -> None:

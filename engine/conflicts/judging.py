@@ -10,11 +10,11 @@ from ...formats.plain import one_line
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import ServiceError
 from ...queries.graph import document_of, documents_by_id, union, with_status
-from ..access.caller import Caller
-from ..context import Context
-from ..paging import Window
+from ..core.caller import Caller
+from ..core.context import Context
+from ..core.paging import Window
 from ..writes.draft import Draft
-from ..writes.path import Write, write
+from ..writes.transaction import Write, write
 from . import lookup, reports, transitions
 from .identity import content
 from .judges import Judge

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ...ontology.errors import StoreError
-from ..context import Context
+from ..core.context import Context
 from ..store.writer import recall
 
 _TOPIC = "lease"

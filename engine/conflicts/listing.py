@@ -16,9 +16,9 @@ from ...queries.aspects import notes_on_unused
 from ...queries.entities import describe
 from ...queries.graph import Graph, Nodes, of_type, with_status
 from ...queries.names import resolve_id
-from ..arguments import read_as
-from ..context import Context
-from ..paging import Window
+from ..core.arguments import read_as
+from ..core.context import Context
+from ..core.paging import Window
 from . import lookup, reports
 
 _CONFLICT = TYPES["conflict"].fields

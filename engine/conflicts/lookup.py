@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 from pyroaring import BitMap
 
 from ...ontology.documents import Document, Fields
-from ...queries.force import in_force
 from ...queries.graph import Graph, Nodes, entities, in_order, of_type, union, with_status
+from ...queries.in_force import in_force
 from ...queries.memory import invert
 from .identity import content
 

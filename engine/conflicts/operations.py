@@ -7,12 +7,12 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from ...ontology.errors import InputError
-from ..context import Context
-from ..paging import LIMIT, Window
+from ..core.context import Context
+from ..core.paging import LIMIT, Window
 from ..store.store import Store
 
 if TYPE_CHECKING:
-    from ..results import Entity, Page
+    from ..core.results import Entity, Page
     from . import results
 
 
@@ -49,7 +49,7 @@ class ConflictOperations:
             raise InputError("usage", "A timeout is given, but no wait.", "Add --wait.")
         if dry_run or not wait:
             return recording.record(self._context, fields, supersedes, message, dry_run)
-        from .attending import Waiter
+        from .workers import Waiter
 
         waiter = Waiter(self._context, timeout, notify)
         return waiter.wait(recording.record(self._context, fields, supersedes, message, False))
@@ -109,7 +109,7 @@ class ConflictOperations:
 
     def show_conflict(self, id: str, other: str | None = None) -> results.Stakes:
         """What is at stake in a conflict, named by its id or by its two decisions."""
-        from .stakes import show
+        from .impact import show
 
         return show(self._context, id, other)
 
@@ -188,7 +188,7 @@ class ConflictOperations:
         It gives the names of those that are, and tells `notify` of their failures.
         """
         from . import judges
-        from .attending import attending
+        from .workers import attending
 
         if not isinstance(self._context.source, Store):
             return nullcontext([])

@@ -16,11 +16,11 @@ from ...queries.graph import Graph, document_of, marked
 from ...queries.memory import Overlay
 from ...queries.names import resolve_id
 from ...queries.resemblance import resembling
-from .. import arguments
-from ..context import Context
-from ..paging import Window
+from ..core import arguments
+from ..core.context import Context
+from ..core.paging import Window
 from ..writes.draft import Draft
-from ..writes.path import Write, write
+from ..writes.transaction import Write, write
 from . import lookup, reports
 from .admission import admit, tell_standing
 from .detection import conflicts_of, in_domain

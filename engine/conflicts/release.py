@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from ...ontology.findings import Finding
-from ..context import Context
+from ..core.context import Context
 from ..writes.draft import Draft
-from ..writes.gate import judge
 from ..writes.lifecycle import take_effect
+from ..writes.validate import judge
 from . import lookup
 from .guard import follow_decisions
 

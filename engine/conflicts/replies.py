@@ -8,14 +8,14 @@ from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, NotFoundError, RefusedError, quote
 from ...queries.graph import Graph, Nodes, of_type, union
-from .. import arguments
-from ..context import Context
+from ..core import arguments
+from ..core.context import Context
 from ..writes.draft import Draft
-from ..writes.path import Write, write
+from ..writes.transaction import Write, write
 from . import lookup, reports, transitions
 from .identity import content, pair_fingerprint
+from .messages import USAGE
 from .recording import required
-from .wording import USAGE
 
 ACTIONS = ("proceed", "hold", "dismiss")
 NO_NOTE = "proceed (no note provided)"

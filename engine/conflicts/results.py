@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from ..results import Finding, Page, Reached, Summary
+from ..core.results import Finding, Page, Reached, Summary
 
 Status = Literal["OPEN", "RESOLVED", "DISMISSED"]
 

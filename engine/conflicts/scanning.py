@@ -8,10 +8,10 @@ from ...ontology.documents import Document
 from ...ontology.errors import InputError, quote
 from ...queries.graph import Graph, of_type, with_status
 from ...queries.names import resolve
-from ..context import Context
-from ..paging import Window
+from ..core.context import Context
+from ..core.paging import Window
 from ..writes.draft import Draft
-from ..writes.path import Write, write
+from ..writes.transaction import Write, write
 from . import detection, lookup, reports, transitions
 from .detection import Precedents, Rescore
 from .identity import content

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ...queries.graph import documented, in_order
-from .. import arguments
-from ..context import Context
-from ..paging import Window
+from ..core import arguments
+from ..core.context import Context
+from ..core.paging import Window
 
 if TYPE_CHECKING:
     import networkx

@@ -2,7 +2,7 @@
 
 from typing_extensions import TypedDict
 
-from ..results import Summary
+from ..core.results import Summary
 
 
 class Orphans(TypedDict):

@@ -20,7 +20,7 @@ from ...formats.rdf.describing import describe
 from ...ontology.errors import DecisisError, InputError
 from ...ontology.limits import QUERY_CHARACTERS
 from ...queries.graph import Graph, documented, in_order
-from ..context import Context
+from ..core.context import Context
 from ..store.store import Store
 
 MOST_AT_ONCE = 4

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...ontology.findings import Finding, Severity
-from ...queries.force import in_force
 from ...queries.graph import Graph, Nodes, id_of, of_type, with_status
+from ...queries.in_force import in_force
 
 
 class Scope:

@@ -10,8 +10,8 @@ from ...ontology.documents import Document
 from ...ontology.errors import nearest
 from ...ontology.keywords import name_of
 from ...ontology.vocabulary import ANNOTATION_KEYS, KEYS, LINKS
-from ...queries.force import in_force
 from ...queries.graph import Graph, Nodes, edges, entities, in_order, of_type, targets, with_status
+from ...queries.in_force import in_force
 from .invariant import Scope, Violation, invariant
 
 # Guessing at a typo reads every id of a type, which a write must not pay for in a large store.

@@ -7,13 +7,26 @@ from pyroaring import BitMap
 
 from ...ontology.errors import InputError, did_you_mean, quote
 from ...ontology.findings import SEVERITIES, Finding
-from ..settings import Settings
-from . import conflicts, cycles, decisions, links, logic, planning, records, team, waivers
+from ..conflicts import invariants as conflicts
+from ..core.settings import Settings
+from ..logic import invariants as logic
+from ..planning import invariants as planning
+from . import cycles, decisions, links, records, team, waivers
 from .invariant import Invariant, Scope, Violation, declared_in
 
 BUILT_IN = tuple(
     invariant
-    for module in (decisions, links, cycles, records, conflicts, logic, planning, team, waivers)
+    for module in (
+        decisions,
+        links,
+        cycles,
+        records,
+        conflicts,
+        logic,
+        planning,
+        team,
+        waivers,
+    )
     for invariant in declared_in(module)
 )
 _BATCH = 2_000

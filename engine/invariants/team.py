@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...ontology.errors import InputError, NotFoundError
 from ...ontology.findings import Finding, Severity
-from ..settings import Settings, TeamInvariant
+from ..core.settings import Settings, TeamInvariant
 from .invariant import Invariant, Scope, Violation
 
 CHECKABLE = Invariant(

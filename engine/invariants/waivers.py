@@ -8,7 +8,7 @@ from ...ontology.errors import InputError
 from ...ontology.findings import Finding
 from ...queries.graph import Graph
 from ...queries.names import Locate, resolve_id
-from ..settings import Settings, Waiver
+from ..core.settings import Settings, Waiver
 from .invariant import Invariant
 
 # These two judge the findings of all the others, so `Waivers` reports them, not a check.

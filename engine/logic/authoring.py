@@ -13,7 +13,7 @@ from ...ontology.normalise import without_empty
 from ...ontology.vocabulary import TYPES
 from ...queries.anomalies import aspect_anomalies
 from ...queries.memory import MemoryGraph
-from ..arguments import read_as
+from ..core.arguments import read_as
 from .proofs import Problem, prove
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from ...ontology.rules.domains import Domain
 from ...ontology.rules.naming import fitting
 from ...ontology.rules.scalars import LONG_NUMBER
 from ...queries.graph import Graph, edges, marked, reachable
-from .outside import Permissions
+from .external import Permissions
 from .running import Program, program_of
 
 Result = dict[str, Any]

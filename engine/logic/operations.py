@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from ...queries.names import resolve
-from .. import arguments
-from ..context import Context
-from ..project import StrPath
+from ..core import arguments
+from ..core.context import Context
+from ..core.project import StrPath
 from ..store.log import Moment
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class LogicOperations:
         self, id: str, allow_code: str | Sequence[str], llm_url: str | None, llm_model: str | None
     ) -> Evaluator:
         from .evaluating import Evaluator
-        from .outside import Permissions
+        from .external import Permissions
 
         permissions = Permissions(arguments.many(allow_code), llm_url, llm_model)
         with self._context.reading() as graph:

@@ -8,8 +8,8 @@ from ...ontology.documents import Document
 from ...ontology.errors import InputError, NotFoundError
 from ...queries.graph import Graph, document_of
 from ...queries.names import resolve_id
-from ..context import Context
-from ..project import absolute
+from ..core.context import Context
+from ..core.project import absolute
 from ..store.log import Moment
 from .comparing import compare
 from .proofs import prove as prove_table

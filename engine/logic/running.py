@@ -10,8 +10,8 @@ from ...ontology.rules.predicates import holds
 from ...ontology.rules.scalars import exact, scalar_json
 from ...ontology.rules.tables import Answer, LogicReader, choice_of, table_of
 from ...ontology.values import read_data
+from .external import Permissions, function_of, model_of
 from .matching import Hit, Index, decide, result_of, single_result
-from .outside import Permissions, function_of, model_of
 from .proofs import name_rows
 
 Values = dict[str, Any]

@@ -6,16 +6,16 @@ from typing import Any
 
 from pyroaring import BitMap
 
-from ...formats.planning.dossiers.entities import HAND_OFF
-from ...formats.planning.maps.model import DEFAULT_TTL, Chart, Claim, MapPage, Ticket
 from ...ontology.documents import Document, Fields, headline
 from ...ontology.errors import InputError
 from ...queries.entities import describe
-from ...queries.force import in_force
 from ...queries.graph import Graph, edges, in_order, neighbours, of_type, targets, with_status
+from ...queries.in_force import in_force
 from ...queries.names import resolve
-from ..context import Context
-from ..paging import Window
+from ..core.context import Context
+from ..core.paging import Window
+from .dossiers.entities import HAND_OFF
+from .maps.model import DEFAULT_TTL, Chart, Claim, MapPage, Ticket
 from .maps.reports import overview
 
 _STAGES = ("question", "map", "bundle", "dossier")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ...formats.decoding import decode, read_file
 from ...ontology.errors import InputError, RefusedError, error_at
 from ...ontology.limits import RECORD_BYTES
-from ..project import relative
+from ..core.project import relative
 
 _MARKS = {
     "utf-32-le": codecs.BOM_UTF32_LE,

@@ -6,7 +6,7 @@ from typing import Any
 from ...formats.plain import one_line
 from ...ontology.errors import InputError
 from ...ontology.values import one_of
-from .. import arguments
+from ..core import arguments
 
 
 def text(value: Any, what: str) -> str:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .. import arguments
-from ..context import Context
-from ..paging import LIMIT, Window
-from ..project import StrPath, absolute
+from ..core import arguments
+from ..core.context import Context
+from ..core.paging import LIMIT, Window
+from ..core.project import StrPath, absolute
 
 if TYPE_CHECKING:
-    from .. import results
+    from ..core import results
     from .bundles.bundle import Bundle
     from .dossiers.dossiers import Dossiers
     from .maps.decision_map import DecisionMap
@@ -41,11 +41,11 @@ class PlanningOperations:
         degraded: bool = False,
     ) -> DecisionMap:
         """Charts a map, in `.docs/decision-maps` unless GitHub is chosen. It replaces none."""
-        from .maps import choosing, decision_map
+        from .maps import backends, decision_map
 
         title, body = decision_map.first_page(name, destination, notes, fog, out_of_scope, ttl)
-        remote = choosing.Remote(repo, api_url, degraded)
-        tracker = choosing.start(self._context, name, title, body, local, github, remote)
+        remote = backends.Remote(repo, api_url, degraded)
+        tracker = backends.start(self._context, name, title, body, local, github, remote)
         return decision_map.DecisionMap(self._context, tracker)
 
     def map(
@@ -58,10 +58,10 @@ class PlanningOperations:
         degraded: bool = False,
     ) -> DecisionMap:
         """The map in a folder or in a GitHub issue; by default the project's only local one."""
-        from .maps import choosing, decision_map
+        from .maps import backends, decision_map
 
-        remote = choosing.Remote(repo, api_url, degraded)
-        tracker = choosing.existing(self._context, local, issue, remote)
+        remote = backends.Remote(repo, api_url, degraded)
+        tracker = backends.existing(self._context, local, issue, remote)
         return decision_map.DecisionMap(self._context, tracker)
 
     def new_bundle(

@@ -12,14 +12,14 @@ from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError
 from ...ontology.words import plain, words
 from ...queries.entities import summarise
-from ...queries.force import in_force
 from ...queries.graph import Graph, Nodes, documents_by_id, in_order, neighbours, of_type
+from ...queries.in_force import in_force
 from ...queries.memory import MemoryGraph, Overlay
 from ...queries.resemblance import resembling
-from ..context import Context
+from ..core.context import Context
+from ..core.filesystem import Disk
 from ..sources.collections import Options
-from ..sources.loading import Loader
-from ..sources.tree import Disk
+from ..sources.loader import Loader
 from ..sources.view import FileView, graph_of
 
 

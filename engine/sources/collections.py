@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...ontology.keywords import as_name
-from ..project import Project, absolute, git_root
-from .git import repository_name
+from ..core.git import repository_name
+from ..core.project import Project, absolute, git_root
 
 
 class Options(NamedTuple):

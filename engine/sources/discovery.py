@@ -12,12 +12,12 @@ from typing import NamedTuple
 from ...formats import adr
 from ...formats.decoding import decode
 from ...ontology.errors import InputError
-from ..project import Project, absolute, relative
-from .memory import FileMemory
-from .planning import DOSSIER, planning_files
+from ..core.filesystem import Tree
+from ..core.project import Project, absolute, relative
+from ..planning.readers import DOSSIER, planning_files
+from .cache import FileMemory
 from .reader import Reader, Skip, Source, Tools
 from .readers import READERS, RECORD
-from .tree import Tree
 from .walking import Folder, child_name, is_excluded, walk
 
 _HEAD_BYTES = 256_000

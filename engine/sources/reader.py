@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...formats import adr
 from ...ontology.documents import Document
-from ..settings import Settings
+from ..core.settings import Settings
 
 
 class Source(NamedTuple):

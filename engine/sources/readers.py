@@ -6,7 +6,9 @@ from ...formats import adr, native
 from ...ontology.documents import Document
 from ...ontology.errors import InputError
 from ...ontology.limits import FILE_BYTES, RECORD_BYTES
-from . import dmn, exchange, planning
+from ..exchange import readers as exchange
+from ..logic import readers as dmn
+from ..planning import readers as planning
 from .reader import Reader, Skip, Source, Tools
 
 

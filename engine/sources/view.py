@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...queries.memory import MemoryGraph
-from ..context import Progress
-from ..project import Project
+from ..core.context import Progress
+from ..core.filesystem import Disk
+from ..core.project import Project
 from ..writes.outcomes import with_implied_outcomes
 from .collections import Options
-from .loading import Loaded, Loader, assemble
-from .tree import Disk
+from .loader import Loaded, Loader, assemble
 
 
 class FileView(NamedTuple):

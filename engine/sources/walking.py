@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..project import STORE_FOLDER, Project, git_root, relative
-from .tree import Tree
+from ..core.filesystem import Tree
+from ..core.project import STORE_FOLDER, Project, git_root, relative
 
 # Tools' own folders: large, full of other projects' files, and not always ignored.
 _FOREIGN = {".git", ".hg", ".svn", STORE_FOLDER, "node_modules", "site-packages", "__pycache__"}

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 
 from ...ontology.errors import InputError, quote
-from ..changes import describe_change, kind_of_change
+from .changes import describe_change, kind_of_change
 from .codec import decode
 from .database import Connection
 from .graph import StoredGraph, last_tx

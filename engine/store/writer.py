@@ -10,7 +10,7 @@ from pyroaring import BitMap
 
 from ...ontology import facts
 from ...queries.memory import MemoryGraph, Overlay
-from ..changes import kind_of_change
+from .changes import kind_of_change
 from .codec import decode_bitmap, encode, to_text
 from .database import Connection, Row, select_in
 from .events import Event, last_seq

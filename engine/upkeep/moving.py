@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ...ontology.errors import InputError, StoreError
 from ...queries.graph import entities
-from ..context import Context
-from ..opening import portable_anchor
+from ..core.context import Context
+from ..core.opening import portable_anchor
 from ..store import schema
 from ..store.copying import copy_store, drafted, exists_already
 from ..store.database import Database

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from ..context import Context
-from ..project import StrPath
+from ..core.context import Context
+from ..core.project import StrPath
 
 if TYPE_CHECKING:
     from .results import Copied, Verified

@@ -6,8 +6,8 @@ from typing import Literal
 
 from ...ontology.errors import StoreError
 from ...queries.memory import Overlay
-from .. import arguments
-from ..context import Context
+from ..core import arguments
+from ..core.context import Context
 from ..store import continuity, layout, schema
 from ..store.comparing import differences
 from ..store.database import Connection, Row

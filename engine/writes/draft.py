@@ -10,7 +10,7 @@ from ...ontology.normalise import without_empty
 from ...queries.graph import Graph, documents_by_id
 from ...queries.memory import Overlay
 from ...queries.names import Locate, resolve_id
-from ..settings import ConflictSettings
+from ..core.settings import ConflictSettings
 from ..store.events import Event
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from .. import arguments
-from ..arguments import Day, NativeInput
-from ..context import Context
+from ..core import arguments
+from ..core.arguments import Day, NativeInput
+from ..core.context import Context
 
 if TYPE_CHECKING:
-    from .. import results
-    from ..results import Written
+    from ..core import results
+    from ..core.results import Written
 
 
 class WriteOperations:
@@ -117,7 +117,7 @@ class WriteOperations:
     def _write(
         self, operation: Callable[..., None], message: str | None, dry_run: bool, *given: Any
     ) -> Any:
-        from .path import Write, write
+        from .transaction import Write, write
 
         request = Write(operation.__name__, lambda draft: operation(draft, *given), message)
         return write(self._context, request, dry_run)

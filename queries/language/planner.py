@@ -14,9 +14,9 @@ from ...ontology.keywords import parse_keyword
 from ...ontology.vocabulary import LINKS
 from .. import graph as read
 from ..aspects import notes_on_unused, with_aspect
-from ..force import in_force, in_force_on
 from ..fulltext import matching, notes_on_absent
 from ..graph import Graph, Nodes
+from ..in_force import in_force, in_force_on
 from ..names import Locate, resolve
 from . import tree
 from .fields import Comparable, Literal, aspect_namespace, column, is_indexed, spellings

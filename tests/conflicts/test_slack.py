@@ -6,7 +6,7 @@ import pytest
 
 from decisis.connectors.slack import Slack, SlackError
 from decisis.engine import InputError
-from decisis.engine.conflicts import threads
+from decisis.engine.conflicts import slack as threads
 from support import DECISIS, serving
 from support.gate import choice, entry, eventually, hold, record, record_line, status, transitions
 from support.slack import RATE_LIMITED, refusal, slack_stand_in

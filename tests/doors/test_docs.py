@@ -10,7 +10,7 @@ import pytest
 
 from decisis.api.cli.app import decisis
 from decisis.engine import KnowledgeBase
-from decisis.engine.settings import KEYS, Table
+from decisis.engine.core.settings import KEYS, Table
 from decisis.ontology import vocabulary
 from support import CHECKOUT
 from support.examples import FENCE, run_examples

@@ -13,19 +13,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from decisis.engine import DecisisError, KnowledgeBase
-from decisis.engine.settings import Settings
-from decisis.engine.sources import dmn, exchange, planning, readers
+from decisis.engine.core.settings import Settings
+from decisis.engine.exchange import readers as exchange
+from decisis.engine.logic import readers as dmn
+from decisis.engine.planning import detect
+from decisis.engine.planning import readers as planning
+from decisis.engine.planning.maps.entities import chart_documents
+from decisis.engine.planning.maps.model import Chart
+from decisis.engine.planning.maps.page import read_page
+from decisis.engine.planning.maps.tickets import read_ticket
+from decisis.engine.sources import readers
 from decisis.engine.sources.reader import Skip, Source, Tools
 from decisis.engine.store import codec
 from decisis.formats import adr, native
 from decisis.formats.batches import records_of
 from decisis.formats.decoding import decode
 from decisis.formats.exports import writer_for
-from decisis.formats.planning import signs
-from decisis.formats.planning.maps.entities import chart_documents
-from decisis.formats.planning.maps.model import Chart
-from decisis.formats.planning.maps.page import read_page
-from decisis.formats.planning.maps.tickets import read_ticket
 from decisis.ontology.rules.cells import parse_test
 from decisis.ontology.rules.tables import table_of
 from decisis.ontology.rules.unary import write_test
@@ -110,7 +113,7 @@ def _predicate(text):
 
 
 def _chart(page, ticket):
-    signs.is_map(page), signs.may_be_ticket(ticket)
+    detect.is_map(page), detect.may_be_ticket(ticket)
     tickets = [read_ticket(ticket, "001-tax.md", 1, "001-tax.md")]
     chart = Chart(read_page(page, "map.md"), tickets, datetime(2026, 3, 1, tzinfo=UTC), [])
     _keep(list(chart_documents(chart, "billing").values()))

@@ -3,11 +3,11 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from decisis.engine.planning import front
+from decisis.engine.planning.escaping import inline, paragraphs, quoted
+from decisis.engine.planning.markdown import Page
 from decisis.formats.adr import front_matter
 from decisis.formats.plain import one_line
-from decisis.formats.planning import front
-from decisis.formats.planning.escaping import inline, paragraphs, quoted
-from decisis.formats.planning.markdown import Page
 
 PIECES = [
     *"\\`*_[]()<>&~|#-+=.!:;'\"1aé請 \n\t",

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from decisis.engine import InputError, NotFoundError
-from decisis.engine.sources.tree import Disk
+from decisis.engine.core.filesystem import Disk
 from support import broken, ids, names, record, rule, write
 
 LAW = "authority.t/law"

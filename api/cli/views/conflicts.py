@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ....engine.conflicts.wording import explain, short_id
+from ....engine.conflicts.messages import explain, short_id
 from ....formats.plain import counted, one_line
 from ....ontology.documents import headline
 from ..output import print_lines, styled

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from ....formats.planning.bundles.model import bad, dump, read_object
 from ..files import Edits, shown
+from .model import bad, dump, read_object
 
 BUDGET_FILE = "interrupt_budget.json"
 DEFAULT_BUDGET = 2

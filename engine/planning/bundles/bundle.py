@@ -5,23 +5,23 @@ from datetime import UTC
 from pathlib import Path
 from typing import Any
 
-from ....formats.planning.bundles import model, packet
-from ....formats.planning.bundles.entities import choice_id, item_id
-from ....formats.planning.bundles.model import Item
-from ....formats.planning.signs import BUNDLE_FILE
 from ....ontology.errors import InputError, RefusedError, quote
-from ...context import Context
-from ...project import StrPath
-from ...sources.places import BUNDLES_FOLDER, Files, citation, home_of
-from ...sources.planning_links import ticket_cited
+from ...core.context import Context
+from ...core.project import StrPath
 from .. import given
+from ..detect import BUNDLE_FILE
 from ..files import editing, shown
-from ..maps.choosing import Remote, existing
+from ..links import ticket_cited
+from ..maps.backends import Remote, existing
 from ..maps.local import LocalTracker, short_slug
+from ..places import BUNDLES_FOLDER, Files, citation, home_of
 from ..precedent import Precedents, same_question
+from . import model, packet
 from .budget import Budget
+from .entities import choice_id, item_id
 from .entries import given_entries, new_item
 from .folder import BundleFolder, opened
+from .model import Item
 
 
 def start_bundle(

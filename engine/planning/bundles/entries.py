@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ....formats.planning.bundles import model
-from ....formats.planning.bundles.model import Item
-from ....formats.planning.native import NATIVE_KEYS, native_fields
 from ....formats.structured import load_json
 from ....ontology.errors import did_you_mean, quote
 from ....ontology.values import read_mapping
-from ... import arguments
-from ...project import StrPath
+from ...core import arguments
+from ...core.project import StrPath
 from ..files import read_text, shown
+from ..native import NATIVE_KEYS, native_fields
+from . import model
+from .model import Item
 
 _KEYS = (
     *("id", "question", "context", "risk_if_wrong", "category", "proposed_default", "why_now"),

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ....formats.planning.bundles import model
-from ....formats.planning.bundles.model import CATEGORIES, Item
-from ....formats.planning.signs import BUNDLE_FILE
 from ....ontology.errors import error_at
+from ..detect import BUNDLE_FILE
 from ..files import Edits, editing, shown
+from . import model
 from .budget import Budget
 from .ledger import update_ledger
+from .model import CATEGORIES, Item
 
 PACKET_FILE = "decision-packet.json"
 

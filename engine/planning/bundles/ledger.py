@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from ....formats.planning.bundles.model import BundleFile, bad, dump, next_id, read_object
 from ..files import Edits, shown
+from .model import BundleFile, bad, dump, next_id, read_object
 
 LEDGER_FILE = "unknowns-ledger.json"
 

@@ -6,27 +6,26 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ....formats.planning.bundles.packet import known_id
-from ....formats.planning.dossiers import moves
-from ....formats.planning.dossiers.model import TODO, Dossier
-from ....formats.planning.dossiers.research import Asked, read_research
 from ....formats.structured import load_json, load_yaml
 from ....ontology.errors import InputError, RefusedError, quote
 from ....ontology.values import read_data
-from ... import arguments
-from ...context import Context
-from ...paging import LIMIT, Window
-from ...project import StrPath, absolute
-from ...sources.places import Files
-from ...sources.planning_links import questions_cited
-from ...sources.shelf import Shelf
+from ...core import arguments
+from ...core.context import Context
+from ...core.paging import LIMIT, Window
+from ...core.project import StrPath, absolute
 from .. import given
 from ..bundles.folder import opened
+from ..bundles.packet import known_id
 from ..files import read_text, shown
-from ..maps.choosing import Remote, existing
+from ..links import questions_cited
+from ..maps.backends import Remote, existing
+from ..places import Files
 from ..precedent import Precedents
-from . import starting
-from .desk import at_desk, describe
+from . import moves, starting
+from .editor import at_desk, describe
+from .index import Shelf
+from .model import TODO, Dossier
+from .research import Asked, read_research
 from .subject import Subject, find_inputs, with_item, with_question, with_ticket
 
 

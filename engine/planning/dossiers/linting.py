@@ -7,12 +7,12 @@ from typing import Any
 
 from ....ontology.errors import InputError
 from ....queries.graph import in_order, of_type
-from ...checking import check
-from ...context import Context
+from ...check import check
+from ...core.context import Context
 from ...sources.collections import Options
-from ...sources.planning import is_dossier
 from ...sources.view import view_files
 from ..files import shown
+from ..readers import is_dossier
 
 _ALSO = ("record-number-unique", "record-field-readable")
 

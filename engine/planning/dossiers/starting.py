@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ....formats.planning.dossiers import moves
-from ....formats.planning.dossiers.drafting import draft
-from ....formats.planning.dossiers.model import Dossier, label_of
-from ....formats.planning.dossiers.slugs import free_slug, is_counter, is_slug
-from ....formats.planning.signs import DOSSIER_FILE
 from ....ontology.errors import InputError, RefusedError, quote
-from ...sources.places import Files, citation
-from ...sources.shelf import Shelf, holds_words, source_text
+from ..detect import DOSSIER_FILE
 from ..files import shown
-from .desk import Desk
+from ..places import Files, citation
+from . import moves
+from .drafting import draft
+from .editor import Desk
+from .index import Shelf, holds_words, source_text
+from .model import Dossier, label_of
+from .slugs import free_slug, is_counter, is_slug
 from .subject import Subject
 
 _DUPLICATES = {

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ....formats.planning.bundles.entities import options_with
-from ....formats.planning.bundles.model import Item
-from ....formats.planning.dossiers.model import TODO
-from ....formats.planning.dossiers.research import Asked, Considered, Research
-from ....formats.planning.native import native_fields
-from ....formats.planning.signs import BUNDLE_FILE
 from ....ontology.errors import InputError
-from ...project import StrPath, absolute
-from ...sources.places import Files, citation
+from ...core.project import StrPath, absolute
+from ..bundles.entities import options_with
+from ..bundles.model import Item
+from ..detect import BUNDLE_FILE
 from ..files import shown
 from ..maps import rules
 from ..maps.local import LocalTracker
 from ..maps.tracker import Tracker
+from ..native import native_fields
+from ..places import Files, citation
+from .model import TODO
+from .research import Asked, Considered, Research
 
 
 class Subject(NamedTuple):

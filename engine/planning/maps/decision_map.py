@@ -8,18 +8,17 @@ from functools import reduce
 from threading import RLock
 from typing import Any
 
-from ....formats.planning.maps import page
-from ....formats.planning.maps.audit import Flaw, audit, cycle_flaws, gist_of
-from ....formats.planning.maps.diagram import DIAGRAMS
-from ....formats.planning.maps.model import CLOSURES, INTERACTIONS, TYPES, Chart, Claim, Ticket
 from ....ontology.documents import Fault
 from ....ontology.errors import InputError, RefusedError, quote
 from ....ontology.findings import Finding
-from ... import arguments
-from ...context import Context
-from ...results import Written
+from ...core import arguments
+from ...core.context import Context
+from ...core.results import Written
 from .. import given
-from . import rules
+from . import page, rules
+from .audit import Flaw, audit, cycle_flaws, gist_of
+from .diagram import DIAGRAMS
+from .model import CLOSURES, INTERACTIONS, TYPES, Chart, Claim, Ticket
 from .reports import describe, overview
 from .tracker import Tracker
 

@@ -6,21 +6,13 @@ from dataclasses import replace
 from datetime import datetime
 
 from ....connectors.github import GitHub, GitHubError
-from ....formats.planning.escaping import quoted
-from ....formats.planning.maps import issues
-from ....formats.planning.maps.claims import comment_text
-from ....formats.planning.maps.issues import Issue
-from ....formats.planning.maps.model import (
-    INDEX,
-    INTERACTIONS,
-    LABEL_PREFIX,
-    Chart,
-    Claim,
-    MapPage,
-    Ticket,
-)
-from ....formats.planning.maps.page import read_page, with_children
 from ....ontology.errors import InputError, ServiceError, combine, error_at
+from ..escaping import quoted
+from . import issues
+from .claims import comment_text
+from .issues import Issue
+from .model import INDEX, INTERACTIONS, LABEL_PREFIX, Chart, Claim, MapPage, Ticket
+from .page import read_page, with_children
 
 _LABEL_COLOUR = "5b7fa6"
 

@@ -7,18 +7,18 @@ from typing import Any
 
 from pyroaring import BitMap
 
-from ....formats.planning.dossiers.entities import HAND_OFF
-from ....formats.planning.maps.entities import chart_documents
-from ....formats.planning.maps.model import Chart
 from ....ontology.documents import Document, Fields, merge
 from ....ontology.keywords import as_name
 from ....ontology.normalise import without_empty
 from ....ontology.vocabulary import TYPES
 from ....queries.graph import Graph, in_order, neighbours, of_type, union
-from ...context import Context
-from ...sources.planning import is_dossier
+from ...core.context import Context
 from ...writes.draft import Draft
-from ...writes.path import Write, write
+from ...writes.transaction import Write, write
+from ..dossiers.entities import HAND_OFF
+from ..readers import is_dossier
+from .entities import chart_documents
+from .model import Chart
 
 
 def import_chart(context: Context, chart: Chart, message: str | None, dry_run: bool) -> Any:

@@ -6,18 +6,18 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from ....formats.planning import signs
-from ....formats.planning.escaping import inline, quoted
-from ....formats.planning.maps import tickets
-from ....formats.planning.maps.claims import lock_text
-from ....formats.planning.maps.model import Chart, Claim, Ticket
-from ....formats.planning.markdown import Page
 from ....ontology.errors import error_at
 from ....ontology.keywords import slug
-from ...project import relative
-from ...sources.map_folder import CLAIMS_FOLDER, lock_files, numbered_files, read_chart
-from ...sources.places import Files
+from ...core.project import relative
+from .. import detect
+from ..escaping import inline, quoted
 from ..files import Edits, editing, shown
+from ..markdown import Page
+from ..places import Files
+from . import tickets
+from .claims import lock_text
+from .folder import CLAIMS_FOLDER, lock_files, numbered_files, read_chart
+from .model import Chart, Claim, Ticket
 
 _SLUG_CHARACTERS = 50
 
@@ -34,7 +34,7 @@ class LocalTracker:
     def __init__(self, folder: Path, clock: Callable[[], datetime]) -> None:
         self.folder = folder
         self._clock = clock
-        self._page = folder / signs.MAP_FILE
+        self._page = folder / detect.MAP_FILE
         self._edits = Edits()
 
     def start(self, title: str, body: str) -> None:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ....formats.planning.maps.diagram import standing
-from ....formats.planning.maps.model import Chart, Ticket
+from .diagram import standing
+from .model import Chart, Ticket
 
 
 def describe(chart: Chart, ticket: Ticket) -> dict[str, Any]:

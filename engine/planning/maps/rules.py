@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ....formats.planning.maps.audit import circle_text
-from ....formats.planning.maps.model import Chart, Claim, Ticket
 from ....ontology.errors import InputError, NotFoundError, RefusedError, quote
+from .audit import circle_text
+from .model import Chart, Claim, Ticket
 
 _PICK_ANOTHER = "Pick another from `decisis map frontier`."
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from ....formats.planning.maps.model import Chart, Claim, Ticket
+from .model import Chart, Claim, Ticket
 
 
 class Tracker(Protocol):

@@ -1,0 +1,192 @@
+"""`check`: every invariant over the whole graph, less what is waived or was there before."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..formats.decoding import decode
+from ..ontology import facts
+from ..ontology.errors import InputError
+from ..ontology.findings import Finding
+from ..ontology.limits import RECORD_BYTES
+from ..queries.graph import Graph, documented, entities, in_order, marked
+from ..queries.memory import Overlay
+from .core.context import Context
+from .core.filesystem import Disk, Tree
+from .core.git import Revision
+from .core.project import git_root, relative
+from .core.settings import SETTINGS_FILE, Settings, parse_settings
+from .invariants.invariant import Scope
+from .invariants.settings_diff import loosened
+from .invariants.team import CHECKABLE
+from .invariants.waivers import EXPIRED, UNUSED, waived
+from .sources.collections import Options
+from .sources.importer import Mirror, pair_renames
+from .sources.loader import Loader
+from .sources.neighbours import Surrounded, neighbours, surround
+from .sources.view import FileView, graph_of
+from .writes.transaction import apply
+
+
+class _State(NamedTuple):
+    graph: Graph
+    skipped: list[dict[str, str]]
+    part: Surrounded | None = None
+    """Set if the graph also holds files that were not asked for."""
+
+
+def check(
+    context: Context, strict: bool, only: Sequence[str], since: str | None, with_files: bool
+) -> Any:
+    """`with_files` lays the project's files, as they are now, over a store."""
+    names = context.registry.chosen(only)
+    with _state(context, Disk() if with_files or since else None) as (graph, skipped, part):
+        checked = len(part.ids if part else entities(graph) - marked(graph, facts.IMPLIED))
+        if not checked:
+            hint = "Add decisions with `decisis import PATH`, or check files: `decisis check PATH`."
+            raise InputError("nothing-found", "There is nothing to check.", hint)
+        context.progress("Checking", 0, None)
+        # These two judge what all the others do.
+        run = None if UNUSED.name in names or CHECKABLE.name in names else names
+        scope = Scope(graph, documented(graph), context.today)
+        found = [f for f in context.registry.run(scope, run) if not part or part.concerns(f)]
+        sifted = context.sift(found, graph)
+        # In a part of the project, a waiver that matches nothing may be meant for another part.
+        stale = [f for f in sifted.stale if f.invariant != UNUSED.name or _is_whole(context)]
+        findings = context.registry.ranked([*sifted.standing, *stale])
+        # A rule that could not be checked must never seem to hold.
+        shown = {*names, CHECKABLE.name}
+        findings = [finding for finding in findings if finding.invariant in shown]
+        report: dict[str, Any] = {}
+        if since:
+            new, notes = _new_since(context, since, graph, findings)
+            report = {"since": since, "existing": len(findings) - len(new)}
+            report |= {"notes": notes} if notes else {}
+            findings = new
+    failing = ("error", "warning") if strict else ("error",)
+    return {
+        "ok": not any(finding.severity in failing for finding in findings),
+        "strict": strict,
+        "checked": checked,
+        "findings": [finding.to_json() for finding in findings],
+        "waived": [waived(f, waiver) for f, waiver in sifted.waived if f.invariant in names],
+        "skipped": skipped,
+        **report,
+    }
+
+
+def format_report(context: Context, report: Any, format: str) -> str:
+    from ..formats.reports import Rule, formatter
+
+    # Code hosts place a finding by its path from the repository's root.
+    root = git_root(Path.cwd()) or git_root(context.base) or context.base
+
+    def rebased(finding: dict[str, Any]) -> dict[str, Any]:
+        origin = finding["origin"]
+        place = origin and origin | {"path": relative(context.base / origin["path"], root)}
+        return finding | {"origin": place}
+
+    rules = [Rule(i.name, i.severity, i.holds_when) for i in context.registry.invariants.values()]
+    findings = {key: list(map(rebased, report[key])) for key in ("findings", "waived")}
+    return formatter(format)(report | findings, rules)
+
+
+def _is_whole(context: Context) -> bool:
+    checked = _paths(context)
+    return all(any(map(path.is_relative_to, checked)) for path in context.project.paths)
+
+
+def _paths(context: Context) -> Sequence[Path]:
+    if isinstance(context.source, FileView):
+        return context.source.paths
+    project = context.project
+    return project.paths or [project.root if git_root(project.root) else Path.cwd()]
+
+
+@contextmanager
+def _state(context: Context, tree: Tree | None) -> Iterator[_State]:
+    """The graph, with its files as `tree` has them. Old trouble in a Revision is passed over."""
+    source, paths = context.source, _paths(context)
+    if isinstance(source, FileView):
+        reading = (context.project, source.base, source.options, context.progress)
+        loader, around = Loader(tree or Disk(), *reading), neighbours(paths, context.project)
+        if around and (part := surround(loader, paths, around)):
+            yield _State(part.graph, source.skipped, part)
+        elif isinstance(tree, Revision):
+            yield _State(graph_of(loader, loader.load(paths)), [])
+        else:
+            yield _State(source.graph, source.skipped)
+    elif tree is None:
+        with context.reading() as graph:
+            yield _State(graph, [])
+    else:
+        mirror = Mirror(context, tree, paths, Options(reports_malformed=True))
+        if not isinstance(tree, Revision):
+            mirror.require_sound()
+        with context.reading(or_empty=True) as graph:
+            draft = apply(context, mirror.apply, graph, dry_run=True)
+            yield _State(Overlay(graph, draft.change), mirror.loaded.skipped)
+
+
+def _new_since(
+    context: Context, ref: str, graph: Graph, findings: list[Finding]
+) -> tuple[list[Finding], list[str]]:
+    """The findings that are new, and notes on how the settings have been loosened."""
+    with closing(Revision(ref)) as revision, ExitStack() as stack:
+        for path in _paths(context):
+            revision.include(path)
+        try:
+            old_graph = stack.enter_context(_state(context, revision)).graph
+        except InputError as error:
+            message = f"The files at {ref} cannot be compared with: {error.message}"
+            raise InputError(error.code, message, "Check without --since this once.") from None
+        scope = Scope(old_graph, documented(old_graph), context.today, documented(old_graph))
+        settings = _settings_at(context, revision)
+        old = _with_waivers_of(settings, context).sift(context.registry.run(scope), old_graph)
+        records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old_graph, graph)]
+    renamed = pair_renames(*records)
+    # An expiry is meant to come up by itself, so it is never old.
+    unused = [finding for finding in old.stale if finding.invariant != EXPIRED.name]
+    earlier = [_renamed(finding, renamed) for finding in [*old.standing, *unused]]
+    known = Counter(finding.identity for finding in earlier)
+    knots = [(finding.invariant, set(finding.involves)) for finding in earlier if finding.involves]
+    new = []
+    for finding in findings:
+        known[finding.identity] -= 1
+        # A clash or cycle that has only lost members is the old one still.
+        blamed = set(finding.involves)
+        is_part = blamed and any(name == finding.invariant and blamed <= ids for name, ids in knots)
+        if known[finding.identity] < 0 and not is_part:
+            new.append(finding)
+    changes = loosened(settings, context.project.settings)
+    return new, [f"Since {ref}, {SETTINGS_FILE} {change}." for change in changes]
+
+
+def _settings_at(context: Context, revision: Revision) -> Settings:
+    file = context.project.root / SETTINGS_FILE
+    if revision.kind(file) == "file":
+        with suppress(InputError):
+            text = decode(revision.read(file, SETTINGS_FILE, RECORD_BYTES), SETTINGS_FILE)
+            return parse_settings(text, SETTINGS_FILE)
+    return Settings()
+
+
+def _with_waivers_of(old: Settings, context: Context) -> Context:
+    """Today's rules judge both states, but a waiver counts only where it was written."""
+    project = context.project
+    settings = project.settings._replace(waivers=old.waivers)
+    return replace(context, project=project._replace(settings=settings))
+
+
+def _renamed(finding: Finding, renamed: dict[str, str]) -> Finding:
+    message = finding.message
+    for old, new in renamed.items():
+        message = message.replace(old, new)
+    return finding._replace(
+        entity=renamed.get(finding.entity or "", finding.entity),
+        message=message,
+        involves=tuple(sorted(renamed.get(id, id) for id in finding.involves)),
+    )

@@ -1,0 +1,85 @@
+"""Conflict traversal: whose authority is at odds, and what is caught between the two sides."""
+
+from typing import Any
+
+from pyroaring import BitMap
+
+from ...ontology.documents import Document
+from ...ontology.errors import InputError
+from ...queries.graph import Graph, Nodes, of_type, with_status
+from ...queries.names import resolve
+from ...queries.traversal import Walk
+from ..core.context import Context
+from . import lookup, reports
+from .detection import Precedents, assess
+from .proofs import prove
+from .replies import find
+
+_DOWNSTREAM = ("required_by", "realized_by", "mitigates")
+
+Walks = dict[str, Walk]
+"""A walk from each side, `a` and `b`, that is still there."""
+
+
+def show(context: Context, name: str, other: str | None) -> Any:
+    with context.reading() as graph:
+        conflict = find(graph, name) if other is None else _between(context, graph, name, other)
+        ids = dict(zip("ab", lookup.sides(conflict.fields), strict=True))
+        numbers, decisions = graph.numbers(ids.values()), of_type(graph, "decision")
+        starts = {s: numbers[id] for s, id in ids.items() if numbers.get(id, 0) in decisions}
+        report = reports.describe(graph, [conflict])[0]
+        is_stored = graph.numbers([conflict.id]).get(conflict.id, 0) in of_type(graph, "conflict")
+        return report | {"stored": is_stored} | _stakes(graph, starts)
+
+
+def _between(context: Context, graph: Graph, *names: str) -> Document:
+    """The stored conflict of two decisions, else the one that they would have."""
+    a, b = (resolve(graph, name, context.locate) for name in names)
+    if a == b or not BitMap([a, b]).issubset(of_type(graph, "decision")):
+        message = f"{' and '.join(names)} are not two decisions."
+        raise InputError("wrong-type", message, "Name one conflict, or two decisions.")
+    said = lookup.contents(graph, BitMap([a, b]))
+    ids = said[a]["id"], said[b]["id"]
+    proved = prove(graph, BitMap([a]), lambda _, nodes: nodes & BitMap([b]))
+    stored = Precedents.among(graph, ids).stored(*ids)
+    return stored or assess(said[a], said[b], proved.get((a, b), []))
+
+
+def _stakes(graph: Graph, starts: dict[str, int]) -> dict[str, Any]:
+    above = {side: Walk(graph, node, ["mandated_by"]) for side, node in starts.items()}
+    below = {side: Walk(graph, node, _DOWNSTREAM) for side, node in starts.items()}
+    authorities = _reached(above, of_type(graph, "authority"))
+    reached = BitMap(node for walk in below.values() for node in walk.reached)
+    dependents = lookup.live(graph, reached) | with_status(graph, "decision", "unknown")
+    dependents = dependents - BitMap(starts.values())
+    realizations = of_type(graph, "realization")
+    standing = [item for item in authorities if item["status"] != "revoked"]
+    ours, theirs = ([item["id"] for item in standing if item["side"] == side] for side in "ab")
+    return {
+        "authorities": authorities,
+        "at_odds": [{"a": a, "b": b} for a in ours for b in theirs],
+        "dependents": _reached(below, dependents),
+        "realizations": _reached(below, realizations),
+        "risks": _reached(below, of_type(graph, "risk")),
+        "shared_realizations": _reached_by_both(below, realizations),
+        "inherited": _reached_by_both(below, dependents),
+    }
+
+
+def _reached(walks: Walks, among: Nodes) -> list[dict[str, Any]]:
+    return [
+        item | {"side": side}
+        for side, walk in walks.items()
+        for item in walk.describe([node for node in walk.reached if node in among])
+    ]
+
+
+def _reached_by_both(walks: Walks, among: Nodes) -> list[dict[str, Any]]:
+    if len(walks) < 2:
+        return []
+    both = list(among & BitMap(walks["a"].reached) & BitMap(walks["b"].reached))
+    return [
+        {key: ours[key] for key in ("id", "type", "title", "status") if key in ours}
+        | {"paths": {"a": ours["path"], "b": theirs["path"]}}
+        for ours, theirs in zip(walks["a"].describe(both), walks["b"].describe(both), strict=True)
+    ]

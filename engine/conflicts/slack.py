@@ -1,0 +1,171 @@
+"""The gate in Slack: one thread for each held decision, kept up from what the store remembers."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from ...connectors.slack import LONGEST_POST, Message, Slack, SlackError, Thread, escape
+from ...formats.plain import counted, one_line
+from ...ontology.errors import InputError, RefusedError
+from ...queries.graph import document_of
+from ..core.caller import Caller
+from ..core.context import Context
+from . import lookup, replies, reports
+from .leases import Lease
+from .messages import USAGE, explain
+
+_TOPIC = "slack"
+# The thread is lost for good, so a decision that is still held needs a new one.
+_GONE = ("thread_not_found", "message_not_found", "is_archived")
+
+
+@dataclass
+class Progress:
+    channel: str = ""
+    ts: str = ""
+    handled: str = ""
+    """The last message that was dealt with."""
+    announced: list[str] = field(default_factory=list)
+    unsent: list[str] = field(default_factory=list)
+    is_over: bool = False
+
+
+def tend(context: Context, slack: Slack, only: str | None = None) -> None:
+    """One round over the threads, or over that of one decision. Raises what went wrong in Slack."""
+    lease = Lease(context, _TOPIC)
+    with context.reading() as graph:
+        held = lookup.held(graph, None if only is None else [only])
+    ids = {*held, *(id for id in lease.recall(_TOPIC) if only in (None, id))}
+    if not ids:
+        return
+    failures: list[SlackError] = []
+    with lease.taken() as is_ours:
+        known = lease.recall(_TOPIC) if is_ours else {}
+        # A round that a rate limit cuts short goes on from there, so no thread starves.
+        resume = lease.recall("slack-turn").get("next", "")
+        for id in sorted(ids, key=lambda id: (id < resume, id)) if is_ours else ():
+            try:
+                _Conversation(context, slack, lease, id, Progress(**known.get(id, {}))).go_on()
+            except SlackError as error:
+                failures.append(error)
+                if error.retry_after is not None:
+                    lease.remember("slack-turn", {"next": id})
+                    lease.rest(error.retry_after)
+                    break
+    if failures:
+        raise failures[0]
+
+
+def has_thread(context: Context, id: str) -> bool:
+    """True until the last word in a decision's thread has been posted."""
+    return id in Lease(context, _TOPIC).recall(_TOPIC)
+
+
+class _Conversation:
+    def __init__(
+        self, context: Context, slack: Slack, lease: Lease, id: str, progress: Progress
+    ) -> None:
+        self._context = context
+        self._slack = slack
+        self._lease = lease
+        self._id = id
+        self._progress = progress
+
+    def go_on(self) -> None:
+        try:
+            self._catch_up()
+            if not self._progress.is_over:
+                self._listen()
+                self._catch_up()
+        except SlackError as error:
+            is_out_of_reach = self._progress.is_over and error.reason == "channel_not_found"
+            if self._progress.ts and (error.reason in _GONE or is_out_of_reach):
+                self._lease.remember(_TOPIC, {self._id: None})
+            raise
+        if self._progress.is_over:
+            self._lease.remember(_TOPIC, {self._id: None})
+
+    def _catch_up(self) -> None:
+        """Tells the thread of new blocking conflicts, or that nothing holds the decision now."""
+        progress = self._progress
+        with self._context.reading() as graph:
+            decision = document_of(graph, self._id)
+            holding = lookup.held(graph, [self._id]).get(self._id)
+            known = set(progress.announced)
+            conflicts = lookup.documents(graph, holding) if holding else ()
+            new = reports.describe(graph, reports.ranked(c for c in conflicts if c.id not in known))
+        if new:
+            progress.unsent += _posts(_announcement(self._id, new))
+            progress.announced += (conflict["id"] for conflict in new)
+            self._save()
+        elif not (holding or progress.is_over):
+            status = decision.fields.get("status") if decision else "removed"
+            last_word = f"Nothing holds {self._id} now. It is {status}."
+            progress.unsent = [*progress.unsent, last_word] if progress.ts else []
+            progress.is_over = True
+            self._save()
+        progress.is_over = not holding
+        self._send()
+
+    def _listen(self) -> None:
+        progress = self._progress
+        self._lease.renew()
+        thread = Thread(progress.channel, progress.ts)
+        for message in self._slack.replies(thread, progress.handled):
+            # A crash between the reply and this memo only replays it, which changes nothing.
+            progress.unsent += _posts(self._answer(message))
+            progress.handled = message.ts
+            self._save()
+
+    def _answer(self, message: Message) -> list[str]:
+        if message.user is None:
+            return []
+        text = message.text.strip().strip("`")
+        if message.user not in self._slack.approvers:
+            is_meant = text.lower().startswith(replies.ACTIONS)
+            return [f"{message.user} is no approver, so nothing changed."] * is_meant
+        # An approver replies in their own right, whoever is waiting for it.
+        context = replace(self._context, actor=message.user, caller=Caller())
+        try:
+            result = replies.reply(context, text, message.user, f"In Slack: {text}", about=self._id)
+        except (InputError, RefusedError) as error:
+            return [error.message, USAGE]
+        said = "stays open" if result["action"] == "hold" else f"is {result['status']}"
+        heard = f"{message.user} said {result['action']}: {result['conflict_id']} {said}."
+        return [heard, *result.get("notes", ())]
+
+    def _send(self) -> None:
+        progress = self._progress
+        while progress.unsent:
+            self._lease.renew()
+            thread = Thread(progress.channel, progress.ts) if progress.ts else None
+            progress.channel, progress.ts = self._slack.post(progress.unsent[0], thread)
+            progress.handled = progress.handled or progress.ts
+            del progress.unsent[0]
+            self._save()
+
+    def _save(self) -> None:
+        self._lease.remember(_TOPIC, {self._id: asdict(self._progress)})
+
+
+def _announcement(id: str, conflicts: list[dict[str, Any]]) -> Iterator[str]:
+    yield f"HIGH_RISK: {id} is held by {counted(len(conflicts), 'blocking conflict')}."
+    yield one_line(conflicts[0]["titles"]["a"] or "", 300)
+    yield f"{USAGE} Each conflict needs its own reply."
+    for conflict in conflicts:
+        yield ""
+        yield f"{conflict['conflict_id']} ({conflict['severity']}) with {conflict['b']}"
+        yield one_line(conflict["titles"]["b"] or "", 300)
+        yield from (f"- {item['kind']}: {explain(item)}" for item in conflict["evidence"][:3])
+
+
+def _posts(lines: Iterable[str]) -> list[str]:
+    """As few messages as hold these lines."""
+    posts: list[str] = []
+    # Escaping can make a line five times as long.
+    for line in (one_line(line, LONGEST_POST // 5) for line in lines):
+        if posts and len(escape(f"{posts[-1]}\n{line}")) <= LONGEST_POST:
+            posts[-1] += f"\n{line}"
+        elif line:
+            posts.append(line)
+    return posts

@@ -1,0 +1,88 @@
+"""What every operation works with: the project, where its graph is, the clock and the actor."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...ontology.errors import InputError
+from ...ontology.findings import Finding
+from ...queries.graph import Graph
+from ...queries.memory import MemoryGraph
+from ..store.log import Moment
+from ..store.store import Store
+from .caller import Caller
+from .project import Project, relative
+
+if TYPE_CHECKING:
+    from ..invariants.registry import Registry
+    from ..invariants.waivers import Sifted
+    from ..sources.view import FileView
+
+Progress = Callable[[str, int, int | None], None]
+"""Told the stage of long work, how much is done, and how much there is if that is known."""
+
+
+@dataclass
+class Context:
+    project: Project
+    source: "Store | FileView"
+    clock: Callable[[], datetime]
+    actor: str
+    progress: Progress
+    as_of: Moment | None = None
+    caller: Caller = field(default_factory=Caller)
+
+    @property
+    def today(self) -> str:
+        return self.clock().date().isoformat()
+
+    @property
+    def base(self) -> Path:
+        """The folder that origins are relative to."""
+        return self.project.anchor if isinstance(self.source, Store) else self.source.base
+
+    def locate(self, name: str) -> str:
+        """A path as a person types it here, in the form that origins use."""
+        return relative(Path.cwd() / name, self.base)
+
+    @cached_property
+    def registry(self) -> "Registry":
+        from ..invariants.registry import Registry
+
+        return Registry(self.project.settings)
+
+    def sift(self, findings: Sequence[Finding], graph: Graph) -> "Sifted":
+        from ..invariants.waivers import sift
+
+        def locate(path: str) -> str:
+            return relative(self.project.root / path, self.base)
+
+        settings = self.project.settings
+        settings = settings._replace(file=locate(Path(settings.file).name))
+        return sift(findings, settings, graph, self.today, locate)
+
+    @contextmanager
+    def reading(self, or_empty: bool = False) -> Iterator[Graph]:
+        if not isinstance(self.source, Store):
+            yield self.source.graph
+        elif (or_empty or self.source.is_resident) and not self.source.exists():
+            yield MemoryGraph.of([])
+        else:
+            with self.source.reading(self.as_of) as graph:
+                yield graph
+
+    def store(self, need: str) -> Store:
+        if not isinstance(self.source, Store):
+            message = f"{need} needs a store; files read with --from have none."
+            raise InputError("needs-store", message, "Run `decisis import PATH` first.")
+        return self.source
+
+    def writable_store(self) -> Store:
+        self.caller.require("author", "A write")
+        if self.as_of is not None:
+            raise InputError("read-only", "The past cannot be written to.", "Leave out --as-of.")
+        return self.store("A write that is no dry run")

@@ -1,0 +1,194 @@
+"""decisis.toml. Every key is checked, since a misspelt rule would silently check nothing."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ...formats.decoding import decode, read_file
+from ...ontology.errors import InputError, did_you_mean, error_at, quote
+from ...ontology.findings import SEVERITIES, Severity
+from ...ontology.limits import RECORD_BYTES
+from ...ontology.values import (
+    LABELS,
+    one_of,
+    read_claims,
+    read_date,
+    read_label,
+    read_mapping,
+    spelling_key,
+)
+from ...ontology.vocabulary import TYPES
+
+SETTINGS_FILE = "decisis.toml"
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
+read_status = TYPES["decision"].fields["status"].kind.read
+
+
+class Collection(NamedTuple):
+    """A folder of records."""
+
+    path: str
+    name: str | None = None
+    assume_status: str | None = None
+    line: int = 0
+
+
+class TeamInvariant(NamedTuple):
+    name: str
+    forbid: str
+    severity: Severity = "error"
+    message: str | None = None
+    hint: str | None = None
+    line: int = 0
+
+
+class Waiver(NamedTuple):
+    invariant: str
+    reason: str
+    owner: str
+    expires: str
+    entity: str | None = None
+    path: str | None = None
+    line: int = 0
+
+
+class ConflictSettings(NamedTuple):
+    policy: str = "scope"
+    """Which pairs `record` stores."""
+    event_prefix: str = "onex.evt.omniclaude"
+    line: int = 0
+
+
+class Settings(NamedTuple):
+    file: str = SETTINGS_FILE
+    """Its name in messages."""
+    text: str = ""
+    paths: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    assume_status: str | None = None
+    collections: tuple[Collection, ...] = ()
+    vocabulary: Mapping[str, Any] = _NOTHING
+    queries: Mapping[str, str] = _NOTHING
+    invariants: tuple[TeamInvariant, ...] = ()
+    severity: Mapping[str, str] = _NOTHING
+    waivers: tuple[Waiver, ...] = ()
+    conflicts: ConflictSettings = ConflictSettings()
+
+    def error(self, about: str | int, message: str, hint: str) -> InputError:
+        """An error at a line, or at the first mention of a key."""
+        line = about if isinstance(about, int) else _line_of(self.text, about)
+        return error_at(self.file, line, "bad-settings", message, hint)
+
+
+Read = Callable[[Any], Any]
+
+
+class Table(NamedTuple):
+    """How to read a TOML table into a named tuple. Keys not in `readers` hold text."""
+
+    shape: Any
+    readers: Mapping[str, Read] = _NOTHING
+    repeated: bool = True
+
+
+def _severities(table: Any) -> dict[str, str]:
+    read = one_of(*SEVERITIES, "off").read
+    return {name: read(severity) for name, severity in read_claims(table).items()}
+
+
+def _event_prefix(value: Any) -> str:
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", prefix := read_label(value), re.ASCII):
+        raise ValueError(f"{quote(value)} is not words joined by dots, such as com.example")
+    return prefix
+
+
+KEYS: dict[str, Read | Table] = {
+    "paths": lambda value: tuple(LABELS.read(value)),
+    "exclude": lambda value: tuple(LABELS.read(value)),
+    "assume_status": read_status,
+    "collections": Table(Collection, {"assume_status": read_status}),
+    "vocabulary": read_mapping,
+    "queries": read_claims,
+    "invariants": Table(TeamInvariant, {"severity": one_of(*SEVERITIES).read}),
+    "severity": _severities,
+    "waivers": Table(Waiver, {"expires": read_date}),
+    "conflicts": Table(
+        ConflictSettings,
+        {"policy": one_of("scope", "evidence").read, "event_prefix": _event_prefix},
+        repeated=False,
+    ),
+}
+
+
+def load_settings(file: Path, name: str) -> Settings:
+    if not file.is_file():
+        return Settings(name)
+    return parse_settings(decode(read_file(file, name, RECORD_BYTES), name), name)
+
+
+def parse_settings(text: str, name: str) -> Settings:
+    from ...formats.toml import load_toml
+
+    source = Settings(name, text)
+    try:
+        written = load_toml(text, name)
+    except ValueError as error:
+        line = re.search(r"line (\d+)", str(error))
+        at = int(line[1]) if line else text.rstrip().count("\n") + 1
+        raise source.error(at, f"broken TOML: {error}.", "Mend the syntax there.") from None
+    values = {}
+    for key, value in written.items():
+        read = KEYS.get(spelling_key(key))
+        if read is None:
+            raise source.error(key, f"unknown setting {quote(key)}.", did_you_mean(key, KEYS))
+        if isinstance(read, Table):
+            values[spelling_key(key)] = _tables(source, key, value, read)
+        else:
+            values[spelling_key(key)] = _value(source, key, value, read, 0)
+    return source._replace(**values)
+
+
+def _tables(source: Settings, key: str, value: Any, table: Table) -> Any:
+    entries = value if isinstance(value, list) and table.repeated else [value]
+    read, line = [], 0
+    for entry in entries:
+        line = _line_of(source.text, key, line) or line
+        if not isinstance(entry, dict):
+            header = f"[[{key}]]" if table.repeated else f"[{key}]"
+            raise source.error(line, f"{key} must be a table.", f"Write it under {header}.")
+        read.append(_table(source, key, entry, table, line))
+    return tuple(read) if table.repeated else read[0]
+
+
+def _table(source: Settings, name: str, entry: dict[str, Any], table: Table, line: int) -> Any:
+    known = [key for key in table.shape._fields if key != "line"]
+    values = {}
+    for written, value in entry.items():
+        if (key := spelling_key(written)) not in known:
+            at = _line_of(source.text, written, line - 1) or line
+            message = f"unknown key {quote(written)} in {name}."
+            raise source.error(at, message, did_you_mean(key, known))
+        values[key] = _value(source, written, value, table.readers.get(key, read_label), line - 1)
+    required = [key for key in known if key not in table.shape._field_defaults]
+    if missing := [key for key in required if not values.get(key)]:
+        message = f"this entry of {name} has no {' and no '.join(missing)}."
+        raise source.error(line, message, f"Each needs: {', '.join(required)}.")
+    return table.shape(**values, line=line)
+
+
+def _value(source: Settings, key: str, value: Any, read: Read, after: int) -> Any:
+    try:
+        return read(value)
+    except ValueError as error:
+        message = f"{key}: {str(error).removesuffix('.')}"
+        message += "" if message.endswith("?") else "."
+        raise source.error(_line_of(source.text, key, after), message, "Correct it.") from None
+
+
+def _line_of(text: str, key: str, after: int = 0) -> int:
+    """The first line past `after` that sets a key or opens its table; 0 if there is none."""
+    mention = re.compile(rf"""\s*(\[+\s*)?(\w+\.)*["']?{re.escape(key)}["']?\s*[=.\]]""")
+    lines = enumerate(text.split("\n"), 1)
+    return next((number for number, line in lines if number > after and mention.match(line)), 0)

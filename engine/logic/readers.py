@@ -1,0 +1,19 @@
+"""DMN files as a source."""
+
+from ...formats import dmn
+from ...ontology.documents import Document
+from ...ontology.limits import FILE_BYTES
+from ..sources.reader import Reader, Skip, Source, Tools
+
+
+def _is_dmn(text: str, source: Source, tools: Tools) -> bool:
+    return source.file.suffix.lower() != ".xml" or dmn.might_be_dmn(text)
+
+
+def _read(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
+    from ...formats.dmn.reading import read_dmn
+
+    return read_dmn(text, source.path) or Skip("a DMN model with no decision")
+
+
+READERS = (Reader("dmn", dmn.SUFFIXES, FILE_BYTES, _is_dmn, _read, "XML, but no DMN model"),)

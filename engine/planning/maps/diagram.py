@@ -1,0 +1,78 @@
+"""A map as a diagram. An arrow runs from a blocker to the ticket that waits for it."""
+
+import re
+from collections.abc import Iterator
+
+from ....formats.plain import one_line
+from .model import Chart, Ticket
+
+_FILLS = {
+    "ready": "#c8e6c9",
+    "claimed": "#fff3b0",
+    "blocked": "#ffcdd2",
+    "closed": "#e0e0e0",
+    "unknown": "#ffffff",
+    "fog": "#e3f2fd",
+}
+_LONGEST_LABEL = 100
+
+
+def mermaid(chart: Chart) -> str:
+    def text(label: str) -> str:
+        return re.sub(r"[^\w ,.?!()/—…'-]", lambda match: f"#{ord(match[0])};", label)
+
+    nodes, arrows = _drawing(chart)
+    lines = [f'{node}["{text(label)}"]:::{kind}' for node, label, kind in nodes]
+    lines += (f"{start} --> {end}" for start, end in arrows)
+    used = {kind for _, _, kind in nodes}
+    lines += (f"classDef {k} fill:{fill},color:#000" for k, fill in _FILLS.items() if k in used)
+    return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def dot(chart: Chart) -> str:
+    def text(label: str) -> str:
+        return re.sub(r'["\\]', r"\\\g<0>", label).replace("&", "&amp;")
+
+    nodes, arrows = _drawing(chart)
+    lines = ["rankdir=LR", "node [shape=box, style=filled]"]
+    lines += (f'{n} [label="{text(label)}", fillcolor="{_FILLS[k]}"]' for n, label, k in nodes)
+    lines += (f"{start} -> {end}" for start, end in arrows)
+    return "digraph map {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+
+
+DIAGRAMS = {"mermaid": mermaid, "dot": dot}
+
+
+def standing(chart: Chart, ticket: Ticket) -> str:
+    if not ticket.is_open:
+        return "closed"
+    if chart.is_claimed(ticket):
+        return "claimed"
+    return "blocked" if chart.is_blocked(ticket) else "ready"
+
+
+def _drawing(chart: Chart) -> tuple[list[tuple[str, str, str]], list[tuple[str, str]]]:
+    names = {
+        ticket.link: f"t{number}" + f"_{place}" * bool(place)
+        for number, tickets in chart.by_number.items()
+        for place, ticket in enumerate(tickets)
+    }
+    nodes, arrows = [], []
+    for ticket in chart.tickets:
+        name, kind = names[ticket.link], standing(chart, ticket)
+        about = f"{ticket.type}, {ticket.interaction}, {kind if ticket.is_open else ticket.status}"
+        nodes.append((name, f"{ticket.number}. {_short(ticket.title)} ({about})", kind))
+        arrows += ((names[blocker.link], name) for blocker in _blockers(chart, ticket))
+        for place, unknown in enumerate(chart.unknown_blockers(ticket)):
+            nodes.append((f"{name}_u{place}", f"Unknown: {_short(unknown)}", "unknown"))
+            arrows.append((nodes[-1][0], name))
+    nodes += ((f"fog{n}", f"Fog: {_short(fog)}", "fog") for n, fog in enumerate(chart.page.fog, 1))
+    return nodes, arrows
+
+
+def _blockers(chart: Chart, ticket: Ticket) -> Iterator[Ticket]:
+    return (blocker for n in ticket.blockers for blocker in chart.by_number.get(n, ()))
+
+
+def _short(text: str) -> str:
+    return one_line(text, _LONGEST_LABEL)

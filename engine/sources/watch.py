@@ -1,0 +1,70 @@
+"""Noticing that the settings, or files which were read without a store, have changed since."""
+
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from ..core.context import Context
+from ..core.filesystem import Disk
+from ..core.project import Project
+from ..core.settings import SETTINGS_FILE
+from .view import FileView, view_files
+from .walking import walk
+
+# Looking must not take more than about this share of a busy server's time.
+_SHARE_OF_TIME = 0.1
+_QUICK_SECONDS = 0.02
+
+
+class Watcher:
+    def __init__(self, context: Context) -> None:
+        self._project, self._view = context.project, context.source
+        self._state: object = None
+        self._next_look = 0.0
+        self._lock = threading.Lock()
+
+    def current(self) -> tuple[Project, FileView]:
+        """The files as they are now. While one is broken this raises, and serves nothing stale."""
+        with self._lock:
+            view = self._view
+            assert isinstance(view, FileView)
+            if (start := time.monotonic()) >= self._next_look:
+                state = self._look(view)
+                took = time.monotonic() - start
+                if state != self._state:
+                    project = Project.at(self._project.root)
+                    view = view_files(view.paths, project, view.options, lambda *progress: None)
+                    self._project, self._view, self._state = project, view, state
+                self._next_look = start + (took / _SHARE_OF_TIME if took > _QUICK_SECONDS else 0)
+            return self._project, view
+
+    def _look(self, view: FileView) -> list[object]:
+        files: list[Path] = [self._project.root / SETTINGS_FILE, *view.paths]
+        for top in filter(Path.is_dir, view.paths):
+            for folder in walk(Disk(), top, view.base, self._project):
+                files += (folder.path / name for name in folder.files)
+        return _stamps(files)
+
+
+class SettingsWatcher:
+    """For a store, which is always current: only the rules beside it can go stale."""
+
+    def __init__(self, project: Project) -> None:
+        self._seen: tuple[object, Project] = (None, project)
+
+    def current(self) -> Project:
+        seen, project = self._seen
+        if (state := _stamps([project.root / SETTINGS_FILE])) != seen:
+            project = project._replace(settings=Project.at(project.root).settings)
+            self._seen = state, project
+        return project
+
+
+def _stamps(files: list[Path]) -> list[object]:
+    state: list[object] = []
+    for file in files:
+        with suppress(OSError):
+            status = file.stat()
+            state.append((file, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return state

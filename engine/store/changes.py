@@ -1,0 +1,38 @@
+"""What differs between two versions of a document, as `history` and `diff` tell it."""
+
+from typing import Any
+
+from ...ontology.documents import Document, Fields, merge
+
+
+def kind_of_change(old: Document | None, new: Document | None) -> str | None:
+    """`added`, `changed` or `removed`; None if nothing was said differently."""
+    was, is_now = bool(old and old.stated), bool(new and new.stated)
+    if was != is_now:
+        return "added" if is_now else "removed"
+    return "changed" if _said(old) != _said(new) else None
+
+
+def describe_change(old: Document | None, new: Document | None) -> dict[str, Any]:
+    before, after = _said(old), _said(new)
+    document = new or old
+    assert document
+    return {
+        "id": document.id,
+        "type": document.type or (old and old.type),
+        "change": kind_of_change(old, new),
+        "fields": {
+            name: {"before": before.get(name), "after": after.get(name)}
+            for name in before | after
+            if name != "type" and before.get(name) != after.get(name)
+        },
+    }
+
+
+def _said(document: Document | None) -> Fields:
+    if document is None:
+        return {}
+    said = {"type": document.type, **document.fields} if document.stated else {}
+    for addition in document.additions:
+        said = merge(said, addition.fields)
+    return said

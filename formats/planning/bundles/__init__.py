@@ -1,1 +1,0 @@
-"""Decision bundles: their items, the packet, the budget and the unknowns ledger."""

@@ -1,1 +1,0 @@
-"""Dossiers: the evidence for one decision, in `decisions/D-NNN-slug/DECISION.md`."""

@@ -1,1 +1,0 @@
-"""Decision maps: their pages, tickets and claims, and what follows from them."""
