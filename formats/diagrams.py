@@ -5,8 +5,9 @@ import textwrap
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..ontology.declaring import Look
 from ..ontology.documents import Document, headline
-from ..ontology.vocabulary import LINKS
+from ..ontology.vocabulary import LINKS, TYPES
 from .edges import Edge, all_edges, is_symmetric
 from .plain import one_line
 
@@ -19,20 +20,13 @@ _MERMAID_MARKUP = re.compile(
 )
 
 
-class _Look(NamedTuple):
-    colour: str
-    dot_shape: str = "box"
-    mermaid_shape: str = '["{}"]'
-
-
-_LOOKS = {
-    "decision": _Look("#dbeafe"),
-    "authority": _Look("#fef3c7", "note", '[/"{}"/]'),
-    "risk": _Look("#fee2e2", "octagon", '{{{{"{}"}}}}'),
-    "realization": _Look("#dcfce7", "component", '[["{}"]]'),
-    "absent": _Look("#ffffff"),
+_MERMAID_SHAPES = {
+    "box": '["{}"]',
+    "note": '[/"{}"/]',
+    "octagon": '{{{{"{}"}}}}',
+    "component": '[["{}"]]',
 }
-_OTHER_LOOK = _Look("#f3f4f6")
+_ABSENT = Look("effect", "#ffffff")
 
 
 class _Node(NamedTuple):
@@ -40,8 +34,8 @@ class _Node(NamedTuple):
     lines: list[str]
 
     @property
-    def look(self) -> _Look:
-        return _LOOKS.get(self.type, _OTHER_LOOK)
+    def look(self) -> Look:
+        return TYPES[self.type].look if self.type in TYPES else _ABSENT
 
 
 def write_dot(documents: Iterable[Document]) -> str:
@@ -54,9 +48,9 @@ def write_dot(documents: Iterable[Document]) -> str:
     for id, node in nodes.items():
         label = "\\n".join(map(_dot_text, node.lines))
         style = "style=dashed" if node.type == "absent" else f'fillcolor="{node.look.colour}"'
-        lines.append(f'"{id}" [label="{label}", shape={node.look.dot_shape}, {style}];')
+        lines.append(f'"{id}" [label="{label}", shape={node.look.shape}, {style}];')
     for source, link, target in edges:
-        direction = ", dir=none" * _is_undirected(link)
+        direction = ", dir=none" if _is_undirected(link) else ""
         lines.append(f'"{source}" -> "{target}" [label="{link}"{direction}];')
     return "digraph decisis {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
@@ -72,12 +66,13 @@ def write_mermaid(documents: Iterable[Document]) -> str:
     lines = []
     for id, node in nodes.items():
         label = "<br>".join(map(_mermaid_text, node.lines))
-        lines.append(f"{names[id]}{node.look.mermaid_shape.format(label)}:::{node.type}")
+        shape = _MERMAID_SHAPES[node.look.shape]
+        lines.append(f"{names[id]}{shape.format(label)}:::{node.type}")
     for source, link, target in edges:
         arrow = "---" if _is_undirected(link) else "-->"
         lines.append(f"{names[source]} {arrow}|{link}| {names[target]}")
     for type_name, look in {node.type: node.look for node in nodes.values()}.items():
-        dashes = ",stroke-dasharray:4" * (type_name == "absent")
+        dashes = ",stroke-dasharray:4" if type_name == "absent" else ""
         lines.append(f"classDef {type_name} fill:{look.colour},color:#111827{dashes}")
     return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
 
@@ -107,4 +102,7 @@ def _label(document: Document) -> list[str]:
     title = one_line(headline(document.merged()) or "", _TITLE_CHARACTERS)
     status = one_line(document.fields.get("status", "active"), _LINE_CHARACTERS)
     lines = textwrap.wrap(title, _LINE_CHARACTERS, break_on_hyphens=False)
-    return [*lines, document.id, *[status] * (status != "active")]
+    lines.append(document.id)
+    if status != "active":
+        lines.append(status)
+    return lines

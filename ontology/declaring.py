@@ -1,6 +1,6 @@
 """The terms in which the vocabulary is declared."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .values import KEYWORDS, LABEL, MAPPING, TEXT, Kind, one_of
 
@@ -19,11 +19,21 @@ class Field(NamedTuple):
     annotatable: bool = False
 
 
+class Look(NamedTuple):
+    """How pictures draw the entities of one type."""
+
+    column: Literal["cause", "decision", "effect"]
+    """What requires decisions is on the left, and what follows from them on the right."""
+    colour: str = "#f3f4f6"
+    shape: Literal["box", "note", "octagon", "component"] = "box"
+
+
 class EntityType(NamedTuple):
     name: str
     plural: str
     description: str
     fields: dict[str, Field]
+    look: Look
 
 
 class Link(NamedTuple):
@@ -34,10 +44,19 @@ class Link(NamedTuple):
     sources: tuple[str, ...]
     targets: tuple[str, ...]
     description: str
+    impact: str | None = None
+    """The name, its own or its inverse, under which `impact` follows it."""
+    why: str | None = None
+    """The name under which `why` follows it."""
+    rank: int = 0
+    """Where two links lead to an entity in as few steps, the lower rank is given as the way."""
+    line: Literal["solid", "dashed", "dotted"] = "solid"
+    """How pictures draw it."""
     forward: bool = True
 
 
-def declare(name: str, plural: str, description: str, *own: Field) -> EntityType:
+def declare(name: str, plural: str, description: str, *own: Field, look: Look) -> EntityType:
+    """Declares an entity type with its own fields and those that every type has."""
     title = Field("title", TEXT, "A short name.", searched=True)
     common = (
         Field("status", LABEL, "Where it stands.", indexed=True),
@@ -46,7 +65,7 @@ def declare(name: str, plural: str, description: str, *own: Field) -> EntityType
     )
     fields = {field.name: field for field in (title, *own)}
     fields |= {field.name: field for field in common if field.name not in fields}
-    return EntityType(name, plural, description, fields)
+    return EntityType(name, plural, description, fields, look)
 
 
 def status(*words: str, **aliases: str) -> Field:

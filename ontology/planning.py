@@ -1,6 +1,6 @@
 """The entity types on the road to a decision."""
 
-from .declaring import Field, declare, prose, status
+from .declaring import Field, Look, declare, prose, status
 from .values import BOOLEAN, INTEGER, LABEL, LABELS, TEXT
 
 QUESTION = declare(
@@ -23,6 +23,7 @@ QUESTION = declare(
     Field("claimed", BOOLEAN, "Whether a claim on it is recorded, fresh or stale.", indexed=True),
     Field("claimed_by", LABEL, "The session that claimed it."),
     Field("claimed_at", LABEL, "When it was claimed."),
+    look=Look("cause"),
 )
 MAP = declare(
     "map",
@@ -33,4 +34,5 @@ MAP = declare(
     Field("state", LABEL, "Whether work could go on when it was read."),
     Field("contradictions", LABELS, "Those of its notes that keep it from being complete."),
     Field("claim_ttl_seconds", INTEGER, "How long a claim on one of its tickets holds."),
+    look=Look("cause"),
 )

@@ -1,9 +1,10 @@
 """The ontology, declared once: entity types, their fields, and the links between them.
 
-Validation, facts, query names and the JSON Schema all derive from these tables.
+Validation, facts, query names, traversals, pictures and the JSON Schema all derive from these
+tables.
 """
 
-from .declaring import Field, Link, declare, prose, status
+from .declaring import Field, Link, Look, declare, prose, status
 from .logic import LOGIC
 from .planning import MAP, QUESTION
 from .values import (
@@ -77,6 +78,7 @@ _DECISION = declare(
     Field("status_text", TEXT, "A record's status as it words it."),
     Field("former_ids", KEYWORDS, "Ids it had before a rename.", indexed=True),
     prose("body", "A record's whole text."),
+    look=Look("decision", "#dbeafe"),
 )
 _AUTHORITY = declare(
     "authority",
@@ -92,6 +94,7 @@ _AUTHORITY = declare(
     prose("statement", "What it requires."),
     prose("source", "Where it is written."),
     prose("revocation_reason", "Why it was revoked."),
+    look=Look("cause", "#fef3c7", "note"),
 )
 _RISK = declare(
     "risk",
@@ -99,6 +102,7 @@ _RISK = declare(
     "A way to fail that decisions guard against.",
     prose("description", "What can go wrong."),
     Field("severity", LABEL, "How bad it is.", indexed=True),
+    look=Look("effect", "#fee2e2", "octagon"),
 )
 _REALIZATION = declare(
     "realization",
@@ -109,12 +113,14 @@ _REALIZATION = declare(
     Field("produces", KEYWORDS, "The data it writes.", indexed=True),
     Field("paths", LABELS, "Globs of its source files.", indexed=True),
     Field("logic", LOGIC, "How a computation gets its value."),
+    look=Look("effect", "#dcfce7", "component"),
 )
 _OUTCOME = declare(
     "outcome",
     "outcomes",
     "An answer that decisions share. It exists once a decision uses it.",
     prose("description", "What it means."),
+    look=Look("effect"),
 )
 _CONFLICT = declare(
     "conflict",
@@ -134,6 +140,7 @@ _CONFLICT = declare(
     Field("lapsed", BOOLEAN, "It was closed by the end of one side, and not by a reply."),
     Field("judgement", one_of("pending", "failed", "done"), "The semantic check.", indexed=True),
     Field("judgement_error", TEXT, "Why the semantic check failed."),
+    look=Look("decision"),
 )
 
 TYPES = {
@@ -153,29 +160,123 @@ TYPES = {
 _ANY = tuple(TYPES)
 _DEPENDENTS = ("decision", "realization")
 _FORWARD_LINKS = (
-    Link("mandated_by", "mandates", ("decision",), ("authority",), "What requires it."),
-    Link("mitigates", "mitigated_by", ("decision",), ("risk",), "What it guards against."),
-    Link("realized_by", "realizes", ("decision",), ("realization",), "What carries it out."),
-    Link("depends_on", "required_by", _DEPENDENTS, _DEPENDENTS, "What it rests on."),
-    Link("supersedes", "superseded_by", ("decision",), ("decision",), "What it replaces."),
-    Link("amends", "amended_by", ("decision",), ("decision",), "What it replaces in part."),
-    Link("conflicts_with", "conflicts_with", _ANY, _ANY, "What it contradicts."),
-    Link("relates_to", "relates_to", _ANY, _ANY, "What it mentions, or is mentioned by."),
-    Link("blocked_by", "blocks", ("question",), ("question",), "What must be answered first."),
-    Link("answers", "answered_by", ("decision",), ("question",), "The question it settles."),
-    Link("part_of", "includes", ("question",), ("map",), "The map it is on."),
+    Link(
+        "mandated_by",
+        "mandates",
+        ("decision",),
+        ("authority",),
+        "What requires it.",
+        impact="mandates",
+        why="mandated_by",
+    ),
+    Link(
+        "mitigates",
+        "mitigated_by",
+        ("decision",),
+        ("risk",),
+        "What it guards against.",
+        impact="mitigates",
+        why="mitigates",
+    ),
+    Link(
+        "realized_by",
+        "realizes",
+        ("decision",),
+        ("realization",),
+        "What carries it out.",
+        impact="realized_by",
+        why="realizes",
+        rank=2,
+    ),
+    Link(
+        "depends_on",
+        "required_by",
+        _DEPENDENTS,
+        _DEPENDENTS,
+        "What it rests on.",
+        impact="required_by",
+        why="depends_on",
+        rank=1,
+    ),
+    Link(
+        "supersedes",
+        "superseded_by",
+        ("decision",),
+        ("decision",),
+        "What it replaces.",
+        why="supersedes",
+    ),
+    Link(
+        "amends",
+        "amended_by",
+        ("decision",),
+        ("decision",),
+        "What it replaces in part.",
+        why="amends",
+        line="dashed",
+    ),
+    Link("conflicts_with", "conflicts_with", _ANY, _ANY, "What it contradicts.", line="dashed"),
+    Link(
+        "relates_to",
+        "relates_to",
+        _ANY,
+        _ANY,
+        "What it mentions, or is mentioned by.",
+        line="dotted",
+    ),
+    Link(
+        "blocked_by",
+        "blocks",
+        ("question",),
+        ("question",),
+        "What must be answered first.",
+        impact="blocks",
+        why="blocked_by",
+        rank=3,
+    ),
+    Link(
+        "answers",
+        "answered_by",
+        ("decision",),
+        ("question",),
+        "The question it settles.",
+        impact="answered_by",
+        why="answers",
+        rank=2,
+    ),
+    Link(
+        "part_of",
+        "includes",
+        ("question",),
+        ("map",),
+        "The map it is on.",
+        impact="includes",
+        why="part_of",
+    ),
 )
 
 
 def _reversed(link: Link) -> Link:
     if link.inverse == link.name:
         return link
-    description = f"`{link.name}`, read backwards."
-    return Link(link.inverse, link.name, link.targets, link.sources, description, forward=False)
+    return link._replace(
+        name=link.inverse,
+        inverse=link.name,
+        sources=link.targets,
+        targets=link.sources,
+        description=f"`{link.name}`, read backwards.",
+        forward=False,
+    )
 
 
 LINKS = {link.name: link for forward in _FORWARD_LINKS for link in (forward, _reversed(forward))}
 """Every link under both of its names."""
+
+_RANKED = sorted(_FORWARD_LINKS, key=lambda link: link.rank)
+IMPACT_LINKS = tuple(link.impact for link in _RANKED if link.impact)
+"""The links that lead from an entity to what rests on it."""
+WHY_LINKS = tuple(link.why for link in _RANKED if link.why)
+"""The links that lead from an entity to what lies behind it."""
 
 FIELDS = {
     name: field

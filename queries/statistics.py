@@ -6,10 +6,9 @@ import networkx
 from pyroaring import BitMap
 
 from ..ontology import facts
-from ..ontology.vocabulary import LINKS, TYPES
+from ..ontology.vocabulary import IMPACT_LINKS, LINKS, TYPES
 from .entities import summarise
 from .graph import Graph, Nodes, edges, entities, of_type, with_status
-from .traversal import IMPACT_LINKS
 
 # These are named by fields, so being without links says nothing about them.
 _UNLINKED_BY_NATURE = ("outcome", "conflict")

@@ -6,31 +6,12 @@ from typing import Any
 
 from pyroaring import BitMap
 
-from ..ontology.vocabulary import LINKS
+from ..ontology.vocabulary import IMPACT_LINKS, LINKS, WHY_LINKS
 from .entities import summarise
 from .graph import Graph, Nodes, edges, entities, of_type
 from .in_force import in_force
 
-IMPACT_LINKS = (
-    "mandates",
-    "required_by",
-    "realized_by",
-    "mitigates",
-    "includes",
-    "blocks",
-    "answered_by",
-)
-WHY_LINKS = (
-    "mandated_by",
-    "mitigates",
-    "supersedes",
-    "amends",
-    "answers",
-    "part_of",
-    "blocked_by",
-    "depends_on",
-    "realizes",
-)
+__all__ = ["IMPACT_LINKS", "WHY_LINKS", "Walk", "shortest_path", "unguarded"]
 
 
 class Walk:

@@ -11,7 +11,7 @@ import networkx
 from ...engine import KnowledgeBase
 from ...ontology.documents import headline
 from ...ontology.keywords import name_of
-from ...ontology.vocabulary import LINKS
+from ...ontology.vocabulary import LINKS, TYPES
 from .rendering import label
 
 MOST_NODES = 100
@@ -22,11 +22,7 @@ _WIDTH, _ROW, _BOX, _TOP, _GAP, _MARGIN = 1130, 38, 30, 30, 96, 52
 _EM = 12.5
 _EMS = dict.fromkeys("iljI.,:;'|/ ", 0.33) | dict.fromkeys("ftr()[]-!", 0.42)
 _EMS |= dict.fromkeys("mMW@%", 1.0) | dict.fromkeys("w&#+=<>", 0.84)
-_COLUMNS = (
-    ("Authorities", ("authority", "question", "map")),
-    ("Decisions", ("decision", "conflict")),
-    ("Realizations and risks", ("realization", "risk", "outcome")),
-)
+_HEADINGS = {"cause": "Authorities", "decision": "Decisions", "effect": "Realizations and risks"}
 _DEAD = {"superseded", "retired", "rejected", "revoked"}
 
 
@@ -77,7 +73,10 @@ def neighbours_of(entities: Iterable[Any]) -> list[str]:
 
 def draw(entities: Sequence[Any], marks: Mapping[str, str], unread: int = 0) -> Picture | None:
     """`marks` gives some ids a class, such as `focus`. None if there is nothing to join."""
-    groups = {name: [e for e in entities if e["type"] in types] for name, types in _COLUMNS}
+    groups = {
+        heading: [entity for entity in entities if TYPES[entity["type"]].look.column == column]
+        for column, heading in _HEADINGS.items()
+    }
     groups = {name: group for name, group in groups.items() if group}
     if len(entities) < 2:
         return None
