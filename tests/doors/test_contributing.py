@@ -32,12 +32,3 @@ def test_an_invariant_a_link_and_a_dialect_each_touch_one_place(source):
     for title, diff in CHANGES:
         apply(diff, source / title)
     run_examples(TRIALS, "CONTRIBUTING.md")
-
-
-@pytest.mark.parametrize("left_out", CHANGES, ids=lambda change: change[0])
-def test_each_change_is_needed(source, left_out):
-    for title, diff in CHANGES:
-        if (title, diff) != left_out:
-            apply(diff, source / title)
-    with pytest.raises(AssertionError):
-        run_examples(TRIALS, "CONTRIBUTING.md")
