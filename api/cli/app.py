@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,8 +11,11 @@ import click
 
 from ...ontology.errors import DecisisError, InputError, RefusedError, did_you_mean, quote
 from .contents import CONTENTS, MODULES
-from .masking import masked
 from .output import prepare_streams, print_json, tell
+
+# A path keeps only one of the slashes, and a long value is cut short before its @.
+_IN_USER = re.compile(r"(postgres[\w+]*:/+[^\s:/@]*:)(?!PASSWORD@)\S*(?=@|\.\.\.)")
+_IN_OPTION = re.compile(r"([?&]\w*password=)[^&\s]+")
 
 
 class Commands(click.Group):
@@ -63,7 +67,7 @@ def run(arguments: Sequence[str]) -> int:
     except click.Abort:
         return 130
     except Exception as failure:
-        error = _anticipated(failure)
+        error = _as_decisis_error(failure)
         if error.code == "internal" and os.environ.get("DECISIS_DEBUG"):
             raise
         _report(error, as_json=_wants_json(arguments))
@@ -77,7 +81,7 @@ def _wants_json(arguments: Sequence[str]) -> bool:
     return any(f" {words} " in line for words in ("--json", "--format json", "--format=json"))
 
 
-def _anticipated(failure: Exception) -> DecisisError:
+def _as_decisis_error(failure: Exception) -> DecisisError:
     if isinstance(failure, DecisisError):
         return failure
     if isinstance(failure, click.ClickException):
@@ -91,14 +95,19 @@ def _anticipated(failure: Exception) -> DecisisError:
 
 
 def _report(error: DecisisError, as_json: bool) -> None:
-    error.message, error.hint = masked(error.message), masked(error.hint)
+    error.message, error.hint = _without_passwords(error.message), _without_passwords(error.hint)
     if as_json:
         print_json(error.to_json())
         return
     if findings := error.details.get("findings"):
-        from .views.findings import finding_lines
+        from .views.check import finding_lines
 
         for line in finding_lines(findings, verbose=False):
             click.echo(line, err=True)
     tell(error.message, label=f"error[{error.code}]", colour="red")
     tell(error.hint, label="hint")
+
+
+def _without_passwords(text: str) -> str:
+    """Hides the password of a PostgreSQL URL that was typed where no URL belongs."""
+    return _IN_OPTION.sub(r"\1***", _IN_USER.sub(r"\1***", text))

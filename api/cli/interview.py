@@ -18,11 +18,10 @@ from ...ontology.rules.cells import parse_test
 from ...ontology.rules.naming import match
 from ...ontology.values import read_text
 from ...ontology.vocabulary import TYPES
-from .output import answer, styled, tell, write
-from .progress import end_progress
-from .views import changes
-from .views.findings import finding_lines
+from .output import answer, end_progress, styled, tell, write
+from .views.check import finding_lines
 from .views.logic import region
+from .views.writes import written
 
 Read = TypeVar("Read")
 _MOST_SHOWN = 12
@@ -40,15 +39,15 @@ class Interview:
         self._proposal = Proposal(base)
         self._answers: list[str] = []
 
-    def conduct(self, as_yaml: bool) -> None:
+    def run(self, as_yaml: bool) -> None:
         phases = (
             ("The question", self._question),
-            ("Decision or computation", self._gate),
+            ("Decision or computation", self._decision_or_computation),
             ("Inputs", self._inputs),
             ("Outcomes", self._outcomes),
             ("Authority and risk", self._governance),
             ("Logic and realizations", self._logic_and_realizations),
-            ("Dry run", self._rehearse),
+            ("Dry run", self._dry_run),
         )
         # Some versions of click print a prompt's last character on standard output.
         with redirect_stdout(sys.stderr):
@@ -59,7 +58,7 @@ class Interview:
         document = self._proposal.document()
         if ending == "store":
             try:
-                return answer(self._base.add(document), changes.written)
+                return answer(self._base.add(document), written)
             except (InputError, RefusedError) as error:
                 tell(f"{error.message} Here is the YAML instead.", "warning", "yellow")
         if ending == "nothing":
@@ -78,7 +77,7 @@ class Interview:
         kinds = self._keywords("Sort of decision, such as routing", "decision")
         proposal.fields["aspects"] = [f"domain/{domain}", *kinds]
 
-    def _gate(self) -> None:
+    def _decision_or_computation(self) -> None:
         _say("A decision picks one of a closed set of answers. A score or a text is a computation.")
         self._answers = _ask("Its possible answers, with commas between", _split, "")
         if not self._proposal.admits(self._answers):
@@ -214,7 +213,7 @@ class Interview:
                 proposal.companions[id] = (type_name, fields)
         proposal.fields[link] = [id for id, _ in named]
 
-    def _rehearse(self) -> None:
+    def _dry_run(self) -> None:
         while True:
             document = self._proposal.document()
             _say(dump_yaml(document))
@@ -256,7 +255,9 @@ def _answering(prompt: str) -> Iterator[None]:
 def _ask(prompt: str, read: Callable[[str], Read] = str, default: str | None = None) -> Read:
     """Asks until `read` takes the answer."""
     while True:
-        label = f"  {one_line(prompt)}" + " (optional)" * (default == "")
+        label = f"  {one_line(prompt)}"
+        if default == "":
+            label += " (optional)"
         with _answering(prompt):
             text = click.prompt(label, default, show_default=bool(default), err=True)
         try:
@@ -306,8 +307,9 @@ def _say(text: str) -> None:
 
 def _list(heading: str, ids: list[str]) -> None:
     if ids:
-        more = f" and {len(ids) - _MOST_SHOWN:,} more" * (len(ids) > _MOST_SHOWN)
-        text = f"{heading}: {', '.join(ids[:_MOST_SHOWN])}{more}"
+        text = f"{heading}: {', '.join(ids[:_MOST_SHOWN])}"
+        if len(ids) > _MOST_SHOWN:
+            text += f" and {len(ids) - _MOST_SHOWN:,} more"
         _say(textwrap.fill(text, 76, subsequent_indent="  ", break_on_hyphens=False))
 
 

@@ -10,8 +10,7 @@ import click
 
 from ...engine import DecisisError, InputError, KnowledgeBase
 from ...engine.doors import configured_paths, has_imported
-from .output import JSON, tell
-from .progress import start_progress
+from .output import JSON, start_progress, tell
 
 Decorator = Callable[[Callable[..., Any]], Any]
 _RANGE = re.compile(r"\s*\[(?:\d+<=)?x[<>]=?[\d.]+\]$")
@@ -149,8 +148,8 @@ def _opening(names: Sequence[str], **fixed: Any) -> Decorator:
     def decorate(function: Callable[..., Any]) -> Any:
         @functools.wraps(function)
         def opened(**options: Any) -> Any:
-            is_rehearsal = bool(options.get("dry_run")) and "sources" in names
-            given: dict[str, Any] = {"or_configured": is_rehearsal} | fixed
+            is_dry_run = bool(options.get("dry_run")) and "sources" in names
+            given: dict[str, Any] = {"or_configured": is_dry_run} | fixed
             return function(open_base(**{n: options.pop(n) for n in names}, **given), **options)
 
         return opened
@@ -203,3 +202,34 @@ def paged(default: int | None = 50) -> Decorator:
         click.option("--all", "everything", is_flag=True, help="Show all."),
         without_all,
     )
+
+
+_MODEL_OPTIONS = ("llm_url", "llm_model", "embedding_model", "nli_model")
+
+
+def _as_models(function: Callable[..., Any]) -> Any:
+    @functools.wraps(function)
+    def call(*arguments: Any, **options: Any) -> Any:
+        models = {name: options.pop(name) for name in _MODEL_OPTIONS}
+        return function(*arguments, models=models, **options)
+
+    return call
+
+
+embedding_option = click.option(
+    "--embedding-model",
+    metavar="NAME|DIR",
+    help="A local ONNX embedding model. Default: DECISIS_EMBEDDING_MODEL.",
+)
+judge_options = together(
+    click.option(
+        "--llm-url", metavar="URL", help="An OpenAI-compatible endpoint. Default: DECISIS_LLM_URL."
+    ),
+    click.option("--llm-model", metavar="NAME", help="Its model. Default: DECISIS_LLM_MODEL."),
+    embedding_option,
+    click.option(
+        "--nli-model", metavar="NAME|DIR", help="A local NLI model. Default: DECISIS_NLI_MODEL."
+    ),
+    _as_models,
+)
+"""Passes on `models`."""

@@ -1,8 +1,9 @@
-"""Standard output holds the answer and nothing else. Notes and progress go to standard error."""
+"""Prints answers on standard output, and notes and the progress bar on standard error."""
 
 import io
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,6 +13,8 @@ from ...formats.plain import printable, to_json
 
 JSON = "decisis.json"
 """The key in a click context's `meta` that says whether --json was given."""
+_PROGRESS_KEY = "decisis.progress"
+_PATIENCE_SECONDS = 0.6
 
 
 def prepare_streams() -> None:
@@ -57,8 +60,6 @@ def wants_json() -> bool:
 
 def answer(result: Any, view: Callable[[Any], None]) -> None:
     """Prints a result as JSON or through `view`, then its notes."""
-    from .progress import end_progress
-
     end_progress()
     if wants_json():
         print_json(result)
@@ -69,3 +70,54 @@ def answer(result: Any, view: Callable[[Any], None]) -> None:
             tell(f"{shown} For more, add --all or --cursor {result['next_cursor']}.")
     for note in result.get("notes", ()):
         tell(note)
+
+
+class ProgressBar:
+    """A progress bar that appears only once the work has taken a while."""
+
+    def __init__(self) -> None:
+        self._state: tuple[str, int, int | None] = ("", 0, None)
+        self._ended = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        self._state = (stage, done, total)
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._draw, daemon=True)
+            self._thread.start()
+
+    def end(self) -> None:
+        self._ended.set()
+        if self._thread:
+            self._thread.join()
+
+    def _draw(self) -> None:
+        if self._ended.wait(_PATIENCE_SECONDS):
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+            shown, task = "", bars.add_task("")
+            while not self._ended.wait(0.1):
+                stage, done, total = self._state
+                if stage != shown:
+                    bars.remove_task(task)
+                    shown, task = stage, bars.add_task(stage, total=total)
+                bars.update(task, completed=done)
+
+
+def start_progress() -> Any:
+    """What to pass to KnowledgeBase as `progress`; None if nobody is watching."""
+    if not sys.stderr.isatty():
+        return None
+    context = click.get_current_context()
+    if _PROGRESS_KEY not in context.meta:
+        context.meta[_PROGRESS_KEY] = bar = ProgressBar()
+        context.call_on_close(bar.end)
+    return context.meta[_PROGRESS_KEY]
+
+
+def end_progress() -> None:
+    if bar := click.get_current_context().meta.get(_PROGRESS_KEY):
+        bar.end()

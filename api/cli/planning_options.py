@@ -1,4 +1,4 @@
-"""What the planning commands share."""
+"""The options that the planning commands share."""
 
 import click
 

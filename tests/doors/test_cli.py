@@ -11,7 +11,7 @@ import click
 import pytest
 
 from decisis.api.cli.app import decisis
-from decisis.api.cli.tour import NEXT
+from decisis.api.cli.commands.demo import NEXT
 from support import DECISIS, commit, git, installed, names, rule, write
 
 

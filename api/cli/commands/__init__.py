@@ -1,1 +1,1 @@
-"""The commands, a module for each job. `app.SECTIONS` says which is where."""
+"""The commands, in modules named for them. `contents.py` says which is where."""

@@ -1,122 +1,110 @@
-"""Commands that record decisions through the gate, list them, and tell of status changes."""
+"""`decisis conflicts` and its subcommands."""
 
-import time
-from functools import partial
 from typing import Any
 
 import click
 
-from ....engine import InputError, KnowledgeBase
-from ....formats.plain import to_json
-from ....ontology.errors import quote
-from ....ontology.vocabulary import DECISION_KINDS, LAYERS
-from ..options import command, paged, reads, together, writes
-from ..output import answer, tell, wants_json
+from ....engine import KnowledgeBase
+from ..options import (
+    Command,
+    command,
+    db_option,
+    embedding_option,
+    json_option,
+    judge_options,
+    open_base,
+    paged,
+    reads,
+    writes,
+)
+from ..output import answer
 from ..views import conflicts as views
 
-_FOLLOW_SECONDS = 0.25
 
-
-def _claims(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, str]:
-    claims: dict[str, str] = {}
-    for pair in pairs:
-        key, _, value = pair.partition("=")
-        if claims.setdefault(key, value) != value:
-            raise InputError("usage", f"The claim {quote(key)} has two values.", "Give it one.")
-    return claims
-
-
-_entry = together(
-    click.option("--type", required=True, metavar="KIND", help=f"{', '.join(DECISION_KINDS)}."),
-    click.option("--domain", required=True, metavar="NAME", help="The area it belongs to."),
-    click.option("--layer", required=True, metavar="LAYER", help=f"{', '.join(LAYERS)}."),
-    click.option(
-        "--services",
-        metavar="A,B",
-        multiple=True,
-        callback=lambda context, option, given: ",".join(given),
-        help="The services it covers. Default: the whole platform.",
-    ),
-    click.option("--summary", required=True, help="What is decided, in one line."),
-    click.option(
-        "--claim",
-        "claims",
-        metavar="KEY=VALUE",
-        multiple=True,
-        callback=_claims,
-        help="A value that it fixes. Another value elsewhere is a proved conflict. Repeatable.",
-    ),
-    click.option("--supersedes", metavar="ID", help="The decision that it replaces."),
-)
-
-
-@command(
-    "record",
-    "record --type DESIGN_PATTERN --domain search --layer design --services catalogue"
-    " --summary 'Index products nightly' --rationale 'Stock is read live anyway.'",
-)
-@_entry
-@click.option("--rationale", required=True, help="Why.")
-@click.option("--wait", is_flag=True, help="While it is held, wait for replies, in Slack too.")
-@click.option("--timeout", type=float, metavar="SECONDS", help="Wait no longer than this.")
-@writes
-def record(base: KnowledgeBase, **options: Any) -> int:
-    """Record a decision, unless a conflict holds it back.
-
-    Exits 3 while it is held, and 1 if a wait ends with it not active.
-    """
-    result = base.record(notify=tell, **options)
-    answer(result, views.recorded)
-    return 3 if result["held"] else int(result["status"] != "active")
-
-
-@command(
-    "check-conflicts",
-    "check-conflicts --type TECH_STACK_CHOICE --domain orders --layer architecture"
-    " --summary 'Keep orders in MongoDB' --claim orders.datastore=mongodb",
-)
-@_entry
+@command("list", "conflicts list", "conflicts list --status open --severity high")
+@click.option("--status", metavar="STATUS", help="open, resolved or dismissed.")
+@click.option("--severity", metavar="LEVEL", help="low, medium or high.")
+@click.option("--decision", metavar="ID", help="Only those that this decision is in.")
 @paged()
 @reads
-def check_conflicts(base: KnowledgeBase, **options: Any) -> None:
-    """Show the conflicts that a decision would meet."""
-    answer(base.check_conflicts(**options), views.forecast)
+def list_conflicts(base: KnowledgeBase, **options: Any) -> None:
+    """List the stored conflicts, the best evidenced first."""
+    answer(base.conflicts(**options), views.stored)
 
 
-@command("list", "list", "list --domain payments --status active")
-@click.option("--domain", metavar="NAME", help="Only this domain.")
-@click.option("--layer", metavar="LAYER", help="Only this layer.")
-@click.option("--type", metavar="KIND", help="Only this kind.")
-@click.option("--service", metavar="NAME", help="Only those that name this service.")
+@command(
+    "scan",
+    "conflicts scan",
+    "conflicts scan --decision docs/adr/0003-keep-orders-in-postgresql.md --from .",
+)
+@click.option("--decision", metavar="ID", help="Only what this one contradicts or repeats.")
 @click.option(
-    "--status",
-    metavar="STATUS",
-    help="A lifecycle status; held; or open, resolved or dismissed for those with such a conflict.",
+    "--similar",
+    type=click.IntRange(0),
+    default=10,
+    metavar="N",
+    help="How many similar pairs to suggest. Default: 10.",
 )
-@paged(20)
-@reads
-def list_decisions(base: KnowledgeBase, **options: Any) -> None:
-    """List decisions, newest first, with their conflicts."""
-    answer(base.decisions(**options), views.decisions)
-
-
-@command("events", "events", "events --after 12 --json")
-@click.option("--after", type=click.IntRange(0), default=0, metavar="SEQ", help="Only later ones.")
-@click.option("--follow", is_flag=True, help="Go on as they come. With --json, one to a line.")
+@click.option("--save", is_flag=True, help="Store what is found, so that it can be replied to.")
+@embedding_option
 @paged()
 @reads
-def events(base: KnowledgeBase, after: int, follow: bool, **page: Any) -> None:
-    """List each change of a conflict's status, in order."""
-    if not follow:
-        answer(base.events(after, **page), views.events)
-        return
-    line = to_json if wants_json() else views.event_line
-    read = partial(base.events, limit=1_000, cursor=page["cursor"])
-    while True:
-        items = read(after)["items"]
-        for event in items:
-            # Unlike `print_lines`, this ends the command once its reader has gone.
-            click.echo(line(event))
-            after = event["seq"]
-        if not items:
-            time.sleep(_FOLLOW_SECONDS)
+def scan(base: KnowledgeBase, **options: Any) -> None:
+    """Find proved contradictions and similar pairs.
+
+    To try a new record before it is imported, give its file to --decision, and add --from.
+    """
+    answer(base.scan_conflicts(**options), views.scanned)
+
+
+@command("show", "conflicts show 3f2a9c1e", "conflicts show refund-route instant-refund")
+@click.argument("id")
+@click.argument("other", required=False)
+@reads
+def show(base: KnowledgeBase, id: str, other: str | None) -> None:
+    """Show what is at stake in a conflict, or between two decisions."""
+    answer(base.show_conflict(id, other), views.details)
+
+
+@command(
+    "reply",
+    "conflicts reply 'proceed 3f2a9c1e Both hold until the move is done.' --by ops",
+    "conflicts reply dismiss 3f2a9c1e",
+)
+@click.argument("words", metavar="REPLY", nargs=-1, required=True)
+@click.option("--by", metavar="NAME", help="Who replies. Default: the actor.")
+@writes
+def reply(base: KnowledgeBase, words: tuple[str, ...], **options: Any) -> None:
+    """Settle a conflict: proceed ID [note], hold ID or dismiss ID."""
+    answer(base.reply(" ".join(words), **options), views.answered)
+
+
+@command(
+    "judge",
+    "conflicts judge --llm-url http://127.0.0.1:11434/v1 --llm-model deepseek-r1",
+    "conflicts judge --embedding-model Xenova/all-MiniLM-L6-v2",
+)
+@judge_options
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="Judge at most this many.")
+@db_option
+@json_option
+def judge(db: str | None, limit: int | None, models: dict[str, str]) -> int:
+    """Have a model weigh the conflicts that wait for it.
+
+    Exits 1 if a check failed. The next run tries it again.
+    """
+    result = open_base(db).judge_conflicts(limit=limit, **models)
+    answer(result, views.judged)
+    return int(result["failed"] > 0)
+
+
+class _Group(Command, click.Group):
+    pass
+
+
+conflicts = _Group(
+    "conflicts",
+    commands=[list_conflicts, scan, show, reply, judge],
+    help="List, scan for, explain, judge and settle conflicts.",
+    examples=("conflicts scan", "conflicts list", "conflicts show refund-route instant-refund"),
+)

@@ -10,7 +10,7 @@ from ..options import command, json_option, open_base, paged, together
 from ..output import answer, print_json, print_lines, styled, tell, wants_json
 from ..planning_options import WAITING, path, place_options, precedent_options
 from ..views import dossiers as views
-from ..views import findings
+from ..views.check import report as check_report
 
 _in_folder = together(
     click.option("--in", "folder", type=path, metavar="DIR", help="Default: decisions."),
@@ -78,7 +78,7 @@ def new(folder: str | None, db: str | None, sources: tuple[str, ...], **options:
 def lint(paths: tuple[str, ...], strict: bool) -> int:
     """Check dossiers against their checklist."""
     report = open_base().lint_dossiers(*paths, strict=strict)
-    answer(report, partial(findings.report, verbose=True))
+    answer(report, partial(check_report, verbose=True))
     return 0 if report["ok"] else 1
 
 

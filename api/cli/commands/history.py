@@ -1,4 +1,4 @@
-"""Commands that read the log."""
+"""The `history` and `diff` commands."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import click
 from ....engine import KnowledgeBase
 from ..options import command, id_argument, paged, reads
 from ..output import answer
-from ..views import changes
+from ..views import history as views
 
 
 @command("history", "history", "history refund-route")
@@ -16,7 +16,7 @@ from ..views import changes
 @reads
 def history(base: KnowledgeBase, id: str | None, **page: Any) -> None:
     """List who changed what and when, newest first."""
-    answer(base.history(id, **page), changes.history)
+    answer(base.history(id, **page), views.history)
 
 
 @command("diff", "diff 0 1")
@@ -26,4 +26,4 @@ def history(base: KnowledgeBase, id: str | None, **page: Any) -> None:
 @reads
 def diff(base: KnowledgeBase, before: str, after: str, **page: Any) -> None:
     """Compare the store at two transactions or times, such as 12 or 2025-03-01."""
-    answer(base.diff(before, after, **page), changes.difference)
+    answer(base.diff(before, after, **page), views.difference)

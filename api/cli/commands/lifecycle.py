@@ -1,4 +1,4 @@
-"""Commands that move a decision or an authority to its next status."""
+"""The commands that change a status: `activate`, `reject`, `retire`, `supersede`, `revoke`."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import click
 from ....engine import KnowledgeBase
 from ..options import command, id_argument, writes
 from ..output import answer
-from ..views import changes
+from ..views import writes as views
 
 _reason = click.option("--reason", required=True, help="Why, for those who come later.")
 _on = click.option("--on", metavar="DATE", help="The day it happens. Default: today.")
@@ -23,7 +23,7 @@ def activate(base: KnowledgeBase, id: str, **options: Any) -> int:
     Exits with 3 if a blocking conflict holds it back.
     """
     result = base.activate(id, **options)
-    answer(result, changes.written)
+    answer(result, views.written)
     return 3 if result.get("held") else 0
 
 
@@ -33,7 +33,7 @@ def activate(base: KnowledgeBase, id: str, **options: Any) -> int:
 @writes
 def reject(base: KnowledgeBase, id: str, reason: str, **options: Any) -> None:
     """Turn a proposed decision down."""
-    answer(base.reject(id, reason, **options), changes.written)
+    answer(base.reject(id, reason, **options), views.written)
 
 
 @command("retire", "retire free-delivery --reason 'The offer has ended.' --dry-run")
@@ -43,7 +43,7 @@ def reject(base: KnowledgeBase, id: str, reason: str, **options: Any) -> None:
 @writes
 def retire(base: KnowledgeBase, id: str, reason: str, **options: Any) -> None:
     """End a decision that nothing replaces."""
-    answer(base.retire(id, reason, **options), changes.written)
+    answer(base.retire(id, reason, **options), views.written)
 
 
 @command("supersede", "supersede refund-route --by instant-refund --reason 'Quicker.' --dry-run")
@@ -57,7 +57,7 @@ def supersede(base: KnowledgeBase, old: str, by: str, reason: str, **options: An
 
     The link is written at once. The old decision ends when the new one is active.
     """
-    answer(base.supersede(old, by, reason, **options), changes.written)
+    answer(base.supersede(old, by, reason, **options), views.written)
 
 
 @command("revoke", "revoke authority.finance/refund-policy --dry-run")
@@ -68,4 +68,4 @@ def revoke(base: KnowledgeBase, id: str, reason: str | None, **options: Any) -> 
     """Revoke an authority, and see what rested on it."""
     if reason is None and not options["dry_run"]:
         raise click.UsageError("Missing option '--reason'.")
-    answer(base.revoke(id, "What if?" if reason is None else reason, **options), changes.revoked)
+    answer(base.revoke(id, "What if?" if reason is None else reason, **options), views.revoked)

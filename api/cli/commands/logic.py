@@ -1,4 +1,4 @@
-"""Commands that run, prove and write rules."""
+"""The `eval`, `prove` and `author` commands."""
 
 import sys
 from contextlib import redirect_stdout
@@ -125,4 +125,4 @@ def author(as_yaml: bool, **source: Any) -> None:
     """
     from ..interview import Interview
 
-    Interview(open_base(or_configured=True, **source)).conduct(as_yaml)
+    Interview(open_base(or_configured=True, **source)).run(as_yaml)

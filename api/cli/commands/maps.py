@@ -13,8 +13,8 @@ from ....engine import InputError, KnowledgeBase
 from ..options import command, imports, json_option, open_base, paged, reads, together
 from ..output import answer, write
 from ..planning_options import issue_option, path, place_options, remote_options
-from ..views import changes
 from ..views import maps as views
+from ..views.writes import written
 
 if TYPE_CHECKING:
     from ....engine.planning.maps.decision_map import DecisionMap
@@ -210,7 +210,7 @@ def import_(base: KnowledgeBase, message: str | None, dry_run: bool, **place: An
     if place["issue"] is None:
         hint = "Give --map N. `decisis import` reads a local one."
         raise InputError("usage", "No map on GitHub is named.", hint)
-    answer(base.map(**place).import_(message=message, dry_run=dry_run), changes.written)
+    answer(base.map(**place).import_(message=message, dry_run=dry_run), written)
 
 
 @command("list", "map list", "map list --from .")

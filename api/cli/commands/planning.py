@@ -1,4 +1,4 @@
-"""The command groups for the road to a decision."""
+"""The `map`, `bundle` and `dossier` command groups."""
 
 from types import ModuleType
 

@@ -1,4 +1,4 @@
-"""Commands that look after the store."""
+"""The `verify`, `backup` and `copy` commands."""
 
 import click
 

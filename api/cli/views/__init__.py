@@ -1,1 +1,1 @@
-"""Results as people read them. Users' text is never markup here."""
+"""The text output of each command. Users' text is never treated as markup here."""

@@ -1,4 +1,4 @@
-"""A bundle's items, and its packet as a person reads it."""
+"""The text output of `bundle`."""
 
 from collections.abc import Iterator
 from string import ascii_uppercase
@@ -11,7 +11,7 @@ from ..output import print_lines, styled
 
 
 def status(result: Any) -> None:
-    from .drawing import table
+    from .tables import table
 
     budget, items = result["budget"], result["decisions"]
     left = f"{budget['remaining']} of {counted(budget['total'], 'interrupt')} left"

@@ -1,13 +1,13 @@
-"""Conflicts, the decisions that they hold, and their events."""
+"""The text output of `conflicts`, `record`, `check-conflicts`, `list` and `events`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ....engine.conflicts.messages import explain, short_id
 from ....formats.plain import counted, one_line
 from ....ontology.documents import headline
 from ..output import print_lines, styled
-from .findings import finding_lines
+from .check import finding_lines
 
 _COLOURS = {"HIGH": "red", "MEDIUM": "yellow"}
 _SCOPE_ONLY_SHOWN = 5
@@ -15,7 +15,9 @@ _SCOPE_ONLY_SHOWN = 5
 
 def conflict_lines(conflict: Any, sides: str = "ab") -> Iterator[str]:
     severity = conflict["severity"] or ""
-    state = [conflict["status"]] + ["blocking"] * conflict["blocking"]
+    state = [conflict["status"]]
+    if conflict["blocking"]:
+        state.append("blocking")
     level = styled(severity, fg=_COLOURS.get(severity), bold=True)
     yield f"{styled(short_id(conflict['id']), bold=True)}  {level}  {', '.join(state)}"
     for side in sides:
@@ -74,7 +76,7 @@ def answered(result: Any) -> None:
 
 
 def decisions(page: Any) -> None:
-    from .drawing import cell, id_text, status_text, table
+    from .tables import cell, id_text, status_text, table
 
     rows = [
         (
@@ -121,3 +123,47 @@ def _folded(conflicts: Sequence[Any]) -> Iterator[str]:
 
 def _worth_showing(findings: Sequence[Any]) -> list[Any]:
     return [finding for finding in findings if finding["severity"] != "info"]
+
+
+_RESTING = {"dependents": "Decisions", "realizations": "Realizations", "risks": "Risks"}
+
+
+def details(result: Any) -> None:
+    lines = list(conflict_lines(result))
+    if not result["stored"]:
+        lines[0] = styled("No conflict is stored for these two.", bold=True)
+    lines += _section("Authorities at odds", map(_authority_pair, result["at_odds"]))
+    if not result["at_odds"]:
+        lines += _section("Authorities", map(_reached, result["authorities"]))
+    lines += _section("Decisions that depend on both sides", _both(result["inherited"]))
+    lines += _section("Realizations that serve both sides", _both(result["shared_realizations"]))
+    told = {item["id"] for item in (*result["inherited"], *result["shared_realizations"])}
+    for key, noun in _RESTING.items():
+        items = (item for item in result[key] if item["id"] not in told)
+        lines += _section(f"{noun} that rest on a side", map(_reached, items))
+    print_lines(lines)
+
+
+def _section(heading: str, lines: Iterable[str]) -> list[str]:
+    body = [f"  {line}" for line in lines]
+    return ["", styled(heading, bold=True), *body] if body else []
+
+
+def _authority_pair(pair: Any) -> str:
+    a, b = (styled(pair[side], fg="cyan") for side in "ab")
+    return f"{a} mandates both" if a == b else f"{a} (a) against {b} (b)"
+
+
+def _reached(item: Any) -> str:
+    return f"{styled(item['id'], fg='cyan')}  {_way(item['side'], item['path'])}"
+
+
+def _both(items: Iterable[Any]) -> Iterator[str]:
+    for item in items:
+        ways = " and ".join(_way(side, path) for side, path in item["paths"].items())
+        yield f"{styled(item['id'], fg='cyan')}  {ways}"
+
+
+def _way(side: str, path: list[str]) -> str:
+    through = f" through {' > '.join(path[1:-1])}" if len(path) > 2 else ""
+    return styled(one_line(f"from {side}{through}"), dim=True)

@@ -1,4 +1,4 @@
-"""Where a dossier stands."""
+"""The text output of `dossier`."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ def dossier(result: Any) -> None:
 
 
 def pending(page: Any) -> None:
-    from .drawing import table
+    from .tables import table
 
     keys = ("id", "status", "needs", "question")
     table(keys, ([one_line(item.get(key, ""), 100) for key in keys] for item in page["items"]))

@@ -1,4 +1,4 @@
-"""Answers and proofs."""
+"""The text output of `eval` and `prove`."""
 
 import shlex
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ def evaluation(result: Any) -> None:
 
 
 def batch(result: Any) -> None:
-    from .drawing import table
+    from .tables import table
 
     headings, *rows = _batch_rows(result)
     table(headings, rows)

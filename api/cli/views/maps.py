@@ -1,4 +1,4 @@
-"""A map's state, its tickets and its fog."""
+"""The text output of `map`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 from ....formats.plain import counted, one_line
 from ....formats.verdict import tally
 from ..output import print_lines, styled
-from .findings import finding_lines
+from .check import finding_lines
 
 _COLOURS = {"ACTIVE": "green", "COMPLETE": "green", "BLOCKED": "red"}
 
 
 def overview(result: Any) -> None:
-    from .drawing import table
+    from .tables import table
 
     place = styled(f"{one_line(result['link'])}, {result['backend']}", dim=True)
     print_lines([f"{styled(one_line(result['title']), bold=True)}  {place}", _state(result)])
@@ -52,7 +52,7 @@ def verified(result: Any) -> None:
 
 
 def maps(page: Any) -> None:
-    from .drawing import id_text, table
+    from .tables import id_text, table
 
     rows = (
         (id_text(m["id"]), m["state"], len(m["frontier"]), len(m["fog"]), m["title"])
@@ -63,7 +63,7 @@ def maps(page: Any) -> None:
 
 
 def pending(page: Any) -> None:
-    from .drawing import id_text, table
+    from .tables import id_text, table
 
     rows = (
         (id_text(q["id"]), q["stage"], one_line(q.get("title") or q.get("question", ""), 100))

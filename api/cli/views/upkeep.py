@@ -1,4 +1,4 @@
-"""What `verify` found, and what `backup` and `copy` wrote."""
+"""The text output of `verify`, `backup` and `copy`."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Commands that put entities, links and aspects into the store."""
+"""The commands that write to the store: `import`, `add`, `remove`, `link` and `tag`."""
 
 import sys
 from typing import Any
@@ -8,7 +8,7 @@ import click
 from ....engine import KnowledgeBase
 from ..options import command, id_argument, imports, record_options, writes
 from ..output import answer
-from ..views import changes
+from ..views import writes as views
 
 
 @command("import", "import docs/adr", "import . --dry-run")
@@ -21,7 +21,7 @@ def import_(base: KnowledgeBase, paths: tuple[str, ...], **options: Any) -> None
     The files stay the owners of what they say: edit them and import again. With no PATH it
     imports what decisis.toml names.
     """
-    answer(base.import_files(*paths, **options), changes.imported)
+    answer(base.import_files(*paths, **options), views.imported)
 
 
 @command("add", "add knowledge/risks.yaml --dry-run")
@@ -49,7 +49,7 @@ def add(base: KnowledgeBase, file: str, **options: Any) -> None:
         - target: adr.shop/0009-encrypt-backups
           claims: {backups.cipher: aes-256}
     """
-    answer(base.add(sys.stdin.buffer if file == "-" else file, **options), changes.written)
+    answer(base.add(sys.stdin.buffer if file == "-" else file, **options), views.written)
 
 
 @command("link", "link ADR-0002 mandated_by authority.eu/gdpr")
@@ -59,7 +59,7 @@ def add(base: KnowledgeBase, file: str, **options: Any) -> None:
 @writes
 def link(base: KnowledgeBase, a: str, link: str, b: str, **options: Any) -> None:
     """Link two entities, also those that files own."""
-    answer(base.link(a, link, b, **options), changes.written)
+    answer(base.link(a, link, b, **options), views.written)
 
 
 @command("unlink", "unlink refund-route mitigates refund-fraud --dry-run")
@@ -69,7 +69,7 @@ def link(base: KnowledgeBase, a: str, link: str, b: str, **options: Any) -> None
 @writes
 def unlink(base: KnowledgeBase, a: str, link: str, b: str, **options: Any) -> None:
     """Remove a link."""
-    answer(base.unlink(a, link, b, **options), changes.written)
+    answer(base.unlink(a, link, b, **options), views.written)
 
 
 @command("tag", "tag ADR-0002 data/personal")
@@ -78,7 +78,7 @@ def unlink(base: KnowledgeBase, a: str, link: str, b: str, **options: Any) -> No
 @writes
 def tag(base: KnowledgeBase, id: str, aspects: tuple[str, ...], **options: Any) -> None:
     """Give an entity more aspects."""
-    answer(base.tag(id, *aspects, **options), changes.written)
+    answer(base.tag(id, *aspects, **options), views.written)
 
 
 @command("untag", "untag refund-route decision/routing --dry-run")
@@ -87,7 +87,7 @@ def tag(base: KnowledgeBase, id: str, aspects: tuple[str, ...], **options: Any) 
 @writes
 def untag(base: KnowledgeBase, id: str, aspects: tuple[str, ...], **options: Any) -> None:
     """Take aspects off an entity."""
-    answer(base.untag(id, *aspects, **options), changes.written)
+    answer(base.untag(id, *aspects, **options), views.written)
 
 
 @command("remove", "remove refund-worker --dry-run")
@@ -95,4 +95,4 @@ def untag(base: KnowledgeBase, id: str, aspects: tuple[str, ...], **options: Any
 @writes
 def remove(base: KnowledgeBase, id: str, **options: Any) -> None:
     """Remove an entity. Its history stays."""
-    answer(base.remove(id, **options), changes.written)
+    answer(base.remove(id, **options), views.written)

@@ -1,4 +1,4 @@
-"""Tables and trees. On a terminal they fit its width; in a pipe no line is ever wrapped."""
+"""Draws tables and trees. On a terminal they fit its width; in a pipe no line is wrapped."""
 
 import sys
 from collections.abc import Iterable, Sequence

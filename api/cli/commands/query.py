@@ -1,4 +1,4 @@
-"""Commands that find entities."""
+"""The commands that find entities: `search`, `query`, `show`, `governs` and those on aspects."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from ....engine import KnowledgeBase
 from ...pairs import parse_pairs
 from ..options import command, id_argument, on_option, paged, reads, select_option
 from ..output import answer, write
-from ..views import entities
+from ..views import query as views
 
 
 @command(
@@ -21,7 +21,7 @@ from ..views import entities
 @reads
 def search(base: KnowledgeBase, words: tuple[str, ...], **options: Any) -> None:
     """Find entities by the starts of their words, by aspects, or by a date."""
-    answer(base.search(" ".join(words), **options), entities.listing)
+    answer(base.search(" ".join(words), **options), views.listing)
 
 
 @command(
@@ -50,7 +50,7 @@ def query(base: KnowledgeBase, text: str, params: tuple[str, ...], **options: An
     an id or a @saved query. It narrows with `where`, and pipes through steps: a link, where,
     sort, limit, select, count.
     """
-    answer(base.query(text, parse_pairs(params), **options), entities.query_result)
+    answer(base.query(text, parse_pairs(params), **options), views.query_result)
 
 
 @command("show", "show refund-route", "show ADR-0003 --from docs/adr")
@@ -63,7 +63,7 @@ def show(base: KnowledgeBase, id: str, body: bool) -> None:
     ID is an id, its name part, a record's number, its file or its exact title. Where several
     collections have that number, name one too: billing/7.
     """
-    answer(base.show(id), lambda entity: entities.details(entity, body))
+    answer(base.show(id), lambda entity: views.details(entity, body))
 
 
 @command("by-aspect", "by-aspect outcome/reject", "by-aspect data/personal --not status/retired")
@@ -74,7 +74,7 @@ def show(base: KnowledgeBase, id: str, body: bool) -> None:
 @reads
 def by_aspect(base: KnowledgeBase, aspects: tuple[str, ...], **options: Any) -> None:
     """List the entities that have all these aspects."""
-    view = entities.rows if options["select"] else entities.listing
+    view = views.rows if options["select"] else views.listing
     answer(base.by_aspect(*aspects, **options), view)
 
 
@@ -89,7 +89,7 @@ def suggest_placement(base: KnowledgeBase, aspects: tuple[str, ...], **options: 
     Give the aspects and outcomes that it is meant to have. A live decision with 60% of them,
     and at least two, is a possible duplicate.
     """
-    view = entities.rows if options["select"] else entities.placement
+    view = views.rows if options["select"] else views.placement
     answer(base.suggest_placement(*aspects, **options), view)
 
 
@@ -107,6 +107,4 @@ def suggest_placement(base: KnowledgeBase, aspects: tuple[str, ...], **options: 
 def governs(base: KnowledgeBase, files: tuple[str, ...], **options: Any) -> None:
     """List the decisions in force for these files."""
     result = base.governs(*files, **options)
-    answer(
-        result, (lambda found: write(found["brief"])) if "brief" in result else entities.governing
-    )
+    answer(result, (lambda found: write(found["brief"])) if "brief" in result else views.governing)

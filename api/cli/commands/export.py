@@ -1,14 +1,12 @@
-"""Commands that print a document for another program."""
+"""The `export`, `schema` and `vocabulary` commands, which print a document for a program."""
 
 import json
 
 import click
-from click.shell_completion import get_completion_class
 
 from ....engine import KnowledgeBase
 from ..options import command, json_option, reads
-from ..output import print_json, wants_json, write
-from ..progress import end_progress
+from ..output import end_progress, print_json, wants_json, write
 
 
 @command("export", "export", "export --format json", "export --format dmn")
@@ -45,14 +43,16 @@ def schema() -> None:
     write(json.dumps(json_schema(), indent=2) + "\n")
 
 
-@command("completion", "completion bash")
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-def completion(shell: str) -> None:
-    """Print the script that completes commands and ids.
+@command("vocabulary", "vocabulary", "vocabulary --shapes")
+@click.option("--shapes", is_flag=True, help="Print the SHACL shapes instead.")
+@json_option
+def vocabulary(shapes: bool) -> None:
+    """Print the OWL vocabulary or SHACL shapes, as Turtle."""
+    from ....formats.rdf.owl import write_vocabulary
+    from ....formats.rdf.shapes import write_shapes
 
-    Load it from your shell's start-up file: eval "$(decisis completion bash)"
-    """
-    completer = get_completion_class(shell)
-    assert completer
-    root = click.get_current_context().find_root().command
-    write(completer(root, {}, "decisis", "_DECISIS_COMPLETE").source() + "\n")
+    document = write_shapes() if shapes else write_vocabulary()
+    if wants_json():
+        print_json({"format": "turtle", "document": document})
+    else:
+        write(document)

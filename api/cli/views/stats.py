@@ -1,13 +1,13 @@
-"""Statistics, and the results of SPARQL."""
+"""The text output of `stats`."""
 
 from typing import Any
 
 from ....formats.plain import counted
-from ..output import print_lines, styled, write
+from ..output import print_lines, styled
 
 
 def stats(result: Any) -> None:
-    from .drawing import id_text, status_text, table
+    from .tables import id_text, status_text, table
 
     links = sum(result["links"].values())
     print_lines([f"{counted(result['entities'], 'entity', 'entities')}, {counted(links, 'link')}"])
@@ -39,34 +39,5 @@ def _heading(text: str, listed: Any = None) -> None:
 
 
 def _members(island: Any) -> list[str]:
-    return [item["id"] for item in island["items"]] + ["…"] * (
-        len(island["items"]) < island["size"]
-    )
-
-
-def sparql(result: Any, format: str | None) -> None:
-    from ....formats.rdf.answers import write_answer
-    from .drawing import table
-
-    if format or "triples" in result:
-        write(write_answer(result, (format or "turtle").lower()))
-    elif "boolean" in result:
-        print_lines([str(result["boolean"]).lower()])
-    elif rows := result["results"]["bindings"]:
-        names = result["head"]["vars"]
-        table(names, ([_short(row[name]) if name in row else "" for name in names] for row in rows))
-    else:
-        print_lines(["Nothing matches."])
-
-
-def _short(term: dict[str, str]) -> Any:
-    from ....formats.rdf.terms import PREFIXES, keyword_of
-    from .drawing import id_text
-
-    text = term["value"]
-    if term["type"] != "uri":
-        return f"_:{text}" if term["type"] == "bnode" else text
-    if keyword := keyword_of(text):
-        return id_text(keyword)
-    known = (f"{p}:{text.removeprefix(iri)}" for p, iri in PREFIXES.items() if text.startswith(iri))
-    return next(known, f"<{text}>")
+    ids = [item["id"] for item in island["items"]]
+    return [*ids, "…"] if len(ids) < island["size"] else ids

@@ -1,4 +1,4 @@
-"""`decisis demo`: the real commands, run one after another on a copy of the example."""
+"""The `demo` command, which runs real commands on a copy of the example."""
 
 import io
 import json
@@ -12,10 +12,13 @@ from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from ... import data
-from ...engine import DecisisError, InputError
-from .app import run
-from .output import print_json, print_lines, styled, wants_json
+import click
+
+from .... import data
+from ....engine import DecisisError, InputError
+from ..app import run
+from ..options import command, json_option
+from ..output import print_json, print_lines, styled, wants_json
 
 # What each step shows, its command, and the exit code that it is meant to have.
 STEPS = (
@@ -48,11 +51,11 @@ NEXT = (
 )
 
 
-def give_tour(folder: Path | None) -> None:
+def _run_demo(folder: Path | None) -> None:
     folder = _copy_example(folder)
     as_json = wants_json()
     with _inside(folder):
-        steps = [_perform(*step, as_json=as_json) for step in STEPS]
+        steps = [_run_step(*step, as_json=as_json) for step in STEPS]
     if as_json:
         print_json({"folder": str(folder), "steps": steps, "next": [f"decisis {n}" for n in NEXT]})
         return
@@ -79,7 +82,7 @@ def _copy_example(folder: Path | None) -> Path:
 
 @contextmanager
 def _inside(folder: Path) -> Iterator[None]:
-    """Whatever store the user has, the tour must write to its own."""
+    """Runs in the folder, with the demo's own store in place of the user's."""
     outer = os.environ.get("DECISIS_DB")
     os.environ["DECISIS_DB"] = str(folder / ".decisis" / "store.db")
     try:
@@ -90,7 +93,7 @@ def _inside(folder: Path) -> Iterator[None]:
         os.environ.update({} if outer is None else {"DECISIS_DB": outer})
 
 
-def _perform(caption: str, line: str, expected: int, as_json: bool) -> dict[str, Any]:
+def _run_step(caption: str, line: str, expected: int, as_json: bool) -> dict[str, Any]:
     captured = io.StringIO()
     if as_json:
         with redirect_stdout(captured):
@@ -102,3 +105,14 @@ def _perform(caption: str, line: str, expected: int, as_json: bool) -> dict[str,
         message = f"`decisis {line}` ended with exit code {code}. {captured.getvalue()}"
         raise DecisisError("demo-failed", message, "Check that the demo's folder can be written.")
     return {"command": f"decisis {line}", "result": json.loads(captured.getvalue() or "null")}
+
+
+@command("demo", "demo")
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@json_option
+def demo(folder: Path | None) -> None:
+    """See decisis at work on a made-up company.
+
+    Copies the example into FOLDER, by default a new temporary one, and loads it into a store there.
+    """
+    _run_demo(folder)

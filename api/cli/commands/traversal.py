@@ -1,4 +1,4 @@
-"""Commands that follow links."""
+"""The commands that follow links: `impact`, `why`, `coverage`, `path` and `trace`."""
 
 from typing import Any
 
@@ -7,7 +7,8 @@ import click
 from ....engine import KnowledgeBase
 from ..options import command, id_argument, on_option, paged, reads, select_option
 from ..output import answer
-from ..views import entities, links
+from ..views import traversal as views
+from ..views.query import rows
 
 
 @command("impact", "impact authority.eu/gdpr", "impact token-format")
@@ -21,7 +22,7 @@ def impact(base: KnowledgeBase, id: str, **options: Any) -> None:
     Follows mandates, required_by, realized_by and mitigates, and names the risks that would
     lose their last guard.
     """
-    answer(base.impact(id, **options), entities.rows if options["select"] else links.impact)
+    answer(base.impact(id, **options), rows if options["select"] else views.impact)
 
 
 @command("why", "why refund-route")
@@ -30,7 +31,7 @@ def impact(base: KnowledgeBase, id: str, **options: Any) -> None:
 @reads
 def why(base: KnowledgeBase, id: str, **page: Any) -> None:
     """Show the authorities, risks and decisions behind an entity."""
-    answer(base.why(id, **page), links.background)
+    answer(base.why(id, **page), views.background)
 
 
 @command("coverage", "coverage", "coverage --on 2025-03-01")
@@ -39,7 +40,7 @@ def why(base: KnowledgeBase, id: str, **page: Any) -> None:
 @reads
 def coverage(base: KnowledgeBase, **options: Any) -> None:
     """Show the decisions in force and realizations that answer each authority and risk."""
-    answer(base.coverage(**options), links.coverage)
+    answer(base.coverage(**options), views.coverage)
 
 
 @command("path", "path authority.eu/psd2 free-delivery")
@@ -48,7 +49,7 @@ def coverage(base: KnowledgeBase, **options: Any) -> None:
 @reads
 def path(base: KnowledgeBase, a: str, b: str) -> None:
     """Show the shortest chain of links between two entities."""
-    answer(base.path(a, b), links.chain)
+    answer(base.path(a, b), views.chain)
 
 
 @command("trace", "trace refund/amount", "trace score")
@@ -57,4 +58,4 @@ def path(base: KnowledgeBase, a: str, b: str) -> None:
 @reads
 def trace(base: KnowledgeBase, key: str, **page: Any) -> None:
     """Show who produces and who consumes an input."""
-    answer(base.trace(key, **page), links.data_uses)
+    answer(base.trace(key, **page), views.data_uses)

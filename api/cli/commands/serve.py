@@ -1,4 +1,4 @@
-"""The commands that run a server."""
+"""The `serve` and `mcp` commands."""
 
 from functools import partial
 from importlib.util import find_spec
@@ -7,10 +7,16 @@ from typing import Any
 import click
 
 from ....engine import InputError
-from ..judge_options import judge_options
-from ..options import command, db_option, from_option, open_base, record_options, together
-from ..output import tell
-from ..progress import end_progress
+from ..options import (
+    command,
+    db_option,
+    from_option,
+    judge_options,
+    open_base,
+    record_options,
+    together,
+)
+from ..output import end_progress, tell
 
 _shared = together(
     click.option(

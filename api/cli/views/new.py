@@ -1,4 +1,4 @@
-"""What `init` and `new` found and wrote."""
+"""The text output of `init` and `new`."""
 
 from typing import Any
 

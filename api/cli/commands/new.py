@@ -1,27 +1,12 @@
-"""Commands for the first ten minutes."""
-
-from pathlib import Path
+"""The `init` and `new` commands, which create files."""
 
 import click
 
 from ..options import command, json_option, open_base
 from ..output import answer
-from ..views import scaffolds
+from ..views import new as views
 
 _dry_run = click.option("--dry-run", is_flag=True, help="Print the file instead of writing it.")
-
-
-@command("demo", "demo")
-@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
-@json_option
-def demo(folder: Path | None) -> None:
-    """See decisis at work on a made-up company.
-
-    Copies the example into FOLDER, by default a new temporary one, and loads it into a store there.
-    """
-    from ..tour import give_tour
-
-    give_tour(folder)
 
 
 @command("init", "init --dry-run")
@@ -32,7 +17,7 @@ def init(dry_run: bool) -> None:
 
     After that, `check` and `import` need no arguments.
     """
-    answer(open_base().init(dry_run=dry_run), lambda result: scaffolds.settings(result, dry_run))
+    answer(open_base().init(dry_run=dry_run), lambda result: views.settings(result, dry_run))
 
 
 @command("new", "new 'Keep invoices in PostgreSQL'")
@@ -48,4 +33,4 @@ def new(title: str, folder: str | None, dry_run: bool) -> None:
     Shows similar decisions first, since the question may have been settled before.
     """
     result = open_base().new_record(title, folder=folder, dry_run=dry_run)
-    answer(result, lambda _: scaffolds.record(result, dry_run))
+    answer(result, lambda _: views.record(result, dry_run))

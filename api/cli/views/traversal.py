@@ -1,4 +1,4 @@
-"""Walks over links, as trees."""
+"""The text output of `impact`, `why`, `coverage`, `path` and `trace`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ def tree(root: str, reached: Sequence[Any]) -> None:
     from rich.text import Text
     from rich.tree import Tree
 
-    from .drawing import draw, id_text
+    from .tables import draw, id_text
 
     top = Tree(id_text(root), guide_style="dim")
     branches: dict[str, Tree] = {}
@@ -53,7 +53,7 @@ def chain(page: Any) -> None:
 
 
 def data_uses(page: Any) -> None:
-    from .drawing import id_text, table
+    from .tables import id_text, table
 
     rows = ((id_text(use["id"]), use["type"], use["role"], use["key"]) for use in page["items"])
     table(("id", "type", "role", "key"), rows)
@@ -62,7 +62,7 @@ def data_uses(page: Any) -> None:
 def coverage(page: Any) -> None:
     lines = []
     for concern in page["items"]:
-        state = " (revoked)" * (concern.get("status") == "revoked")
+        state = " (revoked)" if concern.get("status") == "revoked" else ""
         title = one_line(concern.get("title", ""), 70)
         lines.append(f"{styled(concern['id'], fg='cyan')}{state}  {title}".rstrip())
         for decision in concern["decisions"]:

@@ -1,4 +1,4 @@
-"""Commands that look for trouble."""
+"""The `check`, `invariants` and `aspect-anomalies` commands."""
 
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from ....engine import KnowledgeBase
 from ....engine.doors import configured_paths, has_imported
 from ..options import command, json_option, open_base, paged, reads, source_options
 from ..output import JSON, answer, tell, wants_json, write
-from ..views import findings
+from ..views import check as views
 
 
 @command(
@@ -55,7 +55,7 @@ def check(
     if format == "json":
         click.get_current_context().meta[JSON] = True
     if format == "text" or wants_json():
-        answer(report, partial(findings.report, verbose=verbose))
+        answer(report, partial(views.report, verbose=verbose))
     else:
         answer(report, lambda _: write(base.format_report(report, format)))
     return 0 if report["ok"] else 1
@@ -102,11 +102,11 @@ def invariants(limit: int | None, cursor: str | None, **source: Any) -> None:
       owner = "platform team"
       expires = 2030-01-31
     """
-    answer(open_base(**source).invariants(limit=limit, cursor=cursor), findings.invariants)
+    answer(open_base(**source).invariants(limit=limit, cursor=cursor), views.invariants)
 
 
 @command("aspect-anomalies", "aspect-anomalies")
 @reads
 def aspect_anomalies(base: KnowledgeBase) -> None:
     """Find near-duplicate keywords, and those used once."""
-    answer(base.aspect_anomalies(), findings.anomalies)
+    answer(base.aspect_anomalies(), views.anomalies)

@@ -1,4 +1,4 @@
-"""Entities: in lists, and one in full."""
+"""The text output of `search`, `query`, `show`, `governs` and the commands on aspects."""
 
 import sys
 from typing import Any
@@ -11,7 +11,7 @@ from ..output import print_lines, styled
 
 
 def listing(page: Any) -> None:
-    from .drawing import id_text, status_text, table
+    from .tables import id_text, status_text, table
 
     items = page["items"]
     ids = [entity["id"] for entity in items]
@@ -35,7 +35,7 @@ def listing(page: Any) -> None:
 
 
 def rows(page: Any) -> None:
-    from .drawing import table
+    from .tables import table
 
     if page["items"]:
         table(list(page["items"][0]), (list(row.values()) for row in page["items"]))
@@ -59,7 +59,7 @@ def query_result(result: Any) -> None:
 
 
 def placement(page: Any) -> None:
-    from .drawing import cell, id_text, status_text, table
+    from .tables import cell, id_text, status_text, table
 
     rows = [
         (
@@ -69,7 +69,7 @@ def placement(page: Any) -> None:
             item["missing"],
             cell("possible duplicate", "bold yellow")
             if item["possible_duplicate"]
-            else cell("precedent" * item["precedent"], "dim"),
+            else cell("precedent" if item["precedent"] else "", "dim"),
         )
         for item in page["items"]
     ]
@@ -96,7 +96,7 @@ def details(entity: Any, with_body: bool) -> None:
     from rich.text import Text
 
     from ....formats.structured import dump_yaml
-    from .drawing import cell, id_text, status_text, table
+    from .tables import cell, id_text, status_text, table
 
     rows = []
     for key, value in entity.items():

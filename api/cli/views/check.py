@@ -1,4 +1,4 @@
-"""Findings, grouped by invariant, with `info` folded so that real problems stand out."""
+"""The text output of `check`: findings grouped by invariant, with `info` folded."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -55,7 +55,7 @@ def skipped_lines(skipped: Sequence[Any], verbose: bool) -> list[str]:
 
 
 def invariants(page: Any) -> None:
-    from .drawing import cell, table
+    from .tables import cell, table
 
     rows = (
         (item["name"], cell(item["severity"], _COLOURS[item["severity"]]), item["holds_when"])
@@ -65,7 +65,7 @@ def invariants(page: Any) -> None:
 
 
 def anomalies(result: Any) -> None:
-    from .drawing import table
+    from .tables import table
 
     if result["similar"]:
         print_lines([styled("Perhaps one keyword, spelled twice:", bold=True)])
