@@ -1,71 +1,75 @@
-"""Sharing pure, repetitive work among the machine's cores.
+"""Shares pure, repetitive work among the machine's cores.
 
-A bare fork starts in a millisecond with everything already imported. A pool of fresh
-interpreters would take longer to start than a thousand records take to read.
+Workers are forked, so they start with everything imported and inherit the work and its items.
+Only results are pickled. Fresh interpreters take longer to start than 1,000 records take to read.
 """
 
 import os
-import pickle
 import signal
 import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, suppress
-from typing import BinaryIO, Generic, TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_LEAST_SHARE = 100
+_ITEMS_PER_WORKER = 100
+_ITEMS_PER_TASK = 50
 _MOST_WORKERS = 8
+
+_job: tuple[Callable[[Any], Any], Sequence[Any]]
+"""The work and its items. Set in worker processes only."""
 
 
 def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
-    """`map`, in order. A share that fails elsewhere is done again here, so errors are as usual."""
-    size = -(-len(items) // _workers(len(items))) or 1
-    own, *shares = [items[start : start + size] for start in range(0, len(items), size)] or [[]]
-    with ExitStack() as stack:
-        children = [_Child(stack, work, share) for share in shares]
-        yield from map(work, own)
-        for child, share in zip(children, shares, strict=True):
-            yield from child.results() or map(work, share)
+    """Like `map`. What a worker fails to do is done again here, so errors are raised as usual."""
+    done = 0
+    if (workers := _workers(len(items))) > 1:
+        with suppress(Exception):
+            for result in _map_in_processes(work, items, workers):
+                yield result
+                done += 1
+    yield from map(work, items[done:])
 
 
 def _workers(items: int) -> int:
     # Another thread could hold a lock at the fork, which nobody in the child would release.
     if sys.platform != "linux" or threading.active_count() > 1:
         return 1
-    return max(1, min(len(os.sched_getaffinity(0)), _MOST_WORKERS, items // _LEAST_SHARE))
+    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS, items // _ITEMS_PER_WORKER)
 
 
-class _Child(Generic[Item, Result]):
-    def __init__(
-        self, stack: ExitStack, work: Callable[[Item], Result], share: Sequence[Item]
-    ) -> None:
-        self._pipe: BinaryIO | None = None
-        with suppress(OSError):
-            reading, writing = os.pipe()
-            pipe = stack.enter_context(os.fdopen(reading, "rb"))
-            with os.fdopen(writing, "wb") as answer:
-                if (pid := os.fork()) == 0:
-                    try:
-                        pipe.close()
-                        answer.write(pickle.dumps([work(item) for item in share]))
-                        answer.flush()
-                    finally:
-                        # Not `exit`: the parent's files and connections are not its to close.
-                        os._exit(0)
-            stack.callback(_end, pid)
-            self._pipe = pipe
+def _map_in_processes(
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int
+) -> Generator[Result, None, None]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    def results(self) -> list[Result] | None:
-        try:
-            return pickle.loads(self._pipe.read()) if self._pipe else None
-        except (EOFError, pickle.UnpicklingError):
-            return None
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (work, items))
+    try:
+        yield from pool.map(_run, range(len(items)), chunksize=_ITEMS_PER_TASK)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def _end(pid: int) -> None:
-    with suppress(OSError):
-        os.kill(pid, signal.SIGKILL)
-        os.waitpid(pid, 0)
+def _start_worker(work: Callable[[Any], Any], items: Sequence[Any]) -> None:
+    global _job
+    _job = work, items
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """Ends a worker whose parent was killed. It would otherwise wait for tasks for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(index: int) -> Any:
+    work, items = _job
+    return work(items[index])
