@@ -1,6 +1,5 @@
 """Lists of decisions with their conflicts, and of the conflicts themselves."""
 
-import re
 from collections import Counter
 from functools import partial
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from pyroaring import BitMap
 
 from ...ontology import facts
-from ...ontology.errors import InputError, quote
 from ...ontology.keywords import as_name
 from ...ontology.values import one_of, read_label
 from ...ontology.vocabulary import DECISION_KINDS, LAYERS, TYPES
@@ -29,7 +27,6 @@ _STATUS = one_of(
     "held",
     aliases={"accepted": "active", "deprecated": "retired"},
 )
-_CURSOR = re.compile(r"b([0-9]{1,9})")
 
 
 def list_decisions(
@@ -48,14 +45,9 @@ def list_decisions(
             nodes = nodes & _of_kind(graph, given["type"])
         if "status" in given:
             nodes = nodes & _in_state(graph, read_as(_STATUS.read, given["status"], "The status"))
-        rest = nodes & BitMap(range(_position(cursor))) if cursor else nodes
         notes = [] if nodes else notes_on_unused(graph, aspects)
-        newest = range(len(rest) - 1, -1, -1)
-        page = Window(limit).page(newest, lambda at: [rest[i] for i in at], notes=notes)
-        shown = page["items"]
-        next_cursor = f"b{shown[-1]}" if page["next_cursor"] else None
-        items = _with_indicators(graph, shown)
-        return page | {"items": items, "total": len(nodes), "next_cursor": next_cursor}
+        describe_page = partial(_with_indicators, graph)
+        return Window(limit, cursor).page_newest_first(nodes, describe_page, notes=notes)
 
 
 def list_conflicts(
@@ -71,13 +63,6 @@ def list_conflicts(
             nodes = nodes & lookup.involving(graph, [resolve_id(graph, decision, context.locate)])
         conflicts = reports.ranked(lookup.documents(graph, nodes))
         return window.page(conflicts, partial(reports.describe, graph))
-
-
-def _position(cursor: str) -> int:
-    if match := _CURSOR.fullmatch(cursor):
-        return int(match[1])
-    message = f"{quote(cursor)} is no cursor into this list."
-    raise InputError("bad-cursor", message, "Pass the next_cursor of the page before.")
 
 
 def _require_layer(graph: Graph, layer: str) -> None:

@@ -1,7 +1,7 @@
 """Cutting a result into pages.
 
-A cursor into a set names the last entity seen, so writes between two pages shift nothing.
-A cursor into a sorted list is a position.
+A cursor into a set of nodes names the last one seen, so writes between two pages shift nothing.
+It starts with `n`, or with `b` if the set is read backwards. `p` starts a position in a list.
 """
 
 import re
@@ -13,7 +13,7 @@ from pyroaring import AbstractBitMap
 from ...ontology.errors import InputError, quote
 
 LIMIT = 50
-_CURSOR = re.compile(r"([np])([0-9]{1,9})")
+_CURSOR = re.compile(r"([npb])([0-9]{1,9})")
 
 Results = AbstractBitMap | Sequence[Any]
 
@@ -30,24 +30,44 @@ class Window:
     def page(
         self, results: Results, describe: Callable[[list[Any]], list[Any]] = list, **more: Any
     ) -> Any:
-        """The shape of every list. `describe` sees only what is on the page."""
-        start, total = self._start(results), len(results)
-        end = total if self._limit is None else min(start + self._limit, total)
+        """Returns one page, in the shape of every list. `describe` sees only what is on it."""
+        total = len(results)
+        if isinstance(results, AbstractBitMap):
+            start, kind = results.rank(self._position("n")) if self._cursor else 0, "n"
+        else:
+            start, kind = self._position("p") if self._cursor else 0, "p"
+        end = self._end(start, total)
         chosen = list(results[start:end]) if start < end else []
         next_cursor = None
         if chosen and end < total:
-            next_cursor = f"n{chosen[-1]}" if isinstance(results, AbstractBitMap) else f"p{end}"
-        if not more.get("notes"):
-            more.pop("notes", None)
-        items = describe(chosen) if chosen else []
-        return {"items": items, "total": total, "next_cursor": next_cursor, **more}
+            next_cursor = f"{kind}{chosen[-1] if kind == 'n' else end}"
+        return _page(describe(chosen) if chosen else [], total, next_cursor, more)
 
-    def _start(self, results: Results) -> int:
-        if not self._cursor:
-            return 0
-        match = _CURSOR.fullmatch(self._cursor)
-        if not match or (match[1] == "n") != isinstance(results, AbstractBitMap):
+    def page_newest_first(
+        self, nodes: AbstractBitMap, describe: Callable[[list[Any]], list[Any]], **more: Any
+    ) -> Any:
+        """Like `page`, from the highest node down."""
+        left = len(nodes)
+        if self._cursor:
+            last_seen = self._position("b")
+            left = nodes.rank(last_seen - 1) if last_seen else 0
+        count = self._end(0, left)
+        chosen = list(nodes[left - count : left])[::-1] if count else []
+        next_cursor = f"b{chosen[-1]}" if chosen and count < left else None
+        return _page(describe(chosen) if chosen else [], len(nodes), next_cursor, more)
+
+    def _end(self, start: int, total: int) -> int:
+        return total if self._limit is None else min(start + self._limit, total)
+
+    def _position(self, kind: str) -> int:
+        match = _CURSOR.fullmatch(self._cursor or "")
+        if not match or match[1] != kind:
             message = f"{quote(self._cursor)} is no cursor into this list."
             raise InputError("bad-cursor", message, "Pass the next_cursor of the page before.")
-        position = int(match[2])
-        return results.rank(position) if isinstance(results, AbstractBitMap) else position
+        return int(match[2])
+
+
+def _page(items: list[Any], total: int, next_cursor: str | None, more: dict[str, Any]) -> Any:
+    if not more.get("notes"):
+        more.pop("notes", None)
+    return {"items": items, "total": total, "next_cursor": next_cursor, **more}
