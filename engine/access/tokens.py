@@ -37,38 +37,38 @@ def create(context: Context, owner: str, role: str) -> Any:
 
 def revoke(context: Context, name: str) -> Any:
     context.caller.require("reviewer", "Revoking a token")
-    stored = _stored(context)
-    fitting = [
+    stored = _read_tokens(context)
+    matches = [
         id for id, entry in stored.items() if entry["owner"] == name and not entry["revoked"]
     ]
-    fitting = [id for id in stored if id == name] or fitting
-    if not fitting:
+    matches = [id for id in stored if id == name] or matches
+    if not matches:
         message = f"No token has the id or owner {quote(name)}."
         raise NotFoundError("unknown-token", message, "`decisis token list` lists them.")
-    if len(fitting) > 1:
-        message = f"{quote(name)} has several tokens: {', '.join(fitting)}."
+    if len(matches) > 1:
+        message = f"{quote(name)} has several tokens: {', '.join(matches)}."
         raise InputError("ambiguous-id", message, "Give the id of one.")
-    entry = stored[fitting[0]]
+    entry = stored[matches[0]]
     entry["revoked"] = entry["revoked"] or timestamp(context.clock())
     with context.writable_store().writing() as transaction:
-        transaction.remember(_TOPIC, {fitting[0]: entry})
-    return _public(fitting[0], entry)
+        transaction.remember(_TOPIC, {matches[0]: entry})
+    return _without_hash(matches[0], entry)
 
 
 def listed(context: Context) -> list[dict[str, Any]]:
-    entries = [_public(id, entry) for id, entry in _stored(context).items()]
+    entries = [_without_hash(id, entry) for id, entry in _read_tokens(context).items()]
     return sorted(entries, key=lambda entry: entry["created"])
 
 
 def identify(context: Context, token: str) -> Any:
     id = token.removeprefix("dcs_").partition("_")[0]
-    entry = _stored(context).get(id)
+    entry = _read_tokens(context).get(id)
     if entry and not entry["revoked"] and hmac.compare_digest(entry["hash"], _digest(token)):
-        return _public(id, entry)
+        return _without_hash(id, entry)
     return None
 
 
-def _stored(context: Context) -> dict[str, Any]:
+def _read_tokens(context: Context) -> dict[str, Any]:
     store = context.source
     if not (isinstance(store, Store) and store.exists()):
         return {}
@@ -77,9 +77,9 @@ def _stored(context: Context) -> dict[str, Any]:
 
 
 def _digest(token: str) -> str:
-    """A token is 256 random bits, so a slow hash would add nothing."""
+    """Hashes a secret. It has 256 random bits, so a slow hash would add nothing."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def _public(id: str, entry: dict[str, Any]) -> dict[str, Any]:
+def _without_hash(id: str, entry: dict[str, Any]) -> dict[str, Any]:
     return {"id": id} | {key: value for key, value in entry.items() if key != "hash"}

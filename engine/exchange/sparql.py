@@ -48,7 +48,7 @@ class _Worker:
             stack.callback(self._process.kill)
             self.close = weakref.finalize(self, stack.pop_all().close)
         self._version: int | None = None
-        self._held: dict[str, int] = {}
+        self._loaded_hashes: dict[str, int] = {}
         self._limit = self._left = 0.0
 
     @property
@@ -60,7 +60,7 @@ class _Worker:
         self._timed({"query": text})
 
     def load(self, graph: Graph, version: int) -> None:
-        """Untimed: the store sets its cost and not the query, and the next query gains by it."""
+        """Sends the graph's changes. This is not timed, since the query does not set its cost."""
         if version != self._version:
             self._ask({"load": True}, self._changes(graph))
             self._version = version
@@ -69,10 +69,10 @@ class _Worker:
         return self._timed({"run": True})
 
     def _changes(self, graph: Graph) -> Iterator[str]:
-        earlier, self._held = self._held, {}
+        earlier, self._loaded_hashes = self._loaded_hashes, {}
         for description in describe(doc for _, doc in in_order(graph, documented(graph))):
             line = json.dumps(description)
-            self._held[description.subject] = hash(line)
+            self._loaded_hashes[description.subject] = hash(line)
             if earlier.pop(description.subject, None) != hash(line):
                 yield line
         yield from (json.dumps([subject, {}]) for subject in earlier)
@@ -113,7 +113,7 @@ class _Worker:
 
 
 _idle: "weakref.WeakKeyDictionary[object, list[_Worker]]" = weakref.WeakKeyDictionary()
-"""By the store or the files' graph that they serve, with which they end."""
+"""Idle workers, by the store or graph that they serve. They end when it does."""
 
 
 def run_query(context: Context, text: str, seconds: float) -> dict[str, Any]:
@@ -147,16 +147,16 @@ def _worker(context: Context) -> Iterator[_Worker]:
     with suppress(IndexError):  # another thread took the last one
         worker = idle.pop() if idle else None
     worker = worker if worker and worker.is_alive else _Worker()
-    is_sound = False
+    is_reusable = False
     try:
         yield worker
-        is_sound = True
+        is_reusable = True
     except InputError as error:
         # After any other failure it may hold half a graph.
-        is_sound = error.code in ("bad-sparql", "sparql-refused")
+        is_reusable = error.code in ("bad-sparql", "sparql-refused")
         raise
     finally:
-        if is_sound and idle is not None:
+        if is_reusable and idle is not None:
             idle.append(worker)
         else:
             worker.close()

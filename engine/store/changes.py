@@ -10,11 +10,11 @@ def kind_of_change(old: Document | None, new: Document | None) -> str | None:
     was, is_now = bool(old and old.stated), bool(new and new.stated)
     if was != is_now:
         return "added" if is_now else "removed"
-    return "changed" if _said(old) != _said(new) else None
+    return "changed" if _stated_fields(old) != _stated_fields(new) else None
 
 
 def describe_change(old: Document | None, new: Document | None) -> dict[str, Any]:
-    before, after = _said(old), _said(new)
+    before, after = _stated_fields(old), _stated_fields(new)
     document = new or old
     assert document
     return {
@@ -29,7 +29,7 @@ def describe_change(old: Document | None, new: Document | None) -> dict[str, Any
     }
 
 
-def _said(document: Document | None) -> Fields:
+def _stated_fields(document: Document | None) -> Fields:
     if document is None:
         return {}
     said = {"type": document.type, **document.fields} if document.stated else {}

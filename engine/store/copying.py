@@ -27,7 +27,7 @@ def copy_store(
     memos: Mapping[str, Mapping[str, Any]],
     progress: Callable[[str, int, int | None], None],
 ) -> None:
-    """One transaction of the target. `memos` replace those that do not hold in another place."""
+    """Copies every table in one transaction of the target, then sets `memos` in the copy."""
     tables = layout.tables().values()
     done, total = 0, sum(source.execute(f"SELECT count(*) FROM {t.name}")[0][0] for t in tables)
     try:
@@ -60,8 +60,8 @@ def _read(source: Connection, table: layout.Table) -> Iterator[list[Row]]:
 
 
 @contextmanager
-def drafted(file: Path, name: str, replace: bool) -> Iterator[Database]:
-    """A database beside `file`, which takes its name only once it is whole and on the disk."""
+def new_database_file(file: Path, name: str, replace: bool) -> Iterator[Database]:
+    """Yields a temporary database, which is renamed to `file` once it is complete and synced."""
     if Path(f"{file}-wal").exists():
         # SQLite would apply that log to the new file.
         message = f"{name}-wal exists, so a store of that name is in use or was not closed."
@@ -70,7 +70,7 @@ def drafted(file: Path, name: str, replace: bool) -> Iterator[Database]:
     try:
         with closing(Sqlite(draft, name, is_shared=False)) as database:
             yield database
-        _install(draft, file, replace)
+        _move_into_place(draft, file, replace)
     except FileExistsError:
         raise exists_already(name) from None
     except OSError as error:
@@ -87,7 +87,7 @@ def exists_already(name: str) -> StoreError:
     return StoreError("file-exists", f"{name} exists already.", hint)
 
 
-def _install(draft: Path, file: Path, replace: bool) -> None:
+def _move_into_place(draft: Path, file: Path, replace: bool) -> None:
     if replace:
         with suppress(FileNotFoundError):
             draft.chmod(file.stat().st_mode)

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 Row = tuple[Any, ...]
-PATIENCE_SECONDS = 120
+LOCK_WAIT_SECONDS = 120
 """How long a writer waits for the lock."""
 _BATCH = 500
 
 
-class Flaw(NamedTuple):
+class DatabaseFault(NamedTuple):
     text: str
     is_of_index: bool
     """Whether `reindex` mends it."""
@@ -38,13 +38,13 @@ class Connection(Protocol):
 
 class Database(Protocol):
     name: str
-    """What messages call it. It never holds a password."""
+    """The name used in messages. It never holds a password."""
     column_types: Mapping[str, str]
-    """Its words for the placeholders in `schema.TABLES`."""
+    """The SQL for the placeholders in `schema.TABLES`."""
 
     @property
     def file(self) -> Path | None:
-        """None if a server keeps it."""
+        """The database's file, or None if a server keeps it."""
         ...
 
     def exists(self) -> bool: ...
@@ -57,7 +57,7 @@ class Database(Protocol):
         """A transaction under the one writer's lock. It commits unless the block raises."""
         ...
 
-    def faults(self, connection: Connection) -> list[Flaw]:
+    def faults(self, connection: Connection) -> list[DatabaseFault]:
         """What the database finds wrong with its own pages and indexes."""
         ...
 

@@ -16,8 +16,11 @@ class Table(NamedTuple):
 
     @property
     def all_rows(self) -> str:
-        key = ", ".join(self.columns[: self.key_length])
-        return f"SELECT {', '.join(self.columns)} FROM {self.name}" + (key and f" ORDER BY {key}")
+        """The query for every row, in key order."""
+        sql = f"SELECT {', '.join(self.columns)} FROM {self.name}"
+        if self.key_length:
+            sql += f" ORDER BY {', '.join(self.columns[: self.key_length])}"
+        return sql
 
 
 def tables() -> dict[str, Table]:
@@ -26,10 +29,10 @@ def tables() -> dict[str, Table]:
         for statement in TABLES:
             blank.execute(statement.format_map(COLUMN_TYPES))
         names = blank.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        return {name: _described(blank, name) for (name,) in names if name != FIRST_TABLE}
+        return {name: _read_table(blank, name) for (name,) in names if name != FIRST_TABLE}
 
 
-def _described(blank: sqlite3.Connection, name: str) -> Table:
+def _read_table(blank: sqlite3.Connection, name: str) -> Table:
     sql = "SELECT name, pk FROM pragma_table_info(?) ORDER BY pk = 0, pk, cid"
     columns = blank.execute(sql, [name]).fetchall()
     return Table(name, tuple(column for column, _ in columns), max(pk for _, pk in columns))

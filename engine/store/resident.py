@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from functools import cached_property
+from itertools import chain, count
 from threading import Lock
+from typing import Any
 
 from pyroaring import BitMap
 
@@ -14,7 +16,6 @@ from ...queries.graph import Edges, Graph, Nodes, union
 from ...queries.memory import subgraph
 from .graph import StoredGraph
 from .log import was_rebuilt
-from .table import Table, joined
 
 # After a larger change, loading afresh is quicker than patching.
 _MOST_PATCHED = 2_000
@@ -22,18 +23,71 @@ _MOST_PATCHED = 2_000
 _MOST_POSTINGS, _LONGEST_VALUE = 20_000, 300
 _COMMON_ASPECTS = 500
 
+Rows = Mapping[int, Sequence[Any]]
+
+
+class Column:
+    """One predicate or link of all nodes, in an immutable list: which is quicker than a dict."""
+
+    def __init__(self, rows: list[tuple[Any, ...]], keys: BitMap) -> None:
+        self._rows = rows
+        self.keys = keys
+        """The nodes that have a row."""
+
+    @classmethod
+    def of(cls, found: Rows) -> "Column":
+        rows: list[tuple[Any, ...]] = [()] * (max(found, default=0) + 1)
+        # Most rows repeat, and one copy of each is enough.
+        shared: dict[Any, Any] = {}
+        for node, row in zip(found, map(tuple, found.values()), strict=True):
+            rows[node] = shared.setdefault(row, row)
+        return cls(rows, BitMap(found))
+
+    def pick(self, nodes: Nodes) -> Rows:
+        keys = (self.keys & nodes).to_array() if self.keys else ()
+        return dict(zip(keys, map(self._rows.__getitem__, keys), strict=True))
+
+    def rows(self, nodes: Nodes) -> Iterable[Sequence[Any]]:
+        return map(self._rows.__getitem__, (self.keys & nodes).to_array())
+
+    def targets(self, nodes: Nodes) -> Nodes:
+        """For a link: every node in the rows of these."""
+        return self._all_targets if self.keys <= nodes else nodes_in([self.rows(nodes)])
+
+    def patched(self, lost: Rows, gained: Rows) -> "Column":
+        if lost == gained:
+            return self
+        rows = self._rows + [()] * (max(gained, default=0) + 1 - len(self._rows))
+        touched = BitMap([*lost, *gained])
+        for node in touched:
+            kept = set(rows[node]).difference(lost.get(node, ()))
+            rows[node] = tuple(sorted(kept.union(gained.get(node, ()))))
+        return Column(rows, (self.keys - touched) | BitMap(filter(rows.__getitem__, touched)))
+
+    @cached_property
+    def _all_targets(self) -> Nodes:
+        return nodes_in([self._rows])
+
+
+def nodes_in(columns: Iterable[Iterable[Sequence[int]]]) -> Nodes:
+    """Every node in these rows of links."""
+    nodes: list[int] = []
+    for rows in columns:
+        nodes += chain.from_iterable(rows)
+    return BitMap(nodes, optimize=False)
+
 
 class Index:
-    """What is known of the state after one transaction. Entries are added, never changed."""
+    """The loaded part of the index after one transaction. Entries are added, never changed."""
 
     def __init__(self, stored: StoredGraph) -> None:
         self.tx = stored.tx
         self.size = stored.size
         self.postings: dict[tuple[str, str], Nodes] = {}
         self.has_aspects = False
-        self.tables: dict[tuple[str, str], Table] = {}
-        self.links: dict[tuple[str, ...], list[Table]] = {}
-        """For some links, the tables of those of their ends that ever state them."""
+        self.columns: dict[tuple[str, str], Column] = {}
+        self.links: dict[tuple[str, ...], list[Column]] = {}
+        """For some links, the columns of those of their ends that ever state them."""
 
     def caught_up(self, stored: StoredGraph) -> "Index":
         """The index of a later state. It shares whatever the changes left alone."""
@@ -49,15 +103,15 @@ class Index:
             for value in old.holders(predicate).keys() | new.holders(predicate).keys():
                 if (key := (predicate, value)) in postings:
                     postings[key] = (postings[key] - old.postings(*key)) | new.postings(*key)
-        everything = _everything(stored)
-        for (read, name), table in self.tables.copy().items():
+        everything = _all_nodes(stored)
+        for (read, name), column in self.columns.copy().items():
             lost, gained = (getattr(graph, read)(name, everything) for graph in (old, new))
-            index.tables[read, name] = table.patched(lost, gained)
+            index.columns[read, name] = column.patched(lost, gained)
         return index
 
 
-class Names:
-    """A node keeps its id for good, so every state shares these, and they only grow."""
+class NodeIds:
+    """The id of each node. A node keeps its id for good, so all states share this."""
 
     def __init__(self) -> None:
         self.ids = [""]
@@ -70,12 +124,12 @@ class Names:
         self.ids += added
 
 
-class Residence:
+class ResidentIndexes:
     """Hands each reader a graph over the index of the state that its transaction sees."""
 
     def __init__(self) -> None:
         self._index: Index | None = None
-        self._names = Names()
+        self._node_ids = NodeIds()
         self._lock = Lock()
 
     def graph(self, stored: StoredGraph) -> Graph:
@@ -85,17 +139,17 @@ class Residence:
             elif self._index.tx < stored.tx:
                 self._index = self._index.caught_up(stored)
             index = self._index
-            if len(self._names.ids) <= index.size:
-                self._names.catch_up(stored)
-        return ResidentGraph(stored, index, self._names) if index.tx == stored.tx else stored
+            if len(self._node_ids.ids) <= index.size:
+                self._node_ids.catch_up(stored)
+        return ResidentGraph(stored, index, self._node_ids) if index.tx == stored.tx else stored
 
 
 class ResidentGraph(Graph):
-    def __init__(self, stored: StoredGraph, index: Index, names: Names) -> None:
+    def __init__(self, stored: StoredGraph, index: Index, node_ids: NodeIds) -> None:
         self._stored = stored
         self._index = index
-        self._ids = names.ids
-        self._numbers = names.numbers
+        self._ids = node_ids.ids
+        self._numbers = node_ids.numbers
 
     @property
     def size(self) -> int:
@@ -110,7 +164,7 @@ class ResidentGraph(Graph):
 
     def ids(self, nodes: Nodes) -> Mapping[int, str]:
         if nodes and (nodes.min() == 0 or nodes.max() > self.size):
-            nodes = nodes & _everything(self)
+            nodes = nodes & _all_nodes(self)
         keys = nodes.to_array()
         return dict(zip(keys, map(self._ids.__getitem__, keys), strict=True))
 
@@ -135,44 +189,44 @@ class ResidentGraph(Graph):
         return self._stored.counts(predicate, prefix)
 
     def values(self, predicate: str, nodes: Nodes) -> Mapping[int, Sequence[str]]:
-        return self._table("values", predicate).pick(nodes)
+        return self._column("values", predicate).pick(nodes)
 
     def outbound(self, link: str, nodes: Nodes) -> Edges:
-        return self._table("outbound", link).pick(nodes)
+        return self._column("outbound", link).pick(nodes)
 
     def inbound(self, link: str, nodes: Nodes) -> Edges:
-        return self._table("inbound", link).pick(nodes)
+        return self._column("inbound", link).pick(nodes)
 
     def linked(self, link: str, nodes: Nodes) -> Nodes:
-        return union([table.keys & nodes for table in self._tables_of((link,))])
+        return union([column.keys & nodes for column in self._columns_of((link,))])
 
     def ends(self, link: str, nodes: Nodes) -> Nodes:
-        return union([table.targets(nodes) for table in self._tables_of((link,))])
+        return union([column.targets(nodes) for column in self._columns_of((link,))])
 
     def ends_of_any(self, links: tuple[str, ...], nodes: Nodes) -> Nodes:
-        return joined([table.rows(nodes) for table in self._tables_of(links)])
+        return nodes_in([column.rows(nodes) for column in self._columns_of(links)])
 
     def _load_aspects(self) -> None:
-        """The commonest are the slowest to load, so the first question waits for all of them."""
+        """Loads the commonest aspects at the first question, since they are the slowest."""
         self._index.has_aspects = True
         for aspect, _ in Counter(self.counts(facts.ASPECT)).most_common(_COMMON_ASPECTS):
             self.postings(facts.ASPECT, aspect)
 
-    def _tables_of(self, links: tuple[str, ...]) -> list[Table]:
-        tables = self._index.links.get(links)
-        if tables is None:
-            stated = [self._table("outbound", link) for link in links]
-            stated += [self._table("inbound", LINKS[link].inverse) for link in links]
-            tables = self._index.links[links] = [table for table in stated if table.keys]
-        return tables
+    def _columns_of(self, links: tuple[str, ...]) -> list[Column]:
+        columns = self._index.links.get(links)
+        if columns is None:
+            stated = [self._column("outbound", link) for link in links]
+            stated += [self._column("inbound", LINKS[link].inverse) for link in links]
+            columns = self._index.links[links] = [column for column in stated if column.keys]
+        return columns
 
-    def _table(self, read: str, name: str) -> Table:
-        table = self._index.tables.get((read, name))
-        if table is None:
-            rows = getattr(self._stored, read)(name, _everything(self))
-            table = self._index.tables[read, name] = Table.of(rows)
-        return table
+    def _column(self, read: str, name: str) -> Column:
+        column = self._index.columns.get((read, name))
+        if column is None:
+            rows = getattr(self._stored, read)(name, _all_nodes(self))
+            column = self._index.columns[read, name] = Column.of(rows)
+        return column
 
 
-def _everything(graph: Graph) -> Nodes:
+def _all_nodes(graph: Graph) -> Nodes:
     return BitMap(range(1, graph.size + 1))

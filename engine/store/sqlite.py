@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...ontology.errors import StoreError
-from .database import PATIENCE_SECONDS, Connection, Flaw, Row
+from .database import LOCK_WAIT_SECONDS, Connection, DatabaseFault, Row
 from .schema import DAMAGE_HINT, FIRST_TABLE, not_a_store, replaced
 
 COLUMN_TYPES: Mapping[str, str] = {
@@ -43,7 +43,7 @@ class SqliteConnection:
         return self._streams[-1]
 
     def close(self) -> None:
-        """A half-read stream would hold its snapshot beyond the transaction."""
+        """Closes open streams, which would hold their snapshot beyond the transaction."""
         while self._streams:
             self._streams.pop().close()
 
@@ -52,7 +52,7 @@ class SqliteConnection:
 
 
 class Sqlite:
-    """Connections are pooled, so threads read side by side."""
+    """A SQLite file. Connections are pooled, so that threads read side by side."""
 
     def __init__(self, file: Path, name: str, is_shared: bool = True) -> None:
         """A file that nobody else has open needs no write-ahead log, and is whole on its own."""
@@ -85,9 +85,11 @@ class Sqlite:
             yield connection
             raw.execute("COMMIT")
 
-    def faults(self, connection: Connection) -> list[Flaw]:
+    def faults(self, connection: Connection) -> list[DatabaseFault]:
         lines = [line for (line,) in connection.execute("PRAGMA integrity_check")]
-        return [Flaw(line, bool(_INDEX_FAULT.search(line))) for line in lines if line != "ok"]
+        return [
+            DatabaseFault(line, bool(_INDEX_FAULT.search(line))) for line in lines if line != "ok"
+        ]
 
     def reindex(self, connection: Connection) -> None:
         connection.execute("REINDEX")
@@ -114,7 +116,7 @@ class Sqlite:
             raise self._explain(error) from error
 
     def _require_same_file(self) -> None:
-        """An open connection would go on with a deleted file, and its writes would be lost."""
+        """Refuses a deleted or replaced file, in which an open connection would lose its writes."""
         try:
             inode = self._file.stat().st_ino
         except OSError:
@@ -124,7 +126,7 @@ class Sqlite:
             raise replaced(self.name)
 
     def _require_whole_pages(self, raw: sqlite3.Connection) -> None:
-        """SQLite notices a missing page, but reads the lost end of the last one as zeros."""
+        """Refuses a truncated file. SQLite would read the lost end of its last page as zeros."""
         ((page,),) = raw.execute("PRAGMA page_size")
         # A checkpoint that met a full disk leaves such a page too, but the log still has it.
         with suppress(FileNotFoundError):
@@ -143,13 +145,13 @@ class Sqlite:
             message = f"The store {self.name} cannot be created: {error.strerror}."
             raise StoreError("store-unavailable", message, "Choose another with --db.") from None
         # A log needs files beside the store. Where none can be made, nobody is writing either.
-        frozen = (
+        is_read_only = (
             not os.access(self._file.parent, os.W_OK) and not Path(f"{self._file}-wal").exists()
         )
         raw = sqlite3.connect(
-            self._file.as_uri() + ("?immutable=1" if frozen else ""),
+            self._file.as_uri() + ("?immutable=1" if is_read_only else ""),
             uri=True,
-            timeout=PATIENCE_SECONDS,
+            timeout=LOCK_WAIT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
         )
@@ -169,7 +171,7 @@ class Sqlite:
         if tables and FIRST_TABLE not in tables:
             raise not_a_store(self.name)
         # The switch ignores the busy timeout, and two first writers may meet here.
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while True:
             try:
                 raw.execute("PRAGMA journal_mode = WAL").fetchall()

@@ -1,23 +1,27 @@
 """Opening a store, and its read and write transactions."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from ...ontology.errors import StoreError
 from ...queries.graph import Graph
 from . import schema
-from .database import Connection
+from .database import Connection, Database
 from .graph import StoredGraph, last_tx
-from .locations import database_at
 from .log import Moment, tx_at
-from .resident import Residence
+from .resident import ResidentIndexes
+from .sqlite import Sqlite
 from .writer import Transaction
 
 
 class Store:
+    """A store in some database. If `resident`, it keeps the index in memory between reads."""
+
     def __init__(self, location: str, resident: bool = False) -> None:
         self.database = database_at(location)
-        self._residence = Residence() if resident else None
+        self._indexes = ResidentIndexes() if resident else None
         self._is_current = False
 
     @property
@@ -26,7 +30,7 @@ class Store:
 
     @property
     def is_resident(self) -> bool:
-        return self._residence is not None
+        return self._indexes is not None
 
     def exists(self) -> bool:
         """Whether there is a store yet. An older format is migrated on the way."""
@@ -56,7 +60,7 @@ class Store:
     @contextmanager
     def reading(self, as_of: Moment | None = None) -> Iterator[Graph]:
         with self.snapshot(as_of) as stored:
-            yield self._residence.graph(stored) if self._residence and as_of is None else stored
+            yield self._indexes.graph(stored) if self._indexes and as_of is None else stored
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
@@ -72,3 +76,28 @@ class Store:
         with self.database.writing() as connection:
             schema.prepare(connection, self.name, self.database.column_types)
             yield connection
+
+
+# Taken for a file's name, these would put a password on the disk and in every message.
+_MISTAKEN = re.compile(r"(^|/)postgres(ql)?:|(^|[\s?&;])(password|dbname|host)\s*=", re.IGNORECASE)
+_HINT = "Give the path of a file, or postgresql://USER@HOST/DATABASE."
+
+
+def database_at(location: str) -> Database:
+    """Returns the database that a path or URL names, without connecting to it."""
+    scheme, is_url, rest = location.partition("://")
+    if is_url and scheme in ("postgresql", "postgres"):
+        from ...connectors.extras import optional
+
+        optional("psycopg", "postgres")
+        from .postgres.database import Postgres
+
+        return Postgres(location)
+    if is_url and scheme != "sqlite":
+        kind = f"a {scheme}://" if re.fullmatch(r"[\w+.:-]+", scheme) else "such an"
+        raise StoreError("unsupported-store", f"A store cannot be kept at {kind} address.", _HINT)
+    if _MISTAKEN.search(location):
+        message = "The store's name looks like PostgreSQL's settings, but is no URL."
+        raise StoreError("bad-address", message, _HINT)
+    path = rest.removeprefix("/") if is_url else location
+    return Sqlite(Path(path).expanduser().absolute(), path)

@@ -30,7 +30,7 @@ class Stamp(NamedTuple):
 
 
 class Transaction:
-    """The store under the writer's lock."""
+    """A write transaction: the store under the writer's lock."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -136,6 +136,7 @@ class Transaction:
 
 
 def recall(connection: Connection, topic: str) -> dict[str, Any]:
+    """Reads the memos of one topic, by key."""
     rows = connection.execute("SELECT key, value FROM memo WHERE topic = ?", [topic])
     return {key: json.loads(value) for key, value in rows}
 

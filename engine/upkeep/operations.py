@@ -20,7 +20,7 @@ class UpkeepOperations:
 
         `rebuild` replaces a damaged index. It keeps other writers waiting while it does.
         """
-        from .verifying import verify
+        from .verify import verify
 
         return verify(self._context, rebuild)
 
@@ -29,12 +29,12 @@ class UpkeepOperations:
 
         The file appears whole or not at all. `force` replaces an earlier backup.
         """
-        from .moving import backup
+        from .backup import backup
 
         return backup(self._context, os.fspath(file), force)
 
     def copy_to(self, target: StrPath) -> Copied:
         """Copies the store with its history, events and tokens to a new or empty one."""
-        from .moving import copy
+        from .backup import copy
 
         return copy(self._context, os.fspath(target))

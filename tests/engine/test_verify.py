@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from decisis.engine import RefusedError, StoreError
-from decisis.engine.store import deriving, writer
+from decisis.engine.store import reindex, writer
 from support import names, rule
 from support import random_graphs as pool
 from support.gate import hold
@@ -57,7 +57,7 @@ def lived_in(base):
 @pytest.mark.parametrize("seed", range(3))
 def test_any_history_that_the_writer_made_is_sound(seed, base, monkeypatch):
     monkeypatch.setattr(writer, "_CHUNK", 8)
-    monkeypatch.setattr(deriving, "_BATCH_VERSIONS", 7)
+    monkeypatch.setattr(reindex, "_BATCH_VERSIONS", 7)
     rng = random.Random(seed)
     document = pool.knowledge(rng)
     for _ in range(6):

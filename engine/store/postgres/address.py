@@ -57,8 +57,8 @@ def read_address(url: str) -> Address:
     if not _SCHEMA_NAME.fullmatch(schema):
         hint = "Use up to 63 small letters, digits and underscores, as in ?schema=team_a."
         raise StoreError("bad-address", "The PostgreSQL URL names no usable schema.", hint)
-    patience = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT") or _CONNECT_SECONDS}
-    parameters = _DEFAULTS | patience | given | {"client_encoding": "UTF8"}
+    timeout = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT") or _CONNECT_SECONDS}
+    parameters = _DEFAULTS | timeout | given | {"client_encoding": "UTF8"}
     return Address(_name(given, schema), schema, parameters)
 
 

@@ -1,17 +1,23 @@
-"""One PostgreSQL transaction, answering the store's portable SQL as SQLite would."""
+"""Pooled PostgreSQL connections, which answer the store's portable SQL as SQLite would."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import count
 from operator import itemgetter
 from typing import Any
 
 import psycopg
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
+from psycopg.pq import TransactionStatus
 
+from ....ontology.errors import StoreError
 from ..database import Row, batches
+from . import errors
+from .address import Address
 
 _BATCH = 5_000
 _QUOTED_OR_MARK = re.compile(r"'[^']*'|\?")
@@ -68,3 +74,87 @@ class PostgresConnection:
 def _numbered(sql: str) -> bytes:
     numbers = count(1)
     return _QUOTED_OR_MARK.sub(lambda m: f"${next(numbers)}" if m[0] == "?" else m[0], sql).encode()
+
+
+Raw = psycopg.Connection[Row]
+
+
+class _WholeNumber(Loader):
+    """Loads `numeric`, the type of a sum of integers, as an int and not a Decimal."""
+
+    def load(self, data: Buffer) -> int:
+        return int(bytes(data))
+
+
+class Pool:
+    """Keeps connections for reuse, and replaces those that turn out to be dead.
+
+    psycopg's own pool connects in the background, where a wrong password becomes a mere timeout.
+    """
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._idle: list[Raw] = []
+
+    @contextmanager
+    def transaction(self, opening: str) -> Iterator[tuple[Raw, Row]]:
+        """Begins by `opening`, and gives the row of its last statement. The caller commits."""
+        raw, row = self._begin(opening)
+        try:
+            yield raw, row
+        except psycopg.Error as error:
+            raise errors.failed(self._address, error, raw.closed) from None
+        finally:
+            self._release(raw)
+
+    def close(self) -> None:
+        while raw := self._take_idle():
+            raw.close()
+
+    def _begin(self, opening: str) -> tuple[Raw, Row]:
+        while True:
+            kept = self._take_idle()
+            raw = kept or self._connect()
+            try:
+                cursor = raw.execute(opening.encode())
+                while cursor.nextset():
+                    pass
+                return raw, cursor.fetchall()[0]
+            except psycopg.Error as error:
+                is_lost = raw.closed
+                raw.close()
+                # Nothing has been done yet, so nothing is repeated by starting again.
+                if not (kept and is_lost):
+                    raise errors.failed(self._address, error, is_lost) from None
+                self.close()
+
+    def _take_idle(self) -> Raw | None:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return None
+
+    def _release(self, raw: Raw) -> None:
+        with suppress(psycopg.Error):
+            raw.rollback()
+        if raw.info.transaction_status == TransactionStatus.IDLE:
+            self._idle.append(raw)
+        else:
+            raw.close()
+
+    def _connect(self) -> Raw:
+        try:
+            # Unprepared, a statement is planned for the tables' present size, and passes a pooler.
+            raw = psycopg.connect(
+                autocommit=True, prepare_threshold=None, **self._address.parameters
+            )
+        except psycopg.Error as error:
+            raise errors.unreachable(self._address, error) from None
+        encoding = raw.info.parameter_status("server_encoding")
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raw.close()
+            message = f"The database of {self._address.name} is in {encoding}, not in UTF8."
+            hint = "Make one that holds any text: createdb -E UTF8 -T template0 NAME."
+            raise StoreError("unsupported-store", message, hint)
+        raw.adapters.register_loader("numeric", _WholeNumber)
+        return raw

@@ -11,12 +11,11 @@ from pathlib import Path
 import psycopg
 
 from ....ontology.errors import StoreError
-from ..database import PATIENCE_SECONDS, Connection, Flaw
+from ..database import LOCK_WAIT_SECONDS, Connection, DatabaseFault
 from ..schema import FIRST_TABLE, RECEIPTS, replaced
-from . import failures
+from . import errors
 from .address import read_address
-from .connection import PostgresConnection
-from .pool import Pool, Raw
+from .connection import Pool, PostgresConnection, Raw
 
 _MOST_READERS = 8
 _DOUBT_SECONDS = 30
@@ -58,13 +57,13 @@ class Postgres:
             SET LOCAL search_path = "{schema}"; SET LOCAL jit = off;
             SELECT to_regclass('"{schema}".{FIRST_TABLE}')::oid"""
         known = self._identity  # read first: another thread may see the store's creation sooner
-        with self._turn(self._readers), self._pool.transaction(opening) as (raw, (identity,)):
+        with self._queued(self._readers), self._pool.transaction(opening) as (raw, (identity,)):
             self._require_same_store(known, identity)
             yield PostgresConnection(raw, schema)
 
     @contextmanager
     def writing(self) -> Iterator[PostgresConnection]:
-        with self._turn(self._writer):
+        with self._queued(self._writer):
             with self._locked() as (raw, connection):
                 yield connection
                 for table, rows in connection.copied.items():
@@ -77,36 +76,36 @@ class Postgres:
                 except psycopg.Error as error:
                     if not raw.closed:
                         raise
-                    lost = failures.failed(self._address, error, is_lost=True)
+                    lost = errors.failed(self._address, error, is_lost=True)
             if not self._was_committed(receipt):
                 raise lost
 
-    def faults(self, connection: Connection) -> list[Flaw]:
-        """None: the server's pages are its administrator's to check, with pg_amcheck."""
+    def faults(self, connection: Connection) -> list[DatabaseFault]:
+        """Finds none: the administrator checks the server's pages, with pg_amcheck."""
         return []
 
     def reindex(self, connection: Connection) -> None:
-        """Nothing, since `faults` finds none."""
+        """Does nothing, since `faults` finds none."""
 
     def close(self) -> None:
         self._pool.close()
         self._identity = None
 
     @contextmanager
-    def _turn(self, queue: "threading.Semaphore | threading.Lock") -> Iterator[None]:
-        is_nested = getattr(self._thread, "has_turn", False)
+    def _queued(self, queue: "threading.Semaphore | threading.Lock") -> Iterator[None]:
+        is_nested = getattr(self._thread, "is_admitted", False)
         # A read inside a transaction must not wait for the turn that its own thread holds.
         if is_nested and queue is self._readers:
             yield
             return
-        if not queue.acquire(timeout=PATIENCE_SECONDS):
+        if not queue.acquire(timeout=LOCK_WAIT_SECONDS):
             message = f"The store {self.name} is busy."
             raise StoreError("store-busy", message, "Try again when the other work has ended.")
-        self._thread.has_turn = True
+        self._thread.is_admitted = True
         try:
             yield
         finally:
-            self._thread.has_turn = is_nested
+            self._thread.is_admitted = is_nested
             queue.release()
 
     @contextmanager
@@ -116,7 +115,7 @@ class Postgres:
         # The keepalives free the lock of a writer whose machine has vanished.
         opening = f"""BEGIN ISOLATION LEVEL READ COMMITTED;
             SET LOCAL search_path = "{schema}"; SET LOCAL jit = off;
-            SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s'; SET LOCAL tcp_keepalives_idle = 30;
+            SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; SET LOCAL tcp_keepalives_idle = 30;
             SET LOCAL tcp_keepalives_interval = 10; SET LOCAL tcp_keepalives_count = 3;
             SELECT set_config('synchronous_commit', 'on', true)
                 WHERE current_setting('synchronous_commit') = 'off';
@@ -131,26 +130,26 @@ class Postgres:
             yield raw, connection
 
     def _require_same_store(self, known: int | None, identity: int | None) -> None:
-        """A server's index in memory would not fit another store's transactions."""
+        """Refuses a replaced store, which a server's index in memory would not fit."""
         if known and identity != known:
             raise replaced(self.name)
         if identity:
             self._identity = identity
 
     def _was_committed(self, receipt: str) -> bool:
-        """Asked under the lock, which the lost transaction holds until its fate is settled."""
+        """Looks for the receipt under the lock, which the lost transaction holds until it ends."""
         deadline = time.monotonic() + _DOUBT_SECONDS
         while True:
             with suppress(StoreError), self._locked() as (_, connection):
                 sql = "SELECT key FROM memo WHERE topic = ? AND key = ?"
                 return bool(connection.tables() and connection.execute(sql, (RECEIPTS, receipt)))
             if time.monotonic() >= deadline:
-                raise failures.in_doubt(self._address)
+                raise errors.in_doubt(self._address)
             time.sleep(0.2)
 
 
 def _leave_receipt(connection: Connection) -> str:
-    """A row that is there only if this transaction commits.
+    """Inserts a row that is there only if this transaction commits.
 
     The server's transaction ids would not do: after a crash it may give one out again.
     """

@@ -8,19 +8,20 @@ from ...queries.graph import entities
 from ..core.context import Context
 from ..core.opening import portable_anchor
 from ..store import schema
-from ..store.copying import copy_store, drafted, exists_already
+from ..store.copying import copy_store, exists_already, new_database_file
 from ..store.database import Database
 from ..store.events import last_seq
-from ..store.locations import database_at
-from ..store.store import Store
+from ..store.store import Store, database_at
 from .results import Copied
 
 
 def copy(context: Context, location: str) -> Copied:
     store, target = _source(context, "A copy"), _target(location)
     if target.file and not target.file.exists():
-        return _copied(context, store, drafted(target.file, target.name, replace=False))
-    return _copied(context, store, closing(target))
+        return _copy_into(
+            context, store, new_database_file(target.file, target.name, replace=False)
+        )
+    return _copy_into(context, store, closing(target))
 
 
 def backup(context: Context, location: str, force: bool) -> Copied:
@@ -30,7 +31,7 @@ def backup(context: Context, location: str, force: bool) -> Copied:
         raise InputError("usage", f"A backup is a file, and {target.name} is none.", hint)
     if target.file.exists():
         _require_replaceable(target, target.file, store.database.file, force)
-    return _copied(context, store, drafted(target.file, target.name, force))
+    return _copy_into(context, store, new_database_file(target.file, target.name, force))
 
 
 def _source(context: Context, action: str) -> Store:
@@ -60,7 +61,7 @@ def _require_replaceable(target: Database, file: Path, own: Path | None, force: 
             raise
 
 
-def _copied(context: Context, store: Store, opening: AbstractContextManager[Database]) -> Copied:
+def _copy_into(context: Context, store: Store, opening: AbstractContextManager[Database]) -> Copied:
     with store.snapshot() as graph, opening as target:
         copied = Copied(
             source=store.name,

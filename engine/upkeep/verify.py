@@ -8,12 +8,12 @@ from ...ontology.errors import StoreError
 from ...queries.memory import Overlay
 from ..core import arguments
 from ..core.context import Context
-from ..store import continuity, layout, schema
-from ..store.comparing import differences
+from ..store import layout, schema
 from ..store.database import Connection, Row
-from ..store.deriving import derive, scratch
 from ..store.graph import StoredGraph
+from ..store.integrity import differences, log_faults
 from ..store.log import REBUILD
+from ..store.reindex import derive, scratch_store
 from ..store.store import Store
 from ..store.writer import Stamp
 from .results import Damage, Verified
@@ -38,7 +38,7 @@ class _Report:
                 damage["repair"] = repair
 
     @property
-    def is_lost(self) -> bool:
+    def needs_restore(self) -> bool:
         return any(damage["repair"] == "restore" for damage in self.parts.values())
 
 
@@ -46,7 +46,7 @@ def verify(context: Context, rebuild: bool) -> Verified:
     store = context.writable_store() if rebuild else context.store("Verifying")
     # Looking takes no lock, so a sound store keeps no writer waiting.
     report, repaired = _inspect(context, store), []
-    if rebuild and report.parts and not report.is_lost:
+    if rebuild and report.parts and not report.needs_restore:
         _rebuild(context, store, set(report.parts))
         found, report = report, _inspect(context, store)
         repaired = [damage for part, damage in found.parts.items() if part not in report.parts]
@@ -70,7 +70,7 @@ def _inspect(context: Context, store: Store) -> _Report:
             for name in sorted(layout.tables().keys() - graph.connection.tables()):
                 repair = "rebuild" if name in schema.DERIVED else "restore"
                 report.add(name, repair, ["the table is missing"])
-            # The rest would be read through what has just been found wanting.
+            # The rest would be read through what has just been found damaged.
             if not report.parts:
                 _inspect_contents(context, graph, report)
     except StoreError as error:
@@ -82,23 +82,23 @@ def _inspect(context: Context, store: Store) -> _Report:
 
 def _inspect_contents(context: Context, graph: StoredGraph, report: _Report) -> None:
     context.progress("Checking the log", 0, None)
-    report.add("log", "restore", continuity.breaks(graph.connection))
-    with scratch() as derived:
+    report.add("log", "restore", log_faults(graph.connection))
+    with scratch_store() as derived:
         derive(graph, derived, context.progress, lambda f: report.add("document", "restore", [f]))
-        if report.is_lost:
+        if report.needs_restore:
             return
         for done, name in enumerate(schema.DERIVED):
             context.progress("Comparing", done, len(schema.DERIVED))
             table = layout.tables()[name]
             found = differences(table, graph.connection, derived)
             first = [
-                f"{how}: {_worded(derived, graph, table, row)}"
+                f"{how}: {_describe_row(derived, graph, table, row)}"
                 for how, row in islice(found, _EXAMPLES)
             ]
             report.add(name, "rebuild", chain(first, (how for how, _ in found)))
 
 
-def _worded(derived: Connection, graph: StoredGraph, table: layout.Table, row: Row) -> str:
+def _describe_row(derived: Connection, graph: StoredGraph, table: layout.Table, row: Row) -> str:
     cells = {n: v for n, v in zip(table.columns, row, strict=True) if isinstance(v, int | str)}
     if table.name == "fact":
         # A person knows the predicate and the entity by name, where those can be found.
@@ -111,22 +111,22 @@ def _worded(derived: Connection, graph: StoredGraph, table: layout.Table, row: R
 
 
 def _rebuild(context: Context, store: Store, parts: set[str]) -> None:
-    """One transaction, which the log records so that every server drops its index."""
+    """Rebuilds the index in one transaction. It is logged, so that servers drop their copies."""
 
-    def give_up(fault: str) -> None:
+    def refuse(fault: str) -> None:
         message = f"The store {store.name} is damaged: {fault}."
         raise StoreError("store-damaged", message, "Restore it from a backup.")
 
     actor = arguments.text(context.actor, "The actor")
-    with store.writing() as transaction, scratch() as derived:
+    with store.writing() as transaction, scratch_store() as derived:
         connection = transaction.connection
         for name in set(schema.DERIVED) - connection.tables():
             schema.create_table(connection, name, store.database.column_types)
         if "database" in parts:
             store.database.reindex(connection)
-        if fault := next(continuity.breaks(connection), None):
-            give_up(fault)
-        derive(transaction.graph, derived, context.progress, give_up)
+        if fault := next(log_faults(connection), None):
+            refuse(fault)
+        derive(transaction.graph, derived, context.progress, refuse)
         for done, name in enumerate(schema.DERIVED):
             context.progress("Storing", done, len(schema.DERIVED))
             _replace(layout.tables()[name], connection, derived)

@@ -24,11 +24,11 @@ _BATCH_VERSIONS = 4_096
 _BATCH_CHARACTERS = 8_000_000
 
 Versions = dict[int, dict[int, Document | None]]
-"""By transaction, then by node. None is a removal."""
+"""Documents by transaction, then by node. None is a removal."""
 
 
 class _Replay(Transaction):
-    """The writer's own derivations, so that there is no second definition to drift from them."""
+    """Indexes old versions with the writer's own code, so that the two cannot drift apart."""
 
     def index(self, versions: Versions, numbering: MemoryGraph) -> None:
         present: dict[int, Document] = {}
@@ -42,7 +42,7 @@ class _Replay(Transaction):
 
 
 @contextmanager
-def scratch() -> Iterator[Connection]:
+def scratch_store() -> Iterator[Connection]:
     """An empty store that vanishes with its connection, even if the process is killed."""
     try:
         with closing(sqlite3.connect("")) as raw:
@@ -69,7 +69,7 @@ def derive(
     into.copy("term", ("n", "text"), graph.connection.stream("SELECT n, text FROM term"))
     replay = _Replay(into)
     for rows in _histories(graph.connection):
-        versions, numbering = _decoded(graph, rows, unreadable)
+        versions, numbering = _decode_batch(graph, rows, unreadable)
         try:
             replay.index(versions, numbering)
         except MALFORMED as error:
@@ -93,7 +93,7 @@ def _histories(connection: Connection) -> Iterator[list[Row]]:
         yield batch
 
 
-def _decoded(
+def _decode_batch(
     graph: StoredGraph, rows: list[Row], unreadable: Callable[[str], None]
 ) -> tuple[Versions, MemoryGraph]:
     """The documents, and a graph that numbers every id they name."""
@@ -101,7 +101,7 @@ def _decoded(
     for node, tx, body in rows:
         try:
             document = None if body is None else decode(body)
-            readable.append((node, tx, document, _named(document)))
+            readable.append((node, tx, document, _ids_named(document)))
         except (StoreError, *MALFORMED):
             unreadable(f"document {node} of transaction {tx} cannot be read")
     numbers = graph.numbers({id for *_, named in readable for id in named})
@@ -114,5 +114,5 @@ def _decoded(
     return versions, MemoryGraph({}, numbers)
 
 
-def _named(document: Document | None) -> list[str]:
+def _ids_named(document: Document | None) -> list[str]:
     return named_by({document.id: document}) if document else []
