@@ -1,7 +1,10 @@
-"""The pydantic models of the native format, generated from the vocabulary."""
+"""The pydantic models of the native format, made from the vocabulary.
+
+Type checkers read the same models in `__init__.pyi`.
+"""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import pydantic
 from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema, model_validator
@@ -10,6 +13,14 @@ from .declaring import Field
 from .logic import join_logic
 from .values import KEYWORD, Kind, spelling_key
 from .vocabulary import ANNOTATION_KEYS, KEYS, TYPES
+
+_PYTHON_TYPES = {
+    "string": str,
+    "integer": int,
+    "number": float,
+    "boolean": bool,
+    "object": dict[str, Any],
+}
 
 
 class Statement(BaseModel):
@@ -41,15 +52,26 @@ def _says_something(model: type[Statement], key: str, value: Any) -> bool:
     return (value is not None and value != "") or key not in model.model_fields
 
 
-def _typed(kind: Kind) -> Any:
+def python_type(schema: Mapping[str, Any]) -> Any:
+    """The type of a field's stored form, from its JSON Schema."""
+    if "enum" in schema:
+        return Literal[*schema["enum"]]
+    if schema["type"] == "array":
+        item = python_type(schema["items"]) if "items" in schema else Any
+        return list[item]
+    return _PYTHON_TYPES[schema["type"]]
+
+
+def _typed(kind: Kind, optional: bool = True) -> Any:
+    stored = python_type(kind.schema) | None if optional else python_type(kind.schema)
     written = kind.schema
     if kind.many:
         written = {"anyOf": [kind.schema, kind.schema["items"]]}
-    return Annotated[Any, PlainValidator(kind.read), WithJsonSchema(written)]
+    return Annotated[stored, PlainValidator(kind.read), WithJsonSchema(written)]
 
 
 def _model(name: str, description: str, subject: str, keys: dict[str, Field]) -> type[Statement]:
-    definitions: dict[str, Any] = {subject: (_typed(KEYWORD), ...)}
+    definitions: dict[str, Any] = {subject: (_typed(KEYWORD, optional=False), ...)}
     for field in keys.values():
         definition = pydantic.Field(default=None, description=field.description)
         definitions[field.name] = (_typed(field.kind), definition)

@@ -1,17 +1,20 @@
 """Everything that callers may rely on, read from the product itself.
 
 `python tests/support/surface.py` writes it to tests/doors/surface.txt, unless something is gone.
+It also rewrites the type declarations that follow the vocabulary.
 """
 
 import asyncio
 import inspect
 import os
+import runpy
 import sys
 from importlib import import_module
 from pathlib import Path
 
 import click
 from pydantic import BaseModel
+from typing_extensions import is_typeddict
 
 from decisis.api.cli.app import decisis
 from decisis.api.http import create_app
@@ -29,6 +32,8 @@ def python():
             thing = getattr(module, name)
             if inspect.isfunction(thing):
                 yield f"{module.__name__}.{name}", _parameters(thing)
+            elif is_typeddict(thing):
+                yield f"{module.__name__}.{name}", list(thing.__annotations__)
             elif issubclass(thing, BaseModel):
                 yield f"{module.__name__}.{name}", list(thing.model_fields)
             else:
@@ -111,3 +116,4 @@ if __name__ == "__main__":
     if lost := gone(FILE.read_text(), now := text()):
         sys.exit("Callers rely on these, and they are gone:\n" + "\n".join(lost))
     FILE.write_text(now)
+    runpy.run_path(str(Path(__file__).with_name("declarations.py")), run_name="__main__")
