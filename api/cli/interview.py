@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from ...engine import InputError, KnowledgeBase, RefusedError
-from ...engine.logic.authoring import Proposal
+from ...engine.logic.author import Proposal
 from ...formats.plain import counted, one_line
 from ...formats.structured import dump_yaml, load_yaml
 from ...ontology.errors import quote
@@ -71,7 +71,7 @@ class Interview:
         proposal.domain = domain = _ask("Domain, such as payments", lambda t: slug(name_of(t)))
         _ask(
             "Short name",
-            lambda name: proposal.take_id(proposal.keyword(name, f"decision.{domain}")),
+            lambda name: proposal.set_id(proposal.keyword(name, f"decision.{domain}")),
             "-".join(slug(question).split("-")[:6]),
         )
         kinds = self._keywords("Sort of decision, such as routing", "decision")
@@ -80,7 +80,7 @@ class Interview:
     def _decision_or_computation(self) -> None:
         _say("A decision picks one of a closed set of answers. A score or a text is a computation.")
         self._answers = _ask("Its possible answers, with commas between", _split, "")
-        if not self._proposal.admits(self._answers):
+        if not self._proposal.is_decision(self._answers):
             _say("With fewer than two answers it computes a value, so it becomes a computation.")
             self._proposal.become_computation()
 
@@ -115,7 +115,7 @@ class Interview:
             return keyword
 
         outcome = proposal.keyword(parse_keyword(said) or slug(said), "outcome")
-        if outcome not in taken and (users := proposal.users_of(outcome)):
+        if outcome not in taken and (users := proposal.count_users(outcome)):
             _say(f"{outcome} is reused: {counted(users, 'decision')} can yield it.")
             return outcome
         alike = [other for other in proposal.outcomes_like(outcome) if other not in taken]
@@ -148,15 +148,15 @@ class Interview:
         styles = list(bodies) if self._is_rule else ["table", "code"]
         while (style := _choose("Logic", (*styles, "none"))) != "none":
             try:
-                objections = self._proposal.take_logic({"style": style, **bodies[style]()})
+                problems = self._proposal.set_logic({"style": style, **bodies[style]()})
             except InputError as error:
                 tell(error.message, "error", "red")
                 continue
-            for objection in objections:
-                where = region(objection)
-                said = objection["message"] + (f" That is when {where}." if where else "")
+            for problem in problems:
+                where = region(problem)
+                said = problem["message"] + (f" That is when {where}." if where else "")
                 tell(one_line(said), "warning", "yellow")
-            if not objections or not _confirm("Enter the logic again?", True):
+            if not problems or not _confirm("Enter the logic again?", True):
                 return
         self._proposal.fields.pop("logic", None)
 

@@ -1,1 +1,1 @@
-"""Running a rule's logic, and proving things about it."""
+"""Evaluates, proves and authors the logic of rules."""

@@ -1,4 +1,4 @@
-"""Two rules' disagreement, as evidence of a conflict. Importing this module costs nothing."""
+"""Turns two rules' disagreement into evidence of a conflict. It is cheap to import."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +15,7 @@ def logic_evidence(a: Mapping[str, Any], b: Mapping[str, Any]) -> dict[str, Any]
     if not all(f.get("outcomes") and f.get("logic", {}).get("style") in _PROVABLE for f in (a, b)):
         return None
     from ...ontology.rules.tables import table_of
-    from .comparing import Comparison
+    from .compare import Comparison
     from .space import BUDGET, OverBudgetError
 
     try:

@@ -1,4 +1,4 @@
-"""The styles that leave the answer to something else: a function, or a model."""
+"""Runs the logic styles that ask something else: a Python function, or a model."""
 
 import os
 import re

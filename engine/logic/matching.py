@@ -1,4 +1,4 @@
-"""Running a table: which rows match an input, and what the hit policy makes of them."""
+"""Finds the rows of a table that match an input, and applies the hit policy."""
 
 import copy
 from bisect import bisect_left, bisect_right

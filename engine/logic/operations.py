@@ -13,7 +13,7 @@ from ..core.project import StrPath
 from ..store.log import Moment
 
 if TYPE_CHECKING:
-    from .evaluating import Evaluator
+    from .evaluate import Evaluator
     from .results import Batch, Evaluation, Proof
 
 
@@ -74,14 +74,14 @@ class LogicOperations:
         `against` compares it with itself at a transaction or time, or in a file given as a Path.
         Past `budget` steps the verdict is `unknown`.
         """
-        from .proving import prove
+        from .prove import prove
 
         return prove(self._context, id, other, against, budget)
 
     def _evaluator(
         self, id: str, allow_code: str | Sequence[str], llm_url: str | None, llm_model: str | None
     ) -> Evaluator:
-        from .evaluating import Evaluator
+        from .evaluate import Evaluator
         from .external import Permissions
 
         permissions = Permissions(arguments.many(allow_code), llm_url, llm_model)

@@ -1,4 +1,4 @@
-"""What is wrong with one table: gaps, overlaps, dead rows and outcomes out of place."""
+"""Finds the problems of one table: gaps, overlaps, dead rows and misplaced outcomes."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -15,11 +15,14 @@ MOST_OF_A_KIND = 20
 
 
 def prove(fields: Mapping[str, Any], budget: int = BUDGET) -> dict[str, Any]:
-    return verdict_on(lambda notes: _Prover(table_of(fields), budget, notes).problems(), budget)
+    return run_search(lambda notes: _Prover(table_of(fields), budget, notes).problems(), budget)
 
 
-def verdict_on(search: Callable[[list[str]], Iterator[Problem]], budget: int) -> dict[str, Any]:
-    """`proved` needs a search that ran to its end. `reason` says what cut one short."""
+def run_search(search: Callable[[list[str]], Iterator[Problem]], budget: int) -> dict[str, Any]:
+    """Collects a search's problems into a verdict.
+
+    `proved` needs a search that ran to its end. `reason` says what cut one short.
+    """
     problems: list[Problem] = []
     notes: list[str] = []
     result: dict[str, Any] = {"verdict": "proved", "problems": problems}
@@ -48,7 +51,7 @@ def problem(kind: str, message: str, space: Space, box: Box | None, rows: list[i
     return found
 
 
-def rivals(table: Table) -> list[int]:
+def blocking_rows(table: Table) -> list[int]:
     """For each row, the rows that keep it from deciding when they match too."""
     size = len(table.rows)
     if table.hit not in SINGLE_HITS:
@@ -80,7 +83,7 @@ class _Prover:
         self._table = table
         self._space = Space([table], budget)
         self._rows = self._space.placed[0].rows
-        self._rivals = rivals(table)
+        self._blocking_rows = blocking_rows(table)
         self._notes = notes
 
     def problems(self) -> Iterator[Problem]:
@@ -112,7 +115,7 @@ class _Prover:
         """Inputs that a row decides, or the default. An overlap is reported as that alone."""
         if row is None:
             return self._space.uncovered(self._space.everything, self._rows)
-        ahead = 0 if forbids_overlap(self._table) else self._rivals[row]
+        ahead = 0 if forbids_overlap(self._table) else self._blocking_rows[row]
         return self._space.uncovered(self._space.boxes[row], ahead)
 
     def _undeclared(self) -> Iterator[Problem]:
@@ -131,7 +134,7 @@ class _Prover:
 
     def _overlaps(self) -> Iterator[Problem]:
         space = self._space
-        for row, forbidden in enumerate(self._rivals):
+        for row, forbidden in enumerate(self._blocking_rows):
             for other in members(space.neighbours(row) & forbidden & ~stretch(0, row)):
                 rows = [row + 1, other + 1]
                 why = "differ" if self._table.hit == "any" else "the hit policy is unique"
@@ -156,7 +159,9 @@ class _Prover:
         if not all(box):
             message = f"Row {row + 1} matches no possible input."
             return problem("dead-row", message, self._space, None, [row + 1])
-        ahead = [other + 1 for other in members(self._space.neighbours(row) & self._rivals[row])]
+        ahead = [
+            other + 1 for other in members(self._space.neighbours(row) & self._blocking_rows[row])
+        ]
         named = name_rows(ahead) if len(ahead) <= 8 else f"{len(ahead):,} other rows"
         message = f"Row {row + 1} never decides: it is hidden by {named}."
         return problem("dead-row", message, self._space, box, [row + 1]) | {"hidden_by": ahead}

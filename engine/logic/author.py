@@ -1,9 +1,7 @@
-"""A rule in the making: what `decisis author` looks up, and the document that it builds."""
-
-from __future__ import annotations
+"""Builds the document that `decisis author` writes, and looks up what already exists."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError, NotFoundError, quote
@@ -16,14 +14,21 @@ from ...queries.memory import MemoryGraph
 from ..core.arguments import read_as
 from .proofs import Problem, prove
 
-if TYPE_CHECKING:
-    from ..knowledge_base import KnowledgeBase
+
+class Lookups(Protocol):
+    """The reads of a KnowledgeBase that a proposal needs."""
+
+    def exists(self) -> bool: ...
+    def show(self, id: str) -> Any: ...
+    def query(self, text: str, *, limit: int | None) -> Any: ...
+    def by_aspect(self, *aspects: str, limit: int | None) -> Any: ...
+    def suggest_placement(self, *aspects: str) -> Any: ...
 
 
 class Proposal:
-    """It starts as a rule. `companions` are the entities to be registered along with it."""
+    """A new rule or computation. `companions` are the entities to be added along with it."""
 
-    def __init__(self, base: KnowledgeBase) -> None:
+    def __init__(self, base: Lookups) -> None:
         self._base = base
         self._has_entities = base.exists()
         self.type = "decision"
@@ -44,14 +49,14 @@ class Proposal:
         hint = "Write namespace/name without spaces, or just the name."
         raise InputError("bad-keyword", f"{quote(text)} is not a keyword.", hint)
 
-    def take_id(self, id: str) -> None:
+    def set_id(self, id: str) -> None:
         if self._show(id):
             hint = "Choose another name, or supersede the one that is there."
             raise InputError("duplicate-id", f"{id} exists already.", hint)
         self.fields = {"id": id} | {k: v for k, v in self.fields.items() if k != "id"}
 
-    def admits(self, answers: Sequence[str]) -> bool:
-        """The gate: fewer than two distinct answers make no decision."""
+    def is_decision(self, answers: Sequence[str]) -> bool:
+        """A decision needs at least two distinct answers."""
         return len({slug(name_of(answer)) for answer in answers}) >= 2
 
     def become_computation(self) -> None:
@@ -65,7 +70,7 @@ class Proposal:
         found = self._base.query(f"{TYPES[type_name].plural} | select id", limit=None)
         return [row["id"] for row in found["items"]]
 
-    def users_of(self, outcome: str) -> int:
+    def count_users(self, outcome: str) -> int:
         return self._base.by_aspect(outcome, limit=0)["total"] if self._has_entities else 0
 
     def outcomes_like(self, outcome: str) -> list[str]:
@@ -87,8 +92,8 @@ class Proposal:
             raise InputError("wrong-type", message, "Name another.")
         return entity["id"] if entity else None
 
-    def take_logic(self, written: Any) -> list[Problem]:
-        """Returns what the prover has against it."""
+    def set_logic(self, written: Any) -> list[Problem]:
+        """Sets the logic, and returns the problems that `prove` would find in it."""
         self.fields["logic"] = read_as(read_logic, written, "The logic")
         return prove(self.fields)["problems"]
 

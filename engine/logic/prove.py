@@ -1,4 +1,4 @@
-"""`prove`: one rule, two rules, or one rule against another version of itself."""
+"""Proves one rule, two rules against each other, or a rule against another version of it."""
 
 import os
 from dataclasses import replace
@@ -11,7 +11,7 @@ from ...queries.names import resolve_id
 from ..core.context import Context
 from ..core.project import absolute
 from ..store.log import Moment
-from .comparing import compare
+from .compare import compare
 from .proofs import prove as prove_table
 from .space import BUDGET
 
@@ -59,7 +59,7 @@ def _other_version(
         view = view_files([absolute(against)], context.project, Options(), context.progress)
         version = document_of(view.graph, id)
     else:
-        label = f"at {'transaction ' * str(against).isdecimal()}{against}"
+        label = f"at transaction {against}" if str(against).isdecimal() else f"at {against}"
         context.store("Proving against a transaction")
         with replace(context, as_of=against).reading() as graph:
             version = document_of(graph, id)

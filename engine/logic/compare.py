@@ -1,4 +1,4 @@
-"""The inputs on which two tables answer differently: two rules, or two versions of one."""
+"""Finds the inputs on which two rules, or two versions of one, answer differently."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -9,7 +9,7 @@ from ...ontology.rules.naming import fitting, is_placed
 from ...ontology.rules.tables import SINGLE_HITS, Answer, Table, table_of
 from .bits import members, stretch
 from .matching import Hit, decide, result_of
-from .proofs import Problem, first_few, forbids_overlap, problem, rivals, verdict_on
+from .proofs import Problem, blocking_rows, first_few, forbids_overlap, problem, run_search
 from .space import BUDGET, Box, Placed, Space, intersection
 
 Fields = Mapping[str, Any]
@@ -37,7 +37,7 @@ def compare(
         found = Comparison(tables, names, versions, budget).disagreements()
         return first_few(found, "disagreements", notes)
 
-    return verdict_on(search, budget)
+    return run_search(search, budget)
 
 
 def _table(fields: Fields, name: str) -> Table:
@@ -100,7 +100,7 @@ class Comparison:
         def case(box: Box, unless: int, hit: Hit, is_shared: bool = False) -> _Case:
             return _Case(box, unless, self._meaning(table, hit), is_shared)
 
-        ahead = rivals(table)
+        ahead = blocking_rows(table)
         for row, unless in enumerate(ahead):
             if table.hit == "any":  # of rows that agree, the first speaks for all
                 unless |= stretch(0, row)
