@@ -78,15 +78,15 @@ class ChatModel:
 
     def _parse(self, content: str) -> dict[str, Any]:
         # A chat template may have supplied the opening <think>, leaving only the closing one.
-        spoken = [content, content.partition("</think>")[2], content.rpartition("</think>")[2]]
-        fenced = [] if "<think>" in spoken[-1] else _FENCED.findall(spoken[-1])
-        for candidate in [*spoken, *fenced]:
+        unreasoned = [content, content.partition("</think>")[2], content.rpartition("</think>")[2]]
+        fenced = [] if "<think>" in unreasoned[-1] else _FENCED.findall(unreasoned[-1])
+        for candidate in [*unreasoned, *fenced]:
             try:
                 if isinstance(answer := json.loads(candidate), dict):
                     return answer
             except (ValueError, RecursionError):
                 continue
-        raise self._failure(f"gave no JSON object: {quote(spoken[-1])}")
+        raise self._failure(f"gave no JSON object: {quote(unreasoned[-1])}")
 
     def _failure(self, what: str) -> ServiceError:
         hint = "Check DECISIS_LLM_URL, DECISIS_LLM_MODEL and DECISIS_LLM_API_KEY, and try again."

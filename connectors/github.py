@@ -30,9 +30,9 @@ class GitHubError(ServiceError):
 
 
 def api_address(given: str | None = None) -> httpx.URL:
-    """From the argument, else GITHUB_API_URL, else GH_HOST."""
+    """Returns the API's address, from the argument, else GITHUB_API_URL, else GH_HOST."""
     host = os.environ.get("GH_HOST", "github.com")
-    hosted = f"https://api.{host}" if _is_hosted(host) else f"https://{host}/api/v3"
+    hosted = f"https://api.{host}" if _is_github_cloud(host) else f"https://{host}/api/v3"
     text = given or os.environ.get("GITHUB_API_URL") or hosted
     try:
         url = httpx.URL(text.rstrip("/"))
@@ -45,12 +45,12 @@ def api_address(given: str | None = None) -> httpx.URL:
 
 
 def site_of(api: httpx.URL) -> str:
-    return api.host.removeprefix("api.") if _is_hosted(api.host) else api.host
+    return api.host.removeprefix("api.") if _is_github_cloud(api.host) else api.host
 
 
 def find_token(api: httpx.URL) -> str:
     names = ["GH_TOKEN", "GITHUB_TOKEN"]
-    if not _is_hosted(api.host):
+    if not _is_github_cloud(api.host):
         names = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", *names]
     token = next(filter(None, map(os.environ.get, names)), "")
     if not token:
@@ -65,7 +65,7 @@ def find_token(api: httpx.URL) -> str:
 
 
 class GitHub:
-    """A path that starts with `/` is the API's; any other is below the repository's."""
+    """A client for one repository. A path is relative to it, unless it starts with `/`."""
 
     def __init__(
         self,
@@ -83,7 +83,7 @@ class GitHub:
         self._token = token
         self._sleep = sleep
         # GitHub asks for a second between writes. A server of one's own sets its own limits.
-        self._write_gap = float(_is_hosted(api.host)) if write_gap is None else write_gap
+        self._write_gap = float(_is_github_cloud(api.host)) if write_gap is None else write_gap
         self._next_write = 0.0
         headers = {"Authorization": f"Bearer {token}", "Accept": "application/vnd.github+json"}
         self._client = httpx.Client(
@@ -125,7 +125,7 @@ class GitHub:
         return httpx.URL(f"{self._api}{path}")
 
     def _request(self, method: str, url: httpx.URL, body: Any = None) -> httpx.Response:
-        """Only a rate limit is retried: after any other failure, a write may have been made."""
+        """Sends a request. Only rate limits are retried: another failure may follow a write."""
         attempt = 0
         while True:
             try:
@@ -134,7 +134,7 @@ class GitHub:
                 raise self._failure(f"could not be reached ({type(error).__name__})") from None
             if response.is_success:
                 return response
-            wait = _rate_wait(response, attempt)
+            wait = _rate_limit_wait(response, attempt)
             attempt += 1
             if wait is None:
                 said = quote(response.text.replace(self._token, "..."))
@@ -160,11 +160,11 @@ class GitHub:
         return error
 
 
-def _is_hosted(host: str) -> bool:
+def _is_github_cloud(host: str) -> bool:
     return host in ("github.com", "api.github.com") or host.endswith(".ghe.com")
 
 
-def _rate_wait(response: httpx.Response, attempt: int) -> float | None:
+def _rate_limit_wait(response: httpx.Response, attempt: int) -> float | None:
     """The seconds to wait if this is a rate limit."""
     if response.status_code not in (403, 429):
         return None

@@ -26,7 +26,7 @@ class Embedder:
 
     def similarities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """The cosine of each pair."""
-        with _explained(self.name):
+        with _as_service_error(self.name):
             vectors = {text: self._embed(text) for text in {t for pair in pairs for t in pair}}
         return [float(vectors[a] @ vectors[b]) for a, b in pairs]
 
@@ -79,7 +79,7 @@ class Contradictor:
 
     def contradiction(self, a: str, b: str) -> float:
         """The probability that they contradict each other: the mean of both readings."""
-        with _explained(self.name), self._torch.inference_mode():
+        with _as_service_error(self.name), self._torch.inference_mode():
             tokenizer, model, label = self._loaded
             shape = {"padding": True, "truncation": True, "max_length": _MOST_TOKENS}
             logits = model(**tokenizer([a, b], [b, a], return_tensors="pt", **shape)).logits
@@ -101,7 +101,7 @@ class Contradictor:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _as_service_error(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # These libraries share no narrower base class.

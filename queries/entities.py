@@ -16,7 +16,7 @@ _FLAT = {*LINKS, *(name for name, field in FIELDS.items() if field.kind.many)}
 
 
 def describe(graph: Graph, nodes: Sequence[int], body: bool = False) -> list[Entity]:
-    """The entities in the order given. A link list has those stated here first, then the rest."""
+    """Describes entities in the order given. Links that an entity states itself come first."""
     wanted = BitMap(nodes)
     documents = graph.documents(wanted)
     inbound = {
@@ -37,7 +37,7 @@ def describe(graph: Graph, nodes: Sequence[int], body: bool = False) -> list[Ent
 
 
 def summarise(document: Document) -> Entity:
-    """Enough to recognise an entity in a list about something else."""
+    """Returns an entity's id, type, title and status."""
     summary = {
         "id": document.id,
         "type": document.type,
@@ -58,7 +58,7 @@ def _entity(document: Document, fields: dict[str, Any]) -> Entity:
 
 
 def _copy(value: Any) -> Any:
-    """Callers may change what they get; documents in memory must not change with it."""
+    """Copies a value deeply, so that a caller's changes never reach documents in memory."""
     if isinstance(value, list):
         return [_copy(item) for item in value]
     return {key: _copy(item) for key, item in value.items()} if isinstance(value, dict) else value

@@ -42,7 +42,7 @@ def _matches(
         for patterns, repository in _globs(document, field):
             spec = _compile(tuple(patterns))
             for path, name in files.items():
-                inner = _within(repository, path, elsewhere)
+                inner = _path_in_repository(repository, path, elsewhere)
                 result = spec.check_file(inner) if inner else None
                 if result and result.include and result.index is not None:
                     yield node, {"file": name, "pattern": patterns[result.index]}
@@ -54,7 +54,7 @@ def _globs(document: Document, field: str) -> Iterator[tuple[Sequence[str], str 
             yield fields[field], origin.repository if origin else None
 
 
-def _within(repository: str | None, path: str, elsewhere: bool) -> str | None:
+def _path_in_repository(repository: str | None, path: str, elsewhere: bool) -> str | None:
     """`path` as the repository that holds the globs sees it; None if it lies elsewhere."""
     outside = path.startswith("../")
     if repository is None:
@@ -66,10 +66,10 @@ def _within(repository: str | None, path: str, elsewhere: bool) -> str | None:
 
 @lru_cache(maxsize=4_096)
 def _compile(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(_usable(pattern) for pattern in patterns)
+    return GitIgnoreSpec.from_lines(_normalise_pattern(pattern) for pattern in patterns)
 
 
-def _usable(pattern: str) -> str:
+def _normalise_pattern(pattern: str) -> str:
     """A gitignore pattern, with Windows separators and a leading `./` forgiven."""
     pattern = pattern.replace("\\", "/")
     pattern = pattern[1:] if pattern.startswith("./") else pattern

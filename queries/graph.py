@@ -80,7 +80,7 @@ def entities(graph: Graph) -> Nodes:
 
 
 def documented(graph: Graph) -> Nodes:
-    """Entities, and absent ones that something annotates."""
+    """Returns the entities, and the absent ones that something annotates."""
     return entities(graph) | marked(graph, facts.ORPHAN)
 
 
@@ -98,7 +98,7 @@ def union(bitmaps: Iterable[Nodes]) -> Nodes:
 
 
 def edges(graph: Graph, link: str, nodes: Nodes) -> Edges:
-    """Where `link` leads from each node, whichever end states it. Targets may be absent."""
+    """Returns each node's targets under `link`, whichever end states it. They may be absent."""
     stated = graph.outbound(link, nodes)
     implied = graph.inbound(LINKS[link].inverse, nodes)
     if not stated or not implied:

@@ -1,4 +1,4 @@
-"""From what a person types to the entity they mean."""
+"""Name resolution: finds the entity that an id, number, title or file name means."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ Locate = Callable[[str], str]
 
 
 def resolve(graph: Graph, name: str, locate: Locate = str, suggest: bool = True) -> int:
-    """The entity with this id, former id, name part, title, record number or file.
+    """Returns the entity with this id, former id, name part, title, record number or file.
 
     Suggesting the nearest reads every id, so a caller that expects a miss turns it off.
     """
@@ -28,7 +28,7 @@ def resolve(graph: Graph, name: str, locate: Locate = str, suggest: bool = True)
         name = read_text(name).strip()
     except ValueError as error:
         raise InputError("bad-value", f"{quote(name)}: {error}.", "Remove it.") from None
-    for candidates in _readings(graph, name, locate):
+    for candidates in _candidate_sets(graph, name, locate):
         candidates = candidates & entities(graph)
         if len(candidates) > 1:
             # An outcome that nobody declared yields to an entity that shares its name.
@@ -44,7 +44,7 @@ def resolve_id(graph: Graph, name: str, locate: Locate = str, suggest: bool = Tr
     return id_of(graph, resolve(graph, name, locate, suggest))
 
 
-def _readings(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
+def _candidate_sets(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
     if keyword := parse_keyword(name):
         yield BitMap(graph.numbers([keyword]).values())
         yield graph.postings("former_ids", keyword)

@@ -30,7 +30,7 @@ def telling_aspects(aspects: Sequence[str]) -> list[str]:
 
 
 def closest(graph: Graph, aspects: Sequence[str], limit: int) -> list[int]:
-    """The decisions with the most of `aspects`; among equals, those with the fewest others."""
+    """Ranks decisions by how many of `aspects` they have, then by how few others."""
     holders = [graph.postings(facts.ASPECT, aspect) for aspect in aspects]
     return list(islice(_ranked(graph, holders), limit))
 
@@ -63,7 +63,7 @@ def overlaps(graph: Graph, aspects: Sequence[str], best: Sequence[int]) -> list[
 
 def _ranked(graph: Graph, holders: list[Nodes]) -> Iterator[int]:
     # The largest go first: adding a sparse bitmap to a dense one is the quick way round.
-    digits = _add_up(sorted(holders, key=len, reverse=True))
+    digits = _bit_sliced_counts(sorted(holders, key=len, reverse=True))
     for shared in range(min(len(holders), 2 ** len(digits) - 1), 0, -1):
         ones = [digit for place, digit in enumerate(digits) if shared >> place & 1]
         zeros = [digit for place, digit in enumerate(digits) if not shared >> place & 1]
@@ -79,8 +79,8 @@ def _ranked(graph: Graph, holders: list[Nodes]) -> Iterator[int]:
             breadth += 1
 
 
-def _add_up(bitmaps: list[Nodes]) -> list[Nodes]:
-    """Each node's count as binary digits, a bitmap for each digit: no loop over nodes."""
+def _bit_sliced_counts(bitmaps: list[Nodes]) -> list[Nodes]:
+    """Counts the bitmaps that hold each node, as one bitmap for each binary digit of the count."""
     digits: list[Nodes] = []
     for carry in bitmaps:
         for place, digit in enumerate(digits):

@@ -1,4 +1,4 @@
-"""The check that every request passes before any route sees it."""
+"""Authentication: checks the origin and the token of each request before any route runs."""
 
 from ipaddress import ip_address
 from typing import NamedTuple
@@ -14,12 +14,12 @@ from .problems import problem
 SESSION_COOKIE = "decisis_session"
 SIGN_IN = "/sign-in"
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-_FOR_PROGRAMS = ("/v1/", "/sparql", "/mcp")
+_API_PATHS = ("/v1/", "/sparql", "/mcp")
 
 
 class Visitor(NamedTuple):
     name: str | None
-    """None while the server has no tokens, and so only its own machine for a visitor."""
+    """None while the server has no tokens, when it answers only its own machine."""
     role: str
 
 
@@ -31,18 +31,18 @@ def is_loopback(host: str) -> bool:
 
 
 def wants_page(request: Request) -> bool:
-    is_page = not request.scope["path"].startswith(_FOR_PROGRAMS)
+    is_page = not request.scope["path"].startswith(_API_PATHS)
     return is_page and "text/html" in request.headers.get("accept", "")
 
 
-class Admit:
-    """Puts the Visitor in `request.state`, or turns the request away."""
+class Authenticate:
+    """Middleware that puts the Visitor in `request.state`, or refuses the request."""
 
-    def __init__(self, app: ASGIApp, keeper: KnowledgeBase) -> None:
+    def __init__(self, app: ASGIApp, token_store: KnowledgeBase) -> None:
         self._app = app
-        self._keeper = keeper
+        self._token_store = token_store
         # Once seen, never forgotten: a store that goes missing must not open the server.
-        self._has_tokens = bool(keeper.tokens()["total"])
+        self._has_tokens = bool(token_store.tokens()["total"])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None
@@ -54,7 +54,7 @@ class Admit:
         await (refusal or self._app)(scope, receive, send)
 
     def _refusal(self, request: Request) -> Response | None:
-        self._has_tokens = self._has_tokens or bool(self._keeper.tokens()["total"])
+        self._has_tokens = self._has_tokens or bool(self._token_store.tokens()["total"])
         request.state.has_tokens = self._has_tokens
         if _is_foreign(request, any_host=self._has_tokens):
             detail = "This server does not answer under that name, or to other sites' pages."
@@ -80,14 +80,14 @@ class Admit:
         if scheme.lower() != "bearer":
             # A browser sends its cookie unasked, so only the pages' checked forms may write by it.
             may_use_cookie = request.method in _SAFE_METHODS
-            may_use_cookie |= not request.scope["path"].startswith(_FOR_PROGRAMS)
+            may_use_cookie |= not request.scope["path"].startswith(_API_PATHS)
             secret = request.cookies.get(SESSION_COOKIE, "") if may_use_cookie else ""
-        token = self._keeper.identify(secret.strip())
+        token = self._token_store.identify(secret.strip())
         return Visitor(token["owner"], token["role"]) if token else None
 
 
 def _is_foreign(request: Request, any_host: bool) -> bool:
-    """Any site can make a browser call loopback. Host and Origin give it away."""
+    """Detects another site making a browser call this server, by the Host and Origin headers."""
     host, origin = request.headers.get("host", "localhost"), request.headers.get("origin")
     try:
         if origin is not None and urlsplit(origin).netloc != host:

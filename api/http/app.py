@@ -10,9 +10,9 @@ from typing_extensions import TypedDict
 from ...engine import KnowledgeBase, NotFoundError
 from ...engine.doors import following_edits
 from . import conflicts, exchange, logic, planning, reading, writing
-from .access import Admit
-from .description import describe
-from .guards import Attend, LimitBody
+from .access import Authenticate
+from .middleware import LimitBody, SecurityHeadersAndLog
+from .openapi import describe
 from .parameters import refuse_unknown_parameters
 from .problems import PROBLEMS, handle_errors
 
@@ -73,8 +73,8 @@ def create_app(
     describe(app, Inputs=logic.Inputs.model_json_schema())
     # The last one added is the first to see a request.
     app.add_middleware(LimitBody)
-    app.add_middleware(Admit, keeper=app.state.tokens)
-    app.add_middleware(Attend)
+    app.add_middleware(Authenticate, token_store=app.state.tokens)
+    app.add_middleware(SecurityHeadersAndLog)
     return app
 
 

@@ -15,7 +15,7 @@ from ...engine import KnowledgeBase
 from ...engine.conflicts import results
 from ...engine.core.results import Entity, Page
 from ...formats.plain import to_json
-from ..words import Kind, Layer
+from ..enums import Kind, Layer
 from .parameters import AsOf, Body, Paging, Present, Writing, reply
 
 router = APIRouter(tags=["conflicts"])

@@ -9,7 +9,7 @@ from ...engine import InputError
 from ...engine.logic.results import Batch, Evaluation, Proof
 from ...formats.decoding import decode
 from ...formats.structured import load_json
-from .description import reference
+from .openapi import reference
 from .parameters import AsOf, Body, reply
 
 router = APIRouter(tags=["logic"])

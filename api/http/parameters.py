@@ -1,4 +1,4 @@
-"""What routes share: the knowledge base, paging, and the way they answer."""
+"""Dependencies that routes share: the knowledge base, paging and the options of a write."""
 
 import hashlib
 from functools import lru_cache
@@ -19,12 +19,12 @@ class Body(BaseModel):
 
 
 def reply(result: Any, status: int = 200) -> Response:
-    """Results are JSON already, so a route's response model only describes them."""
+    """Sends a result as JSON. A route's response model only documents it."""
     return Response(to_json(result), status, media_type="application/json")
 
 
 async def refuse_unknown_parameters(request: Request) -> None:
-    """FastAPI would ignore `?dry-run=true`, and the write would be real."""
+    """Rejects unknown parameters. FastAPI would ignore `?dry-run=true`, and really write."""
     if request.scope["query_string"]:
         known = _parameters(request.app)[request.scope["route"].name]
         for name in request.query_params.keys() - known:
@@ -44,7 +44,7 @@ def _parameters(app: FastAPI) -> dict[str, set[str]]:
 
 
 async def _present(request: Request) -> KnowledgeBase:
-    """The knowledge base on this visitor's terms."""
+    """Returns the knowledge base with the visitor's role and the request's conditions."""
     state, visitor = request.app.state, request.state.visitor
     # A store needs one look at its settings, which is quicker than the hop to a thread.
     base = await run_in_threadpool(state.current) if reads_files(state.base) else state.current()

@@ -11,7 +11,7 @@ from fastapi import FastAPI
 
 from ...engine import InputError
 from .access import is_loopback
-from .guards import ACCESS_LOG
+from .middleware import ACCESS_LOG
 
 
 @contextmanager

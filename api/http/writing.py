@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field
 
 from ...engine.core.results import Revoked, Written
-from .description import reference
+from .openapi import reference
 from .parameters import Body, Present, Writing, reply
 
 router = APIRouter(tags=["write"])

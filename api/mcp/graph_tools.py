@@ -8,10 +8,10 @@ from pydantic import Field
 
 from ...engine import KnowledgeBase
 from ...engine.logic.results import Evaluation
-from ..words import Kind, Layer
-from . import shapes
-from .shapes import Listing, listing, only
-from .toolbox import Tool
+from ..enums import Kind, Layer
+from . import results
+from .registration import Tool
+from .results import Listing, listing, only
 
 Id = Annotated[str, Field(description="An id, its name part, a record's number or an exact title.")]
 Limit = Annotated[int, Field(ge=0, le=200)]
@@ -32,7 +32,7 @@ def search(
 ) -> Listing:
     """Find decisions, authorities, risks and services by words and aspects. Start here."""
     return listing(
-        base.search(text, aspects or (), on=on, limit=limit, cursor=cursor), shapes.entity
+        base.search(text, aspects or (), on=on, limit=limit, cursor=cursor), results.entity
     )
 
 
@@ -51,7 +51,7 @@ def query(
     decisions where matches $words | count by domain
     """
     result = base.query(text, params, limit=limit, cursor=cursor)
-    return listing(result, shapes.entity if result["kind"] == "entities" else dict)
+    return listing(result, results.entity if result["kind"] == "entities" else dict)
 
 
 def show(base: KnowledgeBase, id: Id, body: bool = False) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def show(base: KnowledgeBase, id: Id, body: bool = False) -> dict[str, Any]:
 
 def governs(
     base: KnowledgeBase, files: list[str], budget: int = 2_000, cursor: Cursor = None
-) -> shapes.Governing:
+) -> results.Governing:
     """The decisions in force for files, given from the project's root. Call it before editing them.
 
     `brief` says what they require, in at most `budget` characters.
@@ -76,23 +76,23 @@ def suggest_placement(base: KnowledgeBase, aspects: Aspects) -> Listing:
     return listing(base.suggest_placement(*aspects), lambda item: only(item, *keys))
 
 
-def impact(base: KnowledgeBase, id: Id, limit: Limit = 50, cursor: Cursor = None) -> shapes.Impact:
+def impact(base: KnowledgeBase, id: Id, limit: Limit = 50, cursor: Cursor = None) -> results.Impact:
     """What rests on an entity, and which risks would lose their last guard without it."""
     result = base.impact(id, limit=limit, cursor=cursor)
     keys = ("id", "type", "distance", "links")
     return listing(result, lambda item: only(item, *keys), unmitigated=result["unmitigated"])
 
 
-def check(base: KnowledgeBase, limit: Limit = 20) -> shapes.Checked:
+def check(base: KnowledgeBase, limit: Limit = 20) -> results.Checked:
     """Check every invariant. Errors and warnings are listed; `info` is only counted."""
     report = base.check()
-    grave = [dict(finding) for finding in report["findings"] if finding["severity"] != "info"]
+    serious = [dict(finding) for finding in report["findings"] if finding["severity"] != "info"]
     counts = dict(Counter[str](finding["severity"] for finding in report["findings"]))
     return {
         "ok": report["ok"],
         "checked": report["checked"],
         "counts": counts,
-        "findings": grave[:limit],
+        "findings": serious[:limit],
     }
 
 
@@ -101,7 +101,7 @@ def conflicts(
 ) -> Listing:
     """The open conflicts, of all decisions or of one. Only a person can settle them."""
     found = base.conflicts(status="open", decision=decision, limit=limit, cursor=cursor)
-    return listing(found, shapes.conflict)
+    return listing(found, results.conflict)
 
 
 def check_conflicts(
@@ -125,7 +125,7 @@ def check_conflicts(
         limit=_MOST_CONFLICTS,
         cursor=cursor,
     )
-    return listing(found, shapes.conflict)
+    return listing(found, results.conflict)
 
 
 def record(
@@ -138,7 +138,7 @@ def record(
     services: list[str] | None = None,
     claims: Claims = None,
     supersedes: Id | None = None,
-) -> shapes.Recorded:
+) -> results.Recorded:
     """Record a decision. If it is `held`, a conflict waits for a person: do not act on it yet."""
     entry: dict[str, Any] = {"type": type, "domain": domain, "layer": layer, "summary": summary}
     entry |= {"services": services or (), "claims": claims, "supersedes": supersedes}
@@ -147,7 +147,7 @@ def record(
         "id": result["id"],
         "status": result["status"],
         "held": result["held"],
-        "conflicts": [shapes.conflict(found) for found in result["conflicts"][:_MOST_CONFLICTS]],
+        "conflicts": [results.conflict(found) for found in result["conflicts"][:_MOST_CONFLICTS]],
         "conflicts_total": len(result["conflicts"]),
     }
 
@@ -160,10 +160,10 @@ def maps(base: KnowledgeBase, afk: bool = False, cursor: Cursor = None) -> Listi
 
 def pending(base: KnowledgeBase, limit: Limit = 20, cursor: Cursor = None) -> Listing:
     """The imported questions that wait for a person."""
-    return listing(base.pending(limit=limit, cursor=cursor), shapes.entity)
+    return listing(base.pending(limit=limit, cursor=cursor), results.entity)
 
 
-def evaluating(allow_code: Sequence[str]) -> Tool:
+def eval_tool(allow_code: Sequence[str]) -> Tool:
     def eval_(base: KnowledgeBase, id: Id, inputs: dict[str, Any]) -> Evaluation:
         """Answer a rule for these inputs, and say which rows fired. `show` lists its inputs."""
         return base.evaluate(id, inputs, allow_code=allow_code)

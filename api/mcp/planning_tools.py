@@ -15,7 +15,7 @@ Folder = Annotated[str, Field(description="A folder, from the project's root.")]
 Session = Annotated[str, Field(description="A name for your session, the same in every call.")]
 
 
-def _inside(base: KnowledgeBase, name: str) -> Path:
+def _project_path(base: KnowledgeBase, name: str) -> Path:
     path = (base.root / name.replace("\0", "")).resolve()
     if not path.is_relative_to(base.root.resolve()):
         message = f"{quote(name)} lies outside the project."
@@ -25,7 +25,7 @@ def _inside(base: KnowledgeBase, name: str) -> Path:
 
 def map_frontier(base: KnowledgeBase, map: Folder) -> dict[str, Any]:
     """A decision map's state, the tickets that can be claimed, and its fog, from its files."""
-    return base.map(_inside(base, map)).frontier()
+    return base.map(_project_path(base, map)).frontier()
 
 
 def map_add(
@@ -40,23 +40,23 @@ def map_add(
 ) -> dict[str, Any]:
     """Add a sharp question to a map. `hitl` needs a person's judgment; `afk` does not."""
     ticket: dict[str, Any] = {"question": question, "type": type, "interaction": interaction}
-    chart = base.map(_inside(base, map))
-    return chart.add(title, **ticket, blocked_by=blocked_by or (), from_fog=from_fog)
+    decision_map = base.map(_project_path(base, map))
+    return decision_map.add(title, **ticket, blocked_by=blocked_by or (), from_fog=from_fog)
 
 
 def map_fog(base: KnowledgeBase, map: Folder, patches: list[str]) -> dict[str, Any]:
     """Note on a map what is unclear but cannot be put as a question yet."""
-    return base.map(_inside(base, map)).fog(*patches)
+    return base.map(_project_path(base, map)).fog(*patches)
 
 
 def map_claim(base: KnowledgeBase, map: Folder, number: int, session: Session) -> dict[str, Any]:
     """Claim a ticket before working on it. If another session holds it, pick another."""
-    return base.map(_inside(base, map)).claim(number, session)
+    return base.map(_project_path(base, map)).claim(number, session)
 
 
 def map_release(base: KnowledgeBase, map: Folder, number: int, session: Session) -> dict[str, Any]:
     """Give up your claim on a ticket that you cannot finish, so that another session can."""
-    return base.map(_inside(base, map)).release(number, session)
+    return base.map(_project_path(base, map)).release(number, session)
 
 
 def map_close(
@@ -68,19 +68,21 @@ def map_close(
     closure: Literal["resolved", "out-of-scope", "invalidated"] = "resolved",
 ) -> dict[str, Any]:
     """Close one `afk` ticket that you hold, with its answer or the reason that it has none."""
-    return base.map(_inside(base, map)).close(number, answer, closure=closure, session=session)
+    return base.map(_project_path(base, map)).close(
+        number, answer, closure=closure, session=session
+    )
 
 
 def bundle_add(base: KnowledgeBase, bundle: Folder, items: list[dict[str, Any]]) -> dict[str, Any]:
     """Add questions to a bundle. Each has `question`, and may have `proposed_default`, `why_now`,
     `risk_if_wrong` (low, medium, high, critical) and `category`.
     """
-    return base.bundle(_inside(base, bundle)).add(*items)
+    return base.bundle(_project_path(base, bundle)).add(*items)
 
 
 def bundle_packet(base: KnowledgeBase, bundle: Folder) -> dict[str, Any]:
     """The one packet of questions to put to a person, or null. New questions cost an interrupt."""
-    return {"packet": base.bundle(_inside(base, bundle)).packet()}
+    return {"packet": base.bundle(_project_path(base, bundle)).packet()}
 
 
 def dossier_new(base: KnowledgeBase, question: str, origin: str) -> dict[str, Any]:
@@ -88,13 +90,13 @@ def dossier_new(base: KnowledgeBase, question: str, origin: str) -> dict[str, An
 
     `origin` is the file and section that raise it: spec.md§Storage.
     """
-    _inside(base, origin.partition("§")[0])
+    _project_path(base, origin.partition("§")[0])
     return base.dossiers().new(question, origin=origin)
 
 
 def dossier_lint(base: KnowledgeBase, paths: list[str] | None = None) -> dict[str, Any]:
     """Check dossiers against their checklist, by default those in `decisions`."""
-    report = base.lint_dossiers(*(_inside(base, path) for path in paths or ()))
+    report = base.lint_dossiers(*(_project_path(base, path) for path in paths or ()))
     return {"ok": report["ok"], "findings": report["findings"]}
 
 

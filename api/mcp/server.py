@@ -14,7 +14,7 @@ from ...engine import KnowledgeBase
 from ...engine.doors import configured_paths, following_edits
 from . import graph_tools, planning_tools
 from .prompts import PROMPTS
-from .toolbox import Opener, StrictServer, add_tool
+from .registration import Opener, StrictServer, add_tool
 
 _INSTRUCTIONS = (
     "decisis holds this project's decisions, and the policies, risks and services they are linked "
@@ -31,7 +31,7 @@ def build_server(
     server = StrictServer(
         "decisis", instructions=_INSTRUCTIONS, version=version("decisis"), log_level="WARNING"
     )
-    add_tool(server, graph_tools.evaluating(allow_code), open_base, writes=False)
+    add_tool(server, graph_tools.eval_tool(allow_code), open_base, writes=False)
     for module in modules:
         for tool in (*module.READS, *(module.WRITES if writes else ())):
             add_tool(server, tool, open_base, writes=tool in module.WRITES)

@@ -26,13 +26,13 @@ _MOST_LINKS = 25
 
 @router.get("/entity/{id:path}")
 def entity_page(request: Request, base: Present, id: str) -> Response:
-    return page(request, "entity.html", **about(base, id))
+    return page(request, "entity.html", **entity_values(base, id))
 
 
 @router.post("/entity/{id:path}")
 def try_inputs(request: Request, base: Present, id: str, form: Form) -> Response:
     given = {key.removeprefix("input "): Untyped(text) for key, text in form.items()}
-    values = about(base, id) | {"given": given}
+    values = entity_values(base, id) | {"given": given}
     try:
         answer = base.evaluate(id, given, allow_code=request.app.state.allow_code)
     except DecisisError as error:
@@ -51,7 +51,7 @@ def _logic(entity: Any) -> dict[str, Any]:
     return {"columns": columns, "inputs": inputs, "logic_text": dump_yaml(body)}
 
 
-def about(base: Any, id: str) -> dict[str, Any]:
+def entity_values(base: Any, id: str) -> dict[str, Any]:
     entity = base.show(id)
     id = entity["id"]
     links = {name: entity[name] for name in LINKS if name in entity}

@@ -94,7 +94,7 @@ def draw(entities: Sequence[Any], marks: Mapping[str, str], unread: int = 0) -> 
         # A short column is spread out beside a long one, which keeps the lines short.
         step = _ROW * rows / len(column)
         for row, entity in enumerate(column):
-            dead = "dead" * (entity.get("status") in _DEAD)
+            dead = "dead" if entity.get("status") in _DEAD else ""
             classes = " ".join(filter(None, (entity["type"], dead, marks.get(entity["id"]))))
             y = round(_TOP + step * (row + 0.5) - _BOX / 2)
             # Rival rules often have one question for a title.

@@ -24,7 +24,8 @@ def totals(base: KnowledgeBase) -> list[dict[str, Any]]:
 
 def domains(base: KnowledgeBase, on: str | None) -> dict[str, Any]:
     """Decisions by domain and status; with `on`, only those in force that day."""
-    text = f"decisions where status = $status {'and in force on $on' * bool(on)} | count by domain"
+    dated_only = "and in force on $on" if on else ""
+    text = f"decisions where status = $status {dated_only} | count by domain"
     counts: dict[str | None, dict[str, int]] = defaultdict(dict)
     for status in _STATUSES:
         for row in base.query(text, {"status": status, "on": on}, limit=None)["items"]:

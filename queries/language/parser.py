@@ -226,6 +226,6 @@ class _Builder:
         return error_in(self._text, token.start_pos or 0, code, message, hint)
 
 
-def meant_start(name: str) -> str | None:
+def nearest_type_name(name: str) -> str | None:
     """The type that a word which names no entity was probably meant to be."""
     return next(iter(nearest(name.lower(), STARTS)), None)

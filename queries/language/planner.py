@@ -19,9 +19,9 @@ from ..graph import Graph, Nodes
 from ..in_force import in_force, in_force_on
 from ..names import Locate, resolve
 from . import tree
+from .explain import explain_part, explain_step
 from .fields import Comparable, Literal, aspect_namespace, column, is_indexed, spellings
-from .parser import meant_start
-from .wording import say, say_step
+from .parser import nearest_type_name
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # What a condition costs for each entity that is still in the running.
@@ -39,11 +39,11 @@ class Answer(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Done:
+class _PlanStep:
     """A step of the plan, put into words only for those who ask."""
 
     depth: int
-    say: Callable[[Any], str]
+    explain: Callable[[Any], str]
     part: Any
     count: int = 0
 
@@ -57,14 +57,17 @@ class Planner:
         self._locate = locate
         self._depth = 0
         self._undated = BitMap()
-        self._done: list[_Done] = []
+        self._plan_steps: list[_PlanStep] = []
 
     @property
     def plan(self) -> list[dict[str, Any]]:
-        return [{"depth": d.depth, "step": d.say(d.part), "count": d.count} for d in self._done]
+        return [
+            {"depth": step.depth, "step": step.explain(step.part), "count": step.count}
+            for step in self._plan_steps
+        ]
 
     def run(self, query: tree.Query, within: Nodes | None = None) -> Answer:
-        """`within` keeps only those entities, and where it can looks at no others."""
+        """Runs a query. With `within`, the answer has only those entities."""
         for part in _queries(query):
             if isinstance(part.source, tree.One):
                 part.source.node = self._resolve(part.source.name, part is query)
@@ -75,7 +78,7 @@ class Planner:
         return Answer(_as_set(self._pipe(query, self._start(query)).nodes) & within)
 
     def notes(self, query: tree.Query) -> list[str]:
-        """Why the answer may be smaller than its reader expects."""
+        """Returns notes on why the answer may be smaller than expected."""
         notes = []
         for condition in _conditions(query):
             match condition:
@@ -88,7 +91,8 @@ class Planner:
         if count := len(self._undated):
             subject = "1 decision is" if count == 1 else f"{count:,} decisions are"
             named = ", ".join(sorted(self._graph.ids(self._undated[:3]).values()))
-            named += " and more" * (count > 3)
+            if count > 3:
+                named += " and more"
             reason = "for want of a start or end date"
             notes.append(f"{subject} left out of `in force on` {reason}: {named}.")
         return list(dict.fromkeys(notes))
@@ -111,7 +115,7 @@ class Planner:
                     return node
             if self._absent_is_empty:
                 return 0
-            if "/" not in name and (start := meant_start(name)):
+            if "/" not in name and (start := nearest_type_name(name)):
                 raise NotFoundError(error.code, error.message, f"Did you mean {start}?") from None
             raise
 
@@ -122,10 +126,10 @@ class Planner:
         return read.of_type(self._graph, source.type) if source.type else read.entities(self._graph)
 
     def _pipe(self, query: tree.Query, start: Nodes) -> Answer:
-        self._log(say, query.source).count = len(start)
+        self._log(explain_part, query.source).count = len(start)
         answer = Answer(start)
         for step in query.steps:
-            entry = self._log(say_step, step)
+            entry = self._log(explain_step, step)
             answer = self._step(step, answer) if answer.rows is None else _on_rows(step, answer)
             entry.count = len(answer.nodes if answer.rows is None else answer.rows)
         return answer
@@ -178,13 +182,13 @@ class Planner:
 
     def _filter(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
         self._depth += 1
-        entry = self._log(say, condition)
-        kept = self._holds(condition, nodes) if nodes else nodes
+        entry = self._log(explain_part, condition)
+        kept = self._evaluate(condition, nodes) if nodes else nodes
         entry.count = len(kept)
         self._depth -= 1
         return kept
 
-    def _holds(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
+    def _evaluate(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
         match condition:
             case tree.And(conditions):
                 for part in sorted(conditions, key=self._cost):
@@ -204,7 +208,7 @@ class Planner:
 
     def _test(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
         graph = self._graph
-        if (holders := self._looked_up(condition)) is not None:
+        if (holders := self._from_index(condition)) is not None:
             return nodes & holders
         match condition:
             case tree.Matches(text):
@@ -225,7 +229,7 @@ class Planner:
                 values = column(graph, condition.field, nodes).items()
                 return BitMap(node for node, found in values if _satisfies(found, condition))
 
-    def _looked_up(self, condition: tree.Condition) -> Nodes | None:
+    def _from_index(self, condition: tree.Condition) -> Nodes | None:
         """Everything that a condition holds for, if the index has that ready."""
         match condition:
             case tree.Aspect(keyword):
@@ -268,7 +272,7 @@ class Planner:
         return min([len(self._start(query)), *(self._cost(c)[1] for c in query.filters)])
 
     def _cost(self, condition: tree.Condition) -> tuple[int, int]:
-        """What it costs for each entity, then at most how many it keeps."""
+        """Returns a condition's cost for each entity, and at most how many it keeps."""
         everything = self._graph.size
         match condition:
             case tree.And(parts) | tree.Or(parts):
@@ -282,15 +286,15 @@ class Planner:
                 return _NEIGHBOURS, 1 if isinstance(target.source, tree.One) else everything
             case tree.InForce(day):
                 return _DATED if day else _COLUMN, everything
-            case _ if (holders := self._looked_up(condition)) is not None:
+            case _ if (holders := self._from_index(condition)) is not None:
                 return _BITMAP, len(holders)
             case tree.Compare(field) | tree.Has(field) if is_indexed(field) or field in LINKS:
                 return _COLUMN, everything
             case _:
                 return _DOCUMENT, everything
 
-    def _log(self, say: Callable[[Any], str], part: Any) -> _Done:
-        self._done.append(entry := _Done(self._depth, say, part))
+    def _log(self, explain: Callable[[Any], str], part: Any) -> _PlanStep:
+        self._plan_steps.append(entry := _PlanStep(self._depth, explain, part))
         return entry
 
 

@@ -9,7 +9,7 @@ from ...ontology.errors import InputError, did_you_mean, quote
 from ...ontology.limits import QUERY_CHARACTERS
 from ...ontology.values import read_text
 
-_SPOKEN = {
+_TERMINAL_NAMES = {
     "KEYWORD": "a keyword such as domain/payments",
     "WORD": "a name",
     "STRING": "quoted text",
@@ -72,8 +72,10 @@ def _syntax_error(text: str, error: UnexpectedInput) -> InputError:
         position, found, expected = error.pos_in_stream or 0, error.char, set(error.allowed)
     if found in ("'", '"'):
         return error_in(text, position, "query-syntax", "This quote is never closed", "Close it.")
-    words = sorted(name.strip("_").lower() for name in expected if name not in _SPOKEN)
-    choices = [f"`{word}`" for word in words] + [_SPOKEN[n] for n in _SPOKEN if n in expected]
+    words = sorted(name.strip("_").lower() for name in expected if name not in _TERMINAL_NAMES)
+    choices = [f"`{word}`" for word in words] + [
+        _TERMINAL_NAMES[n] for n in _TERMINAL_NAMES if n in expected
+    ]
     hint = f"What could stand here: {', '.join(choices)}."
     if found and words:
         hint = f"{did_you_mean(found.lower(), words, ' ')} {hint}".strip()

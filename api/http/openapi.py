@@ -9,15 +9,15 @@ from ...ontology.models import SECTIONS, entity_schema, json_schema
 from .problems import MEDIA_TYPE, PROBLEMS
 
 Schema = dict[str, Any]
-_HOME = "#/components/schemas/"
+_SCHEMAS_PATH = "#/components/schemas/"
 
 
 def reference(name: str) -> Schema:
-    return {"$ref": _HOME + name}
+    return {"$ref": _SCHEMAS_PATH + name}
 
 
 def describe(app: FastAPI, **bodies: Schema) -> None:
-    """`bodies` are the schemas of requests that routes read by themselves."""
+    """Installs the tidied document. `bodies` are schemas of requests that routes parse alone."""
     generate = app.openapi
 
     def openapi() -> Schema:
@@ -30,14 +30,14 @@ def describe(app: FastAPI, **bodies: Schema) -> None:
 
 def _tidied(document: Schema, bodies: dict[str, Schema]) -> Schema:
     entity = entity_schema()
-    document = _rewritten(document, lambda part: _shared(part, entity))
+    document = _rewritten(document, lambda part: _entity_as_reference(part, entity))
     schemas = document["components"]["schemas"]
     for name, better in (pages := _page_names(schemas)).items():
         schemas[better] = schemas.pop(name) | {"title": better}
-    moved = {_HOME + name: _HOME + better for name, better in pages.items()}
-    schemas |= {"Entity": _with_plain_words(entity), **_native_schemas(), **bodies}
+    moved = {_SCHEMAS_PATH + name: _SCHEMAS_PATH + better for name, better in pages.items()}
+    schemas |= {"Entity": _with_enums_as_strings(entity), **_native_schemas(), **bodies}
     document["components"]["schemas"] = dict(sorted(schemas.items()))
-    document = _rewritten(document, lambda part: _completed(part, moved))
+    document = _rewritten(document, lambda part: _with_references_updated(part, moved))
     for operation in (op for path in document["paths"].values() for op in path.values()):
         # FastAPI files every response model under application/json; problems have their own type.
         for status in PROBLEMS.keys() & operation["responses"].keys():
@@ -54,14 +54,14 @@ def _rewritten(part: Any, rewrite: Callable[[Schema], Schema]) -> Any:
     return [_rewritten(item, rewrite) for item in part] if isinstance(part, list) else part
 
 
-def _shared(part: Schema, entity: Schema) -> Schema:
-    """pydantic spells an entity out at each use, which would make a class of each."""
+def _entity_as_reference(part: Schema, entity: Schema) -> Schema:
+    """Replaces an inlined entity schema, of which a generator would make one class for each use."""
     properties = part.get("properties")
     is_entity = isinstance(properties, dict) and properties.keys() == entity["properties"].keys()
     return reference("Entity") if is_entity else part
 
 
-def _with_plain_words(entity: Schema) -> Schema:
+def _with_enums_as_strings(entity: Schema) -> Schema:
     """A field whose words depend on the entity's type is a string, not a union of enumerations."""
 
     def plain(field: Schema) -> Schema:
@@ -71,7 +71,7 @@ def _with_plain_words(entity: Schema) -> Schema:
     return entity | {"properties": {name: plain(f) for name, f in entity["properties"].items()}}
 
 
-def _completed(part: Schema, moved: dict[str, str]) -> Schema:
+def _with_references_updated(part: Schema, moved: dict[str, str]) -> Schema:
     if (target := part.get("$ref")) in moved:
         return part | {"$ref": moved[target]}
     return {"items": {}} | part if part.get("type") == "array" else part
@@ -82,7 +82,8 @@ def _page_names(schemas: Schema) -> dict[str, str]:
     pages = {name: page for name, page in schemas.items() if name.startswith("Page_")}
     items = {name: page["properties"]["items"]["items"] for name, page in pages.items()}
     return {
-        name: f"{item.get('$ref', 'Row').removeprefix(_HOME)}Page" for name, item in items.items()
+        name: f"{item.get('$ref', 'Row').removeprefix(_SCHEMAS_PATH)}Page"
+        for name, item in items.items()
     }
 
 

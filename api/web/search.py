@@ -30,7 +30,7 @@ _MOST_COMPLETIONS = 12
 
 @router.get("/")
 def overview(request: Request, base: Present, on: str = "") -> Response:
-    recent = "decisions where has date" + " and in force on $on" * bool(on)
+    recent = "decisions where in force on $on" if on else "decisions where has date"
     return page(
         request,
         "overview.html",
@@ -75,7 +75,9 @@ def query(
         )
         ids = [entity["id"] for entity in found]
         marks = dict.fromkeys(ids, "focus") if around else {}
-        values["picture"] = picture_of(base, ids + neighbours_of(found) * around, marks)
+        if around:
+            ids += neighbours_of(found)
+        values["picture"] = picture_of(base, ids, marks)
     return page(request, "query.html", result=result, **values)
 
 

@@ -1,4 +1,4 @@
-"""Middleware that holds for every request: limits on its body, safe headers, a line in the log."""
+"""Middleware for every request: limits on the body, security headers and the access log."""
 
 import logging
 import re
@@ -13,12 +13,12 @@ from ...ontology.limits import HTTP_BODY_BYTES, MB, NESTING
 from .problems import problem
 
 ACCESS_LOG = logging.getLogger("decisis.access")
-_POLICY = (
+_CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _HEADERS = [
-    (b"content-security-policy", _POLICY.encode()),
+    (b"content-security-policy", _CONTENT_SECURITY_POLICY.encode()),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
 ]
@@ -27,11 +27,11 @@ _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 # Each bracket becomes 1 or -1 as a signed byte, and all else goes.
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff"), bytes(set(range(256)) - set(b"[{]}"))
 # Its body may be YAML, and its reader gives the line.
-_READS_ITS_OWN = "/v1/entities"
+_SELF_PARSED_PATH = "/v1/entities"
 
 
-class Attend:
-    """Adds the safe headers and logs the answer, without the query string, which may be private."""
+class SecurityHeadersAndLog:
+    """Adds security headers and logs the response. The query string may be private: not logged."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -39,7 +39,7 @@ class Attend:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         start = time.perf_counter()
 
-        async def attended(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 cache = b"no-cache" if scope["path"].startswith("/static/") else b"no-store"
                 headers = [*message.get("headers", ()), *_HEADERS]
@@ -49,7 +49,7 @@ class Attend:
                 _log(scope, message["status"], time.perf_counter() - start)
             await send(message)
 
-        await self._app(scope, receive, attended)
+        await self._app(scope, receive, send_with_headers)
 
 
 def _log(scope: Scope, status: int, seconds: float) -> None:
@@ -60,7 +60,7 @@ def _log(scope: Scope, status: int, seconds: float) -> None:
 
 
 class LimitBody:
-    """Counts what arrives, since a chunked body declares no length."""
+    """Refuses a body that is too large or deep. It counts bytes, as chunks declare no length."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -82,7 +82,7 @@ class LimitBody:
             detail = f"The body is larger than the limit of {HTTP_BODY_BYTES // MB} MB."
             await problem(413, "too-large", detail, "Send it in parts.")(scope, receive, send)
             return
-        if scope["path"] != _READS_ITS_OWN and _is_deep_json(body):
+        if scope["path"] != _SELF_PARSED_PATH and _is_deep_json(body):
             detail = f"The body is nested deeper than the limit of {NESTING} levels."
             await problem(400, "too-deep", detail, "Flatten it.")(scope, receive, send)
             return

@@ -4,7 +4,7 @@ from ...ontology.vocabulary import TYPES
 from . import tree
 
 
-def say(part: tree.Condition | tree.Every | tree.One) -> str:
+def explain_part(part: tree.Condition | tree.Every | tree.One) -> str:
     match part:
         case tree.Every(name):
             return TYPES[name].plural if name else "entities"
@@ -15,7 +15,7 @@ def say(part: tree.Condition | tree.Every | tree.One) -> str:
         case tree.Has(field):
             return f"has {field}"
         case tree.Linked(link, transitive):
-            return link + "+" * transitive
+            return f"{link}+" if transitive else link
         case tree.Matches(text):
             return f'matches "{text}"'
         case tree.InForce(day):
@@ -24,14 +24,16 @@ def say(part: tree.Condition | tree.Every | tree.One) -> str:
             return {tree.And: "all of", tree.Or: "any of", tree.Not: "not"}[type(part)]
 
 
-def say_step(step: tree.Step) -> str:
+def explain_step(step: tree.Step) -> str:
     match step:
         case tree.Follow(link, transitive):
-            return f"follow {link}" + "+" * transitive
+            return f"follow {link}+" if transitive else f"follow {link}"
         case tree.Where():
             return "where"
         case tree.Sort(keys):
-            return "sort " + ", ".join(field + " desc" * descends for field, descends in keys)
+            return "sort " + ", ".join(
+                f"{field} desc" if descends else field for field, descends in keys
+            )
         case tree.Limit(most):
             return f"limit {most}"
         case tree.Select(fields):

@@ -16,7 +16,14 @@ from .rendering import address, page
 from .summaries import by_id, last_change
 
 router = APIRouter()
-_CAUGHT = ("authorities", "inherited", "shared_realizations", "dependents", "realizations", "risks")
+_AFFECTED = (
+    "authorities",
+    "inherited",
+    "shared_realizations",
+    "dependents",
+    "realizations",
+    "risks",
+)
 
 
 @router.get("/conflicts")
@@ -47,7 +54,7 @@ def store_proved(base: Present, form: Form) -> Response:
 
 @router.get("/conflicts/{id:path}")
 def conflict_page(request: Request, base: Present, id: str, other: str | None = None) -> Response:
-    return _conflict(request, base, id, other)
+    return _render_conflict(request, base, id, other)
 
 
 @router.post("/conflicts/{id:path}")
@@ -63,10 +70,12 @@ def answer(request: Request, base: Present, id: str, form: Form) -> Response:
         else:
             done = base.reply(f"{action} {uuid} {note}")
     except (InputError, RefusedError) as error:
-        return _conflict(request, base, uuid, None, status_of(error), failure=error, note=note)
+        return _render_conflict(
+            request, base, uuid, None, status_of(error), failure=error, note=note
+        )
     if done.get("notes") and not done.get("released"):
         # They say why nothing has been released, which the conflict's own page cannot.
-        return _conflict(request, base, uuid, None, notes=done.get("notes"))
+        return _render_conflict(request, base, uuid, None, notes=done.get("notes"))
     return RedirectResponse(address("/conflicts/", uuid), 303)
 
 
@@ -74,12 +83,12 @@ def _can_store(request: Request, base: KnowledgeBase) -> bool:
     return request.state.visitor.role != "reader" and last_change(base) is not None
 
 
-def _conflict(
+def _render_conflict(
     request: Request, base: Any, id: str, other: str | None, status: int = 200, **more: Any
 ) -> Response:
     conflict = base.show_conflict(id, other)
     sides = [side for side in (conflict["a"], conflict["b"]) if side]
-    ids = [*sides, *(item["id"] for key in _CAUGHT for item in conflict[key])]
+    ids = [*sides, *(item["id"] for key in _AFFECTED for item in conflict[key])]
     marks = {conflict["a"]: "side-a", conflict["b"]: "side-b"}
     live = "decisions where id in $ids and (in force or status = proposed) | count"
     is_proved = bool(proof_kinds(conflict)) and base.query(live, {"ids": sides})["total"] == 2

@@ -19,7 +19,7 @@ Opener = Callable[[Any, bool], KnowledgeBase]
 
 
 class StrictServer(MCPServer):
-    """The library would ignore an unknown `dry_run`, and the write would be real."""
+    """Rejects unknown arguments. The library would ignore `dry_run`, and really write."""
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         for tool in (tool for tool in await self.list_tools() if tool.name == name):
