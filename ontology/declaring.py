@@ -1,4 +1,4 @@
-"""The terms in which the vocabulary is declared."""
+"""The classes and helpers with which `vocabulary` declares entity types, fields and links."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -6,6 +6,8 @@ from .values import KEYWORDS, LABEL, MAPPING, TEXT, Kind, one_of
 
 
 class Field(NamedTuple):
+    """A field of an entity type."""
+
     name: str
     kind: Kind
     description: str
@@ -29,6 +31,8 @@ class Look(NamedTuple):
 
 
 class EntityType(NamedTuple):
+    """A type of entity, such as decision or risk."""
+
     name: str
     plural: str
     description: str
@@ -69,9 +73,11 @@ def declare(name: str, plural: str, description: str, *own: Field, look: Look) -
 
 
 def status(*words: str, **aliases: str) -> Field:
+    """Declares a status field. The first word is the default."""
     kind = one_of(*words, aliases=aliases)
     return Field("status", kind, "Its place in the lifecycle.", default=words[0], indexed=True)
 
 
 def prose(name: str, description: str, annotatable: bool = False) -> Field:
+    """Declares a text field that full-text search covers."""
     return Field(name, TEXT, description, searched=True, annotatable=annotatable)

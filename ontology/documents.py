@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from .evidence import Evidence, found_fields
 from .keywords import name_of, namespace_of
 from .vocabulary import KEYS, LINKS
 
@@ -14,7 +15,7 @@ Fields = dict[str, Any]
 
 
 class Fault(NamedTuple):
-    """Something wrong that only the reader of a file can see. It becomes a finding."""
+    """A problem that only the reader of a file can see. `check` reports it as a finding."""
 
     invariant: str
     message: str
@@ -46,13 +47,15 @@ class Origin(NamedTuple):
 
 
 class Addition(NamedTuple):
-    """What one annotation adds to an entity. Without an origin it belongs to the store."""
+    """The fields that one annotation adds to an entity. The store owns one without an origin."""
 
     fields: Fields
     origin: Origin | None = None
 
 
 class Document(NamedTuple):
+    """One entity as its owner states it, with the annotations that others have added."""
+
     id: str
     type: str | None
     """None while only annotations speak of this id."""
@@ -62,10 +65,11 @@ class Document(NamedTuple):
     """None if the store owns it."""
     additions: tuple[Addition, ...] = ()
     implied: bool = False
-    """An outcome that nobody declared: it exists because a decision uses it."""
+    """Whether nobody declared the entity, which exists only because a decision uses it."""
 
     @property
     def stated(self) -> bool:
+        """Whether somebody declared the entity."""
         return self.type is not None and not self.implied
 
     @property
@@ -73,13 +77,23 @@ class Document(NamedTuple):
         """Whether it was read from prose, perhaps by way of an export."""
         return "body" in self.fields
 
+    @property
+    def found(self) -> list[Evidence]:
+        """The evidence for each link and value that was found, not stated."""
+        return self.fields.get("found", [])
+
     def merged(self) -> Fields:
-        """Its fields with the annotations applied. Lists grow; elsewhere the owner wins."""
+        """Returns the fields with annotations and found values applied.
+
+        Lists are joined. For any other value the owner wins, and a found value comes last.
+        """
         fields = dict(self.fields)
         known = KEYS.get(self.type or "", {})
-        for addition in self.additions:
-            added = addition.fields.items()
-            fields = merge(fields, {k: v for k, v in added if k in known or k in LINKS})
+        layers = [addition.fields for addition in self.additions]
+        if "found" in fields:
+            layers.append(found_fields(self.found))
+        for layer in layers:
+            fields = merge(fields, {k: v for k, v in layer.items() if k in known or k in LINKS})
         if "domain" in known and "domain" not in fields:
             domains = [a for a in fields.get("aspects", ()) if namespace_of(a) == "domain"]
             if domains:
@@ -87,32 +101,42 @@ class Document(NamedTuple):
         return fields
 
     def statements(self) -> Iterator[Addition]:
-        """The owner's fields, then each annotation's."""
+        """Yields the owner's fields, then those of each annotation."""
         yield Addition(self.fields, self.origin)
         yield from self.additions
 
     def links(self) -> Iterator[tuple[str, str]]:
-        """Each (link, target) that is stated at this end."""
+        """Yields each link that is stated or found at this end, as its name and its target."""
+        yield from self.stated_links()
+        for evidence in self.found:
+            if evidence["link"] in LINKS:
+                yield evidence["link"], evidence["target"]
+
+    def stated_links(self) -> Iterator[tuple[str, str]]:
+        """Yields the links that somebody wrote at this end."""
         for fields, _ in self.statements():
             for name, targets in fields.items():
                 if name in LINKS:
                     yield from ((name, target) for target in targets)
 
     def place(self, field: str | None = None, value: str | None = None) -> dict[str, Any] | None:
-        """The file and line that state a field, or one value of a list field."""
+        """Returns the file and line that give a field, or one value of a list field."""
         for fields, origin in self.statements():
             if origin and field in fields and (value is None or value in fields[field]):
                 return origin.place(field)
+        for evidence in self.found:
+            if evidence["link"] == field and value in (None, evidence["target"]):
+                return {"path": evidence["path"], "line": evidence["line"]}
         return next((origin.place(field) for _, origin in self.statements() if origin), None)
 
     def moved(self, move: Callable[[Origin], Origin]) -> "Document":
-        """With each of its origins changed."""
+        """Returns the document with `move` applied to each of its origins."""
         additions = tuple(a._replace(origin=a.origin and move(a.origin)) for a in self.additions)
         return self._replace(origin=self.origin and move(self.origin), additions=additions)
 
 
 def merge(first: Fields, second: Fields) -> Fields:
-    """Both sets of fields. Lists are joined; on any other value `first` wins."""
+    """Merges two sets of fields. Lists are joined; on any other value `first` wins."""
     merged = dict(first)
     for name, value in second.items():
         if name not in merged:
@@ -125,6 +149,6 @@ def merge(first: Fields, second: Fields) -> Fields:
 
 
 def headline(fields: Fields) -> str | None:
-    """The best short text that an entity has."""
+    """Returns an entity's title, or else the first of its texts that can stand for one."""
     names = ("title", "question", "statement", "description", "destination")
     return next((fields[name] for name in names if name in fields), None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-_MOST_LISTED = 10
+_MAX_LISTED = 10
 
 
 class DecisisError(Exception):
@@ -17,7 +17,7 @@ class DecisisError(Exception):
         self.details = details
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """So that it can cross from one process to another."""
+        """Makes the error picklable, so that a worker process can raise it."""
         return type(self), (self.code, self.message, self.hint), vars(self)
 
     def to_json(self) -> dict[str, Any]:
@@ -50,27 +50,29 @@ class ServiceError(DecisisError):
 
 
 def error_at(path: str, line: int | None, code: str, message: str, hint: str) -> InputError:
+    """Returns an input error whose message starts with a file and line."""
     place = f"{path}:{line}" if line else path
     return InputError(code, f"{place}: {message}", hint)
 
 
 def combine(errors: Sequence[InputError]) -> InputError:
-    """One error that lists many, so that a file can be mended in one pass."""
+    """Combines errors into one that lists them, so that a file can be mended in one pass."""
     if len(errors) == 1:
         return errors[0]
-    lines = [f"{error.message} {error.hint}" for error in errors[:_MOST_LISTED]]
-    if len(errors) > _MOST_LISTED:
-        lines.append(f"... and {len(errors) - _MOST_LISTED} more.")
+    lines = [f"{error.message} {error.hint}" for error in errors[:_MAX_LISTED]]
+    if len(errors) > _MAX_LISTED:
+        lines.append(f"... and {len(errors) - _MAX_LISTED} more.")
     return InputError(errors[0].code, "\n".join(lines), "Mend each of these and try again.")
 
 
 def quote(value: object) -> str:
-    """A user's value as it appears in a message: quoted, escaped and short."""
+    """Quotes, escapes and shortens a user's value for a message."""
     text = repr(value)
     return text if len(text) <= 120 else text[:117] + "..."
 
 
 def nearest(word: str, known: Iterable[str], limit: int = 3) -> list[str]:
+    """Returns the known words that are spelled most like `word`, if any is close."""
     from rapidfuzz import fuzz, process
 
     matches = process.extract(word[:200], list(known), scorer=fuzz.ratio, limit=limit)
@@ -78,7 +80,7 @@ def nearest(word: str, known: Iterable[str], limit: int = 3) -> list[str]:
 
 
 def did_you_mean(word: str, known: Iterable[str], otherwise: str = "") -> str:
-    """A hint that names the nearest known words; failing that `otherwise`, or all of them."""
+    """Returns a hint that names the nearest known words, or else `otherwise`, or all of them."""
     known = list(known)
     if close := nearest(word, known):
         return f"Did you mean {' or '.join(close)}?"

@@ -1,7 +1,7 @@
 """The facts of a document: what can be asked about it without opening it.
 
 Every fact has the document's own id as its subject, so replacing a document replaces exactly
-its own facts. They are stored: a change to this module needs a store migration that reindexes.
+its own facts. They are stored, so a change to this module needs a new store format.
 """
 
 import re
@@ -33,6 +33,7 @@ ALTERNATIVES = "alternatives"  # has two or more outcomes
 ANNOTATED = "annotated"
 DOMAINLESS = "domainless"  # a decision that names no domain
 EXPLAINED = "explained"  # says why it ended
+FOUND = "found"  # has evidence of found links
 IMPLIED = "implied"
 LOGIC = "logic"
 ORPHAN = "orphan"  # annotated, but absent
@@ -68,7 +69,7 @@ def claim_key(claim: str) -> str:
 
 
 def aspects_of(fields: Fields) -> list[str]:
-    """Declared and derived aspects, leaving out the entity's type, form and status."""
+    """Returns the declared and derived aspects, leaving out the entity's type, form and status."""
     aspects = [*fields.get("aspects", ()), *fields.get("outcomes", ())]
     for name, namespace in _ASPECT_FIELDS.items():
         if value := fields.get(name):
@@ -85,7 +86,7 @@ def slot_of(document: Document) -> str | None:
 
 
 def facts_of(document: Document) -> Facts:
-    """Values by predicate. Links and words come from `Document.links` and `words_of`."""
+    """Returns a document's values by predicate. For the rest see `links` and `words_of`."""
     facts: Facts = {}
     if files := {origin.path for _, origin in document.statements() if origin}:
         facts[FILE] = sorted(files)
@@ -143,6 +144,7 @@ def _marks(document: Document, fields: Fields) -> list[str]:
         DOMAINLESS: document.type == "decision" and "domain" not in fields,
         ENTITY: True,
         EXPLAINED: "retirement_reason" in fields,
+        FOUND: "found" in fields,
         IMPLIED: document.implied,
         LOGIC: "logic" in document.fields,
         RECORD: document.is_record,

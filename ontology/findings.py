@@ -1,4 +1,4 @@
-"""A finding: one place where an invariant does not hold."""
+"""Findings, which `check` reports, and their severities."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -7,6 +7,8 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 
 class Finding(NamedTuple):
+    """One place where an invariant does not hold."""
+
     invariant: str
     severity: Severity
     entity: str | None
@@ -18,7 +20,7 @@ class Finding(NamedTuple):
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        """What makes it the same finding in two states of the graph. Its line may move."""
+        """The key that identifies the finding across states of the graph. Its line may move."""
         return (self.invariant, self.entity, self.message, self.involves)
 
     def to_json(self) -> Any:

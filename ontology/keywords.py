@@ -13,7 +13,7 @@ _SHARP = re.compile(r"(?<=[a-z])#")
 
 
 def is_letter(character: str) -> bool:
-    """Letters, digits and combining marks of any script. `\\w` would miss the marks."""
+    """Whether a character is a letter, digit or combining mark. `\\w` would miss the marks."""
     return unicodedata.category(character)[0] in "LMN"
 
 
@@ -29,7 +29,7 @@ def _is_part(text: str) -> bool:
 
 @lru_cache(maxsize=65_536)
 def parse_keyword(text: str) -> str | None:
-    """The canonical spelling of a keyword, or None if `text` is not one.
+    """Returns the canonical spelling of a keyword, or None if `text` is not one.
 
     >>> parse_keyword(":Domain/Payments"), parse_keyword("domain--payments")
     ('domain/payments', 'domain/payments')
@@ -50,7 +50,7 @@ def name_of(keyword: str) -> str:
 
 
 def slug(text: str) -> str:
-    """Lower-case words joined by hyphens. Every script is kept, and the result is never empty.
+    """Joins the lower-case words of a text by hyphens. It keeps every script and is never empty.
 
     >>> slug("Größe ändern"), slug("C# or C++?")
     ('größe-ändern', 'c-sharp-or-c++')
@@ -66,6 +66,6 @@ def slug(text: str) -> str:
 
 @lru_cache(maxsize=65_536)
 def as_name(text: str) -> str:
-    """Free text as one part of a keyword: itself in lower case if it can be, else its slug."""
+    """Turns text into one part of a keyword: its lower case if that is valid, else its slug."""
     lowered = _lower(text)
     return lowered if len(lowered) <= 255 and _is_part(lowered) else slug(text)

@@ -24,7 +24,7 @@ _STYLE = one_of(*_MAIN_KEY)
 
 
 def read_logic(value: Any) -> dict[str, Any]:
-    """The stored form, which is what was written, once every cell has been understood."""
+    """Validates a rule's logic, parsing every cell, and returns it in stored form."""
     from .rules.scalars import exact
     from .rules.tables import HIT, LogicReader
 
@@ -63,7 +63,7 @@ def _check_keys(logic: dict[str, Any], style: str) -> None:
 
 
 def join_logic(style: Any, body: Any) -> dict[str, Any]:
-    """`logic`, from its other spelling as `logic_style` and `logic_body`."""
+    """Builds `logic` from its other spelling, `logic_style` and `logic_body`."""
     style = _STYLE.read(style)
     if isinstance(body, dict):
         return {"style": style, **body}

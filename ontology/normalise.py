@@ -11,7 +11,7 @@ _DEFAULTS = {
 
 
 def normalise(type_name: str, fields: Fields) -> Fields:
-    """The stored form: nothing empty, defaults filled in, `status/x` and the like as fields.
+    """Drops empty fields, fills in defaults, and turns aspects such as `status/x` into fields.
 
     Raises ValueError if an aspect contradicts a field.
     """

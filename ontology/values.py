@@ -30,13 +30,15 @@ class WrittenNumber(float):
 
 
 class Kind(NamedTuple):
+    """A kind of value, with its reader and its schema."""
+
     name: str
     read: Callable[[Any], Any]
     schema: dict[str, Any]
     """JSON Schema of the stored form."""
     many: bool = False
     words: Mapping[str, str] = MappingProxyType({})
-    """For a word from a list: the one that each `word_key` stands for."""
+    """For a word from a fixed list, the word that each `word_key` stands for."""
 
 
 def _describe(value: object) -> str:
@@ -106,7 +108,7 @@ def read_boolean(value: Any) -> bool:
 
 
 def read_data(value: Any, depth: int = 0) -> Any:
-    """Any JSON value, as plain containers."""
+    """Reads any JSON value into plain lists and dicts."""
     if depth > NESTING:
         raise ValueError(f"nested deeper than the limit of {NESTING} levels")
     if isinstance(value, Mapping):
@@ -132,7 +134,7 @@ def read_claims(value: Any) -> dict[str, str]:
 
 
 def spelling_key(text: str) -> str:
-    """What two spellings of one key or fixed word share: case, `-`, `_` and spaces aside."""
+    """Normalises a key or fixed word, so that case, `-`, `_` and spaces make no difference."""
     return text.strip().lower().replace("-", "_").replace(" ", "_")
 
 
@@ -141,7 +143,7 @@ def word_key(text: str) -> str:
 
 
 def one_of(*words: str, aliases: Mapping[str, str] | None = None, open: bool = False) -> Kind:
-    """A word from a fixed list, in any spelling. An `open` list takes other text as well."""
+    """Returns the kind for a word from a fixed list. An `open` list takes other text as well."""
     known = {spelling_key(word): word for word in words} | dict(aliases or {})
 
     def read(value: Any) -> str:
@@ -156,7 +158,7 @@ def one_of(*words: str, aliases: Mapping[str, str] | None = None, open: bool = F
 
 
 def list_of(kind: Kind) -> Kind:
-    """An ordered list without repeats. One value stands for a list of one."""
+    """Returns the kind for an ordered list without repeats. One value stands for a list of one."""
 
     def read(value: Any) -> list[Any]:
         items = value if isinstance(value, list | tuple) else [value]

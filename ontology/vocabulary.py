@@ -5,8 +5,8 @@ tables.
 """
 
 from .declaring import Field, Link, Look, declare, prose, status
+from .evidence import FOUND
 from .logic import LOGIC
-from .planning import MAP, QUESTION
 from .values import (
     BOOLEAN,
     CLAIMS,
@@ -77,6 +77,7 @@ _DECISION = declare(
     Field("number", INTEGER, "A record's number.", indexed=True),
     Field("status_text", TEXT, "A record's status as it words it."),
     Field("former_ids", KEYWORDS, "Ids it had before a rename.", indexed=True),
+    Field("found", FOUND, "The evidence for each link and value that decisis found by itself."),
     prose("body", "A record's whole text."),
     look=Look("decision", "#dbeafe"),
 )
@@ -122,6 +123,39 @@ _OUTCOME = declare(
     prose("description", "What it means."),
     look=Look("effect"),
 )
+_QUESTION = declare(
+    "question",
+    "questions",
+    "Something still to be decided.",
+    status("open", "resolved", "out-of-scope", "invalidated", "deferred"),
+    prose("question", "What is asked."),
+    Field("kind", LABEL, "A ticket's type.", indexed=True),
+    Field("interaction", LABEL, "Whether it needs a person: hitl or afk.", indexed=True),
+    Field("category", LABEL, "How urgently it needs an answer.", indexed=True),
+    Field("owner", LABEL, "Who looks after it."),
+    prose("resolution", "How it ended."),
+    Field("resolved_by", LABEL, "Who answered it."),
+    Field("options", LABELS, "The answers on offer.", searched=True),
+    Field("risk_if_wrong", LABEL, "What a wrong answer would cost.", indexed=True),
+    Field("brief", TEXT, "All that a person needs to answer it."),
+    Field("ticket", INTEGER, "A ticket's number on its map.", indexed=True),
+    Field("unknown_blockers", LABELS, "Blockers that are not on its map."),
+    Field("claimed", BOOLEAN, "Whether a claim on it is recorded, fresh or stale.", indexed=True),
+    Field("claimed_by", LABEL, "The session that claimed it."),
+    Field("claimed_at", LABEL, "When it was claimed."),
+    look=Look("cause"),
+)
+_MAP = declare(
+    "map",
+    "maps",
+    "The open questions on the way to a destination.",
+    prose("destination", "Where the effort is going."),
+    Field("fog", LABELS, "What cannot be put as a question yet.", searched=True),
+    Field("state", LABEL, "Whether work could go on when it was read."),
+    Field("contradictions", LABELS, "Those of its notes that keep it from being complete."),
+    Field("claim_ttl_seconds", INTEGER, "How long a claim on one of its tickets holds."),
+    look=Look("cause"),
+)
 _CONFLICT = declare(
     "conflict",
     "conflicts",
@@ -151,8 +185,8 @@ TYPES = {
         _RISK,
         _REALIZATION,
         _OUTCOME,
-        QUESTION,
-        MAP,
+        _QUESTION,
+        _MAP,
         _CONFLICT,
     )
 }
@@ -168,6 +202,17 @@ _FORWARD_LINKS = (
         "What requires it.",
         impact="mandates",
         why="mandated_by",
+    ),
+    Link(
+        "cites",
+        "cited_by",
+        ("decision",),
+        ("authority",),
+        "What it refers to without being required by it.",
+        impact="cited_by",
+        why="cites",
+        rank=4,
+        line="dashed",
     ),
     Link(
         "mitigates",
@@ -292,7 +337,7 @@ TYPE_ALIASES = {
 }
 
 STRUCTURAL = ("type", "form", "status")
-"""Aspect namespaces that say what an entity is, not what it is about."""
+"""The aspect namespaces that say what an entity is, not what it is about."""
 
 
 def _link_fields(links: list[Link]) -> dict[str, Field]:

@@ -1,4 +1,4 @@
-"""A table's cell as the tests that it stands for."""
+"""Reads a decision table's cell into the tests that it stands for."""
 
 import re
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ _ADVICE = 'Write a test such as 5, <= 100, [1..5), gold, "two words" or not(a, b
 
 
 def cell_parts(cell: Any) -> list[Any]:
-    """`{all: [...]}` is a cell whose tests must all pass."""
+    """Splits a cell into its tests. `{all: [...]}` holds several, which must all pass."""
     if isinstance(cell, Mapping) and cell.keys() == {"all"} and isinstance(cell["all"], list):
         return cell["all"]
     return [cell]
@@ -53,5 +53,5 @@ def _list_as_text(items: list[Any]) -> str:
         raise ValueError(f"an empty list is no test. {_ADVICE}")
     texts = [item if isinstance(item, str) else write_test(literal_test(item)) for item in items]
     # YAML takes [1..5] without quotes for a list of one.
-    is_range = len(texts) == 1 and re.fullmatch(r"(?=.+?\.\..)[-\d. ]++", texts[0])
+    is_range = len(texts) == 1 and re.fullmatch(r"(?=.+?\.\..)[-\d. ]+", texts[0])
     return f"[{texts[0]}]" if is_range else ", ".join(texts)

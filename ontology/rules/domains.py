@@ -1,4 +1,4 @@
-"""What an input may be: what `domains` declares, narrowed by what its tests compare it with."""
+"""The domain of an input: the values that `domains` declares, narrowed by the input's tests."""
 
 import datetime
 import json
@@ -26,7 +26,7 @@ _DESCRIPTIONS = {"number": "a number", "boolean": "true or false", "date": "a da
 
 class Domain(NamedTuple):
     type: str | None = None
-    """None if nothing says, and then any value will do."""
+    """None if the type is unknown, in which case any value is accepted."""
     whole: bool = False
     limits: tuple[Test, ...] = ()
     nullable: bool = False
@@ -58,7 +58,7 @@ class Domain(NamedTuple):
         return value in self.listed and all(limit.passes(value) for limit in self.limits[:-1])
 
     def read(self, given: Any) -> Any:
-        """An input's JSON value in comparable form."""
+        """Checks an input's JSON value and returns it in comparable form."""
         value = None if given is None else self._of_type(given)
         if value is None:
             if given is not None or not self.nullable:
@@ -83,7 +83,7 @@ class Domain(NamedTuple):
 
 
 def read_domain(written: Any) -> Domain:
-    """From a type's name, a list of values, a test, or a mapping of these."""
+    """Reads a domain from a type's name, a list of values, a test, or a mapping of these."""
     declared = spelled_out(written)
     refuse_unknown_keys(declared, (*_KEYS, EXPRESSION, "language"))
     type = _TYPE.read(declared["type"]) if "type" in declared else None

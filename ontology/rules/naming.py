@@ -1,4 +1,4 @@
-"""Telling which input or outcome a name means: its keyword, or its name part if that is enough."""
+"""Matches a name to an input or outcome, by its keyword or by an unambiguous name part."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -6,12 +6,12 @@ from functools import lru_cache
 from ..errors import quote
 from ..keywords import name_of, namespace_of, parse_keyword, slug
 
-_UNPLACED = "input"
+_DEFAULT_NAMESPACE = "input"
 """The namespace of inputs whose source gives them none."""
 
 
 def input_keyword(name: str) -> str:
-    return parse_keyword(name) or f"{_UNPLACED}/{slug(name)}"
+    return parse_keyword(name) or f"{_DEFAULT_NAMESPACE}/{slug(name)}"
 
 
 @lru_cache(maxsize=4_096)
@@ -21,11 +21,12 @@ def _parts(name: str) -> tuple[str, str]:
 
 
 def is_placed(name: str) -> bool:
-    return _parts(name)[0] != _UNPLACED
+    """Whether a name has a namespace of its own."""
+    return _parts(name)[0] != _DEFAULT_NAMESPACE
 
 
 def fitting(name: str, known: Iterable[str]) -> list[str]:
-    """Those that `name` may mean. Two keywords of different namespaces are never the same."""
+    """Returns the known keys that `name` may mean. Different namespaces never match."""
     known = list(known)
     if (exact := parse_keyword(name) or name) in known:
         return [exact]
@@ -41,7 +42,7 @@ def match(name: str, known: Iterable[str]) -> str | None:
 
 
 class Names:
-    """For matching many names among many, without comparing each with all."""
+    """An index of keys by name part, which matches a name without comparing it with every key."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         self._by_part: dict[str, dict[str, None]] = {}

@@ -17,7 +17,7 @@ OPERATOR = one_of(
 )
 KEYS = ("key", "op", "value", "all", "any", "not")
 Conjunction = tuple[tuple[str, Test], ...]
-_MOST_ROWS = 2_000
+_MAX_ROWS = 2_000
 
 
 class Condition(NamedTuple):
@@ -26,7 +26,7 @@ class Condition(NamedTuple):
 
 
 class Junction(NamedTuple):
-    """Negation has been pushed down to the conditions."""
+    """An `all` or `any` of predicates. Negation has been pushed down to the conditions."""
 
     needs_all: bool
     parts: Sequence["Predicate"]
@@ -38,7 +38,7 @@ Predicate = Condition | Junction
 def read_predicate(
     written: Any, domains: dict[str, Domain], key_of: Callable[[str], str]
 ) -> Predicate:
-    """`domains` learns what the conditions say of each input."""
+    """Reads a predicate, and adds to `domains` what its conditions say about each input."""
     if not isinstance(written, Mapping):
         raise ValueError(f"a condition is a mapping of key, op and value, not {quote(written)}")
     refuse_unknown_keys(written, KEYS)
@@ -73,12 +73,12 @@ def negate(predicate: Predicate) -> Predicate:
 
 
 def conjunctions(predicate: Predicate) -> list[Conjunction] | None:
-    """The rows of which one matches just when it holds; None if they would be too many."""
+    """Returns a predicate in disjunctive normal form, or None if that needs too many rows."""
     if isinstance(predicate, Condition):
         return [(predicate,)]
     parts, count = [], 1
     for part in map(conjunctions, predicate.parts):
-        if part is None or (predicate.needs_all and (count := count * len(part)) > _MOST_ROWS):
+        if part is None or (predicate.needs_all and (count := count * len(part)) > _MAX_ROWS):
             return None
         parts.append(part)
     if predicate.needs_all:

@@ -19,8 +19,8 @@ EXPRESSION = "$expression"
 
 NUMERAL = r"[-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_MOST_DIGITS = 300
-EXACT = Context(prec=4 * _MOST_DIGITS)
+_MAX_DIGITS = 300
+EXACT = Context(prec=4 * _MAX_DIGITS)
 """Wide enough that no sum of permitted numbers is rounded."""
 
 
@@ -31,13 +31,13 @@ def parse_number(text: str) -> Number:
         number = None
     if number is None:
         raise ValueError(f"{quote(text)} is not a number")
-    if number.adjusted() > _MOST_DIGITS or int(number.as_tuple().exponent) < -_MOST_DIGITS:
-        raise ValueError(f"{quote(text)} is past the limit of {_MOST_DIGITS} digits")
+    if number.adjusted() > _MAX_DIGITS or int(number.as_tuple().exponent) < -_MAX_DIGITS:
+        raise ValueError(f"{quote(text)} is past the limit of {_MAX_DIGITS} digits")
     return int(number) if number == number.to_integral_value() else number
 
 
 def as_number(value: Any) -> Number | None:
-    """The number that a JSON value stands for, if it is one."""
+    """Returns the number that a JSON value stands for, or None."""
     if isinstance(value, bool):
         return None
     if isinstance(value, WrittenNumber):
@@ -58,7 +58,7 @@ def number_json(number: Number) -> Any:
 
 
 def exact(value: Any, depth: int = 0) -> Any:
-    """The same data, with each number in the one JSON form that loses nothing."""
+    """Returns the data with each number in the one JSON form that loses no digits."""
     if isinstance(value, str) or depth > NESTING:
         return value
     if (number := as_number(value)) is not None:
@@ -71,7 +71,7 @@ def exact(value: Any, depth: int = 0) -> Any:
 
 
 def parse_day(text: str) -> int:
-    """Days are compared as their ordinals."""
+    """Parses a date into its ordinal, the form in which days are compared."""
     try:
         if ISO_DATE.fullmatch(text):
             return datetime.date.fromisoformat(text).toordinal()
@@ -81,7 +81,7 @@ def parse_day(text: str) -> int:
 
 
 def typed(value: Any, type: str | None = None) -> tuple[str, Any]:
-    """The type and comparable form of a JSON value. `type` tells a date from text like one."""
+    """Returns a JSON value's type and comparable form. `type` tells a date from text like one."""
     if isinstance(value, bool):
         return "boolean", value
     if isinstance(value, str):
@@ -93,7 +93,7 @@ def typed(value: Any, type: str | None = None) -> tuple[str, Any]:
 
 
 def scalar_json(type: str | None, value: Any) -> Any:
-    """The reverse of `typed`."""
+    """Turns a comparable value back into JSON, reversing `typed`."""
     if value is None or type not in ("number", "date"):
         return value
     return number_json(value) if type == "number" else datetime.date.fromordinal(value).isoformat()

@@ -28,7 +28,7 @@ def _value(literal: Test) -> Any:
 
 @v_args(inline=True)
 class _Builder(Transformer[Token, Test]):
-    """Every literal becomes the test of being equal to it."""
+    """Builds a test from the parse tree. A literal becomes the test of being equal to it."""
 
     def positive(self, test: Test) -> Test:
         return test

@@ -1,4 +1,4 @@
-"""Stored logic as a table of tests and answers. A predicate is a table too."""
+"""Reads stored logic, a predicate included, into a table of tests and answers."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -49,7 +49,7 @@ class Table(NamedTuple):
     """Every input that it reads."""
     outcomes: Sequence[str]
     from_predicate: bool = False
-    """Its rows are then derived, and their numbers mean nothing to the author."""
+    """Whether the rows are derived from a predicate, whose author never numbered them."""
 
     def in_rank_order(self, rows: Sequence[int]) -> list[int]:
         ranked = self.hit in ("priority", "output order")
@@ -78,7 +78,7 @@ class Choice(NamedTuple):
 
 
 def table_of(fields: Mapping[str, Any]) -> Table:
-    """The table or predicate of an entity. Raises if it has neither, or one that cannot run."""
+    """Returns an entity's table or predicate as a table. Raises if it has none that can run."""
     style = fields.get("logic", {}).get("style")
     if style == "predicate":
         return choice_of(fields).as_table()
@@ -99,13 +99,13 @@ def refuse_expressions(logic: Mapping[str, Any]) -> None:
     if found := list(expressions_in(logic)):
         place, expression = found[0]
         language = f"{expression['language']} " if "language" in expression else ""
-        more = f", and {len(found) - 1} more" * (len(found) > 1)
+        more = f", and {len(found) - 1} more" if len(found) > 1 else ""
         text = quote(expression[EXPRESSION])
         raise ValueError(f"{place} is the unsupported {language}expression {text}{more}")
 
 
 def expressions_in(logic: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """Where the logic holds something that decisis does not run, and what."""
+    """Yields each expression that decisis does not run, with its place in the logic."""
     if logic.get("style") == "expression":
         language = {"language": logic["language"]} if "language" in logic else {}
         yield "its logic", {EXPRESSION: logic["text"], **language}
@@ -146,7 +146,7 @@ class LogicReader:
         }
 
     def key_of(self, name: str) -> str:
-        """The declared input that a name means, else the name as it was first spelled."""
+        """Returns the declared input that a name means, or else the name's first spelling."""
         if name not in self._keys:
             declared = self._inputs.match(name)
             if not (declared and is_placed(declared)):
@@ -174,7 +174,7 @@ class LogicReader:
         return predicates.read_predicate(written, self.domains, self.key_of)
 
     def branches(self) -> tuple[Answer, Answer]:
-        """A key that is there but null says that the outcomes' order is not to be relied on."""
+        """Returns the answers for true and false. A null `then` forbids going by their order."""
         keys = ("then", "else")
         given = {k: self.answer(self._logic[k]) for k in keys if self._logic.get(k) is not None}
         taken = [answer.outcome for answer in given.values()]
@@ -207,7 +207,7 @@ class LogicReader:
 
     @cached_property
     def _listed_ranks(self) -> dict[str | None, dict[Any, int]]:
-        """Going backwards leaves a value that is listed twice at its first place."""
+        """The position of each output's listed values. One that is listed twice has its first."""
         return {
             name: {span.low: at for at, span in reversed([*enumerate(domain.limits[-1].spans)])}
             for name, domain in self._outputs
@@ -215,7 +215,7 @@ class LogicReader:
         }
 
     def _rank(self, name: str | None, domain: Domain, result: Any) -> int | None:
-        """A result's place among the values that its column declares; None if it is outside."""
+        """Returns a result's position among its column's declared values, or None if outside."""
         several = len(self._outputs) > 1 and isinstance(result, Mapping)
         part = result.get(name) if several else result
         if not domain.limits:

@@ -64,7 +64,7 @@ def within(type: str | None, span: Span) -> Test:
 
 
 def compared(operator: str, type: str | None, value: Any) -> Test:
-    """`operator` is <, <=, > or >=."""
+    """Returns the test for a comparison by <, <=, > or >=."""
     is_open = not operator.endswith("=")
     below = operator.startswith("<")
     return within(type, Span(None, value, False, is_open) if below else Span(value, None, is_open))
@@ -84,13 +84,13 @@ def either(tests: Sequence[Test]) -> Test:
 
 
 def opposite(test: Test) -> Test:
-    """As in DMN, null is neither inside a range nor outside it."""
+    """Negates a test. As in DMN, null is neither inside a range nor outside it."""
     null = not test.passes_null and all(span.is_point for span in test.spans)
     return test._replace(negated=not test.negated, passes_null=null)
 
 
 def write_test(test: Test) -> str:
-    """The test in DMN's notation."""
+    """Writes a test in DMN's notation."""
     parts = [_write_span(test.type, span) for span in test.spans]
     if test.names_null and test.passes_null != test.negated:
         parts.append("null")

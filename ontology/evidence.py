@@ -1,0 +1,88 @@
+"""Evidence for found links: the line of a file from which decisis derived each one.
+
+A decision keeps its evidence in the field `found`, apart from the links that somebody stated.
+`Document.merged` and `Document.links` apply it, so a link lasts exactly as long as its evidence.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, get_args
+
+from typing_extensions import TypedDict
+
+from .errors import quote
+from .values import DATE, INTEGER, KEYWORD, KEYWORDS, LABEL, LABELS, TEXT, Kind, one_of
+
+How = Literal["cited", "named", "mentioned", "required", "field", "wording"]
+FINDERS: tuple[How, ...] = get_args(How)
+
+
+class Evidence(TypedDict):
+    """One found link or value, and the line that it comes from."""
+
+    link: str
+    """The link or field that it adds to."""
+    target: str
+    how: How
+    path: str
+    line: int
+    quote: str
+
+
+FINDABLE: Mapping[str, Kind] = {
+    **dict.fromkeys(("realized_by", "cites", "mandated_by", "mitigates", "aspects"), KEYWORDS),
+    **dict.fromkeys(("services", "governs"), LABELS),
+    **dict.fromkeys(("owner", "domain", "layer"), LABEL),
+    "review_by": DATE,
+}
+"""The links and fields that evidence can add to."""
+
+_PARTS = {
+    "link": one_of(*FINDABLE),
+    "target": LABEL,
+    "how": one_of(*FINDERS),
+    "path": TEXT,
+    "line": INTEGER,
+    "quote": TEXT,
+}
+
+
+def found_fields(found: Iterable[Evidence]) -> dict[str, Any]:
+    """The links and fields that some evidence gives. For a single value, the first wins."""
+    values: dict[str, dict[str, None]] = {}
+    for evidence in found:
+        values.setdefault(evidence["link"], {})[evidence["target"]] = None
+    return {
+        name: list(targets) if FINDABLE[name].many else next(iter(targets))
+        for name, targets in values.items()
+    }
+
+
+def _read_evidence(written: Any) -> dict[str, Any]:
+    if not isinstance(written, Mapping) or written.keys() != _PARTS.keys():
+        raise ValueError(f"{quote(written)} is not a mapping of {', '.join(_PARTS)}")
+    evidence = {key: kind.read(written[key]) for key, kind in _PARTS.items()}
+    kind = FINDABLE[evidence["link"]]
+    if kind in (KEYWORDS, DATE):
+        evidence["target"] = (DATE if kind is DATE else KEYWORD).read(evidence["target"])
+    elif not evidence["target"]:
+        raise ValueError("its target is empty")
+    return evidence
+
+
+def _read_found(written: Any) -> list[dict[str, Any]]:
+    return [_read_evidence(each) for each in (written if isinstance(written, list) else [written])]
+
+
+FOUND = Kind(
+    "data",
+    _read_found,
+    {
+        "type": "array",
+        "items": {
+            "type": "object",
+            "required": list(_PARTS),
+            "properties": {key: kind.schema for key, kind in _PARTS.items()},
+            "additionalProperties": False,
+        },
+    },
+)
