@@ -23,6 +23,8 @@ class Annotation(Statement):
     aspects: list[str] | None
     mandated_by: list[str] | None
     mandates: list[str] | None
+    cites: list[str] | None
+    cited_by: list[str] | None
     mitigates: list[str] | None
     mitigated_by: list[str] | None
     realized_by: list[str] | None
@@ -56,6 +58,8 @@ class Annotation(Statement):
         aspects: Sequence[str] | None = None,
         mandated_by: Sequence[str] | None = None,
         mandates: Sequence[str] | None = None,
+        cites: Sequence[str] | None = None,
+        cited_by: Sequence[str] | None = None,
         mitigates: Sequence[str] | None = None,
         mitigated_by: Sequence[str] | None = None,
         realized_by: Sequence[str] | None = None,
@@ -89,6 +93,7 @@ class Authority(Statement):
     aspects: list[str] | None
     extra: dict[str, Any] | None
     mandates: list[str] | None
+    cited_by: list[str] | None
     conflicts_with: list[str] | None
     relates_to: list[str] | None
     def __init__(
@@ -104,6 +109,7 @@ class Authority(Statement):
         aspects: Sequence[str] | None = None,
         extra: Mapping[str, Any] | None = None,
         mandates: Sequence[str] | None = None,
+        cited_by: Sequence[str] | None = None,
         conflicts_with: Sequence[str] | None = None,
         relates_to: Sequence[str] | None = None,
     ) -> None: ...
@@ -139,10 +145,12 @@ class Decision(Statement):
     number: int | None
     status_text: str | None
     former_ids: list[str] | None
+    found: list[dict[str, Any]] | None
     body: str | None
     aspects: list[str] | None
     extra: dict[str, Any] | None
     mandated_by: list[str] | None
+    cites: list[str] | None
     mitigates: list[str] | None
     realized_by: list[str] | None
     depends_on: list[str] | None
@@ -185,10 +193,12 @@ class Decision(Statement):
         number: int | None = None,
         status_text: str | None = None,
         former_ids: Sequence[str] | None = None,
+        found: list[Mapping[str, Any]] | None = None,
         body: str | None = None,
         aspects: Sequence[str] | None = None,
         extra: Mapping[str, Any] | None = None,
         mandated_by: Sequence[str] | None = None,
+        cites: Sequence[str] | None = None,
         mitigates: Sequence[str] | None = None,
         realized_by: Sequence[str] | None = None,
         depends_on: Sequence[str] | None = None,

@@ -47,10 +47,12 @@ class EntityFields(TypedDict, total=False):
     number: int
     status_text: str
     former_ids: list[str]
+    found: list[dict[str, Any]]
     body: str
     aspects: list[str]
     extra: dict[str, Any]
     mandated_by: list[str]
+    cites: list[str]
     mitigates: list[str]
     realized_by: list[str]
     depends_on: list[str]
@@ -65,6 +67,7 @@ class EntityFields(TypedDict, total=False):
     source: str
     revocation_reason: str
     mandates: list[str]
+    cited_by: list[str]
     description: str
     severity: str
     mitigated_by: list[str]
