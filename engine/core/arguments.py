@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from ...formats.plain import one_line
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, error_at
 from ...ontology.limits import FILE_BYTES
-from ...ontology.values import read_date, read_text
+from ...ontology.values import one_of, read_date, read_text
 from .project import Project, StrPath, absolute, relative
 
 NativeInput = Mapping[str, Any] | StrPath | BinaryIO
@@ -29,6 +30,27 @@ def read_as(read: Any, value: Any, what: str) -> Any:
 
 def text(value: Any, what: str) -> str:
     return read_as(read_text, value, what)
+
+
+def required(value: Any, what: str, hint: str = "Give it some text.") -> str:
+    """The text without the space around it. Raises InputError if nothing is left."""
+    stripped = "" if value is None else text(value, what).strip()
+    if not stripped:
+        raise InputError("bad-value", f"{what} is empty.", hint)
+    return stripped
+
+
+def line(value: Any, what: str) -> str:
+    """Required text, on one line."""
+    return one_line(required(value, what))
+
+
+def lines(values: str | Sequence[str], what: str) -> list[str]:
+    return [line(value, what) for value in many(values)]
+
+
+def choice(value: Any, allowed: Sequence[str], what: str) -> str:
+    return read_as(one_of(*allowed).read, value, what)
 
 
 def day(value: Day) -> str | None:

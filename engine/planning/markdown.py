@@ -1,4 +1,4 @@
-"""Markdown by its lines: finding sections and entries, and changing some while the rest stays."""
+"""Reads a Markdown file by its lines, edits parts of it, and escapes text that goes into it."""
 
 import re
 from bisect import bisect_right
@@ -10,12 +10,18 @@ from typing import Any, NamedTuple
 import pyromark
 
 from ...formats.adr import front_matter
+from ...formats.plain import one_line, printable
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
 _NOTHING = re.compile(r"\W*(?:(?:none|nothing)(?: yet| so far)?|n/a|empty)?\W*", re.I)
 _UNBROKEN_HEADING = re.compile("^(#{1,6})\xa0", re.M)
 _NOT_LINE_END = re.compile(rb"[^\n]")
 _BREAKS = {"Paragraph": "\n\n", "Heading": "\n\n", "CodeBlock": "\n", "Item": "\n", "List": "\n"}
+_CODE_SPAN = re.compile(r"((?<![`\\])`[^`\s](?:[^`]*[^`\s])?`(?!`))")
+_MARKUP = re.compile(r"[\\`*\[\]<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#$")
+_OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+>#=|]))")
+# Other tools take such a line for a field wherever it stands.
+_FIELD = re.compile(r"^(type|interaction|status|owner|blocked by|map|answered by):", re.I)
 
 
 class Block(NamedTuple):
@@ -188,3 +194,34 @@ def _sections(blocks: Sequence[Block]) -> list[Section]:
             title = " ".join(block.text.split())
             sections.append(Section(title, block.level, block.last, open_ones[-1][1]))
     return sections
+
+
+def inline(text: str) -> str:
+    """Text as one line of Markdown that builds no structure. Code spans stay code."""
+    parts = _CODE_SPAN.split(one_line(text))
+    parts[::2] = [_MARKUP.sub(r"\\\g<0>", part) for part in parts[::2]]
+    line = "".join(parts)
+    return line if line.startswith("\\") else _OPENS_BLOCK.sub(r"\1\\", line)
+
+
+def paragraphs(text: str) -> str:
+    return "\n".join(_FIELD.sub(r"\1\\:", inline(line)) for line in text.strip().splitlines())
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {inline(line)}".rstrip() for line in text.strip().splitlines())
+
+
+def code(text: str) -> str:
+    fence = _fence(text, 1)
+    padding = " " if "`" in text else ""
+    return f"{fence}{padding}{one_line(text)}{padding}{fence}"
+
+
+def fenced(text: str, indent: str = "") -> str:
+    lines = [_fence(text, 3), *printable(text).strip("\n").split("\n"), _fence(text, 3)]
+    return "\n".join(indent + line if line else "" for line in lines)
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

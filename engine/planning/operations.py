@@ -80,6 +80,7 @@ class PlanningOperations:
         )
 
     def bundle(self, folder: StrPath) -> Bundle:
+        """The bundle in a folder."""
         from .bundles.bundle import Bundle
 
         return Bundle(self._context, absolute(folder))
@@ -93,7 +94,7 @@ class PlanningOperations:
 
     def lint_dossiers(self, *paths: StrPath, strict: bool = False) -> results.CheckReport:
         """Checks dossier files against their checklist, by default those in `decisions`."""
-        from .dossiers.linting import lint
+        from .dossiers.lint import lint
 
         project = self._context.project
         chosen = arguments.paths_or_configured(paths or [project.root / _DOSSIERS_FOLDER], project)
@@ -108,7 +109,7 @@ class PlanningOperations:
         cursor: str | None = None,
     ) -> results.Page[MapStanding]:
         """The state and frontier of each map in the graph, or of one."""
-        from .asking import frontiers
+        from .overview import frontiers
 
         return frontiers(self._context, id, afk, Window(limit, cursor))
 
@@ -116,6 +117,6 @@ class PlanningOperations:
         self, *, limit: int | None = LIMIT, cursor: str | None = None
     ) -> results.Page[results.Entity]:
         """The tickets, bundle items and dossiers in the graph that wait for a person."""
-        from .asking import pending
+        from .overview import pending
 
         return pending(self._context, Window(limit, cursor))

@@ -1,10 +1,11 @@
-"""YAML or TOML front matter: cutting it off a text, and reading it."""
+"""YAML or TOML front matter: cutting it off a text, reading it, and setting its keys."""
 
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ...ontology.errors import error_at
+from ..plain import to_json
 from ..toml import load_toml
 
 _OPENING = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n")
@@ -15,6 +16,9 @@ _CLOSING = {
 # A rule at the top of a page is followed by prose, front matter by a key.
 _FIRST_KEY = re.compile(r"(?:\s*+#.*+\n)*+\s*+[\"']?\w[\w .-]{0,60}+[\"']?[:=]")
 KEY_LINE = re.compile(r"[\"']?(\w[\w .-]{0,60}?)[\"']? *[:=]")
+_DATE = re.compile(r"(\w+: )'(\d{4}-\d\d-\d\d)'")
+# Blank lines at its start or end count, and its neighbours in the file could change those.
+_FRAGILE_BLOCK = re.compile(r"[^:]+: \|[\d+]")
 
 
 class FrontMatter(NamedTuple):
@@ -69,3 +73,47 @@ def _read_toml(source: str, path: str, first_line: int) -> FrontMatter:
     keys = map(KEY_LINE.match, source.split("\n"))
     lines = {key[1]: number for number, key in enumerate(keys, first_line) if key}
     return FrontMatter(values, {key: lines.get(key, first_line) for key in values})
+
+
+def entry(key: str, value: Any) -> str:
+    """One key and its value as YAML, with no final line end."""
+    from ..structured import dump_yaml
+
+    line = dump_yaml({key: value}).rstrip("\n").removesuffix("\n...")
+    if _FRAGILE_BLOCK.match(line):
+        return f"{key}: {to_json(value)}"
+    return date[1] + date[2] if (date := _DATE.fullmatch(line)) else line
+
+
+def with_keys(text: str, values: Mapping[str, Any]) -> str:
+    """Sets keys of YAML front matter in place, keeping the other keys, comments and order.
+
+    `text` must start with front matter that can be read.
+    """
+    for key, value in values.items():
+        front, body = split(text)
+        opening = front.index("\n", front.index("---")) + 1
+        closing = front.rstrip("\n").rindex("\n") + 1
+        inside = _with_key(front[opening:closing], key, entry(key, value))
+        text = front[:opening] + inside + front[closing:] + body
+    return text
+
+
+def _with_key(source: str, key: str, written: str) -> str:
+    import yaml
+
+    mapping = yaml.compose(source, yaml.BaseLoader)
+    for name, value in mapping.value if mapping else ():
+        if name.value != key:
+            continue
+        # A block collection ends where the next key starts, past any comment on that key.
+        while isinstance(value, yaml.CollectionNode) and not value.flow_style:
+            value = value.value[-1] if isinstance(value, yaml.SequenceNode) else value.value[-1][1]
+        start = name.start_mark.index
+        end = len(source[: max(value.end_mark.index, source.index(":", start) + 1)].rstrip())
+        comment, _, rest = source[end:].partition("\n")
+        first, newline, more = written.partition("\n")
+        if first.endswith(("|", "|-")):
+            return f"{source[:start]}{first}{comment}{newline}{more}\n{rest}"
+        return f"{source[:start]}{written}{comment}\n{rest}"
+    return f"{source}{written}\n"

@@ -3,9 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from decisis.engine.planning import front
-from decisis.engine.planning.escaping import inline, paragraphs, quoted
-from decisis.engine.planning.markdown import Page
+from decisis.engine.planning.markdown import Page, inline, paragraphs, quoted
 from decisis.formats.adr import front_matter
 from decisis.formats.plain import one_line
 
@@ -38,7 +36,7 @@ def test_markdown(text):
 )
 @settings(max_examples=300, deadline=None)
 def test_front_matter(text, old):
-    changed = front.with_keys(
+    changed = front_matter.with_keys(
         f"---\nfirst: é\nkey: {old}\n# kept\nlast: 1\n---\nBody\n", {"key": text}
     )
     matter, body = front_matter.split(changed)

@@ -1,1 +1,1 @@
-"""Sorting questions, so that a person is interrupted once and only for what matters."""
+"""Bundles: questions sorted so that a person is interrupted once, and only for what matters."""

@@ -1,38 +1,55 @@
 """Bundle: collecting questions, asking the few that need a person, and taking the answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
-from ....ontology.errors import InputError, RefusedError, quote
+from ....formats.structured import load_json
+from ....ontology.errors import InputError, RefusedError, did_you_mean, quote
+from ....ontology.values import read_mapping
+from ...core import arguments
 from ...core.context import Context
+from ...core.file_edits import editing, read_text, shown
 from ...core.project import StrPath
-from .. import given
 from ..detect import BUNDLE_FILE
-from ..files import editing, shown
 from ..links import ticket_cited
 from ..maps.backends import Remote, existing
 from ..maps.local import LocalTracker, short_slug
+from ..native import NATIVE_KEYS, native_fields
 from ..places import BUNDLES_FOLDER, Files, citation, home_of
 from ..precedent import Precedents, same_question
+from ..results import BundleAdded, BundleAnswered, BundleItem, BundleStatus, Packet
 from . import model, packet
-from .budget import Budget
 from .entities import choice_id, item_id
-from .entries import given_entries, new_item
-from .folder import BundleFolder, opened
+from .folder import Budget, BundleFolder, opened
 from .model import Item
+
+_KEYS = (
+    *("id", "question", "context", "risk_if_wrong", "category", "proposed_default", "why_now"),
+    *("options", "deadline", *model.FACTS, "ticket", *NATIVE_KEYS),
+)
+_BLANK = {
+    "question": "",
+    "context": "",
+    "risk_if_wrong": None,
+    "category": None,
+    "proposed_default": "",
+    "why_now": "",
+    "status": "pending",
+    "resolution": None,
+}
 
 
 def start_bundle(
     context: Context, epic: str, folder: Path | None, stage: str, budget: int | None
 ) -> "Bundle":
-    epic = given.line(epic, "The epic")
+    epic = arguments.line(epic, "The epic")
     folder = folder or context.project.root / BUNDLES_FOLDER / short_slug(epic)
     if budget is not None and budget < 0:
         raise InputError("bad-value", f"The budget {budget} is negative.", "Give 0 or more.")
     summary = dict.fromkeys((*model.CATEGORIES, "interrupts_consumed"), 0)
-    data = {"epic": epic, "stage": given.line(stage, "The stage"), "created_at": _now(context)}
+    data = {"epic": epic, "stage": arguments.line(stage, "The stage"), "created_at": _now(context)}
     folder.mkdir(parents=True, exist_ok=True)
     with editing(folder) as edits:
         edits.create(folder / BUNDLE_FILE, model.dump(data | {"summary": summary, "decisions": []}))
@@ -50,21 +67,21 @@ class Bundle:
         self._context = context
         self._folder = folder.parent if folder.is_file() else folder
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> BundleStatus:
         """Every item with its precedent, the budget, and the ids that wait for a person."""
         with opened(self._folder, _now(self._context)) as bundle:
             return self._report(bundle)
 
-    def add(self, *items: Mapping[str, Any] | StrPath) -> dict[str, Any]:
+    def add(self, *items: Mapping[str, Any] | StrPath) -> BundleAdded:
         """Adds and classifies items, which need only a `question`. None is added twice.
 
         A path stands for the items in that JSON file.
         """
-        entries = [entry for item in items for entry in given_entries(item)]
+        entries = [entry for item in items for entry in _read_entries(item)]
         with opened(self._folder, _now(self._context)) as bundle:
             added, notes = [], []
             for entry in entries:
-                item = new_item(entry, [each.id for each in bundle.items])
+                item = _new_item(entry, [each.id for each in bundle.items])
                 if twin := next((i for i in bundle.items if _same(i, item)), None):
                     notes.append(f"{twin.id} already asks {quote(item.question)}.")
                     continue
@@ -72,7 +89,7 @@ class Bundle:
                 added.append(item.id)
             bundle.settle()
             bundle.save()
-            return self._report(bundle, notes) | {"added": added}
+            return {**self._report(bundle, notes), "added": added}
 
     def add_from_map(
         self,
@@ -81,7 +98,7 @@ class Bundle:
         issue: int | None = None,
         repo: str | None = None,
         api_url: str | None = None,
-    ) -> dict[str, Any]:
+    ) -> BundleAdded:
         """Adds the tickets on a map's frontier that need a person."""
         tracker = existing(self._context, local, issue, Remote(repo, api_url))
         with tracker.opened() as chart:
@@ -104,7 +121,7 @@ class Bundle:
             )
         return self.add(*entries)
 
-    def packet(self) -> dict[str, Any] | None:
+    def packet(self) -> Packet | None:
         """The one packet, or None if nobody need be asked. Only new questions cost an interrupt.
 
         Raises RefusedError with the code `budget-spent` if they would cost one too many.
@@ -115,7 +132,10 @@ class Bundle:
             is_new = not all(packet.was_asked(item, bundle.asked) for item in waiting)
             is_affordable = not is_new or bundle.budget.remaining > 0
             if is_affordable:
-                bundle.budget.spend() if is_new else bundle.budget.save()
+                if is_new:
+                    bundle.budget.spend()
+                else:
+                    bundle.budget.save()
                 bundle.set_packet(self._packet(bundle, waiting, is_new) if waiting else None)
             bundle.save()
         if not is_affordable:
@@ -123,7 +143,7 @@ class Bundle:
             message = f"The interrupt budget is spent, and {', '.join(ids)} must be confirmed."
             hint = f"Wait for `decisis bundle answer`, or raise it in {shown(bundle.budget.file)}."
             raise RefusedError("budget-spent", message, hint, waiting=ids)
-        return bundle.packet and dict(bundle.packet)
+        return cast(Packet, dict(bundle.packet)) if bundle.packet else None
 
     def answer(
         self,
@@ -131,9 +151,9 @@ class Bundle:
         *,
         by: str | None = None,
         precedent: bool = False,
-    ) -> dict[str, Any]:
+    ) -> BundleAnswered:
         """Takes all the answers or none. `precedent` also takes what is already decided."""
-        person = given.line(by or self._context.actor, "The person's name")
+        person = arguments.line(by or self._context.actor, "The person's name")
         with opened(self._folder, now := _now(self._context)) as bundle:
             bundle.settle()
             said = {} if precedent and not answers else _answers(bundle, answers)
@@ -141,7 +161,11 @@ class Bundle:
             answered = []
             for item in [item for item in bundle.items if item.id in said or item.id in cited]:
                 asked, decision = bundle.as_asked(item), cited.get(item.id)
-                words = decision["answer"] if decision else given.text(said[item.id], "The answer")
+                words = (
+                    decision["answer"]
+                    if decision
+                    else arguments.required(said[item.id], "The answer")
+                )
                 resolution = words if decision else packet.meaning(asked, words)
                 answered.append(item.id)
                 if item.is_confirmed:
@@ -156,7 +180,7 @@ class Bundle:
             if not any(item.needs_person for item in bundle.items):
                 bundle.set_packet(None)
             bundle.save()
-            return self._report(bundle) | {"answered": answered}
+            return {**self._report(bundle), "answered": answered}
 
     def _packet(self, bundle: BundleFolder, waiting: Sequence[Item], is_new: bool) -> Any:
         earlier = {entry.get("id"): entry for entry in bundle.asked}
@@ -200,25 +224,28 @@ class Bundle:
             if len({decision["answer"].casefold() for decision in decisions}) == 1
         }
 
-    def _report(self, bundle: BundleFolder, notes: Sequence[str] = ()) -> dict[str, Any]:
+    def _report(self, bundle: BundleFolder, notes: Sequence[str] = ()) -> BundleStatus:
         precedents, more_notes = self._precedents(bundle.items)
         items = []
         for item in bundle.items:
-            read = {"category": item.kind, "status": item.status}
+            read: dict[str, Any] = {"id": item.id, "question": item.question}
+            read |= {"category": item.kind, "status": item.status}
             if options := bundle.as_asked(item).options:
                 read |= {"options": list(options)}
             known = {"precedent": precedents[item.id]} if precedents[item.id] else {}
-            items.append(dict(item.data) | read | known)
+            items.append(cast(BundleItem, dict(item.data) | read | known))
         waiting = packet.riskiest_first([item for item in bundle.items if item.needs_person])
-        notes = [*notes, *more_notes]
-        return {
+        report: BundleStatus = {
             "epic": bundle.file.epic,
             "path": shown(self._folder),
             "summary": bundle.summary(),
             "budget": bundle.budget.to_json(),
             "decisions": items,
             "waiting": [item.id for item in waiting],
-        } | ({"notes": notes} if notes else {})
+        }
+        if notes or more_notes:
+            report["notes"] = [*notes, *more_notes]
+        return report
 
 
 def _now(context: Context) -> str:
@@ -235,7 +262,7 @@ def _answers(bundle: BundleFolder, answers: str | Mapping[str, str]) -> dict[str
     ids = [item.id for item in bundle.items]
     if not isinstance(answers, str):
         return {packet.known_id(id, ids): said for id, said in answers.items()}
-    reply = given.text(answers, "The answer")
+    reply = arguments.required(answers, "The answer")
     waiting = [item.id for item in bundle.items if item.needs_person]
     if not (named := packet.split_reply(reply, ids)) and len(waiting) != 1:
         message = f"The answer names no item, and {len(waiting)} are waiting."
@@ -248,3 +275,35 @@ def _require_same(item: Item, resolution: str) -> None:
         message = f"{item.id} is already answered: {quote(item.resolution)}."
         hint = "To ask it again, set its status to `pending` in the bundle."
         raise RefusedError("already-answered", message, hint)
+
+
+class _Entry(NamedTuple):
+    """A new item as a caller gives it."""
+
+    values: dict[str, Any]
+    path: str
+    line: int | None
+
+
+def _read_entries(source: Mapping[str, Any] | StrPath) -> Iterator[_Entry]:
+    path, found = "The new item", source
+    if not isinstance(source, Mapping):
+        path = shown(Path(source))
+        found = load_json(read_text(Path(source)), path)
+        found = found.get("decisions", found) if isinstance(found, dict) else found
+    for item in found if isinstance(found, list) else [found]:
+        line, values = getattr(item, "line", None), arguments.read_as(read_mapping, item, path)
+        for key in (key for key in values if key not in _KEYS):
+            raise model.bad(path, line, f"unknown key {quote(key)}.", did_you_mean(key, _KEYS))
+        for fault in native_fields(values, {})[1]:
+            raise model.bad(path, line, fault.message, fault.hint)
+        yield _Entry({k: v for k, v in values.items() if v not in (None, "", [], {})}, path, line)
+
+
+def _new_item(entry: _Entry, ids: Sequence[str]) -> Item:
+    data = {"id": model.next_id("DEC", ids)} | _BLANK | entry.values
+    item = model.read_item(data, entry.path, entry.line)
+    if item.id.casefold() in map(str.casefold, ids):
+        raise model.bad(entry.path, entry.line, f"{item.id} is taken.", "Leave the id out.")
+    data |= {"category": item.category, "risk_if_wrong": item.risk_if_wrong}
+    return item

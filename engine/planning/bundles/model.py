@@ -154,7 +154,9 @@ def read_item(entry: Any, path: str, line: int | None = None) -> Item:
             if entry.get(key) not in (None, ""):
                 fields[key] = kind.read(entry[key])
         except ValueError as error:
-            message = f"`{key}`: {error}".removesuffix(".") + "." * (str(error)[-1] != "?")
+            message = f"`{key}`: {error}"
+            if not message.endswith((".", "?")):
+                message += "."
             raise bad(path, lines.get(key, line), message, "Correct it.") from None
     for key in ("question", "id"):
         if not fields.get(key):
@@ -177,7 +179,7 @@ def dump(data: Any, like: str | None = None) -> str:
         text = json.dumps(data, indent=2)
     if indent:
         text = re.sub(r"(?m)^(?:  )+", lambda found: indent[1] * (len(found[0]) // 2), text)
-    return text + "\n" * (like is None or like.endswith("\n"))
+    return text + "\n" if like is None or like.endswith("\n") else text
 
 
 def next_id(prefix: str, used: Sequence[Any]) -> str:

@@ -1,1 +1,1 @@
-"""Starting dossiers, checking them, and moving them through their lifecycle."""
+"""Dossiers: the evidence and the answer for one question, in a DECISION.md file."""

@@ -1,4 +1,4 @@
-"""The checklist's items on front matter, name and wording, as far as one file shows them."""
+"""Checks one dossier file against the checklist: its front matter, name and wording."""
 
 import re
 from collections.abc import Iterator

@@ -4,33 +4,34 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ....formats.structured import load_json, load_yaml
 from ....ontology.errors import InputError, RefusedError, quote
 from ....ontology.values import read_data
 from ...core import arguments
 from ...core.context import Context
+from ...core.file_edits import read_text, shown
 from ...core.paging import LIMIT, Window
 from ...core.project import StrPath, absolute
-from .. import given
+from ...core.results import Page
 from ..bundles.folder import opened
 from ..bundles.packet import known_id
-from ..files import read_text, shown
 from ..links import questions_cited
 from ..maps.backends import Remote, existing
 from ..places import Files
 from ..precedent import Precedents
-from . import moves, starting
-from .editor import at_desk, describe
+from ..results import DossierNeed, DossierSummary, NewDossier, PendingDossier, RelatedDecision
+from . import creation, lifecycle
+from .creation import Subject, find_inputs, with_item, with_question, with_ticket
+from .editor import describe, open_editor
 from .index import Shelf
 from .model import TODO, Dossier
 from .research import Asked, read_research
-from .subject import Subject, find_inputs, with_item, with_question, with_ticket
 
 
 class Dossiers:
-    """A dossier is named by its number, id, slug, folder or file."""
+    """The dossiers of one folder. Each is named by its number, id, slug, folder or file."""
 
     def __init__(self, context: Context, folder: Path) -> None:
         self._context = context
@@ -53,8 +54,8 @@ class Dossiers:
         api_url: str | None = None,
         bundle: StrPath | None = None,
         item: str | None = None,
-    ) -> dict[str, Any]:
-        """A skeleton, or with `research` a whole dossier. It lists `related` decisions.
+    ) -> NewDossier:
+        """Writes a skeleton, or with `research` a whole dossier, and lists `related` decisions.
 
         The question is given with its `origin`, or is a map's `ticket`, a `bundle`'s `item`, or in
         the research. One that has a dossier already raises RefusedError, which points to that.
@@ -85,26 +86,26 @@ class Dossiers:
 
     def ask(
         self, name: str, *, recommendation: str | None = None, depends_on: str | None = None
-    ) -> dict[str, Any]:
+    ) -> DossierSummary:
         """Hands a dossier to a person, with a brief made from its question, context and options."""
-        lean = recommendation and given.line(recommendation, "The recommendation")
-        first = depends_on and given.line(depends_on, "The prerequisite")
-        with at_desk(self._context, self._folder) as desk:
-            dossier = moves.hand_off(_in_status(desk.find(name), "proposed"), lean, first)
-            desk.require_sound(dossier, "handed over")
-            desk.save(dossier)
-            return desk.report(dossier)
+        lean = recommendation and arguments.line(recommendation, "The recommendation")
+        first = depends_on and arguments.line(depends_on, "The prerequisite")
+        with open_editor(self._context, self._folder) as editor:
+            dossier = lifecycle.hand_off(_in_status(editor.find(name), "proposed"), lean, first)
+            editor.require_sound(dossier, "handed over")
+            editor.save(dossier)
+            return editor.report(dossier)
 
     def answer(
         self, name: str, response: str | None = None, *, by: str | None = None
-    ) -> dict[str, Any]:
+    ) -> DossierSummary:
         """Accepts a dossier on a person's word. With no `response`, completes one they edited."""
-        with at_desk(self._context, self._folder) as desk:
-            dossier = desk.find(name)
+        with open_editor(self._context, self._folder) as editor:
+            dossier = editor.find(name)
             if not dossier.is_hand_answered:
                 _in_status(dossier, "awaiting-user", "proposed")
             written = dossier.text("user_response")
-            said = given.line(response or written, "The response")
+            said = arguments.line(response or written, "The response")
             option, meant = dossier.option_meant(said), dossier.option_meant(written)
             if option is None or option.name == TODO:
                 labels = "; ".join(each.label for each in dossier.options)
@@ -115,48 +116,57 @@ class Dossiers:
                 raise RefusedError("already-answered", message, "Give no response to keep that.")
             if not written and said.upper() == option.letter:
                 said = option.label
-            person = given.line(by, "The person's name") if by else None
+            person = arguments.line(by, "The person's name") if by else None
             person = person or (None if written else self._context.actor)
-            dossier = moves.answer(dossier, option, written or said, person, self._context.today)
-            desk.save(dossier)
-            return desk.report(dossier)
+            dossier = lifecycle.answer(
+                dossier, option, written or said, person, self._context.today
+            )
+            editor.save(dossier)
+            return editor.report(dossier)
 
-    def accept(self, name: str) -> dict[str, Any]:
+    def accept(self, name: str) -> DossierSummary:
         """Accepts a proposed dossier on its evidence, if it passes the checklist."""
-        with at_desk(self._context, self._folder) as desk:
-            dossier = moves.accept(_in_status(desk.find(name), "proposed"), self._context.today)
-            desk.require_sound(dossier, "accepted")
-            desk.save(dossier)
-            return desk.report(dossier)
+        with open_editor(self._context, self._folder) as editor:
+            dossier = lifecycle.accept(
+                _in_status(editor.find(name), "proposed"), self._context.today
+            )
+            editor.require_sound(dossier, "accepted")
+            editor.save(dossier)
+            return editor.report(dossier)
 
-    def supersede(self, name: str, by: str, reason: str | None = None) -> dict[str, Any]:
+    def supersede(self, name: str, by: str, reason: str | None = None) -> DossierSummary:
         """Names the old dossier in the new one at once. The old one ends when that is accepted."""
-        with at_desk(self._context, self._folder) as desk:
-            old, new = desk.find(name), desk.find(by)
-            desk.require_replaceable(old, new)
-            new = moves.supersede(new, old, reason and given.line(reason, "The reason"))
-            desk.save(new)
-            waits = [f"{old.id} stands until {new.id} is accepted."] * (new.status != "accepted")
-            return desk.report(new) | ({"notes": waits} if waits else {})
+        with open_editor(self._context, self._folder) as editor:
+            old, new = editor.find(name), editor.find(by)
+            editor.require_replaceable(old, new)
+            new = lifecycle.supersede(new, old, reason and arguments.line(reason, "The reason"))
+            editor.save(new)
+            result = editor.report(new)
+            if new.status != "accepted":
+                result["notes"] = [f"{old.id} stands until {new.id} is accepted."]
+            return result
 
-    def abandon(self, name: str, reason: str) -> dict[str, Any]:
+    def abandon(self, name: str, reason: str) -> DossierSummary:
         """Ends a dossier whose question no longer matters."""
-        with at_desk(self._context, self._folder) as desk:
-            dossier = _in_status(desk.find(name), "awaiting-user", "proposed")
-            desk.save(dossier := moves.abandon(dossier, given.line(reason, "The reason")))
-            return desk.report(dossier)
+        with open_editor(self._context, self._folder) as editor:
+            dossier = _in_status(editor.find(name), "awaiting-user", "proposed")
+            editor.save(dossier := lifecycle.abandon(dossier, arguments.line(reason, "The reason")))
+            return editor.report(dossier)
 
-    def pending(self, *, limit: int | None = LIMIT, cursor: str | None = None) -> dict[str, Any]:
+    def pending(
+        self, *, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> Page[PendingDossier]:
         """The dossiers that are not settled, each with what it `needs`."""
-        needs = {"awaiting-user": "answer", "proposed": "acceptance"}
-        items = []
-        with at_desk(self._context, self._folder) as desk:
-            for dossier in desk.shelf.dossiers:
+        needs: dict[str, DossierNeed] = {"awaiting-user": "answer", "proposed": "acceptance"}
+        items: list[PendingDossier] = []
+        with open_editor(self._context, self._folder) as editor:
+            for dossier in editor.shelf.dossiers:
                 dossier.require_single_block()
                 need = "completion" if dossier.is_hand_answered else needs.get(dossier.status)
                 if need == "acceptance" and dossier.decided is None:
                     need = "research"
-                items += [describe(dossier) | {"needs": need}] if need else []
+                if need:
+                    items.append({**describe(dossier), "needs": need})
         return Window(limit, cursor).page(items)
 
     def _start(
@@ -166,7 +176,7 @@ class Dossiers:
         cited: Sequence[StrPath],
         slug: str | None,
         supersedes: Sequence[str],
-    ) -> dict[str, Any]:
+    ) -> NewDossier:
         questions = subject.research.questions
         if not questions:
             hint = "Give it with --origin, or use --ticket, --item or `questions` in the research."
@@ -174,18 +184,19 @@ class Dossiers:
         origins = [asked.origin for asked in questions]
         if not supersedes:
             # Before any other work, and again under the lock.
-            starting.refuse_duplicate(Shelf(Files.here(), self._folder), origins)
+            creation.refuse_duplicate(Shelf(Files.here(), self._folder), origins)
         sources = find_inputs(questions, source, cited, self._folder)
         with Precedents.around(self._context, self._folder) as precedents:
             ids = list(questions_cited(Files.here(), origins, self._folder))
             related = precedents.related(questions[0].text, ids)
         self._folder.mkdir(parents=True, exist_ok=True)
-        with at_desk(self._context, self._folder) as desk:
-            replaced = [desk.find(name) for name in supersedes]
-            starting.refuse_duplicate(desk.shelf, origins, replaced)
-            result = starting.start(desk, subject, sources, slug, replaced)
-        notes = [*result.pop("notes"), *precedents.notes]
-        return result | {"related": related} | ({"notes": notes} if notes else {})
+        with open_editor(self._context, self._folder) as editor:
+            replaced = [editor.find(name) for name in supersedes]
+            creation.refuse_duplicate(editor.shelf, origins, replaced)
+            result = creation.start(editor, subject, sources, slug, replaced)
+        if notes := [*result.pop("notes", ()), *precedents.notes]:
+            result["notes"] = notes
+        return {**result, "related": cast(list[RelatedDecision], related)}
 
 
 def _subject(
@@ -205,7 +216,8 @@ def _subject(
         message = "A question is given together with where it stands."
         raise InputError("usage", message, "Give its words, and --origin ARTIFACT§section.")
     asked = Asked(
-        origin=given.line(origin, "The origin"), text=given.text(question, "The question")
+        origin=arguments.line(origin, "The origin"),
+        text=arguments.required(question, "The question"),
     )
     return with_question(subject, asked)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from .. import front
+from ....formats.adr import front_matter
 from ..detect import DOSSIER_FILE
-from ..escaping import code, fenced, inline, paragraphs
+from ..markdown import code, fenced, inline, paragraphs
 from .model import NO_IMPLICATIONS, NO_OPEN_QUESTIONS, SECTIONS, SOURCES, TODO, label_of
 from .research import Considered, Evidence, Research
 
@@ -62,7 +62,7 @@ def draft(
     parts += [f"> Source artifact: {code(source)}"] if source else []
     for position, (name, body) in enumerate(zip(SECTIONS, bodies, strict=True), 1):
         parts.append(f"## § {position}. {name}\n\n{body}".rstrip())
-    matter = "".join(f"{front.entry(key, value)}\n" for key, value in values.items())
+    matter = "".join(f"{front_matter.entry(key, value)}\n" for key, value in values.items())
     return f"---\n{matter}---\n\n" + "\n\n".join(parts) + "\n"
 
 

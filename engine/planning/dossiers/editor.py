@@ -1,18 +1,18 @@
-"""A folder of dossiers while it is locked."""
+"""Edits a folder of dossiers while it is locked."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from ....ontology.errors import InputError, NotFoundError, RefusedError, combine, error_at, quote
 from ....ontology.findings import Finding
 from ...core.context import Context
+from ...core.file_edits import Edits, editing, shown
 from ...core.project import absolute
-from ..files import Edits, editing, shown
 from ..places import Files
-from . import moves
+from ..results import DossierSummary
+from . import lifecycle
 from .checklist import faults_of
 from .index import Shelf
 from .model import Dossier
@@ -20,7 +20,9 @@ from .model import Dossier
 _NUMBER = re.compile(r"(?:D-?)?(\d{1,9})", re.I)
 
 
-class Desk:
+class DossierEditor:
+    """Finds, checks and saves the dossiers of a locked folder."""
+
     def __init__(self, context: Context, folder: Path, edits: Edits) -> None:
         self.context = context
         self.edits = edits
@@ -30,7 +32,7 @@ class Desk:
         self._changed: dict[str, Dossier] = {}
 
     def find(self, name: str) -> Dossier:
-        """By number, id, slug, folder or file."""
+        """Finds a dossier by its number, id, slug, folder or file."""
         number = _NUMBER.fullmatch(name.strip())
         places = (shown(absolute(name)), f"{shown(absolute(name))}/DECISION.md")
         found = [
@@ -50,13 +52,13 @@ class Desk:
         return found[0]
 
     def save(self, dossier: Dossier) -> None:
-        """An accepted dossier also ends those that it supersedes."""
+        """Writes a dossier. An accepted one also ends those that it supersedes."""
         self._changed[dossier.name] = dossier
         self.edits.write(self.shelf.folder / dossier.name / "DECISION.md", dossier.page.text)
         for number in dossier.superseded() if dossier.status == "accepted" else ():
             old = self.find(str(number))
             if old.status not in ("superseded", "abandoned"):
-                self.save(moves.mark_superseded(old, dossier))
+                self.save(lifecycle.mark_superseded(old, dossier))
 
     def require_replaceable(self, old: Dossier, new: Dossier) -> None:
         successor = old.successor()
@@ -83,10 +85,12 @@ class Desk:
             listed = [finding.to_json() for finding in self.context.registry.ranked(findings)]
             raise RefusedError("invariant-violated", message, "Mend these.", findings=listed)
 
-    def report(self, dossier: Dossier) -> dict[str, Any]:
+    def report(self, dossier: Dossier) -> DossierSummary:
         others = [other for other in self._changed.values() if other.name != dossier.name]
-        ended = [other.id for other in others if other.status == "superseded"]
-        return describe(dossier) | ({"superseded": ended} if ended else {})
+        described = describe(dossier)
+        if ended := [other.id for other in others if other.status == "superseded"]:
+            described["superseded"] = ended
+        return described
 
     def _replaced_by(self, dossier: Dossier) -> set[int]:
         found, pending = set[int](), [dossier]
@@ -97,23 +101,26 @@ class Desk:
         return found
 
 
-def describe(dossier: Dossier) -> dict[str, Any]:
-    described = {
+def describe(dossier: Dossier) -> DossierSummary:
+    described: DossierSummary = {
         "id": dossier.id,
         "path": dossier.path,
         "title": dossier.title,
         "status": dossier.status or "unknown",
-        "question": dossier.question,
-        "chosen": dossier.chosen and dossier.chosen.label,
-        "user_question": dossier.status == "awaiting-user" and dossier.text("user_question"),
     }
-    return {key: value for key, value in described.items() if value}
+    if dossier.question:
+        described["question"] = dossier.question
+    if dossier.chosen:
+        described["chosen"] = dossier.chosen.label
+    if dossier.status == "awaiting-user" and (brief := dossier.text("user_question")):
+        described["user_question"] = brief
+    return described
 
 
 @contextmanager
-def at_desk(context: Context, folder: Path) -> Iterator[Desk]:
+def open_editor(context: Context, folder: Path) -> Iterator[DossierEditor]:
     if not folder.is_dir():
         hint = "Name the folder with --in, or start a dossier with `decisis dossier new`."
         raise error_at(shown(folder), None, "no-such-path", "no such folder.", hint)
     with editing(folder) as edits:
-        yield Desk(context, folder, edits)
+        yield DossierEditor(context, folder, edits)

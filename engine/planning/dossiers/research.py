@@ -1,4 +1,4 @@
-"""What a researcher hands over for a dossier to be written from."""
+"""The schema of the research from which a whole dossier is written."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal

@@ -1,4 +1,4 @@
-"""The checklist's items on the nine sections. A missing section is reported once, as missing."""
+"""Checks a dossier's nine sections. A missing section is reported once, as missing."""
 
 import re
 from collections.abc import Iterator
@@ -132,9 +132,12 @@ def _decision(dossier: Dossier, section: Section) -> Iterator[Fault]:
 def _prerequisite(dossier: Dossier, section: Section) -> Iterator[Fault]:
     # The brief's own context always speaks of what depends on the answer.
     brief = re.sub(r"(?i)depends? on (?:the|this) answer", "", dossier.text("user_question"))
-    silent = ["§ 6"] * (not _DEPENDS.search(dossier.says(model.RATIONALE)))
-    silent += ["`user_question`"] * (not _DEPENDS.search(brief))
-    silent += ["§ 5"] * (not re.search(r"\b(?:first|before)\b", section.text, re.I))
+    stated = {
+        "§ 6": _DEPENDS.search(dossier.says(model.RATIONALE)),
+        "`user_question`": _DEPENDS.search(brief),
+        "§ 5": re.search(r"\b(?:first|before)\b", section.text, re.I),
+    }
+    silent = [place for place, found in stated.items() if not found]
     if silent:
         message = f"It waits for another decision, which {' and '.join(silent)} must spell out."
         hint = "Name the prerequisite in § 5, § 6 and the brief, and say which comes first."

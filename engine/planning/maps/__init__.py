@@ -1,1 +1,1 @@
-"""Charting a map and working through it, in local files or on GitHub."""
+"""Decision maps: open questions as tickets, in local files or on GitHub."""

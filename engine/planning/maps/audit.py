@@ -1,4 +1,4 @@
-"""What is wrong with a map that can be read, and how its page is mended where that is certain."""
+"""Finds the faults of a readable map, and repairs its page where there is one remedy."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,7 +14,7 @@ _REPAIR = "Run `decisis map verify --repair`."
 _GIST = 160
 
 
-class Flaw(NamedTuple):
+class MapFault(NamedTuple):
     ticket: Ticket | None
     """None if the fault is on the map's own page."""
     fault: Fault
@@ -22,9 +22,9 @@ class Flaw(NamedTuple):
     """Turns the text of the map's page into one without this flaw."""
 
 
-def audit(chart: Chart) -> Iterator[Flaw]:
+def audit(chart: Chart) -> Iterator[MapFault]:
     for ticket in chart.tickets:
-        yield from (Flaw(ticket, fault) for fault in _ticket_faults(chart, ticket))
+        yield from (MapFault(ticket, fault) for fault in _ticket_faults(chart, ticket))
     pointed = {pointer.number for pointer in chart.page.pointers}
     for ticket in chart.tickets:
         if not ticket.is_open and ticket.number not in pointed:
@@ -32,18 +32,18 @@ def audit(chart: Chart) -> Iterator[Flaw]:
             message = f"{quote(ticket.title)} is closed, but {section} does not point to it."
             fault = Fault("map-pointer-current", message, _REPAIR, chart.page.lines[section])
             mend = partial(page.with_pointer, ticket=ticket, gist=gist_of(ticket.resolution))
-            yield Flaw(None, fault, mend if len(chart.by_number[ticket.number]) == 1 else None)
+            yield MapFault(None, fault, mend if len(chart.by_number[ticket.number]) == 1 else None)
     for pointer in chart.page.pointers:
         yield from _pointer_flaws(chart, pointer)
     yield from _index_flaws(chart)
 
 
-def cycle_flaws(chart: Chart) -> Iterator[Flaw]:
+def cycle_flaws(chart: Chart) -> Iterator[MapFault]:
     for circle in chart.cycles():
         first = chart.by_number[circle[0]][0]
         line = first.lines.get("blocked_by", 1)
         fault = Fault("map-blockers-acyclic", circle_text(chart, circle), "Remove one.", line)
-        yield Flaw(first, fault)
+        yield MapFault(first, fault)
 
 
 def circle_text(chart: Chart, circle: list[int]) -> str:
@@ -84,10 +84,10 @@ def _ticket_faults(chart: Chart, ticket: Ticket) -> Iterator[Fault]:
         yield fault("map-claim-released", "status", "It is closed, but still claimed.", _REPAIR)
 
 
-def _pointer_flaws(chart: Chart, pointer: Pointer) -> Iterator[Flaw]:
-    def flaw(message: str, mend: Callable[[str], str] | None) -> Flaw:
+def _pointer_flaws(chart: Chart, pointer: Pointer) -> Iterator[MapFault]:
+    def flaw(message: str, mend: Callable[[str], str] | None) -> MapFault:
         hint = _REPAIR if mend else "Correct the pointer, or remove it."
-        return Flaw(None, Fault("map-pointer-current", message, hint, pointer.line), mend)
+        return MapFault(None, Fault("map-pointer-current", message, hint, pointer.line), mend)
 
     tickets = chart.by_number.get(pointer.number, [])
     if not tickets:
@@ -112,12 +112,12 @@ def _pointer_flaws(chart: Chart, pointer: Pointer) -> Iterator[Flaw]:
         yield flaw(f"The pointer to {title} leads to {quote(pointer.target)}.", mend)
 
 
-def _index_flaws(chart: Chart) -> Iterator[Flaw]:
+def _index_flaws(chart: Chart) -> Iterator[MapFault]:
     index = chart.page.index
     for ticket in chart.tickets if index is not None else ():
         if index is not None and index.get(ticket.number) is not (not ticket.is_open):
             message = f"The generated index does not show {quote(ticket.title)} as {ticket.status}."
             mend = partial(page.with_children, closed={ticket.number: not ticket.is_open})
-            yield Flaw(
+            yield MapFault(
                 None, Fault("map-index-current", message, _REPAIR, chart.page.lines[INDEX]), mend
             )

@@ -1,4 +1,4 @@
-"""Which backend holds a map. GitHub is used only when it is asked for, never inferred."""
+"""Chooses the backend that holds a map. GitHub is used only when it is asked for."""
 
 import os
 import re
@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ....ontology.errors import InputError, error_at
 from ...core.context import Context
+from ...core.file_edits import read_text, shown
 from ...core.project import StrPath, absolute
 from .. import detect
-from ..files import read_text, shown
 from ..markdown import Page
 from ..places import MAPS_FOLDER, map_folder_of
 from .local import LocalTracker, short_slug

@@ -14,9 +14,9 @@ from ....ontology.findings import Finding
 from ...core import arguments
 from ...core.context import Context
 from ...core.results import Written
-from .. import given
+from ..results import MapChange, MapFrontier, MapVerification
 from . import page, rules
-from .audit import Flaw, audit, cycle_flaws, gist_of
+from .audit import MapFault, audit, cycle_flaws, gist_of
 from .diagram import DIAGRAMS
 from .model import CLOSURES, INTERACTIONS, TYPES, Chart, Claim, Ticket
 from .reports import describe, overview
@@ -34,26 +34,26 @@ def first_page(
     ttl: str | None,
 ) -> tuple[str, str]:
     """The title and body of a new map."""
-    noted = given.lines(notes, "A note")
+    noted = arguments.lines(notes, "A note")
     if ttl is not None:
         arguments.read_as(page.read_ttl, ttl, "The TTL")
         noted.insert(0, f"Claim TTL: {ttl}")
-    title = page.map_title(given.line(name, "The name"))
-    lists = (given.lines(fog, "The fog"), given.lines(out_of_scope, "An exclusion"))
-    body = page.draft_body(given.text(destination, "The destination"), noted, *lists)
+    title = page.map_title(arguments.line(name, "The name"))
+    lists = (arguments.lines(fog, "The fog"), arguments.lines(out_of_scope, "An exclusion"))
+    body = page.draft_body(arguments.required(destination, "The destination"), noted, *lists)
     page.read_page(body, "The new map", title)
     return title, body
 
 
 class DecisionMap:
-    """One map, in local files or on GitHub. A change gives what `frontier` then would, and more."""
+    """One map, in local files or on GitHub. Each change returns the map's new frontier."""
 
     def __init__(self, context: Context, tracker: Tracker) -> None:
         self._context = context
         self._tracker = tracker
-        self._turn = RLock()
+        self._lock = RLock()
 
-    def frontier(self, *, afk: bool = False) -> dict[str, Any]:
+    def frontier(self, *, afk: bool = False) -> MapFrontier:
         """The state, and the tickets that can be claimed; with `afk`, those that need nobody."""
         with self._opened() as chart:
             return self._overview(chart, afk)
@@ -68,21 +68,21 @@ class DecisionMap:
         blocked_by: Sequence[int] = (),
         owner: str | None = None,
         from_fog: str | int | None = None,
-    ) -> dict[str, Any]:
+    ) -> MapChange:
         """Adds a ticket. `from_fog` names the patch of fog that it replaces."""
         draft = Ticket(
             number=0,
-            title=given.line(title, "The title"),
-            type=given.word(type, TYPES, "The type"),
-            interaction=given.word(interaction, INTERACTIONS, "The interaction"),
-            question=given.text(question or title, "The question"),
+            title=arguments.line(title, "The title"),
+            type=arguments.choice(type, TYPES, "The type"),
+            interaction=arguments.choice(interaction, INTERACTIONS, "The interaction"),
+            question=arguments.required(question or title, "The question"),
             blockers=list(dict.fromkeys(blocked_by)),
-            owner=owner and given.line(owner, "The owner"),
+            owner=owner and arguments.line(owner, "The owner"),
         )
         with self._opened() as chart:
             for number in draft.blockers:
                 rules.ticket_of(chart, number)
-            named = None if from_fog is None else given.line(from_fog, "The fog")
+            named = None if from_fog is None else arguments.line(from_fog, "The fog")
             patch = named and rules.fog_patch(chart, named)
             ticket = self._tracker.create(chart, draft)
             if patch:
@@ -92,7 +92,7 @@ class DecisionMap:
                 chart = replace(chart, page=replace(chart.page, fog=fog))
             return self._after(chart, ticket)
 
-    def block(self, number: int, by: Sequence[int]) -> dict[str, Any]:
+    def block(self, number: int, by: Sequence[int]) -> MapChange:
         """Makes a ticket wait for others."""
         with self._opened() as chart:
             ticket = rules.open_ticket(chart, number)
@@ -103,9 +103,9 @@ class DecisionMap:
                 self._tracker.block(ticket, new)
             return self._after(chart, replace(ticket, blockers=[*ticket.blockers, *new]))
 
-    def fog(self, *patches: str) -> dict[str, Any]:
+    def fog(self, *patches: str) -> MapFrontier:
         """Notes what cannot be put as a question yet."""
-        wanted = dict.fromkeys(given.lines(patches, "The fog"))
+        wanted = dict.fromkeys(arguments.lines(patches, "The fog"))
         with self._opened() as chart:
             if new := [patch for patch in wanted if patch not in chart.page.fog]:
                 self._tracker.edit_page(lambda text: reduce(page.with_fog, new, text))
@@ -114,12 +114,12 @@ class DecisionMap:
 
     def claim(
         self, number: int, session: str, *, owner: str | None = None, reason: str | None = None
-    ) -> dict[str, Any]:
+    ) -> MapChange:
         """Takes or renews a claim, or raises RefusedError. `reason` explains a pre-emption."""
-        session, reason = _session(session), reason and given.line(reason, "The reason")
+        session, reason = _session(session), reason and arguments.line(reason, "The reason")
         # GitHub knows the user by their token.
         usual = self._context.actor if self._tracker.backend == "local" else ""
-        owner = given.line(owner, "The owner") if owner else usual
+        owner = arguments.line(owner, "The owner") if owner else usual
         with self._opened() as chart:
             ticket = rules.open_ticket(chart, number)
             rules.require_unblocked(chart, ticket)
@@ -128,9 +128,12 @@ class DecisionMap:
             if (winner := self._tracker.claim(chart, ticket, claim, owner, record)) != claim:
                 raise rules.taken(ticket, winner)
             claimed = replace(ticket, claim=claim, owner=owner or None)
-            return self._after(chart, claimed) | ({"preempted": record} if record else {})
+            result = self._after(chart, claimed)
+            if record:
+                result["preempted"] = record
+            return result
 
-    def release(self, number: int, session: str) -> dict[str, Any]:
+    def release(self, number: int, session: str) -> MapChange:
         """Gives up a claim. Only its holder can."""
         with self._opened() as chart:
             ticket = rules.ticket_of(chart, number)
@@ -150,14 +153,14 @@ class DecisionMap:
         session: str | None = None,
         by: str | None = None,
         gist: str | None = None,
-    ) -> dict[str, Any]:
+    ) -> MapChange:
         """Closes one ticket, and points to it from the map. `by` is the person who answered."""
         ending: dict[str, Any] = {
-            "status": given.word(closure, CLOSURES, "The closure"),
-            "resolution": given.text(answer, "The answer"),
-            "answered_by": None if by is None else given.line(by, "The person's name"),
+            "status": arguments.choice(closure, CLOSURES, "The closure"),
+            "resolution": arguments.required(answer, "The answer"),
+            "answered_by": None if by is None else arguments.line(by, "The person's name"),
         }
-        said = given.line(gist, "The gist") if gist else gist_of(ending["resolution"])
+        said = arguments.line(gist, "The gist") if gist else gist_of(ending["resolution"])
         with self._opened() as chart:
             ticket = rules.open_ticket(chart, number)
             closed = replace(ticket, **ending)
@@ -168,14 +171,15 @@ class DecisionMap:
                 self._tracker.release(closed)
             return self._after(chart, replace(closed, claim=None, marked_claimed=False))
 
-    def verify(self, *, repair: bool = False) -> dict[str, Any]:
+    def verify(self, *, repair: bool = False) -> MapVerification:
         """Checks the map against its tickets. `repair` mends the drift that has one remedy."""
         repaired = self._repair() if repair else []
         with self._opened() as chart:
-            strays = map(_stray, self._tracker.strays())
+            strays = map(_stray_fault, self._tracker.strays())
             flaws = [*audit(chart), *cycle_flaws(chart), *strays]
             findings = self._context.registry.ranked(self._findings(chart, flaws))
-            return self._overview(chart) | {
+            return {
+                **self._overview(chart),
                 "ok": all(finding.severity == "info" for finding in findings),
                 "checked": len(chart.tickets) + 1,
                 "findings": [finding.to_json() for finding in findings],
@@ -184,7 +188,7 @@ class DecisionMap:
 
     def graph(self, format: str = "mermaid") -> str:
         """The tickets, their blockers and the fog, as `mermaid` or `dot`."""
-        draw = DIAGRAMS[given.word(format, list(DIAGRAMS), "The format")]
+        draw = DIAGRAMS[arguments.choice(format, list(DIAGRAMS), "The format")]
         with self._opened() as chart:
             return draw(chart)
 
@@ -200,16 +204,16 @@ class DecisionMap:
 
     @contextmanager
     def _opened(self) -> Iterator[Chart]:
-        with self._turn, self._tracker.opened() as chart:
+        with self._lock, self._tracker.opened() as chart:
             yield chart
 
-    def _overview(self, chart: Chart, afk: bool = False) -> dict[str, Any]:
-        return {"backend": self._tracker.backend} | overview(chart, afk)
+    def _overview(self, chart: Chart, afk: bool = False) -> MapFrontier:
+        return {"backend": self._tracker.backend, **overview(chart, afk)}
 
-    def _after(self, chart: Chart, ticket: Ticket) -> dict[str, Any]:
+    def _after(self, chart: Chart, ticket: Ticket) -> MapChange:
         others = [other for other in chart.tickets if other.link != ticket.link]
         chart = replace(chart, tickets=[*others, ticket])
-        return self._overview(chart) | {"ticket": describe(chart, ticket)}
+        return {**self._overview(chart), "ticket": describe(chart, ticket)}
 
     def _repair(self) -> list[str]:
         with self._opened() as chart:
@@ -224,24 +228,24 @@ class DecisionMap:
                     repaired.append(f"Ticket {number} was closed, but still claimed.")
             for ticket in self._tracker.strays():
                 self._tracker.adopt(ticket)
-                repaired.append(_stray(ticket).fault.message)
+                repaired.append(_stray_fault(ticket).fault.message)
             return repaired
 
-    def _findings(self, chart: Chart, flaws: Sequence[Flaw]) -> Iterator[Finding]:
+    def _findings(self, chart: Chart, flaws: Sequence[MapFault]) -> Iterator[Finding]:
         for ticket, (name, message, hint, line), _ in flaws:
             if invariant := self._context.registry.invariants.get(name):
                 origin = {"path": (ticket or chart.page).path, "line": line}
                 yield Finding(name, invariant.severity, None, message, hint, origin)
 
 
-def _stray(ticket: Ticket) -> Flaw:
+def _stray_fault(ticket: Ticket) -> MapFault:
     message = f"{quote(ticket.title)} names this map, but is not its child."
     hint = "Run `decisis map verify --repair`."
-    return Flaw(ticket, Fault("map-index-current", message, hint, 1))
+    return MapFault(ticket, Fault("map-index-current", message, hint, 1))
 
 
 def _session(value: str) -> str:
-    session = given.text(value, "The session")
+    session = arguments.required(value, "The session")
     if not (_SESSION.fullmatch(session) and session.isprintable()):
         message = f"The session {quote(session)} is not one word without brackets or backticks."
         raise InputError("bad-value", message, "Use an id such as agent-7.")

@@ -43,23 +43,15 @@ def dot(chart: Chart) -> str:
 DIAGRAMS = {"mermaid": mermaid, "dot": dot}
 
 
-def standing(chart: Chart, ticket: Ticket) -> str:
-    if not ticket.is_open:
-        return "closed"
-    if chart.is_claimed(ticket):
-        return "claimed"
-    return "blocked" if chart.is_blocked(ticket) else "ready"
-
-
 def _drawing(chart: Chart) -> tuple[list[tuple[str, str, str]], list[tuple[str, str]]]:
     names = {
-        ticket.link: f"t{number}" + f"_{place}" * bool(place)
+        ticket.link: f"t{number}_{place}" if place else f"t{number}"
         for number, tickets in chart.by_number.items()
         for place, ticket in enumerate(tickets)
     }
     nodes, arrows = [], []
     for ticket in chart.tickets:
-        name, kind = names[ticket.link], standing(chart, ticket)
+        name, kind = names[ticket.link], chart.progress(ticket)
         about = f"{ticket.type}, {ticket.interaction}, {kind if ticket.is_open else ticket.status}"
         nodes.append((name, f"{ticket.number}. {_short(ticket.title)} ({about})", kind))
         arrows += ((names[blocker.link], name) for blocker in _blockers(chart, ticket))

@@ -1,4 +1,4 @@
-"""A map and its tickets as entities."""
+"""Turns a map and its tickets into entities."""
 
 from posixpath import basename
 

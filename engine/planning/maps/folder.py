@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from ....ontology.errors import InputError, combine, error_at
@@ -12,7 +12,7 @@ from ...core.project import relative
 from .. import detect
 from ..places import Files
 from .claims import read_lock
-from .model import Chart, Claim
+from .model import Chart, Claim, MapPage, Ticket
 from .page import read_page
 from .tickets import read_ticket
 
@@ -24,20 +24,21 @@ Errors = dict[Path, InputError]
 def read_chart(
     files: Files, folder: Path, now: datetime, wanted: Callable[[Path], bool] = lambda file: True
 ) -> Chart:
-    """Raises one InputError for all that is malformed."""
-    chart, errors = _read(files, folder, now, wanted)
-    if chart is None:
+    """Reads a map. Raises one InputError for all that is malformed."""
+    page, tickets, notes, errors = _read(files, folder, wanted)
+    if page is None or errors:
         raise combine(list(errors.values()))
-    return chart
+    return Chart(page, tickets, now, notes)
 
 
 def malformed(files: Files, folder: Path, wanted: Callable[[Path], bool]) -> Errors:
-    return _read(files, folder, datetime.now(UTC), wanted)[1]
+    """The error of each file of a map that cannot be read."""
+    return _read(files, folder, wanted)[-1]
 
 
 def _read(
-    files: Files, folder: Path, now: datetime, wanted: Callable[[Path], bool]
-) -> tuple[Chart | None, Errors]:
+    files: Files, folder: Path, wanted: Callable[[Path], bool]
+) -> tuple[MapPage | None, list[Ticket], list[str], Errors]:
     errors: Errors = {}
 
     @contextmanager
@@ -72,7 +73,7 @@ def _read(
             else:
                 notes.append(f"{files.name(file)} has no ticket header, so it is not on the map.")
     tickets.sort(key=lambda ticket: ticket.number)
-    return Chart(page, tickets, now, notes) if page and not errors else None, errors
+    return page, tickets, notes, errors
 
 
 def numbered_files(files: Files, folder: Path) -> Iterator[tuple[int, Path]]:

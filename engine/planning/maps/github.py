@@ -1,4 +1,4 @@
-"""A map kept in GitHub issues, with native relationships or, where they are missing, without."""
+"""The backend for a map in GitHub issues, with or without their native relationships."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ....connectors.github import GitHub, GitHubError
 from ....ontology.errors import InputError, ServiceError, combine, error_at
-from ..escaping import quoted
+from ..markdown import quoted
 from . import issues
 from .claims import comment_text
 from .issues import Issue

@@ -1,4 +1,4 @@
-"""A ticket as a GitHub issue with its comments."""
+"""Reads and writes a ticket as a GitHub issue with its comments."""
 
 import re
 from collections.abc import Mapping, Sequence

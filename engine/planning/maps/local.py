@@ -1,4 +1,4 @@
-"""A map kept in a folder."""
+"""The backend for a map that is kept in a folder."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,11 +8,10 @@ from pathlib import Path
 
 from ....ontology.errors import error_at
 from ....ontology.keywords import slug
+from ...core.file_edits import Edits, editing, shown
 from ...core.project import relative
 from .. import detect
-from ..escaping import inline, quoted
-from ..files import Edits, editing, shown
-from ..markdown import Page
+from ..markdown import Page, inline, quoted
 from ..places import Files
 from . import tickets
 from .claims import lock_text

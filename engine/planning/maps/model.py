@@ -1,4 +1,4 @@
-"""A map as every backend gives it, and the frontier and state that follow from it."""
+"""The data of a map, and the frontier and state that follow from it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -109,6 +109,14 @@ class Chart:
     def is_blocked(self, ticket: Ticket) -> bool:
         return bool(self.open_blockers(ticket) or self.unknown_blockers(ticket))
 
+    def progress(self, ticket: Ticket) -> str:
+        """Whether a ticket is closed, claimed, blocked or ready."""
+        if not ticket.is_open:
+            return "closed"
+        if self.is_claimed(ticket):
+            return "claimed"
+        return "blocked" if self.is_blocked(ticket) else "ready"
+
     def open_blockers(self, ticket: Ticket) -> list[Ticket]:
         return [t for n in ticket.blockers for t in self.by_number.get(n, ()) if t.is_open]
 
@@ -130,7 +138,7 @@ class Chart:
         return counts
 
     def state(self) -> tuple[str, str]:
-        """The first rung of the ladder that holds, and why."""
+        """The map's state, and the reason for it."""
         if self.frontier:
             return "ACTIVE", "A ticket is ready to be claimed."
         if any(map(self.is_claimed, self.open)):
@@ -144,11 +152,11 @@ class Chart:
         return "COMPLETE", "Nothing is left to decide. Implementation can be planned."
 
     def cycles(self) -> list[list[int]]:
-        """One circle of blockers for each knot of them."""
+        """One cycle of blockers for each strongly connected group of tickets."""
         import networkx
 
-        knots = networkx.strongly_connected_components(self._blocker_graph)
-        return sorted(filter(None, (self.circle_through(min(knot)) for knot in knots)))
+        groups = networkx.strongly_connected_components(self._blocker_graph)
+        return sorted(filter(None, (self.circle_through(min(group)) for group in groups)))
 
     def circle_through(self, number: int) -> list[int]:
         """A shortest chain of blockers that leads back to a ticket; empty if there is none."""

@@ -1,4 +1,4 @@
-"""A map's own page: five sections that index the tickets."""
+"""Reads and edits a map's own page, whose five sections index the tickets."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,8 +9,7 @@ from urllib.parse import unquote
 from ....formats.plain import one_line
 from ....ontology.errors import InputError, combine, error_at, quote
 from ..detect import TICKET_FOLDERS, TICKET_NAME
-from ..escaping import inline, paragraphs
-from ..markdown import Block, Page, Section, says_nothing
+from ..markdown import Block, Page, Section, inline, paragraphs, says_nothing
 from .model import DECIDED, DEFAULT_TTL, EXCLUDED, FOG, INDEX, SECTIONS, MapPage, Pointer, Ticket
 
 _TITLE = re.compile(r"(?:decision|wayfinder) map\s*[—–:-]+\s*", re.I)
@@ -83,7 +82,9 @@ def section_for(ticket: Ticket) -> str:
 def with_pointer(text: str, ticket: Ticket, gist: str) -> str:
     """With one pointer to a closed ticket, in place of any that was there."""
     gist = f"Invalidated: {gist}" if ticket.status == "invalidated" else gist
-    pointer = f"- [{inline(ticket.title)}]({_target(ticket)})" + f" — {inline(gist)}" * bool(gist)
+    pointer = f"- [{inline(ticket.title)}]({_target(ticket)})"
+    if gist:
+        pointer += f" — {inline(gist)}"
     return _with_item(without_pointers(text, ticket.number), section_for(ticket), pointer)
 
 

@@ -1,39 +1,33 @@
-"""A map's standing as plain JSON."""
+"""Describes a map's state and tickets as plain JSON."""
 
-from typing import Any
-
-from .diagram import standing
+from ..results import MapOverview, TicketSummary
 from .model import Chart, Ticket
 
 
-def describe(chart: Chart, ticket: Ticket) -> dict[str, Any]:
-    described = {
+def describe(chart: Chart, ticket: Ticket) -> TicketSummary:
+    described: TicketSummary = {
         "number": ticket.number,
         "title": ticket.title,
         "type": ticket.type,
         "interaction": ticket.interaction,
-        "status": standing(chart, ticket) if ticket.is_open else ticket.status,
+        "status": chart.progress(ticket) if ticket.is_open else ticket.status,
         "blocked_by": list(ticket.blockers),
         "unblocks": chart.unblocks(ticket),
         "link": ticket.path,
-        "owner": ticket.owner,
-        "claimed_by": ticket.claim.session if ticket.claim and chart.is_claimed(ticket) else None,
     }
-    return {key: value for key, value in described.items() if value is not None}
+    if ticket.owner is not None:
+        described["owner"] = ticket.owner
+    if ticket.claim and chart.is_claimed(ticket):
+        described["claimed_by"] = ticket.claim.session
+    return described
 
 
-def overview(chart: Chart, afk: bool = False) -> Any:
-    """`afk` narrows the frontier, never the state."""
+def overview(chart: Chart, afk: bool = False) -> MapOverview:
+    """A map's state and frontier. `afk` narrows the frontier, never the state."""
     state, reason = chart.state()
     alone = [ticket for ticket in chart.frontier if ticket.interaction == "afk"]
     ready = {ticket.link for ticket in chart.frontier}
-    unknown = [
-        f"{ticket.title} is blocked by {blocker}, which is not on the map."
-        for ticket in chart.open
-        for blocker in chart.unknown_blockers(ticket)
-    ]
-    notes = [*chart.notes, *unknown]
-    return {
+    result: MapOverview = {
         "title": chart.page.title,
         "link": chart.page.path,
         "state": state,
@@ -42,4 +36,12 @@ def overview(chart: Chart, afk: bool = False) -> Any:
         "afk_ready": len(alone),
         "held": [describe(chart, ticket) for ticket in chart.open if ticket.link not in ready],
         "fog": list(chart.page.fog),
-    } | ({"notes": notes} if notes else {})
+    }
+    unknown = [
+        f"{ticket.title} is blocked by {blocker}, which is not on the map."
+        for ticket in chart.open
+        for blocker in chart.unknown_blockers(ticket)
+    ]
+    if notes := [*chart.notes, *unknown]:
+        result["notes"] = notes
+    return result

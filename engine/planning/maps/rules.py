@@ -1,4 +1,4 @@
-"""What a map's tickets allow: the checks behind every change, whatever the backend."""
+"""Checks that a change to a map is allowed, whatever the backend."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A ticket's text, in the present layout and the older one."""
+"""Reads and edits a ticket's file, in the present layout and the older one."""
 
 import re
 from collections.abc import Sequence
@@ -8,9 +8,7 @@ from ....formats.adr import front_matter
 from ....formats.plain import one_line
 from ....ontology.errors import InputError, error_at, quote
 from ....ontology.values import spelling_key
-from .. import front
-from ..escaping import inline, paragraphs, quoted
-from ..markdown import Page, says_nothing, text_of
+from ..markdown import Page, inline, paragraphs, quoted, says_nothing, text_of
 from .model import CLOSURES, INTERACTIONS, LABEL_PREFIX, TYPES, Ticket
 
 _FIELD = re.compile(r"( {0,3}(?:[-*] +)?\**([A-Za-z][\w -]{0,30}?)(?::\*\*|\**\s*:))(.*)")
@@ -154,12 +152,14 @@ def draft_ticket(ticket: Ticket) -> str:
     if ticket.older:
         kinds = {new: old for old, new in _OLDER_TYPES.items()}
         fields = [f"Type: {kinds.get(ticket.type, ticket.type)}"]
-        fields += ["Interaction: afk"] * (ticket.interaction == "afk")
+        if ticket.interaction == "afk":
+            fields.append("Interaction: afk")
     else:
         labels = _labels([ticket.type, ticket.interaction])
         fields = [f"Type: {labels[0]}", f"Interaction: {labels[1]}"]
     fields.append(f"Status: {status_word('open', ticket.older)}")
-    fields += [f"Owner: {inline(ticket.owner)}"] if ticket.owner else []
+    if ticket.owner:
+        fields.append(f"Owner: {inline(ticket.owner)}")
     fields.append(f"Blocked by: {numbers_text(ticket.blockers, ticket.older)}".rstrip())
     header = "\n".join(fields)
     return f"# {inline(ticket.title)}\n\n{header}\n\n{question_section(ticket.question)}"
@@ -188,7 +188,7 @@ def with_field(text: str, name: str, value: str) -> str:
     entry = header.get(name)
     neighbour = entry or header.get("blocked_by") or header.get("owner") or header.get("status")
     if neighbour and neighbour.in_front_matter:
-        return front.with_keys(text, {entry.key if entry else name: value})
+        return front_matter.with_keys(text, {entry.key if entry else name: value})
     if entry:
         return page.splice(entry.line, entry.line, [f"{entry.key} {_written(name, value)}"])
     line = f"{_label(name)}: {_written(name, value)}"

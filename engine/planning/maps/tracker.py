@@ -1,4 +1,4 @@
-"""What a backend does for a map. It holds no rules: DecisionMap has checked each change."""
+"""The interface of a map's backend. It holds no rules: DecisionMap has checked each change."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager

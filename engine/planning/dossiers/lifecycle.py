@@ -1,14 +1,13 @@
-"""A dossier's moves through its lifecycle. Each gives the dossier as it is afterwards."""
+"""Changes a dossier's status. Each function returns the dossier as it is afterwards."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
+from ....formats.adr import front_matter
 from ....formats.plain import one_line, printable
 from ....ontology.errors import error_at
-from .. import front
-from ..escaping import code, inline, quoted
-from ..markdown import Section
+from ..markdown import Section, code, inline, quoted
 from . import model
 from .model import TODO, Dossier, Option, labelled
 
@@ -30,7 +29,9 @@ def hand_off(dossier: Dossier, recommendation: str | None, depends_on: str | Non
         reason = f'This decision depends on "{one_line(depends_on)}", which must be decided first.'
         dossier = _with_paragraph(dossier, model.RATIONALE, inline(reason))
     options = [_in_brief(n, option) for n, option in enumerate(dossier.options, 1)]
-    context = one_line(dossier.says(model.CONTEXT)) + f" {reason}" * bool(depends_on)
+    context = one_line(dossier.says(model.CONTEXT))
+    if depends_on:
+        context += f" {reason}"
     brief = (
         f"Question: {one_line(dossier.question)}\n\nContext: {context}\n\n"
         + "\n".join(["Options:\n", *options])
@@ -109,7 +110,7 @@ def _in_brief(position: int, option: Option) -> str:
 
 def _with_keys(dossier: Dossier, values: Mapping[str, Any]) -> Dossier:
     changed = {k: v for k, v in values.items() if k not in dossier.front or dossier.front[k] != v}
-    return _rewritten(dossier, front.with_keys(dossier.page.text, changed))
+    return _rewritten(dossier, front_matter.with_keys(dossier.page.text, changed))
 
 
 def _with_verdict(dossier: Dossier, verdict: str) -> Dossier:

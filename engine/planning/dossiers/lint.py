@@ -1,4 +1,4 @@
-"""`lint`: the checklist, and nothing else that `check` would say."""
+"""Reports the checklist findings of dossier files, and nothing else that `check` would say."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,9 +9,9 @@ from ....ontology.errors import InputError
 from ....queries.graph import in_order, of_type
 from ...check import check
 from ...core.context import Context
+from ...core.file_edits import shown
 from ...sources.collections import Options
 from ...sources.view import view_files
-from ..files import shown
 from ..readers import is_dossier
 
 _ALSO = ("record-number-unique", "record-field-readable")

@@ -1,4 +1,4 @@
-"""What the graph says is ready or waiting, by the same rules as a map's own files."""
+"""Lists the frontiers of the maps in the graph, and the questions that wait for a person."""
 
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -24,7 +24,7 @@ _STAGES = ("question", "map", "bundle", "dossier")
 def frontiers(context: Context, name: str | None, afk: bool, window: Window) -> Any:
     def described(nodes: list[int]) -> list[Any]:
         charts = (_chart(graph, node, context.clock()) for node in nodes)
-        return [{"id": chart.page.path} | overview(chart, afk) for chart in charts]
+        return [{"id": chart.page.path, **overview(chart, afk)} for chart in charts]
 
     with context.reading() as graph:
         maps = of_type(graph, "map")

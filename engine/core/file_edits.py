@@ -1,4 +1,4 @@
-"""Changing users' files: one writer at a time, each file whole or not at all, in its own dress."""
+"""Edits users' files under a lock, each atomically, keeping its encoding and line ends."""
 
 import codecs
 import os
@@ -6,7 +6,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +14,9 @@ from typing import NamedTuple
 from ...formats.decoding import decode, read_file
 from ...ontology.errors import InputError, RefusedError, error_at
 from ...ontology.limits import RECORD_BYTES
-from ..core.project import relative
+from .project import relative
 
-_MARKS = {
+_BYTE_ORDER_MARKS = {
     "utf-32-le": codecs.BOM_UTF32_LE,
     "utf-32-be": codecs.BOM_UTF32_BE,
     "utf-16-le": codecs.BOM_UTF16_LE,
@@ -24,10 +24,12 @@ _MARKS = {
     "utf-8": codecs.BOM_UTF8,
     "cp1252": b"",
 }
+_LOCK_FILE = ".decisis.lock"
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def shown(path: Path) -> str:
+    """A path as messages name it."""
     return relative(path, Path.cwd())
 
 
@@ -37,20 +39,20 @@ def read_text(file: Path) -> str:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Excludes other threads and processes. The system lets go if this one dies."""
-    with ExitStack() as stack:
-        try:
-            # Locking the folder itself leaves no file behind in the user's repository.
-            import fcntl
+    """Locks a folder against other threads and processes. The lock ends if this process dies."""
+    from filelock import FileLock
 
-            descriptor = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        except (ImportError, OSError):  # Windows, and some network file systems
-            from filelock import FileLock
-
-            stack.enter_context(FileLock(folder / ".decisis.lock"))
+    if not os.access(folder, os.W_OK):  # a read-only checkout can still be read
         yield
+        return
+    file = folder / _LOCK_FILE
+    with FileLock(file):
+        try:
+            yield
+        finally:
+            # No file stays in the user's repository. A waiter sees that it is gone, and retries.
+            with suppress(OSError):
+                file.unlink()
 
 
 class _Original(NamedTuple):
@@ -79,7 +81,7 @@ class Edits:
         return text
 
     def write(self, file: Path, text: str | None) -> None:
-        """None removes the file."""
+        """Replaces the text of a file, or with None removes it."""
         self.read(file)
         self._texts[file] = text
 
@@ -99,7 +101,7 @@ class Edits:
                     self._stage(file, text, staged[file])
             for file in changed:
                 if (file.read_bytes() if file.exists() else None) != self._originals[file].data:
-                    raise _overtaken(file)
+                    raise _changed_meanwhile(file)
             for file in changed:
                 self._install(file, staged.get(file))
         except OSError as error:
@@ -112,7 +114,7 @@ class Edits:
 
     def _stage(self, file: Path, text: str, temporary: Path) -> None:
         original = self._originals[file]
-        data = text.encode() if original.data is None else _dressed(text, original, file)
+        data = text.encode() if original.data is None else _encoded_like(text, original, file)
         if len(data) > RECORD_BYTES:
             message = "would grow past the limit of 5 MB, and could not be read again."
             raise error_at(shown(file), None, "too-large", message, "Give less text.")
@@ -134,7 +136,7 @@ class Edits:
                 os.link(temporary, file)
                 return
             except FileExistsError:
-                raise _overtaken(file) from None
+                raise _changed_meanwhile(file) from None
             except OSError:  # a file system without hard links
                 file.touch(exist_ok=False)
         temporary.replace(file.resolve())
@@ -142,22 +144,23 @@ class Edits:
 
 @contextmanager
 def editing(folder: Path) -> Iterator[Edits]:
+    """Locks a folder, and commits the edits if the block ends without an error."""
     with locked(folder):
         edits = Edits()
         yield edits
         edits.commit()
 
 
-def _overtaken(file: Path) -> RefusedError:
+def _changed_meanwhile(file: Path) -> RefusedError:
     message = f"{shown(file)} was changed by something else meanwhile."
     return RefusedError("file-changed", message, "Try again.")
 
 
-def _dressed(text: str, original: _Original, file: Path) -> bytes:
+def _encoded_like(text: str, original: _Original, file: Path) -> bytes:
     """`text` in the encoding and line ends that the file had."""
     data = original.data or b""
-    for encoding in ("utf-8", *_MARKS):
-        mark = _MARKS[encoding] if data.startswith(_MARKS[encoding]) else b""
+    for encoding in ("utf-8", *_BYTE_ORDER_MARKS):
+        mark = _BYTE_ORDER_MARKS[encoding] if data.startswith(_BYTE_ORDER_MARKS[encoding]) else b""
         raw = data[len(mark) :].decode(encoding, "replace")
         if _LINE_END.sub("\n", raw) == original.text:
             try:
