@@ -4,14 +4,10 @@ Every fact has the document's own id as its subject, so replacing a document rep
 its own facts. They are stored, so a change to this module needs a new store format.
 """
 
-import re
-import unicodedata
-from typing import Any
-
 from .documents import Document, Fields
 from .keywords import as_name, name_of, namespace_of
+from .text import fold, question_key, words
 from .vocabulary import FIELDS, STRUCTURAL
-from .words import searched_text, words
 
 # Predicates besides the indexed fields.
 TYPE = "type"
@@ -45,22 +41,19 @@ POSTED = frozenset({TYPE, ASPECT, BREADTH, MARK, WORD, "form", "status", "kind",
 
 _INDEXED = {name: field.kind for name, field in FIELDS.items() if field.indexed}
 _ASPECT_FIELDS = {name: field.aspect for name, field in FIELDS.items() if field.aspect}
-_DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
+_SEARCHED = frozenset(name for name, field in FIELDS.items() if field.searched)
 _LONGEST_TERM = 200
 
 Facts = dict[str, list[str]]
 
 
-def fold(value: Any) -> str:
-    """A value as it is indexed and compared."""
-    return str(value).casefold()
-
-
-def question_key(question: str) -> str:
-    """What two wordings share if they differ only in case, spacing and punctuation."""
-    # The point in 1.5 is no punctuation.
-    text = _DECIMAL_POINT.sub("\u2219", fold(unicodedata.normalize("NFKC", question)))
-    return _term("".join(c for c in text if unicodedata.category(c)[0] not in "PZC"))
+def searched_text(fields: Fields) -> str:
+    """The text of all the fields that full-text search reads."""
+    return "\n".join(
+        value if isinstance(value, str) else "\n".join(value)
+        for name, value in fields.items()
+        if name in _SEARCHED
+    )
 
 
 def claim_key(claim: str) -> str:
@@ -124,7 +117,7 @@ def _positions(fields: Fields) -> Facts:
         facts[CLAIMED] = sorted(set(map(claim_key, facts[CLAIM])))
     is_answered = "chosen" in fields or "logic" in fields
     if is_answered and (question := question_key(fields.get("question", ""))):
-        facts[ASKS] = [question]
+        facts[ASKS] = [_term(question)]
     return facts
 
 

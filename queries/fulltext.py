@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pyroaring import BitMap
 
 from ..ontology import facts
-from ..ontology.words import plain, searched_text, unspaced_runs, words
+from ..ontology.text import plain, unspaced_runs, words
 from .graph import Graph, Nodes, in_order, union
 
 
@@ -15,7 +15,9 @@ def matching(graph: Graph, text: str, nodes: Nodes) -> Nodes:
         nodes = nodes & holders
     # The index holds pairs of characters, which a longer run could satisfy out of order.
     if runs := [run for run in unspaced_runs(text) if len(run) > 2]:
-        texts = ((node, plain(searched_text(doc.merged()))) for node, doc in in_order(graph, nodes))
+        texts = (
+            (node, plain(facts.searched_text(doc.merged()))) for node, doc in in_order(graph, nodes)
+        )
         return BitMap(node for node, found in texts if all(run in found for run in runs))
     return nodes
 

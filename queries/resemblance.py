@@ -7,12 +7,10 @@ from pyroaring import BitMap
 
 from ..ontology import facts
 from ..ontology.documents import headline
-from ..ontology.words import words
+from ..ontology.text import stem, stem_prefix, stems
 from .entities import summarise
 from .graph import Graph, Nodes, in_order, of_type, union
 
-_FILLER = words("a an and as at by for from in is of on or our the to use using we with")
-_STEM = 5
 _LEAST_SCORE = 0.3
 
 
@@ -22,14 +20,14 @@ def resembling(
     """Best first. A rare word counts for more, and one in a title for more than one in the text."""
     decisions = of_type(graph, "decision") if among is None else among
     holders = {}
-    for stem in {word[:_STEM] for word in words(title) - _FILLER}:
-        forms = graph.counts(facts.WORD, stem) if len(stem) == _STEM else [stem]
-        holders[stem] = union(graph.postings(facts.WORD, form) for form in forms) & decisions
+    for term in sorted(set(stems(title))):
+        forms = (w for w in graph.counts(facts.WORD, stem_prefix(term)) if stem(w) == term)
+        holders[term] = union(graph.postings(facts.WORD, form) for form in forms) & decisions
     # A word that nothing has is no rarer than one that a single decision has.
     weights = {s: math.log(1 + len(decisions) / max(len(n), 1)) for s, n in holders.items()}
     scored = []
     for node, document in in_order(graph, BitMap(union(holders.values()))):
-        in_title = {word[:_STEM] for word in words(headline(document.fields) or "")}
+        in_title = set(stems(headline(document.fields) or ""))
         shares = (
             w * (1 if s in in_title else 0.35 * (node in holders[s])) for s, w in weights.items()
         )

@@ -5,7 +5,7 @@ import uuid
 from hashlib import sha256
 
 from ...ontology.documents import Document, Fields
-from ...ontology.facts import fold
+from ...ontology.text import fold
 from .scoring import domain_of, layer_of, services_of
 
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "urn:decisis:conflict")

@@ -4,20 +4,14 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
 from itertools import combinations
 
 from ...ontology.documents import Fields, headline
-from ...ontology.words import words
+from ...ontology.text import stems
 
 SIMILAR = 0.2
 """The score from which two statements count as similar."""
 
-_FILLER = words(
-    "a all an and any are as at be by can each every for from has have in into is it its may must "
-    "no not of on only or our should that the their this to use used uses using we will with"
-)
-_STEM = 5
 _SHORT_STATEMENT = 300
 _RAREST = 4
 # A statement meets this many others under each key; in a small collection, more.
@@ -35,10 +29,8 @@ class Wordings:
     """The TF-IDF cosine of statements, with word weights taken from these statements alone."""
 
     def __init__(self, statements: Mapping[int, str]) -> None:
-        self._stems = {
-            key: frozenset(map(_stem, words(text) - _FILLER)) for key, text in statements.items()
-        }
-        self._counts = Counter(stem for stems in self._stems.values() for stem in stems)
+        self._stems = {key: frozenset(stems(text)) for key, text in statements.items()}
+        self._counts = Counter(stem for own in self._stems.values() for stem in own)
         self._squares = {
             stem: (1 + math.log((1 + len(statements)) / (1 + count))) ** 2
             for stem, count in self._counts.items()
@@ -71,19 +63,14 @@ class Wordings:
         window = max(_LEAST_WINDOW, _WINDOW_BUDGET // max(len(self._stems), 1))
         counts = self._counts
         earlier: dict[object, list[int]] = defaultdict(list)
-        for key, stems in self._stems.items():
-            rare = sorted((counts[stem], stem) for stem in stems if counts[stem] > 1)[:_RAREST]
+        for key, own in self._stems.items():
+            rare = sorted((counts[stem], stem) for stem in own if counts[stem] > 1)[:_RAREST]
             met = set()
-            for bucket in (*rare, *combinations(rare[:3], 2), stems):
+            for bucket in (*rare, *combinations(rare[:3], 2), own):
                 members = earlier[bucket]
                 met.update(members[-window:])
                 members.append(key)
             yield from ((key, other) for other in met)
 
-    def _weight(self, stems: frozenset[str]) -> float:
-        return math.fsum(map(self._squares.__getitem__, stems))
-
-
-@lru_cache(maxsize=65_536)
-def _stem(word: str) -> str:
-    return (word.removesuffix("s") if len(word) > 3 else word)[:_STEM]
+    def _weight(self, terms: frozenset[str]) -> float:
+        return math.fsum(map(self._squares.__getitem__, terms))

@@ -9,9 +9,9 @@ from lark import Token
 
 from ...ontology.errors import InputError, did_you_mean, nearest, quote
 from ...ontology.limits import NESTING, QUERY_CHARACTERS
+from ...ontology.text import words
 from ...ontology.values import read_date, read_integer, read_text, spelling_key
 from ...ontology.vocabulary import LINKS, TYPES
-from ...ontology.words import words
 from ..aspects import parse_aspect
 from . import tree
 from .fields import FIELD_NAMES, field_name, literal

@@ -1,6 +1,5 @@
 """The dossiers of one folder, and the checklist's items that need more than one file."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,7 +7,8 @@ from pathlib import Path
 
 from ....ontology.documents import Fault
 from ....ontology.errors import InputError, quote
-from ....ontology.words import plain
+from ....ontology.keywords import is_letter
+from ....ontology.text import plain
 from .. import detect
 from ..markdown import text_of
 from ..places import Files
@@ -26,7 +26,7 @@ def holds_words(source: str, question: str) -> bool:
     """Whether a text has a question's words in order. Markup, quoting and wrapping do not count."""
 
     def bare(text: str) -> str:
-        return re.sub(r"[\W_]+", "", plain(text))
+        return "".join(filter(is_letter, plain(text)))
 
     return any(bare(question) in bare(text) for text in (source, text_of(source)))
 

@@ -3,19 +3,13 @@
 import re
 from collections.abc import Collection, Container, Iterator, Sequence
 
-from ....ontology.words import plain
+from ....ontology.text import STOP_WORDS, plain
 
 MOST_WORDS = 5
 _LONGEST_WORD = 30
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+){0,4}")
-_FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        """a an and any are as at be by can could do does for from has have how i if in is it its
-        may must need of on our shall should that the their there this to us use used uses we what
-        when where whether which who why will with would""",
-    )
-)
+# These stop words still tell one slug from another.
+_SKIPPED = STOP_WORDS - {"all", "each", "every", "into", "no", "not", "only", "or", "using"}
 # "Which key for the saga?" is about the saga's key.
 _HEAD_FIRST = re.compile(r"(?:what|which) (.{1,60}?) (?:should|must|will|do|does|for) (.+)", re.I)
 _PLURAL = re.compile(r"\b(?:should|must|will|do) +(?:the +)?([a-z]{3,}[^\Wsuiea])s\b", re.I)
@@ -64,4 +58,6 @@ def _candidates(question: str, further: Sequence[str]) -> Iterator[list[str]]:
 
 def _words(text: str) -> list[str]:
     found = re.findall(r"[a-z0-9]+", plain(text).replace("'s", ""))
-    return ["vs" if word == "or" else word[:_LONGEST_WORD] for word in found if word not in _FILLER]
+    return [
+        "vs" if word == "or" else word[:_LONGEST_WORD] for word in found if word not in _SKIPPED
+    ]

@@ -1,0 +1,146 @@
+"""How text is compared: folding, words, stems, stop words and the key of a question.
+
+Words and question keys are stored as facts, so a change to either needs a store migration.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+
+from .keywords import is_letter
+
+# Scripts without spaces between words: Thai, Lao, Myanmar, Khmer, Japanese and Chinese.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+    "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
+)
+_ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
+_ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
+# Compiled on first use: it is slow to compile, and ASCII text does not need it.
+_RUN = f"[{_UNSPACED}]+"
+_LONGEST_WORD = 64
+
+# Punctuation that changes what a question asks.
+_MEANINGFUL = (
+    r"[#%&*@§‰]"
+    r"|!(?==)"
+    r"|(?<=\d)[-.,:/ ](?=\d)"  # 1.5, 1-5 and 15
+    r"|(?<!\w)[-.](?=\w)"  # -5, .5 and .NET
+)
+_DASHES = dict.fromkeys(map(ord, "‐‑‒–−"), "-")
+
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a all an and any are as at be by can could do does each every for from has have how i if
+        in into is it its may must need no not of on only or our shall should that the their there
+        this to us use used uses using we what when where whether which who why will with would""",
+    )
+)
+"""English words that say nothing about the subject of a text."""
+
+
+def fold(value: Any) -> str:
+    """A value without case, as it is indexed and compared."""
+    return str(value).casefold()
+
+
+def plain(text: str) -> str:
+    """Text without case or accents."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed))
+
+
+def split_words(text: str) -> list[str]:
+    """The plain words of a text, in order.
+
+    A script without spaces gives each character and each adjacent pair.
+
+    >>> split_words("Größe, 日本語!")
+    ['grosse', '日', '本', '語', '日本', '本語']
+    """
+    text = plain(text)
+    chunks = text.translate(_ASCII_GAPS).split()
+    if text.isascii() and max(map(len, chunks), default=0) <= _LONGEST_WORD:
+        return chunks
+    found = []
+    for chunk in chunks:
+        if chunk.isascii():
+            found.append(chunk[:_LONGEST_WORD])
+        else:
+            found += _words_in(chunk)
+    return found
+
+
+def _words_in(chunk: str) -> Iterator[str]:
+    for are_letters, characters in groupby(chunk, is_letter):
+        if not are_letters:
+            continue
+        letters = "".join(characters)
+        yield from (word[:_LONGEST_WORD] for word in re.split(_RUN, letters) if word)
+        for run in re.findall(_RUN, letters):
+            yield from run
+            yield from (run[start : start + 2] for start in range(len(run) - 1))
+
+
+def words(text: str) -> set[str]:
+    """The distinct plain words of a text."""
+    return set(split_words(text))
+
+
+def unspaced_runs(text: str) -> list[str]:
+    """The stretches of text in scripts that mark no word boundaries."""
+    return [] if text.isascii() else re.findall(_RUN, plain(text))
+
+
+@lru_cache(maxsize=131_072)
+def stem(word: str) -> str:
+    """The Snowball stem of a plain English word. Words of other scripts stay as they are.
+
+    >>> stem("logs"), stem("logging"), stem("contract"), stem("control")
+    ('log', 'log', 'contract', 'control')
+    """
+    import Stemmer
+
+    # A stemmer is cheap to make, and threads must not share one.
+    return Stemmer.Stemmer("english", 0).stemWord(word) if word.isascii() else word
+
+
+def stem_prefix(word_stem: str) -> str:
+    """How the words with this stem begin: `polici` is the stem of `policy`, `hope` of `hoping`."""
+    return word_stem[:-1] if len(word_stem) > 2 and word_stem[-1] in "eil" else word_stem
+
+
+def stems(text: str) -> list[str]:
+    """The stems of a text's words in order, without the stop words."""
+    return [stem(word) for word in split_words(text) if word not in STOP_WORDS]
+
+
+def question_key(question: str) -> str:
+    """What two wordings of a question share if they differ only in case, spacing and punctuation.
+
+    Symbols and the punctuation of numbers count, so `C#` is not `C`, nor `-5` `5`, nor `<` `>`.
+
+    >>> question_key("Do we  allow C#, or .NET?")
+    'doweallowc#or.net'
+    """
+    text = " ".join(fold(unicodedata.normalize("NFKC", question)).translate(_DASHES).split())
+    meaningful = {match.start() for match in re.finditer(_MEANINGFUL, text)}
+    return "".join(
+        character
+        for position, character in enumerate(text)
+        if position in meaningful or not _is_punctuation(character)
+    )
+
+
+def same_question(first: str, second: str) -> bool:
+    return (question_key(first) or first) == (question_key(second) or second)
+
+
+def _is_punctuation(character: str) -> bool:
+    return character == "`" or unicodedata.category(character)[0] in "PZC"
