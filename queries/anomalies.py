@@ -1,10 +1,12 @@
 """Keywords that are probably one keyword spelled twice, and keywords used only once."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -13,6 +15,9 @@ from ..ontology import facts
 from ..ontology.keywords import name_of, namespace_of
 from .graph import Graph, marked
 
+if TYPE_CHECKING:
+    from .results import Anomalies, SimilarPair
+
 _ENDINGS = ("ions", "ings", "ion", "ing", "als", "al", "ed", "es", "s", "e")
 # A service often bears its domain's name; that is no slip.
 _FACETS = {"domain", "layer", "service"}
@@ -20,7 +25,7 @@ _FACETS = {"domain", "layer", "service"}
 _GRADES = {"high", "medium", "low", "critical", "yes", "no", "true", "false", "none", "other"}
 
 
-def aspect_anomalies(graph: Graph) -> dict[str, Any]:
+def aspect_anomalies(graph: Graph) -> Anomalies:
     counts = dict(graph.counts(facts.ASPECT))
     records = marked(graph, facts.RECORD)
     for option in graph.counts("outcomes", "option/"):
@@ -29,7 +34,7 @@ def aspect_anomalies(graph: Graph) -> dict[str, Any]:
     outcomes = set(graph.counts("outcomes"))
     keywords = sorted(counts)
     pairs = {*_same_word(keywords, outcomes), *_typos(keywords)}
-    similar = [{"a": a, "b": b, "score": _score(a, b)} for a, b in sorted(pairs)]
+    similar: list[SimilarPair] = [{"a": a, "b": b, "score": _score(a, b)} for a, b in sorted(pairs)]
     return {
         "similar": sorted(similar, key=lambda pair: -pair["score"]),
         "rare": [keyword for keyword in keywords if counts[keyword] == 1],

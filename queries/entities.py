@@ -1,7 +1,9 @@
 """Entities as callers see them: their fields, and their links in both directions."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pyroaring import BitMap
 
@@ -9,7 +11,9 @@ from ..ontology.documents import Document, headline
 from ..ontology.vocabulary import FIELDS, KEYS, LINKS
 from .graph import Graph, targets, union
 
-Entity = dict[str, Any]
+if TYPE_CHECKING:
+    from ..ontology.results import Entity
+    from .results import Summary
 
 _ORDER = {name: tuple(dict.fromkeys([*keys, *LINKS])) for name, keys in KEYS.items()}
 _FLAT = {*LINKS, *(name for name, field in FIELDS.items() if field.kind.many)}
@@ -36,25 +40,25 @@ def describe(graph: Graph, nodes: Sequence[int], body: bool = False) -> list[Ent
     return described
 
 
-def summarise(document: Document) -> Entity:
+def summarise(document: Document) -> Summary:
     """Returns an entity's id, type, title and status."""
-    summary = {
-        "id": document.id,
-        "type": document.type,
-        "title": headline(document.fields),
-        "status": document.fields.get("status"),
-    }
-    return {key: value for key, value in summary.items() if value is not None}
+    summary: Summary = {"id": document.id, "type": document.type or ""}
+    if (title := headline(document.fields)) is not None:
+        summary["title"] = title
+    if "status" in document.fields:
+        summary["status"] = document.fields["status"]
+    return summary
 
 
 def _entity(document: Document, fields: dict[str, Any]) -> Entity:
-    entity = {"id": document.id, "type": document.type}
+    entity: dict[str, Any] = {"id": document.id, "type": document.type}
     for key in filter(fields.__contains__, _ORDER[document.type or ""]):
         value = fields[key]
         entity[key] = value if type(value) is str else value[:] if key in _FLAT else _copy(value)
     if document.origin:
         entity["origin"] = document.origin.place()
-    return entity
+    # Its keys come from the vocabulary, which is also what Entity is written from.
+    return cast("Entity", entity)
 
 
 def _copy(value: Any) -> Any:

@@ -1,8 +1,11 @@
 """Which decisions govern which files."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from pathspec import GitIgnoreSpec
 from pyroaring import BitMap
@@ -11,33 +14,36 @@ from ..ontology.documents import Document
 from .graph import Graph, Nodes, edges, in_order, of_type, targets
 from .in_force import in_force
 
-Match = dict[str, str]
+if TYPE_CHECKING:
+    from .results import FileMatch
 
 
-def governing(graph: Graph, files: Mapping[str, str], elsewhere: bool) -> dict[int, list[Match]]:
+def governing(
+    graph: Graph, files: Mapping[str, str], elsewhere: bool
+) -> dict[int, list[FileMatch]]:
     """The decisions in force for files, in creation order, each with what matched.
 
     `files` maps each file's path from the project's root to its name as it was given. With
     `elsewhere`, a path may also be meant as one of a repository outside the project.
     """
-    matches: dict[int, list[Match]] = defaultdict(list)
+    matches: dict[int, list[FileMatch]] = defaultdict(list)
     for node, match in _matches(graph, "governs", of_type(graph, "decision"), files, elsewhere):
         matches[node].append(match)
-    realizations: dict[int, list[Match]] = defaultdict(list)
+    realizations: dict[int, list[FileMatch]] = defaultdict(list)
     for node, match in _matches(graph, "paths", of_type(graph, "realization"), files, elsewhere):
         realizations[node].append(match)
     realized = edges(graph, "realizes", BitMap(realizations))
     ids = graph.ids(BitMap(realized))
     for node, decisions in sorted(realized.items()):
         for decision in decisions:
-            matches[decision] += (match | {"through": ids[node]} for match in realizations[node])
+            matches[decision] += ({**match, "through": ids[node]} for match in realizations[node])
     living = in_force(graph, BitMap(matches) | targets(realized))
     return {node: matches[node] for node in living}
 
 
 def _matches(
     graph: Graph, field: str, nodes: Nodes, files: Mapping[str, str], elsewhere: bool
-) -> Iterator[tuple[int, Match]]:
+) -> Iterator[tuple[int, FileMatch]]:
     for node, document in in_order(graph, BitMap(graph.values(field, nodes))):
         for patterns, repository in _globs(document, field):
             spec = _compile(tuple(patterns))

@@ -1,8 +1,10 @@
 """Overlap: which decisions already have the aspects that a new one is meant to have."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
@@ -13,6 +15,9 @@ from ..ontology.vocabulary import STRUCTURAL
 from .entities import summarise
 from .graph import Graph, Nodes, of_type, with_status
 from .in_force import in_force
+
+if TYPE_CHECKING:
+    from .results import Placement
 
 DUPLICATE_OVERLAP = 0.6
 DUPLICATE_SHARED = 2
@@ -35,22 +40,22 @@ def closest(graph: Graph, aspects: Sequence[str], limit: int) -> list[int]:
     return list(islice(_ranked(graph, holders), limit))
 
 
-def overlaps(graph: Graph, aspects: Sequence[str], best: Sequence[int]) -> list[dict[str, Any]]:
+def overlaps(graph: Graph, aspects: Sequence[str], best: Sequence[int]) -> list[Placement]:
     """How each of these decisions overlaps with `aspects`."""
     holders = {aspect: graph.postings(facts.ASPECT, aspect) for aspect in aspects}
     documents = graph.documents(BitMap(best))
     proposed = with_status(graph, "decision", "proposed")
     unknown = with_status(graph, "decision", "unknown")
     living = in_force(graph, BitMap(best))
-    items = []
+    items: list[Placement] = []
     for node in best:
         shared = [aspect for aspect in aspects if node in holders[aspect]]
         overlap = len(shared) / len(aspects)
         close = overlap >= DUPLICATE_OVERLAP and len(shared) >= DUPLICATE_SHARED
         alive = node in living or node in proposed
         items.append(
-            summarise(documents[node])
-            | {
+            {
+                **summarise(documents[node]),
                 "overlap": overlap,
                 "shared": shared,
                 "missing": [aspect for aspect in aspects if aspect not in shared],

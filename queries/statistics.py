@@ -1,6 +1,8 @@
 """The shape of the whole graph: its counts, its loose ends, and what carries the most."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import networkx
 from pyroaring import BitMap
@@ -10,19 +12,24 @@ from ..ontology.vocabulary import IMPACT_LINKS, LINKS, TYPES
 from .entities import summarise
 from .graph import Graph, Nodes, edges, entities, of_type, with_status
 
+if TYPE_CHECKING:
+    from .results import Island, LoadBearing, Stats, Summary
+
 # These are named by fields, so being without links says nothing about them.
 _UNLINKED_BY_NATURE = ("outcome", "conflict")
 
 Pairs = list[tuple[int, int]]
 
 
-def statistics(graph: Graph, limit: int) -> dict[str, Any]:
+def statistics(graph: Graph, limit: int) -> Stats:
     present = entities(graph)
     links = {name: _pairs(graph, name, present) for name, link in LINKS.items() if link.forward}
     web = networkx.Graph(pair for pairs in links.values() for pair in pairs if pair[0] != pair[1])
     orphans = present - BitMap(web) - of_type(graph, *_UNLINKED_BY_NATURE)
     groups = sorted(map(BitMap, networkx.connected_components(web)), key=lambda g: (-len(g), g[0]))
-    islands = [{"size": len(g), "items": _summaries(graph, g[:limit])} for g in groups[1:][:limit]]
+    islands: list[Island] = [
+        {"size": len(g), "items": _summaries(graph, g[:limit])} for g in groups[1:][:limit]
+    ]
     types = graph.counts(facts.TYPE)
     statuses = TYPES["decision"].fields["status"].kind.schema["enum"]
     return {
@@ -47,7 +54,7 @@ def _pairs(graph: Graph, link: str, present: Nodes) -> Pairs:
     ]
 
 
-def _load_bearing(graph: Graph, links: dict[str, Pairs], limit: int) -> list[dict[str, Any]]:
+def _load_bearing(graph: Graph, links: dict[str, Pairs], limit: int) -> list[LoadBearing]:
     resting = networkx.DiGraph()
     for link in map(LINKS.__getitem__, IMPACT_LINKS):
         pairs = links[link.name] if link.forward else [(b, a) for a, b in links[link.inverse]]
@@ -56,7 +63,7 @@ def _load_bearing(graph: Graph, links: dict[str, Pairs], limit: int) -> list[dic
     decisions = [node for node in of_type(graph, "decision") if impact.get(node)]
     heaviest = sorted(decisions, key=lambda node: -impact[node])[:limit]
     documents = graph.documents(BitMap(heaviest))
-    return [summarise(documents[node]) | {"impact": impact[node]} for node in heaviest]
+    return [{**summarise(documents[node]), "impact": impact[node]} for node in heaviest]
 
 
 def _reach(directed: networkx.DiGraph) -> dict[int, int]:
@@ -79,7 +86,7 @@ def _reach(directed: networkx.DiGraph) -> dict[int, int]:
     return counts
 
 
-def _summaries(graph: Graph, nodes: Nodes) -> list[dict[str, Any]]:
+def _summaries(graph: Graph, nodes: Nodes) -> list[Summary]:
     return [summarise(document) for _, document in sorted(graph.documents(nodes).items())]
 
 

@@ -1,8 +1,10 @@
 """Walks over links: what rests on an entity, what lies behind it, and how two are joined."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
@@ -10,6 +12,9 @@ from ..ontology.vocabulary import IMPACT_LINKS, LINKS, WHY_LINKS
 from .entities import summarise
 from .graph import Graph, Nodes, edges, entities, of_type
 from .in_force import in_force
+
+if TYPE_CHECKING:
+    from .results import Reached, Summary
 
 __all__ = ["IMPACT_LINKS", "WHY_LINKS", "Walk", "shortest_path", "unguarded"]
 
@@ -34,13 +39,13 @@ class Walk:
         self.reached: list[int] = [*chain.from_iterable(self._levels[1:])]
         """Nearest first, then in creation order. The start is not among them."""
 
-    def describe(self, nodes: Sequence[int]) -> list[dict[str, Any]]:
+    def describe(self, nodes: Sequence[int]) -> list[Reached]:
         """Each entity with one shortest way to it."""
         wanted = BitMap(nodes)
         steps = self._steps(wanted)
         ids = self._graph.ids(BitMap([self.start, *steps]))
         documents = self._graph.documents(wanted)
-        return [summarise(documents[node]) | _way(node, steps, ids) for node in nodes]
+        return [_with_way(summarise(documents[node]), node, steps, ids) for node in nodes]
 
     def route(self, node: int) -> list[int]:
         """The nodes from the start to `node`."""
@@ -64,13 +69,15 @@ class Walk:
         return steps
 
 
-def _way(node: int, steps: Mapping[int, tuple[int, str]], ids: Mapping[int, str]) -> dict[str, Any]:
+def _with_way(
+    summary: Summary, node: int, steps: Mapping[int, tuple[int, str]], ids: Mapping[int, str]
+) -> Reached:
     path, links = [ids[node]], []
     while node in steps:
         node, link = steps[node]
         path.append(ids[node])
         links.append(link)
-    return {"distance": len(links), "path": path[::-1], "links": links[::-1]}
+    return {**summary, "distance": len(links), "path": path[::-1], "links": links[::-1]}
 
 
 def unguarded(graph: Graph, lost: Nodes) -> list[str]:
@@ -82,7 +89,7 @@ def unguarded(graph: Graph, lost: Nodes) -> list[str]:
     return [*graph.listed([*exposed])]
 
 
-def shortest_path(graph: Graph, start: int, goal: int) -> list[dict[str, Any]]:
+def shortest_path(graph: Graph, start: int, goal: int) -> list[Reached]:
     """The entities on a shortest chain of links of any kind; empty if there is none."""
     walk = Walk(graph, start, LINKS, goal)
     return walk.describe(walk.route(goal)) if goal == start or goal in walk.reached else []

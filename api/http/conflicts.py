@@ -13,7 +13,7 @@ from pydantic import Field
 
 from ...engine import KnowledgeBase
 from ...engine.conflicts import results
-from ...engine.core.results import Entity, Page
+from ...engine.core.results import Page
 from ...formats.plain import to_json
 from ..enums import Kind, Layer
 from .parameters import AsOf, Body, Paging, Present, Writing, reply
@@ -48,6 +48,12 @@ class Reply(Body):
     by: str | None = Field(default=None, description="Who replies, unless a token says.")
 
 
+class Settlement(Body):
+    action: results.Action
+    note: str | None = None
+    by: str | None = Field(default=None, description="Who settles it, unless a token says.")
+
+
 @router.post(
     "/record",
     status_code=201,
@@ -77,7 +83,7 @@ def check_conflicts(base: AsOf, page: Paging, body: Entry) -> Response:
     return reply(base.check_conflicts(**body.model_dump(), **page))
 
 
-@router.get("/decisions", response_model=Page[Entity])
+@router.get("/decisions", response_model=Page[results.ListedDecision])
 def decisions(
     base: AsOf,
     page: Paging,
@@ -132,8 +138,17 @@ def save_conflicts(
 
 @router.post("/conflicts/reply", name="reply", response_model=results.Answered)
 def reply_to_conflict(request: Request, base: Present, options: Writing, body: Reply) -> Response:
-    """Settles a conflict. One that is already closed gives a 409."""
+    """Settles a conflict as a chat message would. One that is already closed gives a 409."""
     return reply(base.reply(body.text, request.state.visitor.name or body.by, **options))
+
+
+@router.post("/conflicts/settle/{id:path}", response_model=results.Answered)
+def settle_conflict(
+    request: Request, base: Present, options: Writing, id: str, body: Settlement
+) -> Response:
+    """Settles a conflict. One that is already closed gives a 409."""
+    by = request.state.visitor.name or body.by
+    return reply(base.settle_conflict(id, body.action, body.note, by=by, **options))
 
 
 @router.post("/conflicts/judge", response_model=results.Judged)

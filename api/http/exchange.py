@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from ...engine import DecisisError, InputError, KnowledgeBase
-from ...engine.exchange.results import Stats
+from ...engine.core.results import Stats
 from ...formats.rdf.answers import GRAPH_FORMATS, ROW_FORMATS, AnswerFormat, formats_for
 from ...formats.rdf.owl import write_vocabulary
 from ...formats.rdf.shapes import write_shapes

@@ -30,7 +30,7 @@ class AccessOperations:
         """Every token there has been. While there is none, the server asks for none."""
         from .tokens import listed
 
-        return Window(limit, cursor).page(listed(self._context))
+        return Window(limit, cursor).page_of(listed(self._context))
 
     def revoke_token(self, id: str) -> Token:
         """Ends a token at once. Its owner's name will do if they have just one."""

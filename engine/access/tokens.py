@@ -1,9 +1,11 @@
 """Bearer tokens. Only their hashes are kept, and a revoked one stays on the list."""
 
+from __future__ import annotations
+
 import hashlib
 import hmac
 import secrets
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...ontology.errors import InputError, NotFoundError, quote
 from ...ontology.values import one_of
@@ -14,10 +16,13 @@ from ..store.log import timestamp
 from ..store.store import Store
 from ..store.writer import recall
 
+if TYPE_CHECKING:
+    from ..core.results import NewToken, Token
+
 _TOPIC = "token"
 
 
-def create(context: Context, owner: str, role: str) -> Any:
+def create(context: Context, owner: str, role: str) -> NewToken:
     context.caller.require("reviewer", "Making a token")
     owner = " ".join(arguments.text(owner, "The owner").split())
     if not owner:
@@ -32,10 +37,10 @@ def create(context: Context, owner: str, role: str) -> Any:
     token = f"dcs_{id}_{secrets.token_hex(32)}"
     with context.writable_store().writing() as transaction:
         transaction.remember(_TOPIC, {id: entry | {"hash": _digest(token)}})
-    return {"id": id, **entry, "token": token}
+    return {**_without_hash(id, entry), "token": token}
 
 
-def revoke(context: Context, name: str) -> Any:
+def revoke(context: Context, name: str) -> Token:
     context.caller.require("reviewer", "Revoking a token")
     stored = _read_tokens(context)
     matches = [
@@ -55,12 +60,12 @@ def revoke(context: Context, name: str) -> Any:
     return _without_hash(matches[0], entry)
 
 
-def listed(context: Context) -> list[dict[str, Any]]:
+def listed(context: Context) -> list[Token]:
     entries = [_without_hash(id, entry) for id, entry in _read_tokens(context).items()]
     return sorted(entries, key=lambda entry: entry["created"])
 
 
-def identify(context: Context, token: str) -> Any:
+def identify(context: Context, token: str) -> Token | None:
     id = token.removeprefix("dcs_").partition("_")[0]
     entry = _read_tokens(context).get(id)
     if entry and not entry["revoked"] and hmac.compare_digest(entry["hash"], _digest(token)):
@@ -81,5 +86,11 @@ def _digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def _without_hash(id: str, entry: dict[str, Any]) -> dict[str, Any]:
-    return {"id": id} | {key: value for key, value in entry.items() if key != "hash"}
+def _without_hash(id: str, entry: dict[str, Any]) -> Token:
+    return {
+        "id": id,
+        "owner": entry["owner"],
+        "role": entry["role"],
+        "created": entry["created"],
+        "revoked": entry["revoked"],
+    }

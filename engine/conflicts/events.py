@@ -1,7 +1,9 @@
 """Handing events to consumers: as pages, and as webhooks."""
 
+from __future__ import annotations
+
 from hashlib import sha256
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pyroaring import BitMap
 
@@ -12,22 +14,28 @@ from ..core.paging import Window
 from ..store.events import LoggedEvent, events_between, last_seq
 from .leases import Lease
 
+if TYPE_CHECKING:
+    from ..core.results import Page
+    from .results import Event, StatusChange
+
 _TOPIC = "webhook"
 _BATCH = 100
 _LONGEST_PAUSE_SECONDS = 300
 
 
-def list_events(context: Context, after: int, window: Window) -> Any:
+def list_events(context: Context, after: int, window: Window) -> Page[Event]:
     if after < 0:
         raise InputError("bad-value", f"No event has the number {after}.", "Give 0 or more.")
     store = context.store("The event log")
     if store.is_resident and not store.exists():
-        return window.page(BitMap())
+        return window.page(BitMap(), list)
     with store.snapshot(context.as_of) as graph:
 
-        def describe(seqs: list[int]) -> list[dict[str, Any]]:
+        def describe(seqs: list[int]) -> list[Event]:
             events = events_between(graph.connection, seqs[0], seqs[-1])
-            return [{"seq": e.seq, "type": e.type, "data": e.data} for e in events]
+            return [
+                {"seq": e.seq, "type": e.type, "data": cast("StatusChange", e.data)} for e in events
+            ]
 
         last = last_seq(graph.connection, graph.tx)
         return window.page(BitMap(range(min(after, last) + 1, last + 1)), describe)

@@ -1,8 +1,10 @@
 """Working off the semantic checks that conflicts are waiting for."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
@@ -21,19 +23,23 @@ from .judges import Judge
 from .proofs import Evidence
 from .scoring import CLOSE, shifted
 
+if TYPE_CHECKING:
+    from .results import Judged
+
 UNDONE = ("pending", "failed")
 
 
-def judge_all(context: Context, judge: Judge, limit: int | None) -> Any:
+def judge_all(context: Context, judge: Judge, limit: int | None) -> Judged:
     context.writable_store()
-    ids = Window(limit).page(waiting(context, UNDONE))["items"]
+    ids = Window(limit).page_of(waiting(context, UNDONE))["items"]
     for done, id in enumerate(ids):
         context.progress("Judging", done, len(ids))
         judge_one(context, judge, id)
     with context.reading() as graph:
         conflicts = list(lookup.documents(graph, BitMap(graph.numbers(ids).values())))
         failed = sum(conflict.fields.get("judgement") == "failed" for conflict in conflicts)
-        return Window(None).page(reports.describe(graph, reports.ranked(conflicts)), failed=failed)
+        page = Window(None).page_of(reports.describe(graph, reports.ranked(conflicts)))
+        return {**page, "failed": failed}
 
 
 def waiting(context: Context, states: Sequence[str]) -> list[str]:

@@ -1,8 +1,10 @@
 """Lists of decisions with their conflicts, and of the conflicts themselves."""
 
+from __future__ import annotations
+
 from collections import Counter
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
@@ -19,6 +21,10 @@ from ..core.context import Context
 from ..core.paging import Window
 from . import lookup, reports
 
+if TYPE_CHECKING:
+    from ..core.results import Page
+    from .results import Conflict, ListedDecision
+
 _CONFLICT = TYPES["conflict"].fields
 _CONFLICT_STATUSES = _CONFLICT["status"].kind.schema["enum"]
 _STATUS = one_of(
@@ -31,7 +37,7 @@ _STATUS = one_of(
 
 def list_decisions(
     context: Context, filters: dict[str, str | None], limit: int | None, cursor: str | None
-) -> Any:
+) -> Page[ListedDecision]:
     """Newest first. The cursor names the last one seen, so later writes shift nothing."""
     given = {k: read_as(read_label, v, f"The {k}") for k, v in filters.items() if v is not None}
     aspects = [f"{k}/{as_name(given[k])}" for k in ("domain", "layer", "service") if k in given]
@@ -52,7 +58,7 @@ def list_decisions(
 
 def list_conflicts(
     context: Context, status: str | None, severity: str | None, decision: str | None, window: Window
-) -> Any:
+) -> Page[Conflict]:
     with context.reading() as graph:
         nodes = of_type(graph, "conflict")
         for name, value in (("status", status), ("severity", severity)):
@@ -88,7 +94,7 @@ def _in_state(graph: Graph, status: str) -> Nodes:
     return BitMap(graph.numbers(ids).values())
 
 
-def _with_indicators(graph: Graph, nodes: list[int]) -> list[dict[str, Any]]:
+def _with_indicators(graph: Graph, nodes: list[int]) -> list[ListedDecision]:
     entities = describe(graph, nodes)
     ids = [entity["id"] for entity in entities]
     conflicts = lookup.involving(graph, ids)
@@ -100,6 +106,6 @@ def _with_indicators(graph: Graph, nodes: list[int]) -> list[dict[str, Any]]:
     )
     held = lookup.held(graph, ids)
     return [
-        entity | {"conflicts": {s: counts[id, s] for s in _CONFLICT_STATUSES}, "held": id in held}
+        {**entity, "conflicts": {s: counts[id, s] for s in _CONFLICT_STATUSES}, "held": id in held}
         for id, entity in zip(ids, entities, strict=True)
     ]

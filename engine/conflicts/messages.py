@@ -1,5 +1,6 @@
 """Conflicts in words, for findings, terminals and Slack alike."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from ...formats.plain import one_line, to_json
@@ -23,13 +24,13 @@ def short_id(id: str) -> str:
     return name[:_SHORT_ID] if name.count("-") == 4 and len(name) == 36 else name
 
 
-def summary(conflict: dict[str, Any]) -> str:
+def summary(conflict: Mapping[str, Any]) -> str:
     """A reported conflict by its id, its other side and its strongest evidence."""
     reasons = "".join(f": {explain(evidence)}" for evidence in conflict["evidence"][:1])
     return f"{short_id(conflict['id'])}, with {conflict['b']}{reasons}"
 
 
-def explain(evidence: dict[str, Any]) -> str:
+def explain(evidence: Mapping[str, Any]) -> str:
     """One piece of evidence on one line, with the value of `a` before that of `b`."""
     match evidence:
         case {"kind": "claim", "key": key, "a": a, "b": b}:

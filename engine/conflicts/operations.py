@@ -12,7 +12,7 @@ from ..core.paging import LIMIT, Window
 from ..store.store import Store
 
 if TYPE_CHECKING:
-    from ..core.results import Entity, Page
+    from ..core.results import Page
     from . import results
 
 
@@ -83,7 +83,7 @@ class ConflictOperations:
         status: str | None = None,
         limit: int | None = 20,
         cursor: str | None = None,
-    ) -> Page[Entity]:
+    ) -> Page[results.ListedDecision]:
         """Decisions, newest first, each with its `conflicts` counted and whether it is `held`.
 
         `status` is a lifecycle status, `held`, or the status of a conflict that they are in.
@@ -134,10 +134,32 @@ class ConflictOperations:
         rescore = judge.likeness if judge else None
         return scan(self._context, decision, similar, save, rescore, Window(limit, cursor))
 
+    def settle_conflict(
+        self,
+        id: str,
+        action: results.Action,
+        note: str | None = None,
+        *,
+        by: str | None = None,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Answered:
+        """Resolves a conflict with `proceed`, drops it with `dismiss`, or leaves it with `hold`.
+
+        A decision that only this conflict held back takes effect. `by` defaults to the actor.
+        """
+        from .replies import checked, settle
+
+        context = self._context
+        if not dry_run:
+            context.caller.require("reviewer", "Settling a conflict")
+        given = checked(action, id, note or "", "Give an id, and proceed, hold or dismiss.")
+        return settle(context, given, context.actor if by is None else by, message, dry_run)
+
     def reply(
         self, text: str, by: str | None = None, *, message: str | None = None, dry_run: bool = False
     ) -> results.Answered:
-        """Answers a conflict with `proceed ID [note]`, `hold ID` or `dismiss ID`."""
+        """Like `settle_conflict`, from a message: `proceed ID [note]`, `hold ID`, `dismiss ID`."""
         from .replies import reply
 
         context = self._context

@@ -1,9 +1,11 @@
 """`record` and `check-conflicts`: a new decision from a few words, and what it would meet."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain, count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...ontology import facts
 from ...ontology.documents import Document, Fields
@@ -25,6 +27,9 @@ from . import lookup, reports
 from .admission import admit, tell_standing
 from .detection import conflicts_of, in_domain
 from .identity import fingerprint
+
+if TYPE_CHECKING:
+    from .results import Forecast, Recorded
 
 _MOST_ALIKE = 3
 
@@ -66,7 +71,7 @@ def required(value: Any, what: str) -> str:
 
 def record(
     context: Context, fields: Fields, supersedes: str | None, message: str | None, dry_run: bool
-) -> Any:
+) -> Recorded:
     request = Write("record", lambda draft: _record(draft, fields, supersedes), message)
     result = write(context, request, dry_run)
     del result["ids"]
@@ -78,7 +83,7 @@ def record(
 
 def check_conflicts(
     context: Context, fields: Fields, supersedes: str | None, window: Window
-) -> Any:
+) -> Forecast:
     with context.reading() as graph:
         if supersedes:
             fields = fields | {"supersedes": [resolve_id(graph, supersedes, context.locate)]}
@@ -88,9 +93,8 @@ def check_conflicts(
         notes = reports.policy_notes(conflict.fields for conflict in found)
         notes += _notes_on_unscoped(graph, fields, found)
         held = any(conflict.fields["blocking"] for conflict in found)
-        return window.page(
-            reports.ranked(found), partial(reports.describe, view), held=held, notes=notes
-        )
+        page = window.page(reports.ranked(found), partial(reports.describe, view), notes)
+        return {**page, "held": held}
 
 
 def _notes_on_unscoped(graph: Graph, fields: Fields, found: list[Document]) -> list[str]:

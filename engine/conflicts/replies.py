@@ -1,6 +1,8 @@
 """The replies that settle a conflict: proceed, hold and dismiss."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyroaring import BitMap
 
@@ -17,24 +19,34 @@ from .identity import content, pair_fingerprint
 from .messages import USAGE
 from .recording import required
 
-ACTIONS = ("proceed", "hold", "dismiss")
+if TYPE_CHECKING:
+    from .results import Action, Answered
+
+ACTIONS: tuple[Action, ...] = ("proceed", "hold", "dismiss")
 NO_NOTE = "proceed (no note provided)"
 _MOST_CANDIDATES = 5
 
 
 class Reply(NamedTuple):
-    action: str
+    action: Action
     id: str
     note: str
 
 
 def parse(text: str) -> Reply:
     action, id, note, *_ = [*arguments.text(text, "The reply").split(maxsplit=2), "", "", ""]
-    if action.lower() not in ACTIONS:
-        raise InputError("bad-reply", f"{quote(action)} is no action.", USAGE)
+    return checked(action, id, note, USAGE)
+
+
+def checked(action: str, id: str, note: str, hint: str) -> Reply:
+    """Makes a reply from its parts. `hint` tells the caller how to give them."""
+    action = arguments.text(action, "The action")
+    known: Action | None = next((each for each in ACTIONS if each == action.lower()), None)
+    if known is None:
+        raise InputError("bad-reply", f"{quote(action)} is no action.", hint)
     if not id:
-        raise InputError("bad-reply", f"{action.lower()} needs the id of a conflict.", USAGE)
-    return Reply(action.lower(), id, note.strip())
+        raise InputError("bad-reply", f"{known} needs the id of a conflict.", hint)
+    return Reply(known, id, arguments.text(note, "The note").strip())
 
 
 def find(graph: Graph, name: str, among: Nodes | None = None) -> Document:
@@ -64,9 +76,21 @@ def reply(
     message: str | None = None,
     dry_run: bool = False,
     about: str | None = None,
-) -> Any:
-    """`about` admits only the conflicts that one decision met at the gate."""
-    parsed, by = parse(text), required(by, "The name of who replies")
+) -> Answered:
+    """Applies a reply that was written as a chat message."""
+    return settle(context, parse(text), by, message, dry_run, about)
+
+
+def settle(
+    context: Context,
+    parsed: Reply,
+    by: str,
+    message: str | None = None,
+    dry_run: bool = False,
+    about: str | None = None,
+) -> Answered:
+    """Applies a reply. `about` admits only the conflicts that one decision met at the gate."""
+    by = required(by, "The name of who replies")
     request = Write(parsed.action, lambda draft: _apply(draft, parsed, by, about), message)
     result = write(context, request, dry_run)
     del result["ids"]

@@ -1,8 +1,10 @@
 """A conflict as callers see it, and the order in which conflicts deserve attention."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ...ontology.documents import Document, Fields, headline
 from ...ontology.keywords import name_of
@@ -12,10 +14,9 @@ from .lookup import sides
 from .proofs import Evidence
 from .scoring import SEVERITIES
 
-Report = dict[str, Any]
+if TYPE_CHECKING:
+    from . import results
 
-_STATED = ("a", "b", "confidence", "severity")
-_CLOSING = ("resolved_by", "resolved_at", "resolution_note")
 _SCOPE_ONLY_WORTH_A_NOTE = 6
 
 
@@ -58,7 +59,7 @@ def ranked(conflicts: Iterable[Document]) -> list[Document]:
     return sorted(conflicts, key=rank)
 
 
-def describe(graph: Graph, conflicts: list[Document]) -> list[Report]:
+def describe(graph: Graph, conflicts: list[Document]) -> list[results.Conflict]:
     decisions = documents_by_id(graph, {id for c in conflicts for id in sides(c.fields)})
     titles = {id: headline(decision.fields) for id, decision in decisions.items()}
     return [_report(conflict, titles) for conflict in conflicts]
@@ -74,17 +75,25 @@ def policy_notes(conflicts: Iterable[Fields]) -> list[str]:
     ]
 
 
-def _report(conflict: Document, titles: dict[str, str | None]) -> Report:
+def _report(conflict: Document, titles: dict[str, str | None]) -> results.Conflict:
     fields = conflict.fields
     a, b = sides(fields)
-    return {
+    report: results.Conflict = {
         "id": conflict.id,
         "conflict_id": name_of(conflict.id),
-        **{name: fields.get(name) for name in _STATED},
+        "a": fields.get("a"),
+        "b": fields.get("b"),
+        "confidence": fields.get("confidence"),
+        "severity": fields.get("severity"),
         "status": fields["status"].upper(),
         "blocking": fields.get("blocking", False),
-        "evidence": copy.deepcopy(evidence_of(fields)),
-        **{name: fields.get(name) for name in _CLOSING},
-        **{name: fields[name] for name in ("judgement", "judgement_error") if name in fields},
+        "evidence": cast("list[results.Evidence]", copy.deepcopy(evidence_of(fields))),
+        "resolved_by": fields.get("resolved_by"),
+        "resolved_at": fields.get("resolved_at"),
+        "resolution_note": fields.get("resolution_note"),
         "titles": {"a": titles.get(a), "b": titles.get(b)},
     }
+    for name in ("judgement", "judgement_error"):
+        if name in fields:
+            report[name] = fields[name]
+    return report

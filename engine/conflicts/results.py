@@ -1,15 +1,16 @@
 """The shapes that the conflict operations return."""
 
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from ..core.results import Finding, Page, Reached, Summary
+from ..core.results import Entity, Finding, Page, Reached, Summary
 
 Status = Literal["OPEN", "RESOLVED", "DISMISSED"]
+Action = Literal["proceed", "hold", "dismiss"]
 
 
-class Evidence(TypedDict):
+class Evidence(TypedDict, extra_items=Any):
     """Its other keys depend on its kind."""
 
     kind: str
@@ -33,6 +34,12 @@ class Conflict(TypedDict):
     titles: dict[str, str | None]
 
 
+class ListedDecision(Entity):
+    conflicts: dict[str, int]
+    """How many conflicts of each status it is in."""
+    held: bool
+
+
 class _Write(TypedDict):
     held: bool
     tx: int | None
@@ -49,7 +56,7 @@ class Recorded(_Write):
 
 
 class Answered(Conflict, _Write):
-    action: Literal["proceed", "hold", "dismiss"]
+    action: Action
     released: list[str]
 
 

@@ -1,7 +1,9 @@
 """`conflicts scan`: what a whole graph holds, shown or saved."""
 
+from __future__ import annotations
+
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...formats.plain import counted
 from ...ontology.documents import Document
@@ -16,6 +18,9 @@ from . import detection, lookup, reports, transitions
 from .detection import Precedents, Rescore
 from .identity import content
 
+if TYPE_CHECKING:
+    from .results import Scanned
+
 
 def scan(
     context: Context,
@@ -24,7 +29,7 @@ def scan(
     save: bool,
     rescore: Rescore | None,
     window: Window,
-) -> Any:
+) -> Scanned:
     if similar < 0:
         message = f"The number of similar pairs, {similar}, is negative."
         raise InputError("bad-value", message, "Give 0 or more.")
@@ -40,10 +45,10 @@ def scan(
             reports.ranked(shown), partial(reports.describe, graph), notes=_left_out(graph)
         )
     if not save:
-        return page
+        return {**page}
     # The search ran outside the writer's lock, so each pair is looked at again under it.
     saved = write(context, Write("scan", lambda draft: _save(draft, reports.ranked(found))))
-    return page | {"saved": len(saved["ids"]), "tx": saved["tx"]}
+    return {**page, "saved": len(saved["ids"]), "tx": saved["tx"]}
 
 
 def _decision(context: Context, graph: Graph, name: str) -> int:

@@ -1,5 +1,7 @@
 """Work that goes on over time: waiting at the gate, and what a server does between requests."""
 
+from __future__ import annotations
+
 import math
 import os
 import threading
@@ -8,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...connectors.slack import Slack, SlackError
 from ...connectors.webhooks import Webhook
@@ -21,6 +23,9 @@ from .admission import standing
 from .judges import Judge
 from .leases import Lease
 from .messages import summary
+
+if TYPE_CHECKING:
+    from .results import Recorded
 
 Notify = Callable[[str], None]
 
@@ -43,7 +48,7 @@ class Waiter:
         self._interval = _slack_interval()
         self._next_visit = 0.0
 
-    def wait(self, recorded: Any) -> Any:
+    def wait(self, recorded: Recorded) -> Recorded:
         """The result of `record` as it stands once nothing holds it, or the time is up."""
         if not recorded["held"]:
             return recorded

@@ -4,18 +4,21 @@ A cursor into a set of nodes names the last one seen, so writes between two page
 It starts with `n`, or with `b` if the set is read backwards. `p` starts a position in a list.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pyroaring import AbstractBitMap
 
 from ...ontology.errors import InputError, quote
 
+if TYPE_CHECKING:
+    from .results import Item, Page
+
 LIMIT = 50
 _CURSOR = re.compile(r"([npb])([0-9]{1,9})")
-
-Results = AbstractBitMap | Sequence[Any]
 
 
 class Window:
@@ -28,8 +31,12 @@ class Window:
         self._cursor = cursor
 
     def page(
-        self, results: Results, describe: Callable[[list[Any]], list[Any]] = list, **more: Any
-    ) -> Any:
+        self,
+        results: AbstractBitMap | Sequence[Any],
+        describe: Callable[[list[Any]], list[Item]] = list,
+        notes: Sequence[str] = (),
+        **more: Any,
+    ) -> Page[Item]:
         """Returns one page, in the shape of every list. `describe` sees only what is on it."""
         total = len(results)
         if isinstance(results, AbstractBitMap):
@@ -41,11 +48,20 @@ class Window:
         next_cursor = None
         if chosen and end < total:
             next_cursor = f"{kind}{chosen[-1] if kind == 'n' else end}"
-        return _page(describe(chosen) if chosen else [], total, next_cursor, more)
+        return (
+            cast("Any", _page(describe(chosen) if chosen else [], total, next_cursor, notes)) | more
+        )
+
+    def page_of(self, items: Sequence[Item], notes: Sequence[str] = ()) -> Page[Item]:
+        """Returns one page of items that are already described."""
+        return self.page(items, list, notes)
 
     def page_newest_first(
-        self, nodes: AbstractBitMap, describe: Callable[[list[Any]], list[Any]], **more: Any
-    ) -> Any:
+        self,
+        nodes: AbstractBitMap,
+        describe: Callable[[list[int]], list[Item]],
+        notes: Sequence[str] = (),
+    ) -> Page[Item]:
         """Like `page`, from the highest node down."""
         left = len(nodes)
         if self._cursor:
@@ -54,7 +70,7 @@ class Window:
         count = self._end(0, left)
         chosen = list(nodes[left - count : left])[::-1] if count else []
         next_cursor = f"b{chosen[-1]}" if chosen and count < left else None
-        return _page(describe(chosen) if chosen else [], len(nodes), next_cursor, more)
+        return _page(describe(chosen) if chosen else [], len(nodes), next_cursor, notes)
 
     def _end(self, start: int, total: int) -> int:
         return total if self._limit is None else min(start + self._limit, total)
@@ -67,7 +83,10 @@ class Window:
         return int(match[2])
 
 
-def _page(items: list[Any], total: int, next_cursor: str | None, more: dict[str, Any]) -> Any:
-    if not more.get("notes"):
-        more.pop("notes", None)
-    return {"items": items, "total": total, "next_cursor": next_cursor, **more}
+def _page(
+    items: list[Item], total: int, next_cursor: str | None, notes: Sequence[str]
+) -> Page[Item]:
+    page: Page[Item] = {"items": items, "total": total, "next_cursor": next_cursor}
+    if notes:
+        page["notes"] = list(notes)
+    return page

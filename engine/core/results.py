@@ -1,45 +1,31 @@
-"""The shapes that operations return. They are plain JSON, and the same through every door."""
+"""The shapes that operations return. They are plain JSON, and the same through every door.
 
-from typing import Annotated, Any, Generic, Literal, NotRequired, TypeVar
+Those that lower layers build are imported here too, so that the doors have one place to look.
+"""
+
+from typing import Any, Generic, Literal, NotRequired, TypeVar
 
 from typing_extensions import TypedDict
 
 from ...ontology.findings import Severity
+from ...ontology.results import Entity as Entity
+from ...ontology.results import Finding as Finding
+from ...ontology.results import Place as Place
+from ...ontology.results import WaivedFinding as WaivedFinding
+from ...queries.results import Anomalies as Anomalies
+from ...queries.results import Covered as Covered
+from ...queries.results import DataUse as DataUse
+from ...queries.results import Facet, GoverningDecision, PlanStep, SimilarDecision
+from ...queries.results import Placement as Placement
+from ...queries.results import Reached as Reached
+from ...queries.results import Stats as Stats
+from ...queries.results import Summary as Summary
+from ..store.results import Change as Change
+from ..store.results import LoggedChange as LoggedChange
 
 Item = TypeVar("Item")
-
-
-class _DescribedByTheVocabulary:
-    """Gives OpenAPI the fields of an entity without a second list of them."""
-
-    def __get_pydantic_json_schema__(self, core_schema: Any, handler: Any) -> dict[str, Any]:
-        from ...ontology.models import entity_schema
-
-        return entity_schema()
-
-
-Entity = Annotated[dict[str, Any], _DescribedByTheVocabulary()]
-
-
-class Place(TypedDict):
-    path: str
-    line: int
-
-
-class Finding(TypedDict):
-    invariant: str
-    severity: Severity
-    entity: str | None
-    message: str
-    hint: str
-    origin: Place | None
-    involves: NotRequired[list[str]]
-
-
-class WaivedFinding(Finding):
-    reason: str
-    owner: str
-    expires: str
+Row = dict[str, Any]
+"""The fields that a caller selected, by name."""
 
 
 class Skipped(TypedDict):
@@ -48,6 +34,8 @@ class Skipped(TypedDict):
 
 
 class Page(TypedDict, Generic[Item]):
+    """A part of a list. `total` counts the whole list, and `next_cursor` asks for the next part."""
+
     items: list[Item]
     total: int
     next_cursor: str | None
@@ -58,20 +46,14 @@ class FindingPage(Page[Finding]):
     waived: list[WaivedFinding]
 
 
-class Summary(TypedDict):
-    id: str
-    type: str
-    title: NotRequired[str]
-    status: NotRequired[str]
-
-
-class Reached(Summary):
-    distance: int
-    path: list[str]
-    links: list[str]
-
-
 class Impact(Page[Reached]):
+    id: str
+    unmitigated: list[str]
+
+
+class SelectedImpact(Page[Row]):
+    """What `impact` returns with `select`."""
+
     id: str
     unmitigated: list[str]
 
@@ -84,43 +66,13 @@ class Chain(Page[Reached]):
     path: list[str]
 
 
-class Placement(Summary):
-    overlap: float
-    shared: list[str]
-    missing: list[str]
-    possible_duplicate: bool
-    precedent: bool
-
-
-class DataUse(Summary):
-    role: Literal["produces", "consumes"]
-    key: str
-
-
-class Governing(Page[Entity]):
+class Governing(Page[GoverningDecision]):
     brief: NotRequired[str]
 
 
-class PlanStep(TypedDict):
-    depth: int
-    step: str
-    count: int
-
-
-class QueryResult(Page[dict[str, Any]]):
+class QueryResult(Page[Row]):
     kind: Literal["entities", "rows", "count"]
     plan: NotRequired[list[PlanStep]]
-
-
-class SimilarPair(TypedDict):
-    a: str
-    b: str
-    score: float
-
-
-class Anomalies(TypedDict):
-    similar: list[SimilarPair]
-    rare: list[str]
 
 
 class CheckReport(TypedDict):
@@ -141,26 +93,6 @@ class InvariantEntry(TypedDict):
     holds_when: str
 
 
-class FieldChange(TypedDict):
-    before: Any
-    after: Any
-
-
-class Change(TypedDict):
-    id: str
-    type: str | None
-    change: Literal["added", "changed", "removed"]
-    fields: dict[str, FieldChange]
-
-
-class LoggedChange(Change):
-    tx: int
-    time: str
-    actor: str
-    action: str
-    message: str | None
-
-
 class _Outcome(TypedDict):
     tx: int | None
     findings: list[Finding]
@@ -169,6 +101,8 @@ class _Outcome(TypedDict):
 
 
 class Written(_Outcome):
+    """The result of a write. `tx` is None if it was a dry run or changed nothing."""
+
     ids: list[str]
     held: NotRequired[bool]
     conflicts: NotRequired[list[dict[str, Any]]]
@@ -189,21 +123,30 @@ class Imported(_Outcome):
     files_read: int
 
 
-class Facet(TypedDict):
-    aspect: str
-    count: int
+class RecordFolder(TypedDict):
+    path: str
+    name: str
+    records: int
+
+
+class NewSettings(TypedDict):
+    """The decisis.toml that `init` wrote."""
+
+    path: str
+    collections: list[RecordFolder]
+    paths: list[str]
+    text: str
+    notes: list[str]
+
+
+class NewRecord(TypedDict):
+    path: str
+    similar: list[SimilarDecision]
+    text: str
 
 
 class SearchResult(Page[Entity]):
     facets: list[Facet]
-
-
-class Covering(Summary):
-    realizations: list[Summary]
-
-
-class Covered(Summary):
-    decisions: list[Covering]
 
 
 class Token(TypedDict):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...queries.graph import documented, in_order
 from ..core import arguments
@@ -12,7 +12,8 @@ from ..core.paging import Window
 if TYPE_CHECKING:
     import networkx
 
-    from .results import Stats
+    from ..core.results import Stats
+    from .results import SparqlResult
 
 SPARQL_SECONDS = 30.0
 
@@ -26,10 +27,9 @@ class ExchangeOperations:
 
         Window(limit)  # refuses a negative limit
         with self._context.reading() as graph:
-            result: Any = statistics(graph, min(limit, graph.size))
-        return result
+            return statistics(graph, min(limit, graph.size))
 
-    def sparql(self, text: str, *, timeout: float = SPARQL_SECONDS) -> dict[str, Any]:
+    def sparql(self, text: str, *, timeout: float = SPARQL_SECONDS) -> SparqlResult:
         """Runs a SPARQL query on the RDF export, and stops it after `timeout` seconds.
 
         SELECT and ASK give the standard's JSON results. CONSTRUCT and DESCRIBE give `triples`,

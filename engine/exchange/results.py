@@ -1,34 +1,39 @@
-"""The shapes that `stats` returns."""
+"""The shapes that `sparql` returns: the standard's JSON results, and triples in its notation."""
+
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from ..core.results import Summary
+# One key is no Python name.
+SparqlTerm = TypedDict(
+    "SparqlTerm",
+    {
+        "type": Literal["uri", "literal", "bnode"],
+        "value": str,
+        "datatype": NotRequired[str],
+        "xml:lang": NotRequired[str],
+    },
+)
 
 
-class Orphans(TypedDict):
-    total: int
-    items: list[Summary]
+class SparqlHead(TypedDict):
+    vars: NotRequired[list[str]]
 
 
-class Island(TypedDict):
-    size: int
-    items: list[Summary]
+class SparqlBindings(TypedDict):
+    bindings: list[dict[str, SparqlTerm]]
 
 
-class Islands(TypedDict):
-    total: int
-    items: list[Island]
+class SparqlTriple(TypedDict):
+    subject: SparqlTerm
+    predicate: SparqlTerm
+    object: SparqlTerm
 
 
-class LoadBearing(Summary):
-    impact: int
+class SparqlResult(TypedDict, total=False):
+    """SELECT gives `head` and `results`, ASK `head` and `boolean`, and the others `triples`."""
 
-
-class Stats(TypedDict):
-    entities: int
-    types: dict[str, int]
-    statuses: dict[str, int]
-    links: dict[str, int]
-    orphans: Orphans
-    islands: Islands
-    load_bearing: list[LoadBearing]
+    head: SparqlHead
+    results: SparqlBindings
+    boolean: bool
+    triples: list[SparqlTriple]

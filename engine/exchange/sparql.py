@@ -4,6 +4,8 @@ Loading a graph into rdflib costs far more than most queries, so a process that 
 is kept for the next one, and is sent only the subjects that have changed since.
 """
 
+from __future__ import annotations
+
 import json
 import subprocess
 import sys
@@ -13,7 +15,7 @@ import time
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ...formats import rdf
 from ...formats.rdf.describing import describe
@@ -22,6 +24,9 @@ from ...ontology.limits import QUERY_CHARACTERS
 from ...queries.graph import Graph, documented, in_order
 from ..core.context import Context
 from ..store.store import Store
+
+if TYPE_CHECKING:
+    from .results import SparqlResult
 
 MOST_AT_ONCE = 4
 _LONGEST_SECONDS = 86_400
@@ -65,8 +70,8 @@ class _Worker:
             self._ask({"load": True}, self._changes(graph))
             self._version = version
 
-    def run(self) -> dict[str, Any]:
-        return self._timed({"run": True})
+    def run(self) -> SparqlResult:
+        return cast("SparqlResult", self._timed({"run": True}))
 
     def _changes(self, graph: Graph) -> Iterator[str]:
         earlier, self._loaded_hashes = self._loaded_hashes, {}
@@ -112,11 +117,11 @@ class _Worker:
         return result
 
 
-_idle: "weakref.WeakKeyDictionary[object, list[_Worker]]" = weakref.WeakKeyDictionary()
+_idle: weakref.WeakKeyDictionary[object, list[_Worker]] = weakref.WeakKeyDictionary()
 """Idle workers, by the store or graph that they serve. They end when it does."""
 
 
-def run_query(context: Context, text: str, seconds: float) -> dict[str, Any]:
+def run_query(context: Context, text: str, seconds: float) -> SparqlResult:
     if len(text) > QUERY_CHARACTERS:
         message = f"The query is longer than the limit of {QUERY_CHARACTERS:,} characters."
         raise InputError("too-large", message, "Shorten it.")

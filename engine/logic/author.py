@@ -1,7 +1,9 @@
 """Builds the document that `decisis author` writes, and looks up what already exists."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError, NotFoundError, quote
@@ -12,7 +14,10 @@ from ...ontology.vocabulary import TYPES
 from ...queries.anomalies import aspect_anomalies
 from ...queries.memory import MemoryGraph
 from ..core.arguments import read_as
-from .proofs import Problem, prove
+from .proofs import prove
+
+if TYPE_CHECKING:
+    from .results import LogicProblem
 
 
 class Lookups(Protocol):
@@ -92,7 +97,7 @@ class Proposal:
             raise InputError("wrong-type", message, "Name another.")
         return entity["id"] if entity else None
 
-    def set_logic(self, written: Any) -> list[Problem]:
+    def set_logic(self, written: Any) -> list[LogicProblem]:
         """Sets the logic, and returns the problems that `prove` would find in it."""
         self.fields["logic"] = read_as(read_logic, written, "The logic")
         return prove(self.fields)["problems"]

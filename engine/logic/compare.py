@@ -1,16 +1,21 @@
 """Finds the inputs on which two rules, or two versions of one, answer differently."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...formats.plain import one_line, to_json
 from ...ontology.rules.naming import fitting, is_placed
 from ...ontology.rules.tables import SINGLE_HITS, Answer, Table, table_of
 from .bits import members, stretch
 from .matching import Hit, decide, result_of
-from .proofs import Problem, blocking_rows, first_few, forbids_overlap, problem, run_search
+from .proofs import blocking_rows, first_few, forbids_overlap, problem, run_search
 from .space import BUDGET, Box, Placed, Space, intersection
+
+if TYPE_CHECKING:
+    from .results import LogicProblem, Side, Verdict
 
 Fields = Mapping[str, Any]
 _REFUSED = Hit((), (), "refused")
@@ -29,10 +34,10 @@ class _Case(NamedTuple):
 
 def compare(
     sides: Sequence[Fields], names: Sequence[str], versions: bool = False, budget: int = BUDGET
-) -> dict[str, Any]:
+) -> Verdict:
     """Two rules disagree where both answer. Between `versions`, a new or lost answer counts too."""
 
-    def search(notes: list[str]) -> Iterator[Problem]:
+    def search(notes: list[str]) -> Iterator[LogicProblem]:
         tables = [_table(*side) for side in zip(sides, names, strict=True)]
         found = Comparison(tables, names, versions, budget).disagreements()
         return first_few(found, "disagreements", notes)
@@ -58,7 +63,7 @@ class Comparison:
         self._space = Space(self._tables, budget)
         self._shared = _shared_rows(*self._space.placed)
 
-    def disagreements(self) -> Iterator[Problem]:
+    def disagreements(self) -> Iterator[LogicProblem]:
         first, second = self._tables
         single = first.hit in SINGLE_HITS and second.hit in SINGLE_HITS
         for box, hits in self._by_rows() if single else self._by_regions():
@@ -142,18 +147,15 @@ class Comparison:
     def _differ(self, a: Any, b: Any) -> bool:
         return a != b and (self._versions or (a is not None and b is not None))
 
-    def _problem(self, box: Box, hits: Sequence[Hit]) -> Problem:
-        answers = [
-            {
-                "of": name,
-                **result_of(table, hit),
-                **({"failure": hit.failure} if hit.failure else {}),
-            }
-            for name, table, hit in zip(self._names, self._tables, hits, strict=True)
-        ]
+    def _problem(self, box: Box, hits: Sequence[Hit]) -> LogicProblem:
+        answers: list[Side] = []
+        for name, table, hit in zip(self._names, self._tables, hits, strict=True):
+            answers.append({"of": name, **result_of(table, hit)})
+            if hit.failure:
+                answers[-1]["failure"] = hit.failure
         first, second = (f"{answer['of']} gives {_say(answer)}" for answer in answers)
         found = problem("disagreement", f"{first}, but {second}.", self._space, box, [])
-        return found | {"rows": answers[0]["rows"], "answers": answers}
+        return {**found, "rows": answers[0]["rows"], "answers": answers}
 
 
 def _shared_rows(left: Placed, right: Placed) -> int:
@@ -168,7 +170,7 @@ def _shared_rows(left: Placed, right: Placed) -> int:
     return shared
 
 
-def _say(answer: Mapping[str, Any]) -> str:
+def _say(answer: Side) -> str:
     if "failure" in answer:
         return _FAILURES[answer["failure"]]
     outcomes, value = answer["outcomes"], answer["value"]

@@ -1,9 +1,11 @@
 """Evaluates a rule on inputs that are given, or that come from the rules it depends on."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyroaring import BitMap
 
@@ -25,7 +27,9 @@ from .external import Permissions, function_of, model_of
 from .matching import Hit, Index, decide, result_of, single_result
 from .proofs import name_rows
 
-Result = dict[str, Any]
+if TYPE_CHECKING:
+    from .results import Batch, BatchAnswer, BatchFailure, Decided, Evaluation
+
 Values = dict[str, Any]
 
 
@@ -33,7 +37,7 @@ class Program(NamedTuple):
     """One entity's logic, compiled to answer. It knows nothing of the graph."""
 
     domains: Mapping[str, Domain]
-    run: Callable[[Values, Values], dict[str, Any]]
+    run: Callable[[Values, Values], Decided]
     """Takes the inputs in comparable form, and as they were given."""
 
 
@@ -47,7 +51,7 @@ class Evaluator:
         self._needs: list[Evaluator] = []
 
     @classmethod
-    def of(cls, graph: Graph, node: int, permissions: Permissions) -> "Evaluator":
+    def of(cls, graph: Graph, node: int, permissions: Permissions) -> Evaluator:
         start = BitMap([node])
         nodes = start | reachable(graph, "depends_on", start) & marked(graph, facts.LOGIC)
         found = graph.documents(nodes).items()
@@ -57,7 +61,7 @@ class Evaluator:
         _ = made[node]._program  # what cannot run says so now, not once for every input
         return made[node]
 
-    def __call__(self, inputs: Mapping[str, Any]) -> Result:
+    def __call__(self, inputs: Mapping[str, Any]) -> Evaluation:
         if type(inputs) is not dict and not isinstance(inputs, Mapping):
             message = f"The inputs must be a mapping of names to values, not {quote(inputs)}."
             raise InputError("bad-input", message, 'Write them as {"amount": 120}.')
@@ -67,21 +71,22 @@ class Evaluator:
         call = _Call(dict(_flattened(inputs)))
         result = self._answer(call, ())
         if required := [done for id, done in call.results.items() if id != self.id]:
-            result["required"] = required
+            result["required"] = [*required]
         if ignored := [quote(name) for name in inputs if not call.has_used(str(name))]:
             result["notes"] = [f"Not read by {self.id}: {', '.join(ignored)}."]
         return result
 
-    def each(self, records: Iterable[tuple[int, Mapping[str, Any]]]) -> dict[str, Any]:
+    def each(self, records: Iterable[tuple[int, Mapping[str, Any]]]) -> Batch:
         """Answers numbered inputs. One that fails has `error`, and the rest still run."""
-        items = []
+        items: list[BatchAnswer | BatchFailure] = []
         for line, inputs in records:
             try:
-                outcome = self(inputs)
-                outcome.pop("notes", None)
+                answer = self(inputs)
+                answer.pop("notes", None)
+                items.append({"line": line, "inputs": shown(inputs), **answer})
             except DecisisError as error:
-                outcome = {"error": error.to_json()["error"]}
-            items.append({"line": line, "inputs": shown(inputs), **outcome})
+                failure = error.to_json()["error"]
+                items.append({"line": line, "inputs": shown(inputs), "error": failure})
         failed = sum("error" in item for item in items)
         return {"items": items, "total": len(items), "next_cursor": None, "failed": failed}
 
@@ -101,7 +106,7 @@ class Evaluator:
     def _program(self) -> Program:
         return _compile(self.id, self._fields, self._permissions)
 
-    def _answer(self, call: "_Call", path: tuple[str, ...]) -> Result:
+    def _answer(self, call: _Call, path: tuple[str, ...]) -> Evaluation:
         if self.id in path or len(path) > NESTING:
             message = f"{' needs '.join([*path, self.id])}, which is a cycle or too long a chain."
             raise InputError("dependency-cycle", message, "Give one of these values as an input.")
@@ -114,7 +119,7 @@ class Evaluator:
             call.results[self.id] = self._run(program, given)
         return call.results[self.id]
 
-    def _obtain(self, key: str, domain: Domain, call: "_Call", path: tuple[str, ...]) -> Any:
+    def _obtain(self, key: str, domain: Domain, call: _Call, path: tuple[str, ...]) -> Any:
         offers = [(need, pick) for need in self._needs if (pick := need._offer(key))]
         if len(offers) > 1:
             message = f"{key} could come from {' or '.join(need.id for need, _ in offers)}."
@@ -142,7 +147,7 @@ class Evaluator:
                 return lambda value, name=column: value.get(name) if type(value) is dict else value
         return None
 
-    def _run(self, program: Program, given: dict[str, Any]) -> Result:
+    def _run(self, program: Program, given: dict[str, Any]) -> Evaluation:
         values = {}
         for key, domain in program.domains.items():
             try:
@@ -161,7 +166,7 @@ class _Call:
 
     def __init__(self, given: dict[str, Any]) -> None:
         self.given = given
-        self.results: dict[str, Result] = {}
+        self.results: dict[str, Evaluation] = {}
         self._used: set[str] = set()
 
     def has_used(self, name: str) -> bool:
@@ -207,7 +212,7 @@ def _table(id: str, fields: Mapping[str, Any]) -> Program:
     table = table_of(fields)
     index = Index(table)
 
-    def run(values: Values, given: Values) -> dict[str, Any]:
+    def run(values: Values, given: Values) -> Decided:
         hit = decide(table, index.matching(values))
         if hit.failure:
             shown = {k: scalar_json(table.domains[k].type, value) for k, value in values.items()}
@@ -222,7 +227,7 @@ def _table(id: str, fields: Mapping[str, Any]) -> Program:
 def _predicate(id: str, fields: Mapping[str, Any]) -> Program:
     choice = choice_of(fields)
 
-    def run(values: Values, given: Values) -> dict[str, Any]:
+    def run(values: Values, given: Values) -> Decided:
         answer = choice.then if holds(choice.predicate, values) else choice.otherwise
         _require_declared(id, answer)
         return single_result(answer, [])
@@ -239,7 +244,7 @@ def _delegated(id: str, fields: Mapping[str, Any], permissions: Permissions) -> 
     declared = fields.get("inputs") or fields.get("consumes") or ()
     domains = {reader.key_of(key): Domain(nullable=True) for key in declared} | reader.domains
 
-    def run(values: Values, given: Values) -> dict[str, Any]:
+    def run(values: Values, given: Values) -> Decided:
         try:
             inputs = read_data(exact({key: given.get(key) for key in domains}))
         except ValueError as error:

@@ -1,16 +1,21 @@
 """Finds the rows of a table that match an input, and applies the hit policy."""
 
+from __future__ import annotations
+
 import copy
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ...ontology.rules.scalars import EXACT, as_number, number_json
 from ...ontology.rules.tables import AGGREGATES, SINGLE_HITS, Answer, Table
 from ...ontology.rules.unary import Test
 from .bits import members, stretch, transpose
+
+if TYPE_CHECKING:
+    from .results import Decided
 
 _BLOCK = 1_024  # an index grows with the square of its rows
 _FOLDS: dict[str, Any] = {
@@ -24,7 +29,7 @@ class Hit(NamedTuple):
     rows: Sequence[int]
     """Those that fired, counted from 0."""
     answers: Sequence[Answer]
-    failure: str | None = None
+    failure: Literal["gap", "overlap", "refused"] | None = None
     """`gap` or `overlap`."""
 
 
@@ -105,7 +110,7 @@ def decide(table: Table, matching: int) -> Hit:
     return Hit(rows, (), "overlap")
 
 
-def result_of(table: Table, hit: Hit) -> dict[str, Any]:
+def result_of(table: Table, hit: Hit) -> Decided:
     """What `eval` gives."""
     rows = [] if table.from_predicate else [row + 1 for row in hit.rows]
     if table.hit in SINGLE_HITS and hit.answers:
@@ -119,7 +124,7 @@ def result_of(table: Table, hit: Hit) -> dict[str, Any]:
     }
 
 
-def single_result(answer: Answer, rows: list[int]) -> dict[str, Any]:
+def single_result(answer: Answer, rows: list[int]) -> Decided:
     outcome, value = answer.outcome, answer.value
     return {
         "outcome": outcome,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ...queries.names import resolve
 from ..core import arguments
@@ -32,7 +32,7 @@ class LogicOperations:
 
         `allow_code` lists the module prefixes that logic of style `code` may run.
         """
-        return cast("Any", self._evaluator(id, allow_code, llm_url, llm_model))
+        return self._evaluator(id, allow_code, llm_url, llm_model)
 
     def evaluate(
         self,
@@ -44,7 +44,7 @@ class LogicOperations:
         llm_model: str | None = None,
     ) -> Evaluation:
         """Answers once. It takes the options of `evaluator`."""
-        return cast("Any", self._evaluator(id, allow_code, llm_url, llm_model)(inputs))
+        return self._evaluator(id, allow_code, llm_url, llm_model)(inputs)
 
     def evaluate_batch(
         self,
@@ -59,7 +59,7 @@ class LogicOperations:
         from ...formats.batches import records_of
 
         evaluator = self._evaluator(id, allow_code, llm_url, llm_model)
-        return cast("Any", evaluator.each(records_of(batch, evaluator.reads)))
+        return evaluator.each(records_of(batch, evaluator.reads))
 
     def prove(
         self,

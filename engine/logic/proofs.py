@@ -1,31 +1,35 @@
 """Finds the problems of one table: gaps, overlaps, dead rows and misplaced outcomes."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...formats.plain import one_line, to_json
 from ...ontology.rules.tables import SINGLE_HITS, Answer, Table, table_of
 from .bits import members, stretch
 from .space import BUDGET, Box, OverBudgetError, Space, intersection
 
-Problem = dict[str, Any]
+if TYPE_CHECKING:
+    from .results import LogicProblem, ProblemKind, Verdict
+
 MOST_OF_A_KIND = 20
 
 
-def prove(fields: Mapping[str, Any], budget: int = BUDGET) -> dict[str, Any]:
+def prove(fields: Mapping[str, Any], budget: int = BUDGET) -> Verdict:
     return run_search(lambda notes: _Prover(table_of(fields), budget, notes).problems(), budget)
 
 
-def run_search(search: Callable[[list[str]], Iterator[Problem]], budget: int) -> dict[str, Any]:
+def run_search(search: Callable[[list[str]], Iterator[LogicProblem]], budget: int) -> Verdict:
     """Collects a search's problems into a verdict.
 
     `proved` needs a search that ran to its end. `reason` says what cut one short.
     """
-    problems: list[Problem] = []
+    problems: list[LogicProblem] = []
     notes: list[str] = []
-    result: dict[str, Any] = {"verdict": "proved", "problems": problems}
+    result: Verdict = {"verdict": "proved", "problems": problems}
     try:
         for found in search(notes):
             problems.append(found)
@@ -35,19 +39,26 @@ def run_search(search: Callable[[list[str]], Iterator[Problem]], budget: int) ->
         result["reason"] = f"It cannot be proved: {error}."
     if problems or "reason" in result:
         result["verdict"] = "refuted" if problems else "unknown"
-    return result | {"notes": notes} if notes else result
+    if notes:
+        result["notes"] = notes
+    return result
 
 
-def first_few(problems: Iterator[Problem], plural: str, notes: list[str]) -> Iterator[Problem]:
+def first_few(
+    problems: Iterator[LogicProblem], plural: str, notes: list[str]
+) -> Iterator[LogicProblem]:
     yield from islice(problems, MOST_OF_A_KIND)
     if next(problems, None):
         notes.append(f"Only the first {MOST_OF_A_KIND} {plural} are listed.")
 
 
-def problem(kind: str, message: str, space: Space, box: Box | None, rows: list[int]) -> Problem:
-    found: Problem = {"kind": kind, "witness": None, "rows": rows, "message": message}
+def problem(
+    kind: ProblemKind, message: str, space: Space, box: Box | None, rows: list[int]
+) -> LogicProblem:
+    found: LogicProblem = {"kind": kind, "witness": None, "rows": rows, "message": message}
     if box is not None:
-        found |= {"witness": space.witness(box), "where": space.describe(box)}
+        found["witness"] = space.witness(box)
+        found["where"] = space.describe(box)
     return found
 
 
@@ -86,7 +97,7 @@ class _Prover:
         self._blocking_rows = blocking_rows(table)
         self._notes = notes
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[LogicProblem]:
         """The cheap searches come first, so that their finds survive a spent budget."""
         table = self._table
         yield from self._undeclared()
@@ -109,7 +120,7 @@ class _Prover:
             if outcome not in reached:
                 message = f"No input leads to {outcome}."
                 found = problem("unreachable-outcome", message, self._space, None, [])
-                yield found | {"outcome": outcome}
+                yield {**found, "outcome": outcome}
 
     def _deciding(self, row: int | None) -> Box | None:
         """Inputs that a row decides, or the default. An overlap is reported as that alone."""
@@ -118,7 +129,7 @@ class _Prover:
         ahead = 0 if forbids_overlap(self._table) else self._blocking_rows[row]
         return self._space.uncovered(self._space.boxes[row], ahead)
 
-    def _undeclared(self) -> Iterator[Problem]:
+    def _undeclared(self) -> Iterator[LogicProblem]:
         table = self._table
         answers: list[tuple[int | None, Answer | None]] = [(None, table.default)]
         answers[:0] = enumerate(row.answer for row in table.rows)
@@ -132,7 +143,7 @@ class _Prover:
                 message = f"{source} yields {one_line(str(shown), 200)}, which is not declared."
                 yield problem("undeclared-outcome", message, self._space, self._deciding(row), rows)
 
-    def _overlaps(self) -> Iterator[Problem]:
+    def _overlaps(self) -> Iterator[LogicProblem]:
         space = self._space
         for row, forbidden in enumerate(self._blocking_rows):
             for other in members(space.neighbours(row) & forbidden & ~stretch(0, row)):
@@ -142,7 +153,7 @@ class _Prover:
                 shared = intersection(space.boxes[row], space.boxes[other])
                 yield problem("overlap", message, space, shared, rows)
 
-    def _gaps(self) -> Iterator[Problem]:
+    def _gaps(self) -> Iterator[LogicProblem]:
         space = self._space
         named = tuple(axis.without_unnamed_text() for axis in space.axes)
         for box in space.all_uncovered(named, self._rows):
@@ -152,9 +163,9 @@ class _Prover:
                 beyond = (*named[:index], unnamed, *space.everything[index + 1 :])
                 if (box := space.uncovered(beyond, self._rows)) is not None:
                     message = f"No row matches, since {axis.key} may be any text."
-                    yield problem("gap", message, space, box, []) | {"open_input": axis.key}
+                    yield {**problem("gap", message, space, box, []), "open_input": axis.key}
 
-    def _dead(self, row: int) -> Problem:
+    def _dead(self, row: int) -> LogicProblem:
         box = self._space.boxes[row]
         if not all(box):
             message = f"Row {row + 1} matches no possible input."
@@ -164,4 +175,4 @@ class _Prover:
         ]
         named = name_rows(ahead) if len(ahead) <= 8 else f"{len(ahead):,} other rows"
         message = f"Row {row + 1} never decides: it is hidden by {named}."
-        return problem("dead-row", message, self._space, box, [row + 1]) | {"hidden_by": ahead}
+        return {**problem("dead-row", message, self._space, box, [row + 1]), "hidden_by": ahead}

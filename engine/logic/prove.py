@@ -1,8 +1,10 @@
 """Proves one rule, two rules against each other, or a rule against another version of it."""
 
+from __future__ import annotations
+
 import os
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, NotFoundError
@@ -15,6 +17,9 @@ from .compare import compare
 from .proofs import prove as prove_table
 from .space import BUDGET
 
+if TYPE_CHECKING:
+    from .results import Proof
+
 
 def prove(
     context: Context,
@@ -22,7 +27,7 @@ def prove(
     other: str | None,
     against: Moment | os.PathLike[str] | None,
     budget: int | None,
-) -> Any:
+) -> Proof:
     if other and against is not None:
         message = "A rule is compared with another rule or with another version, not with both."
         raise InputError("usage", message, "Leave one of them out.")

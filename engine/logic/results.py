@@ -5,12 +5,17 @@ from typing import Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 
-class Answer(TypedDict):
-    id: str
+class Decided(TypedDict):
+    """What logic gives for one input. `value` is a table's raw DMN result."""
+
     outcome: str | None
     outcomes: list[str]
     value: Any
     rows: list[int]
+
+
+class Answer(Decided):
+    id: str
 
 
 class Evaluation(Answer):
@@ -18,26 +23,42 @@ class Evaluation(Answer):
     notes: NotRequired[list[str]]
 
 
+class Failure(TypedDict):
+    code: str
+    message: str
+    hint: str
+
+
+class BatchAnswer(Evaluation):
+    line: int
+    inputs: dict[str, Any]
+
+
+class BatchFailure(TypedDict):
+    line: int
+    inputs: dict[str, Any]
+    error: Failure
+
+
 class Batch(TypedDict):
-    items: list[dict[str, Any]]
+    items: list[BatchAnswer | BatchFailure]
     total: int
     next_cursor: None
     failed: int
 
 
-class Side(TypedDict):
+class Side(Decided):
     of: str
-    outcome: str | None
-    outcomes: list[str]
-    value: Any
-    rows: list[int]
     failure: NotRequired[Literal["gap", "overlap", "refused"]]
 
 
+ProblemKind = Literal[
+    "gap", "overlap", "dead-row", "unreachable-outcome", "undeclared-outcome", "disagreement"
+]
+
+
 class LogicProblem(TypedDict):
-    kind: Literal[
-        "gap", "overlap", "dead-row", "unreachable-outcome", "undeclared-outcome", "disagreement"
-    ]
+    kind: ProblemKind
     witness: dict[str, Any] | None
     rows: list[int]
     message: str
@@ -48,10 +69,13 @@ class LogicProblem(TypedDict):
     answers: NotRequired[list[Side]]
 
 
-class Proof(TypedDict):
-    id: str
-    other: NotRequired[str]
+class Verdict(TypedDict):
     verdict: Literal["proved", "refuted", "unknown"]
     problems: list[LogicProblem]
     reason: NotRequired[str]
     notes: NotRequired[list[str]]
+
+
+class Proof(Verdict):
+    id: str
+    other: NotRequired[str]

@@ -1,11 +1,18 @@
 """What differs between two versions of a document, as `history` and `diff` tell it."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
 
 from ...ontology.documents import Document, Fields, merge
 
+if TYPE_CHECKING:
+    from .results import Change
 
-def kind_of_change(old: Document | None, new: Document | None) -> str | None:
+
+def kind_of_change(
+    old: Document | None, new: Document | None
+) -> Literal["added", "changed", "removed"] | None:
     """`added`, `changed` or `removed`; None if nothing was said differently."""
     was, is_now = bool(old and old.stated), bool(new and new.stated)
     if was != is_now:
@@ -13,14 +20,14 @@ def kind_of_change(old: Document | None, new: Document | None) -> str | None:
     return "changed" if _stated_fields(old) != _stated_fields(new) else None
 
 
-def describe_change(old: Document | None, new: Document | None) -> dict[str, Any]:
+def describe_change(old: Document | None, new: Document | None) -> Change:
     before, after = _stated_fields(old), _stated_fields(new)
     document = new or old
     assert document
     return {
         "id": document.id,
         "type": document.type or (old and old.type),
-        "change": kind_of_change(old, new),
+        "change": kind_of_change(old, new) or "changed",
         "fields": {
             name: {"before": before.get(name), "after": after.get(name)}
             for name in before | after

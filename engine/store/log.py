@@ -1,14 +1,19 @@
 """Reading the log: which state a time names, and what each transaction changed."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...ontology.errors import InputError, quote
 from .changes import describe_change, kind_of_change
 from .codec import decode
 from .database import Connection
 from .graph import StoredGraph, last_tx
+
+if TYPE_CHECKING:
+    from .results import Change, LoggedChange
 
 Moment = int | str | date
 """A transaction number, a timestamp, or a date, which stands for the end of that day in UTC."""
@@ -53,20 +58,21 @@ def versions(graph: StoredGraph, nodes: Sequence[int] | None) -> list[tuple[int,
     return graph.connection.execute(sql, [graph.tx])
 
 
-def describe_versions(graph: StoredGraph, wanted: list[tuple[int, int]]) -> list[dict[str, Any]]:
+def describe_versions(graph: StoredGraph, wanted: list[tuple[int, int]]) -> list[LoggedChange]:
     return [_describe_version(graph.connection, tx, node) for tx, node in wanted]
 
 
-def _describe_version(connection: Connection, tx: int, node: int) -> dict[str, Any]:
+def _describe_version(connection: Connection, tx: int, node: int) -> LoggedChange:
     sql = "SELECT body FROM document WHERE node = ? AND from_tx <= ? ORDER BY from_tx DESC LIMIT 2"
     bodies = [decode(body) if body else None for (body,) in connection.execute(sql, (node, tx))]
     new, old, *_ = [*bodies, None]
-    columns = ("time", "actor", "action", "message")
-    (entry,) = connection.execute(f"SELECT {', '.join(columns)} FROM tx WHERE n = ?", [tx])
-    return {"tx": tx, **dict(zip(columns, entry, strict=True)), **describe_change(old, new)}
+    sql = "SELECT time, actor, action, message FROM tx WHERE n = ?"
+    ((when, actor, action, message),) = connection.execute(sql, [tx])
+    change = describe_change(old, new)
+    return {"tx": tx, "time": when, "actor": actor, "action": action, "message": message, **change}
 
 
-def difference(first: StoredGraph, moment: Moment) -> list[dict[str, Any]]:
+def difference(first: StoredGraph, moment: Moment) -> list[Change]:
     """What turns a state into the one at another moment, in creation order."""
     connection = first.connection
     second = StoredGraph(connection, tx_at(connection, moment), last_tx(connection))

@@ -1,10 +1,12 @@
 """Runs a query as bitmap operations and batched reads, cheapest and most selective first."""
 
+from __future__ import annotations
+
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyroaring import BitMap
 
@@ -22,6 +24,9 @@ from . import tree
 from .explain import explain_part, explain_step
 from .fields import Comparable, Literal, aspect_namespace, column, is_indexed, spellings
 from .parser import nearest_type_name
+
+if TYPE_CHECKING:
+    from ..results import PlanStep
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # What a condition costs for each entity that is still in the running.
@@ -60,7 +65,7 @@ class Planner:
         self._plan_steps: list[_PlanStep] = []
 
     @property
-    def plan(self) -> list[dict[str, Any]]:
+    def plan(self) -> list[PlanStep]:
         return [
             {"depth": step.depth, "step": step.explain(step.part), "count": step.count}
             for step in self._plan_steps

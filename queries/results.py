@@ -1,0 +1,113 @@
+"""The JSON shapes that queries build."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from ..ontology.results import Entity, Place
+
+
+class Summary(TypedDict):
+    """Enough to recognise an entity in a list about something else."""
+
+    id: str
+    type: str
+    title: NotRequired[str]
+    status: NotRequired[str]
+
+
+class Reached(Summary):
+    """An entity with one shortest way to it."""
+
+    distance: int
+    path: list[str]
+    links: list[str]
+
+
+class Placement(Summary):
+    overlap: float
+    shared: list[str]
+    missing: list[str]
+    possible_duplicate: bool
+    precedent: bool
+
+
+class SimilarDecision(Summary):
+    origin: NotRequired[Place]
+    score: float
+
+
+class DataUse(Summary):
+    role: Literal["produces", "consumes"]
+    key: str
+
+
+class FileMatch(TypedDict):
+    """A file and the pattern that it fits. `through` is the realization that has the pattern."""
+
+    file: str
+    pattern: str
+    through: NotRequired[str]
+
+
+class GoverningDecision(Entity):
+    matched: list[FileMatch]
+
+
+class PlanStep(TypedDict):
+    depth: int
+    step: str
+    count: int
+
+
+class SimilarPair(TypedDict):
+    a: str
+    b: str
+    score: float
+
+
+class Anomalies(TypedDict):
+    similar: list[SimilarPair]
+    rare: list[str]
+
+
+class Facet(TypedDict):
+    aspect: str
+    count: int
+
+
+class Covering(Summary):
+    realizations: list[Summary]
+
+
+class Covered(Summary):
+    decisions: list[Covering]
+
+
+class Orphans(TypedDict):
+    total: int
+    items: list[Summary]
+
+
+class Island(TypedDict):
+    size: int
+    items: list[Summary]
+
+
+class Islands(TypedDict):
+    total: int
+    items: list[Island]
+
+
+class LoadBearing(Summary):
+    impact: int
+
+
+class Stats(TypedDict):
+    entities: int
+    types: dict[str, int]
+    statuses: dict[str, int]
+    links: dict[str, int]
+    orphans: Orphans
+    islands: Islands
+    load_bearing: list[LoadBearing]
