@@ -14,27 +14,27 @@ from ..ontology.findings import Finding
 from ..ontology.limits import RECORD_BYTES
 from ..queries.graph import Graph, documented, entities, in_order, marked
 from ..queries.memory import Overlay
-from .core.context import Context
+from .core.context import Context, FileView, ReadOptions
 from .core.filesystem import Disk, Tree
 from .core.git import Revision
 from .core.project import git_root, relative
 from .core.settings import SETTINGS_FILE, Settings, parse_settings
 from .invariants.invariant import Scope
+from .invariants.registry import Registry, built_in
 from .invariants.settings_diff import loosened
 from .invariants.team import CHECKABLE
 from .invariants.waivers import EXPIRED, UNUSED, waived
-from .sources.collections import Options
-from .sources.importer import Mirror, pair_renames
+from .sources.importer import Importer, pair_renames
 from .sources.loader import Loader
-from .sources.neighbours import Surrounded, neighbours, surround
-from .sources.view import FileView, graph_of
+from .sources.neighbours import WithNeighbours, neighbours, read_with_neighbours
+from .sources.view import graph_of
 from .writes.transaction import apply
 
 
 class _State(NamedTuple):
     graph: Graph
     skipped: list[dict[str, str]]
-    part: Surrounded | None = None
+    part: WithNeighbours | None = None
     """Set if the graph also holds files that were not asked for."""
 
 
@@ -42,21 +42,22 @@ def check(
     context: Context, strict: bool, only: Sequence[str], since: str | None, with_files: bool
 ) -> Any:
     """`with_files` lays the project's files, as they are now, over a store."""
-    names = context.registry.chosen(only)
+    registry = Registry(context)
+    names = registry.chosen(only)
     with _state(context, Disk() if with_files or since else None) as (graph, skipped, part):
         checked = len(part.ids if part else entities(graph) - marked(graph, facts.IMPLIED))
         if not checked:
             hint = "Add decisions with `decisis import PATH`, or check files: `decisis check PATH`."
             raise InputError("nothing-found", "There is nothing to check.", hint)
         context.progress("Checking", 0, None)
-        # These two judge what all the others do.
+        # These two depend on what all the others do.
         run = None if UNUSED.name in names or CHECKABLE.name in names else names
         scope = Scope(graph, documented(graph), context.today)
-        found = [f for f in context.registry.run(scope, run) if not part or part.concerns(f)]
-        sifted = context.sift(found, graph)
+        found = [f for f in registry.run(scope, run) if not part or part.concerns(f)]
+        after_waivers = registry.apply_waivers(found, graph)
         # In a part of the project, a waiver that matches nothing may be meant for another part.
-        stale = [f for f in sifted.stale if f.invariant != UNUSED.name or _is_whole(context)]
-        findings = context.registry.ranked([*sifted.standing, *stale])
+        stale = [f for f in after_waivers.stale if f.invariant != UNUSED.name or _is_whole(context)]
+        findings = registry.ranked([*after_waivers.standing, *stale])
         # A rule that could not be checked must never seem to hold.
         shown = {*names, CHECKABLE.name}
         findings = [finding for finding in findings if finding.invariant in shown]
@@ -72,7 +73,7 @@ def check(
         "strict": strict,
         "checked": checked,
         "findings": [finding.to_json() for finding in findings],
-        "waived": [waived(f, waiver) for f, waiver in sifted.waived if f.invariant in names],
+        "waived": [waived(f, waiver) for f, waiver in after_waivers.waived if f.invariant in names],
         "skipped": skipped,
         **report,
     }
@@ -89,7 +90,7 @@ def format_report(context: Context, report: Any, format: str) -> str:
         place = origin and origin | {"path": relative(context.base / origin["path"], root)}
         return finding | {"origin": place}
 
-    rules = [Rule(i.name, i.severity, i.holds_when) for i in context.registry.invariants.values()]
+    rules = [Rule(i.name, i.severity, i.holds_when) for i in Registry(context).invariants.values()]
     findings = {key: list(map(rebased, report[key])) for key in ("findings", "waived")}
     return formatter(format)(report | findings, rules)
 
@@ -111,9 +112,9 @@ def _state(context: Context, tree: Tree | None) -> Iterator[_State]:
     """The graph, with its files as `tree` has them. Old trouble in a Revision is passed over."""
     source, paths = context.source, _paths(context)
     if isinstance(source, FileView):
-        reading = (context.project, source.base, source.options, context.progress)
-        loader, around = Loader(tree or Disk(), *reading), neighbours(paths, context.project)
-        if around and (part := surround(loader, paths, around)):
+        loader = Loader(context, tree or Disk(), source.base, source.options)
+        around = neighbours(paths, context.project)
+        if around and (part := read_with_neighbours(loader, paths, around)):
             yield _State(part.graph, source.skipped, part)
         elif isinstance(tree, Revision):
             yield _State(graph_of(loader, loader.load(paths)), [])
@@ -123,12 +124,12 @@ def _state(context: Context, tree: Tree | None) -> Iterator[_State]:
         with context.reading() as graph:
             yield _State(graph, [])
     else:
-        mirror = Mirror(context, tree, paths, Options(reports_malformed=True))
+        importer = Importer(context, tree, paths, ReadOptions(reports_malformed=True))
         if not isinstance(tree, Revision):
-            mirror.require_sound()
+            importer.require_readable()
         with context.reading(or_empty=True) as graph:
-            draft = apply(context, mirror.apply, graph, dry_run=True)
-            yield _State(Overlay(graph, draft.change), mirror.loaded.skipped)
+            draft = apply(context, importer.apply, graph, dry_run=True)
+            yield _State(Overlay(graph, draft.change), importer.loaded.skipped)
 
 
 def _new_since(
@@ -145,23 +146,26 @@ def _new_since(
             raise InputError(error.code, message, "Check without --since this once.") from None
         scope = Scope(old_graph, documented(old_graph), context.today, documented(old_graph))
         settings = _settings_at(context, revision)
-        old = _with_waivers_of(settings, context).sift(context.registry.run(scope), old_graph)
+        found = Registry(context).run(scope)
+        old = Registry(_with_waivers_of(settings, context)).apply_waivers(found, old_graph)
         records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old_graph, graph)]
     renamed = pair_renames(*records)
     # An expiry is meant to come up by itself, so it is never old.
     unused = [finding for finding in old.stale if finding.invariant != EXPIRED.name]
     earlier = [_renamed(finding, renamed) for finding in [*old.standing, *unused]]
     known = Counter(finding.identity for finding in earlier)
-    knots = [(finding.invariant, set(finding.involves)) for finding in earlier if finding.involves]
+    groups = [(finding.invariant, set(finding.involves)) for finding in earlier if finding.involves]
     new = []
     for finding in findings:
         known[finding.identity] -= 1
         # A clash or cycle that has only lost members is the old one still.
         blamed = set(finding.involves)
-        is_part = blamed and any(name == finding.invariant and blamed <= ids for name, ids in knots)
+        is_part = blamed and any(
+            name == finding.invariant and blamed <= ids for name, ids in groups
+        )
         if known[finding.identity] < 0 and not is_part:
             new.append(finding)
-    changes = loosened(settings, context.project.settings)
+    changes = loosened(settings, context.project.settings, built_in(context.extensions))
     return new, [f"Since {ref}, {SETTINGS_FILE} {change}." for change in changes]
 
 
@@ -175,7 +179,7 @@ def _settings_at(context: Context, revision: Revision) -> Settings:
 
 
 def _with_waivers_of(old: Settings, context: Context) -> Context:
-    """Today's rules judge both states, but a waiver counts only where it was written."""
+    """Today's rules apply to both states, but a waiver counts only where it was written."""
     project = context.project
     settings = project.settings._replace(waivers=old.waivers)
     return replace(context, project=project._replace(settings=settings))

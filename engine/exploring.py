@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
-from ..ontology.words import words
+from ..ontology.text import words
 from ..queries import aspects as by
 from ..queries.entities import describe
 from ..queries.graph import of_type, with_status
@@ -63,15 +63,17 @@ class ExploringOperations:
     def findings(self, id: str) -> FindingPage:
         """What `check` finds on one entity, without checking the rest."""
         from .invariants.invariant import Scope
+        from .invariants.registry import Registry
         from .invariants.waivers import waived
 
         context = self._context
+        registry = Registry(context)
         with context.reading() as graph:
             alone = BitMap([resolve(graph, id, context.locate)])
-            found = context.registry.run(Scope(graph, alone, context.today, alone))
-            sifted = context.sift(found, graph)
-            page = Window(None).page([finding.to_json() for finding in sifted.standing])
-            return page | {"waived": [waived(*pair) for pair in sifted.waived]}
+            found = registry.run(Scope(graph, alone, context.today, alone))
+            after_waivers = registry.apply_waivers(found, graph)
+            page = Window(None).page([finding.to_json() for finding in after_waivers.standing])
+            return page | {"waived": [waived(*pair) for pair in after_waivers.waived]}
 
     def coverage(
         self, *, on: Day = None, limit: int | None = LIMIT, cursor: str | None = None

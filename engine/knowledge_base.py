@@ -14,13 +14,14 @@ from . import reads
 from .access.operations import AccessOperations
 from .conflicts.operations import ConflictOperations
 from .core import arguments
-from .core.context import Context, Progress
+from .core.context import Context, Progress, ReadOptions
 from .core.opening import open_store
 from .core.paging import LIMIT, Window
 from .core.project import StrPath, absolute, git_root, marked_root
 from .core.settings import read_status
 from .exchange.operations import ExchangeOperations
 from .exploring import ExploringOperations
+from .extensions import EXTENSIONS
 from .logic.operations import LogicOperations
 from .planning.operations import PlanningOperations
 from .store.log import Moment
@@ -31,7 +32,6 @@ from .writes.operations import WriteOperations
 if TYPE_CHECKING:
     from .core import results
     from .core.results import Entity, Page
-    from .sources.collections import Options
 
 
 class KnowledgeBase(
@@ -75,6 +75,7 @@ class KnowledgeBase(
             clock or (lambda: datetime.now().astimezone()),
             actor or arguments.default_actor(),
             progress or (lambda stage, done, total: None),
+            EXTENSIONS,
         )
 
     @classmethod
@@ -102,7 +103,7 @@ class KnowledgeBase(
         context = base._context
         chosen = arguments.paths_or_configured(paths, context.project)
         options = _options(collection, assume_status)._replace(reports_malformed=report_malformed)
-        context.source = view_files(chosen, context.project, options, context.progress)
+        context.source = view_files(context, chosen, options)
         return base
 
     def as_of(self, moment: Moment) -> Self:
@@ -252,8 +253,10 @@ class KnowledgeBase(
         self, *, limit: int | None = None, cursor: str | None = None
     ) -> Page[results.InvariantEntry]:
         """What `check` checks, the team's own invariants and severities included."""
+        from .invariants.registry import Registry
+
         keys = ("name", "severity", "holds_when")
-        known = self._context.registry.invariants.values()
+        known = Registry(self._context).invariants.values()
         return Window(limit, cursor).page(
             [{key: getattr(each, key) for key in keys} for each in known]
         )
@@ -310,10 +313,8 @@ class KnowledgeBase(
         return other
 
 
-def _options(collection: str | None, assume_status: str | None) -> Options:
-    from .sources.collections import Options
-
-    return Options(
+def _options(collection: str | None, assume_status: str | None) -> ReadOptions:
+    return ReadOptions(
         collection and arguments.text(collection, "The collection"),
         assume_status and arguments.read_as(read_status, assume_status, "The assumed status"),
     )

@@ -9,6 +9,7 @@ from pyroaring import BitMap
 
 from ..ontology.errors import InputError, NotFoundError
 from ..ontology.keywords import parse_keyword
+from ..ontology.vocabulary import IMPACT_LINKS, WHY_LINKS
 from ..queries import aspects, dataflow, placement, traversal
 from ..queries.entities import describe
 from ..queries.graph import Graph, documented, id_of, in_order
@@ -96,7 +97,7 @@ def query(
 
 def impact(context: Context, name: str, selected: Sequence[str], window: Window) -> Any:
     with context.reading() as graph:
-        walk = traversal.Walk(graph, resolve(graph, name, context.locate), traversal.IMPACT_LINKS)
+        walk = traversal.Walk(graph, resolve(graph, name, context.locate), IMPACT_LINKS)
         unmitigated = traversal.unguarded(graph, BitMap([walk.start, *walk.reached]))
         rows = _selecting(graph, selected) or walk.describe
         return window.page(walk.reached, rows, id=id_of(graph, walk.start), unmitigated=unmitigated)
@@ -104,7 +105,7 @@ def impact(context: Context, name: str, selected: Sequence[str], window: Window)
 
 def why(context: Context, name: str, window: Window) -> Any:
     with context.reading() as graph:
-        walk = traversal.Walk(graph, resolve(graph, name, context.locate), traversal.WHY_LINKS)
+        walk = traversal.Walk(graph, resolve(graph, name, context.locate), WHY_LINKS)
         return window.page(walk.reached, walk.describe, id=id_of(graph, walk.start))
 
 

@@ -10,16 +10,15 @@ from ..ontology.errors import InputError, combine, error_at
 from ..ontology.limits import RECORD_BYTES
 from ..queries.resemblance import resembling
 from .core import arguments
-from .core.context import Context
+from .core.context import Context, ReadOptions
 from .core.filesystem import Disk
 from .core.project import absolute, relative
 from .core.settings import SETTINGS_FILE
 from .planning.places import BUNDLES_FOLDER, MAPS_FOLDER, map_folder_of
 from .planning.readers import is_dossier, is_planning
-from .sources.collections import Options
-from .sources.loader import Loaded, Loader, is_record_file, is_under
+from .sources.loader import Loaded, Loader, is_under
 from .sources.reader import Tools
-from .sources.readers import RECORD
+from .sources.readers import RECORD, is_record_file
 from .sources.view import graph_of
 
 _FIRST_FOLDER = "docs/adr"
@@ -50,7 +49,7 @@ _GUIDANCE = """
 def init(context: Context, dry_run: bool) -> Any:
     root = context.project.root
     file = root / SETTINGS_FILE
-    loaded = Loader(Disk(), context.project, root, Options(), context.progress).load([root])
+    loaded = Loader(context, Disk(), root, ReadOptions()).load([root])
     files = (file for file in loaded.files.items() if not any(map(is_record_file, file[1])))
     paths = list(dict.fromkeys(_watched(path, stated, loaded) for path, stated in files))
     paths = [path for path in paths if not is_under(path, [p for p in paths if p != path])]
@@ -85,7 +84,7 @@ def new_record(context: Context, title: str, folder: Path | None, dry_run: bool)
     if not title:
         raise InputError("bad-value", "The title is empty.", "Say what is being decided.")
     project = context.project
-    loader = Loader(Disk(), project, Path.cwd(), Options(), context.progress)
+    loader = Loader(context, Disk(), Path.cwd(), ReadOptions())
     loaded = loader.load([*(project.paths or [project.root]), *([folder] if folder else [])])
     if loaded.errors:
         raise combine(loaded.errors)

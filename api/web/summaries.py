@@ -5,7 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from ...engine import InputError, KnowledgeBase
-from ...engine.invariants.registry import BUILT_IN
+from ...engine.extensions import EXTENSIONS
+from ...engine.invariants.registry import built_in
 from ...ontology.vocabulary import TYPES
 
 _STATUSES = ("active", "proposed", "superseded", "retired", "rejected", "unknown")
@@ -87,7 +88,7 @@ def last_change(base: KnowledgeBase) -> Any:
 def house_rules(base: KnowledgeBase) -> list[dict[str, Any]]:
     """How the project's invariants differ from the built-in ones."""
     ours = {entry["name"]: entry for entry in base.invariants()["items"]}
-    usual = {invariant.name: invariant for invariant in BUILT_IN}
+    usual = {invariant.name: invariant for invariant in built_in(EXTENSIONS)}
     rules: list[dict[str, Any]] = [dict(ours[name]) for name in ours if name not in usual]
     for name, invariant in usual.items():
         severity = ours[name]["severity"] if name in ours else "off"

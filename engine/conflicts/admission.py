@@ -14,7 +14,9 @@ from .detection import Precedents, conflicts_of
 def admit(draft: Draft, decision: Document, day: str | None = None) -> None:
     """Stores the decision's conflicts, and makes it active unless one of them blocks it."""
     view = draft.view()
-    found = reports.ranked(conflicts_of(view, decision, draft.occasion.conflicts.policy))
+    found = reports.ranked(
+        conflicts_of(view, decision, draft.context.project.settings.conflicts.policy)
+    )
     precedents = Precedents(view, lookup.involving(view, [decision.id]))
     waiting = lookup.held(view, [conflict.fields["b"] for conflict in found])
     draft.fetch(conflict.id for conflict in found)
@@ -34,19 +36,19 @@ def admit(draft: Draft, decision: Document, day: str | None = None) -> None:
 
 
 def tell_standing(draft: Draft, graph: Graph, id: str) -> None:
-    result = standing(graph, id, draft.is_rehearsal)
+    result = standing(graph, id, draft.dry_run)
     for note in result.pop("notes"):
         draft.note(note)
     draft.report |= result
 
 
-def standing(graph: Graph, id: str, is_rehearsal: bool = False) -> dict[str, Any]:
+def standing(graph: Graph, id: str, dry_run: bool = False) -> dict[str, Any]:
     """The conflicts that a decision met at the gate, and whether they hold it."""
     conflicts = reports.ranked(lookup.documents(graph, lookup.with_side(graph, "a", [id])))
     notes = reports.policy_notes(conflict.fields for conflict in conflicts)
     holding = lookup.held(graph, [id]).get(id, ())
     blockers = counted(len(holding), "blocking conflict")
-    if holding and is_rehearsal:
+    if holding and dry_run:
         notes.append(f"{id} would be held by {blockers}.")
     elif holding:
         notes.append(

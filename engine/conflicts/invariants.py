@@ -15,7 +15,7 @@ from .proofs import Evidence, prove
 _FIELDS = {"claim": "claims", "answer": "chosen", "declared": "conflicts_with"}
 
 
-@invariant("conflict-open", "error", "No blocking conflict is open.", gates_writes=False)
+@invariant("conflict-open", "error", "No blocking conflict is open.", refuses_writes=False)
 def conflict_open(scope: Scope) -> Iterator[Violation]:
     for node, conflict in in_order(scope.graph, lookup.blockers(scope.graph, scope.nodes)):
         a, b = lookup.sides(conflict.fields)
@@ -29,7 +29,7 @@ def conflict_open(scope: Scope) -> Iterator[Violation]:
     "decisions-agree",
     "error",
     "No two decisions in force provably contradict each other.",
-    gates_writes=False,
+    refuses_writes=False,
 )
 def decisions_agree(scope: Scope) -> Iterator[Violation]:
     proved = prove(scope.graph, scope.in_force, in_force)

@@ -33,7 +33,7 @@ def store(draft: Draft, found: Document, stored: Document | None) -> Document:
 
 
 def close(draft: Draft, conflict: Document, status: str, by: str, **fields: object) -> Document:
-    closing = {"status": status, "resolved_by": by, "resolved_at": draft.occasion.time}
+    closing = {"status": status, "resolved_by": by, "resolved_at": draft.time}
     return amend(draft, conflict, closing | fields)
 
 
@@ -47,7 +47,7 @@ def amend(draft: Draft, conflict: Document, changes: Fields) -> Document:
     fields = without_empty({name: fields[name] for name in sorted(fields)})
     amended = conflict._replace(type="conflict", fields=fields)
     draft.put(amended)
-    draft.vouched[conflict.id] = None
+    draft.written_by_hook[conflict.id] = None
     if (old := conflict.fields.get("status")) != fields["status"]:
         data = {
             "conflict_id": name_of(conflict.id),
@@ -55,5 +55,7 @@ def amend(draft: Draft, conflict: Document, changes: Fields) -> Document:
             "new_status": fields["status"].upper(),
             **{name: fields.get(name) for name in _CLOSING},
         }
-        draft.events.append(Event(f"{draft.occasion.conflicts.event_prefix}.{_EVENT}", data))
+        draft.events.append(
+            Event(f"{draft.context.project.settings.conflicts.event_prefix}.{_EVENT}", data)
+        )
     return amended

@@ -4,35 +4,49 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from ...ontology.errors import InputError
-from ...ontology.findings import Finding
 from ...queries.graph import Graph
 from ...queries.memory import MemoryGraph
 from ..store.log import Moment
 from ..store.store import Store
 from .caller import Caller
+from .extension import Extension
 from .project import Project, relative
-
-if TYPE_CHECKING:
-    from ..invariants.registry import Registry
-    from ..invariants.waivers import Sifted
-    from ..sources.view import FileView
 
 Progress = Callable[[str, int, int | None], None]
 """Told the stage of long work, how much is done, and how much there is if that is known."""
 
 
+class ReadOptions(NamedTuple):
+    """What the caller says about the records under the given paths."""
+
+    collection: str | None = None
+    assume_status: str | None = None
+    reports_malformed: bool = False
+    """Whether a map's malformed files become findings, and stop nothing."""
+
+
+class FileView(NamedTuple):
+    """Files that were read straight into a graph, with no store."""
+
+    graph: MemoryGraph
+    base: Path
+    paths: Sequence[Path]
+    options: ReadOptions
+    skipped: list[dict[str, str]]
+
+
 @dataclass
 class Context:
     project: Project
-    source: "Store | FileView"
+    source: Store | FileView
     clock: Callable[[], datetime]
     actor: str
     progress: Progress
+    extensions: Sequence[Extension]
     as_of: Moment | None = None
     caller: Caller = field(default_factory=Caller)
 
@@ -48,22 +62,6 @@ class Context:
     def locate(self, name: str) -> str:
         """A path as a person types it here, in the form that origins use."""
         return relative(Path.cwd() / name, self.base)
-
-    @cached_property
-    def registry(self) -> "Registry":
-        from ..invariants.registry import Registry
-
-        return Registry(self.project.settings)
-
-    def sift(self, findings: Sequence[Finding], graph: Graph) -> "Sifted":
-        from ..invariants.waivers import sift
-
-        def locate(path: str) -> str:
-            return relative(self.project.root / path, self.base)
-
-        settings = self.project.settings
-        settings = settings._replace(file=locate(Path(settings.file).name))
-        return sift(findings, settings, graph, self.today, locate)
 
     @contextmanager
     def reading(self, or_empty: bool = False) -> Iterator[Graph]:

@@ -1,4 +1,4 @@
-"""RDF and EDN files as sources. Their parsers load only when such a file is read."""
+"""The readers of RDF and EDN files. Their parsers load only when such a file is read."""
 
 import re
 
@@ -34,9 +34,7 @@ def _read_registry(text: str, source: Source, tools: Tools) -> list[Document] | 
     return read_registry(text, source.path) or Skip(_NO_REGISTRY)
 
 
-READERS = (
-    Reader("rdf", (".ttl", ".jsonld"), FILE_BYTES, _is_rdf, _read_rdf, _NO_RDF),
-    Reader(
-        "edn", (".edn", ".clj", ".cljc"), FILE_BYTES, _is_registry, _read_registry, _NO_REGISTRY
-    ),
+RDF = Reader("rdf", (".ttl", ".jsonld"), FILE_BYTES, _is_rdf, _read_rdf, _NO_RDF)
+EDN = Reader(
+    "edn", (".edn", ".clj", ".cljc"), FILE_BYTES, _is_registry, _read_registry, _NO_REGISTRY
 )

@@ -10,7 +10,7 @@ from ...queries.in_force import in_force
 
 
 class Scope:
-    """The entities to judge. An invariant may read anything, but reports only on these."""
+    """The entities to check. An invariant may read anything, but reports only on these."""
 
     def __init__(
         self, graph: Graph, nodes: Nodes, today: str, written: Nodes | None = None
@@ -63,13 +63,13 @@ class Invariant(NamedTuple):
     severity: Severity
     holds_when: str
     check: Check
-    gates_writes: bool = True
+    refuses_writes: bool = True
 
 
 def invariant(
-    name: str, severity: Severity, holds_when: str, gates_writes: bool = True
+    name: str, severity: Severity, holds_when: str, refuses_writes: bool = True
 ) -> Callable[[Check], Invariant]:
-    return lambda check: Invariant(name, severity, holds_when, check, gates_writes)
+    return lambda check: Invariant(name, severity, holds_when, check, refuses_writes)
 
 
 def declared_in(module: Any) -> list[Invariant]:

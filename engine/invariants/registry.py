@@ -1,43 +1,37 @@
 """The one list of invariants, and running it."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from pyroaring import BitMap
 
 from ...ontology.errors import InputError, did_you_mean, quote
 from ...ontology.findings import SEVERITIES, Finding
-from ..conflicts import invariants as conflicts
-from ..core.settings import Settings
-from ..logic import invariants as logic
-from ..planning import invariants as planning
+from ...queries.graph import Graph
+from ..core.context import Context
+from ..core.extension import Extension, members
+from ..core.project import relative
 from . import cycles, decisions, links, records, team, waivers
 from .invariant import Invariant, Scope, Violation, declared_in
 
-BUILT_IN = tuple(
-    invariant
-    for module in (
-        decisions,
-        links,
-        cycles,
-        records,
-        conflicts,
-        logic,
-        planning,
-        team,
-        waivers,
-    )
-    for invariant in declared_in(module)
-)
 _BATCH = 2_000
+
+
+def built_in(extensions: Iterable[Extension]) -> list[Invariant]:
+    """The invariants of the core and its extensions, in the order that reports use."""
+    modules = (decisions, links, cycles, records, *members(extensions, "invariants"), team, waivers)
+    return [invariant for module in modules for invariant in declared_in(module)]
 
 
 class Registry:
     """The built-in invariants and a team's own, with the team's severities."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        settings = context.project.settings
         self._overrides: dict[str, Any] = dict(settings.severity)
-        known = {invariant.name: invariant for invariant in BUILT_IN}
+        known = {invariant.name: invariant for invariant in built_in(context.extensions)}
         for declared in settings.invariants:
             if declared.name in known:
                 message = f"there already is an invariant called {declared.name}."
@@ -74,6 +68,16 @@ class Registry:
         batches = (found[start : start + _BATCH] for start in range(0, len(found), _BATCH))
         placed = [finding for batch in batches for finding in self._place(scope, batch)]
         return self.ranked([*placed, *scope.remarks])
+
+    def apply_waivers(self, findings: Sequence[Finding], graph: Graph) -> waivers.AfterWaivers:
+        context = self._context
+
+        def locate(path: str) -> str:
+            return relative(context.project.root / path, context.base)
+
+        settings = context.project.settings
+        settings = settings._replace(file=locate(Path(settings.file).name))
+        return waivers.apply_waivers(findings, settings, graph, context.today, locate)
 
     def ranked(self, findings: Iterable[Finding]) -> list[Finding]:
         """With the team's severities applied: gravest first, then in the registry's order."""

@@ -1,24 +1,24 @@
 """How a change to decisis.toml lets through what the settings before it did not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from ...ontology.findings import SEVERITIES
 from ..core.settings import Settings
-from .registry import BUILT_IN
+from .invariant import Invariant
 from .waivers import describe
 
 _GRADES = (*SEVERITIES, "off")
 
 
-def loosened(old: Settings, new: Settings) -> Iterator[str]:
+def loosened(old: Settings, new: Settings, built_in: Sequence[Invariant]) -> Iterator[str]:
     """Each as the end of a sentence that starts with the file's name."""
     granted = {waiver._replace(line=0, reason="") for waiver in old.waivers}
     for waiver in new.waivers:
         if waiver._replace(line=0, reason="") not in granted:
             yield f"grants {describe(waiver)}, until {waiver.expires}"
-    now = _severities(new)
-    for name, was in _severities(old).items():
+    now = _severities(new, built_in)
+    for name, was in _severities(old, built_in).items():
         if name not in now:
             yield f"drops the rule {name}"
         elif _GRADES.index(now[name]) > _GRADES.index(was):
@@ -34,8 +34,8 @@ def loosened(old: Settings, new: Settings) -> Iterator[str]:
             yield f"no longer reads {path}"
 
 
-def _severities(settings: Settings) -> dict[str, str]:
-    declared = (*BUILT_IN, *settings.invariants)
+def _severities(settings: Settings, built_in: Sequence[Invariant]) -> dict[str, str]:
+    declared = (*built_in, *settings.invariants)
     return {rule.name: settings.severity.get(rule.name, rule.severity) for rule in declared}
 
 

@@ -11,40 +11,41 @@ from ...queries.names import Locate, resolve_id
 from ..core.settings import Settings, Waiver
 from .invariant import Invariant
 
-# These two judge the findings of all the others, so `Waivers` reports them, not a check.
+# These two depend on the findings of all the others, so `apply_waivers` reports them.
 EXPIRED = Invariant("waiver-expired", "warning", "No waiver is past its date.", lambda _: ())
 UNUSED = Invariant("waiver-unused", "warning", "Every waiver matches a finding.", lambda _: ())
 
 
-class Sifted(NamedTuple):
+class AfterWaivers(NamedTuple):
     standing: list[Finding]
     waived: list[tuple[Finding, Waiver]]
     stale: list[Finding]
     """Findings about the waivers themselves."""
 
 
-def sift(
+def apply_waivers(
     findings: Sequence[Finding], settings: Settings, graph: Graph, today: str, locate: Locate
-) -> Sifted:
+) -> AfterWaivers:
     """`locate` turns a path from the project's root into the form that origins use."""
     valid = [waiver for waiver in settings.waivers if waiver.expires >= today]
     doubts: dict[Waiver, str] = {}
     entities = {waiver: _entity(graph, waiver, doubts, locate) for waiver in valid}
-    sifted, used = Sifted([], [], []), set[Waiver]()
+    result, used = AfterWaivers([], [], []), set[Waiver]()
     for finding in findings:
         covering = [w for w in valid if _covers(w, entities[w], finding, locate)]
         used.update(covering)
         if covering:
-            sifted.waived.append((finding, covering[0]))
+            result.waived.append((finding, covering[0]))
         else:
-            sifted.standing.append(finding)
-    sifted.stale.extend(_stale(settings, used, doubts, today))
-    return sifted
+            result.standing.append(finding)
+    result.stale.extend(_stale(settings, used, doubts, today))
+    return result
 
 
 def describe(waiver: Waiver) -> str:
     subject = waiver.entity or waiver.path
-    return f"{waiver.owner}'s waiver of {waiver.invariant}" + f" for {subject}" * bool(subject)
+    name = f"{waiver.owner}'s waiver of {waiver.invariant}"
+    return f"{name} for {subject}" if subject else name
 
 
 def waived(finding: Finding, waiver: Waiver) -> dict[str, Any]:

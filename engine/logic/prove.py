@@ -10,7 +10,7 @@ from ...ontology.documents import Document
 from ...ontology.errors import InputError, NotFoundError
 from ...queries.graph import Graph, document_of
 from ...queries.names import resolve_id
-from ..core.context import Context
+from ..core.context import Context, ReadOptions
 from ..core.project import absolute
 from ..store.log import Moment
 from .compare import compare
@@ -57,11 +57,10 @@ def _other_version(
     context: Context, id: str, against: Moment | os.PathLike[str]
 ) -> tuple[str, Document]:
     if isinstance(against, os.PathLike):
-        from ..sources.collections import Options
         from ..sources.view import view_files
 
         label = f"in {os.fspath(against)}"
-        view = view_files([absolute(against)], context.project, Options(), context.progress)
+        view = view_files(context, [absolute(against)], ReadOptions())
         version = document_of(view.graph, id)
     else:
         label = f"at transaction {against}" if str(against).isdecimal() else f"at {against}"

@@ -1,4 +1,4 @@
-"""DMN files as a source."""
+"""The reader of DMN files."""
 
 from ...formats import dmn
 from ...ontology.documents import Document
@@ -16,4 +16,4 @@ def _read(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
     return read_dmn(text, source.path) or Skip("a DMN model with no decision")
 
 
-READERS = (Reader("dmn", dmn.SUFFIXES, FILE_BYTES, _is_dmn, _read, "XML, but no DMN model"),)
+DMN = Reader("dmn", dmn.SUFFIXES, FILE_BYTES, _is_dmn, _read, "XML, but no DMN model")

@@ -16,11 +16,10 @@ from ...queries.graph import Graph, Nodes, documents_by_id, in_order, neighbours
 from ...queries.in_force import in_force
 from ...queries.memory import MemoryGraph, Overlay
 from ...queries.resemblance import resembling
-from ..core.context import Context
+from ..core.context import Context, FileView, ReadOptions
 from ..core.filesystem import Disk
-from ..sources.collections import Options
 from ..sources.loader import Loader
-from ..sources.view import FileView, graph_of
+from ..sources.view import graph_of
 
 
 def same_question(first: str, second: str) -> bool:
@@ -46,7 +45,7 @@ class Precedents:
             return
         project = context.project
         paths = [*(project.paths or [project.root]), folder]
-        loader = Loader(Disk(), project, project.root, Options(), context.progress, lenient=True)
+        loader = Loader(context, Disk(), project.root, ReadOptions(), lenient=True)
         files, read = MemoryGraph.of([]), set[str]()
         try:
             loaded = loader.load(paths)

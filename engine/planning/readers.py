@@ -1,11 +1,12 @@
-"""Maps, bundles and dossiers as sources. Their parsers load only when such a file is met."""
+"""The readers of maps, bundles and dossiers. Their parsers load only when such a file is met."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from ...formats import adr
 from ...ontology.documents import Document
 from ...ontology.limits import RECORD_BYTES
-from ..sources.reader import Reader, Skip, Source, Tools
+from ..sources.reader import Claim, Holds, Linking, Outcome, Reader, Skip, Source, Tools
 from . import detect
 from .places import home_of, map_folder_of
 
@@ -45,71 +46,98 @@ def _read_dossier(text: str, source: Source, tools: Tools) -> list[Document]:
     return dossier_documents(Dossier(text, source.path, source.file.parent.name), source.collection)
 
 
-def _reader(
-    name: str,
-    suffix: str,
-    fits: Callable[[str, Source], bool],
-    read: Callable[[str, Source, Tools], list[Document] | Skip],
-    home: Callable[[Path], str] | None,
-) -> Reader:
-    def recognises(text: str, source: Source, tools: Tools) -> bool:
-        return fits(text, source)
+def _claim_map(folder: Path, names: Collection[str], holds: Holds) -> Claim:
+    if detect.MAP_FILE in names and holds(folder / detect.MAP_FILE, MAP):
+        return Claim({detect.MAP_FILE: MAP})
+    return Claim()
 
-    return Reader(name, (suffix,), RECORD_BYTES, recognises, read, f"no {name}", not home, home)
+
+def _claim_tickets(folder: Path, names: Collection[str], holds: Holds) -> Claim:
+    home = folder.parent if folder.name in detect.TICKET_FOLDERS else folder
+    if not (any(map(detect.TICKET_NAME.fullmatch, names)) and holds(home / detect.MAP_FILE, MAP)):
+        return Claim()
+    numbered = filter(detect.TICKET_NAME.fullmatch, names)
+    return Claim({name: TICKET for name in numbered if holds(folder / name, TICKET)})
+
+
+def _claim_bundle(folder: Path, names: Collection[str], holds: Holds) -> Claim:
+    own = [name for name in (detect.BUNDLE_FILE, *_BESIDE_BUNDLE, "state.json") if name in names]
+    if not (own and holds(folder / detect.BUNDLE_FILE, BUNDLE)):
+        return Claim()
+    kept = Skip("kept for the bundle beside it")
+    return Claim({name: BUNDLE if name == detect.BUNDLE_FILE else kept for name in own})
+
+
+def _claim_dossier(folder: Path, names: Collection[str], holds: Holds) -> Claim:
+    if not (detect.DOSSIER_FILE in names and holds(folder / detect.DOSSIER_FILE, DOSSIER)):
+        return Claim()
+    is_own_folder = adr.is_numbered_or_dated(folder.name)
+    return Claim(
+        {detect.DOSSIER_FILE: DOSSIER}, Skip("kept with a dossier") if is_own_folder else None
+    )
+
+
+def _stray_ticket(text: str) -> bool | Skip:
+    reason = "a ticket that is not on a map: it needs a numbered name and a map.md"
+    return detect.is_plainly_ticket(text) and not detect.is_dossier(text) and Skip(reason)
+
+
+def _salvage_maps(
+    sources: Sequence[Source], outcomes: Mapping[str, Outcome], linking: Linking
+) -> Mapping[str, Outcome]:
+    from .maps.malformed import stand_ins
+
+    return stand_ins(sources, outcomes, linking)
 
 
 def _map_home(file: Path) -> str:
     return home_of(map_folder_of(file))
 
 
-MAP = _reader("map", ".md", lambda text, _: detect.is_map(text), _read_map, _map_home)
-TICKET = _reader(
-    "ticket", ".md", lambda text, _: detect.may_be_ticket(text), _read_ticket, _map_home
+MAP = Reader(
+    "map",
+    (".md",),
+    RECORD_BYTES,
+    lambda text, source, tools: detect.is_map(text),
+    _read_map,
+    "no map",
+    home=_map_home,
+    claim=_claim_map,
+    salvage=_salvage_maps,
 )
-BUNDLE = _reader(
+TICKET = Reader(
+    "ticket",
+    (".md",),
+    RECORD_BYTES,
+    lambda text, source, tools: detect.may_be_ticket(text),
+    _read_ticket,
+    "no ticket",
+    home=_map_home,
+    claim=_claim_tickets,
+    claim_record=_stray_ticket,
+    salvage=_salvage_maps,
+)
+BUNDLE = Reader(
     "bundle",
-    ".json",
-    lambda text, _: detect.is_bundle(text),
+    (".json",),
+    RECORD_BYTES,
+    lambda text, source, tools: detect.is_bundle(text),
     _read_bundle,
-    lambda file: home_of(file.parent),
+    "no bundle",
+    home=lambda file: home_of(file.parent),
+    claim=_claim_bundle,
 )
-DOSSIER = _reader(
+DOSSIER = Reader(
     "dossier",
-    ".md",
-    lambda text, source: detect.is_dossier(text, source.file.parent.name),
+    (".md",),
+    RECORD_BYTES,
+    lambda text, source, tools: detect.is_dossier(text, source.file.parent.name),
     _read_dossier,
-    None,
+    "no dossier",
+    in_collection=True,
+    claim=_claim_dossier,
+    claim_record=detect.is_dossier,
 )
-_BY_NAME = {detect.MAP_FILE: MAP, detect.BUNDLE_FILE: BUNDLE, detect.DOSSIER_FILE: DOSSIER}
-
-
-def planning_files(
-    folder: Path, names: Collection[str], holds: Callable[[Path, Reader], bool]
-) -> Iterator[tuple[str, Reader | Skip]]:
-    """Those of a folder's files that belong to planning, which their siblings help to tell.
-
-    `holds` says whether a file is there and is of a reader's kind. It is asked only about files
-    whose names fit, so a folder of plain records costs no reading.
-    """
-    for name, reader in _BY_NAME.items():
-        if name in names and holds(folder / name, reader):
-            yield name, reader
-    kept = [name for name in (*_BESIDE_BUNDLE, "state.json") if name in names]
-    if kept and holds(folder / detect.BUNDLE_FILE, BUNDLE):
-        yield from ((name, Skip("kept for the bundle beside it")) for name in kept)
-    home = folder.parent if folder.name in detect.TICKET_FOLDERS else folder
-    if any(map(detect.TICKET_NAME.fullmatch, names)) and holds(home / detect.MAP_FILE, MAP):
-        numbered = filter(detect.TICKET_NAME.fullmatch, names)
-        yield from ((name, TICKET) for name in numbered if holds(folder / name, TICKET))
-
-
-def misplaced(text: str, source: Source, tools: Tools) -> list[Document] | Skip | None:
-    """For a file that was taken for a record: what it is instead, if anything."""
-    if detect.is_dossier(text):
-        return _read_dossier(text, source, tools)
-    if detect.is_plainly_ticket(text):
-        return Skip("a ticket that is not on a map: it needs a numbered name and a map.md")
-    return None
 
 
 def is_dossier(document: Document) -> bool:

@@ -7,17 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...ontology.keywords import as_name
+from ..core.context import ReadOptions
 from ..core.git import repository_name
 from ..core.project import Project, absolute, git_root
-
-
-class Options(NamedTuple):
-    """What the caller says about the records under the given paths."""
-
-    collection: str | None = None
-    assume_status: str | None = None
-    reports_malformed: bool = False
-    """Whether a map's malformed files become findings, and stop nothing."""
 
 
 class Named(NamedTuple):
@@ -25,7 +17,9 @@ class Named(NamedTuple):
     assume_status: str | None
 
 
-class _Wish(NamedTuple):
+class _Candidate(NamedTuple):
+    """The name that a folder gets unless another has it too."""
+
     parts: list[str]
     parents: list[str]
     """The folders above, nearest first, which can tell it from a namesake."""
@@ -38,7 +32,7 @@ def name_collections(
     folders: Iterable[Path],
     tops: Sequence[Path],
     project: Project,
-    options: Options,
+    options: ReadOptions,
     remembered: Mapping[Path, Any],
 ) -> dict[Path, Named]:
     """A name for each folder, distinct from the others and from those a store remembers."""
@@ -49,8 +43,10 @@ def name_collections(
         for folder, memo in remembered.items()
         if not given.get(folder) and (folder in given or folder.is_dir())
     }
-    wishes = {folder: given[folder] or _derived(folder) for folder in folders if folder not in kept}
-    names = kept | _tell_apart(wishes, set(kept.values()))
+    candidates = {
+        folder: given[folder] or _derived(folder) for folder in folders if folder not in kept
+    }
+    names = kept | _tell_apart(candidates, set(kept.values()))
     return {
         folder: Named(names[folder], _assumed(folder, project, options, remembered))
         for folder in folders
@@ -58,37 +54,41 @@ def name_collections(
 
 
 def _given(
-    folder: Path, folders: Sequence[Path], tops: Sequence[Path], project: Project, options: Options
-) -> _Wish | None:
+    folder: Path,
+    folders: Sequence[Path],
+    tops: Sequence[Path],
+    project: Project,
+    options: ReadOptions,
+) -> _Candidate | None:
     if options.collection:
         top = next((top for top in tops if folder.is_relative_to(top)), folder)
         anchor = Path(os.path.commonpath([f for f in folders if f.is_relative_to(top)]))
-        return _wish(options.collection, anchor, folder)
+        return _candidate(options.collection, anchor, folder)
     for anchor, collection in _configured(folder, project):
         if collection.name:
-            return _wish(collection.name, anchor, folder)
+            return _candidate(collection.name, anchor, folder)
     return None
 
 
-def _derived(folder: Path) -> _Wish:
+def _derived(folder: Path) -> _Candidate:
     if root := git_root(folder):
-        return _wish(repository_name(root), root, folder)
-    return _wish(folder.name or "root", folder, folder)
+        return _candidate(repository_name(root), root, folder)
+    return _candidate(folder.name or "root", folder, folder)
 
 
-def _wish(name: str, anchor: Path, folder: Path) -> _Wish:
+def _candidate(name: str, anchor: Path, folder: Path) -> _Candidate:
     above = [part for part in reversed(anchor.parts[1:]) if part]
     parents = above[1:] if anchor.name == name else above
-    return _Wish([name, *folder.relative_to(anchor).parts], parents)
+    return _Candidate([name, *folder.relative_to(anchor).parts], parents)
 
 
-def _tell_apart(wishes: Mapping[Path, _Wish], taken: set[str]) -> dict[Path, str]:
-    depths = dict.fromkeys(wishes, 0)
+def _tell_apart(candidates: Mapping[Path, _Candidate], taken: set[str]) -> dict[Path, str]:
+    depths = dict.fromkeys(candidates, 0)
     while True:
-        names = {folder: wish.name(depths[folder]) for folder, wish in wishes.items()}
+        names = {folder: candidate.name(depths[folder]) for folder, candidate in candidates.items()}
         uses = Counter([*names.values(), *taken])
         clashing = [folder for folder, name in names.items() if uses[name] > 1]
-        deeper = [folder for folder in clashing if depths[folder] < len(wishes[folder].parents)]
+        deeper = [folder for folder in clashing if depths[folder] < len(candidates[folder].parents)]
         if not deeper:
             # Only folders that differ in nothing but case or punctuation are left.
             return names | {folder: f"{names[folder]}-{n}" for n, folder in enumerate(clashing, 1)}
@@ -97,7 +97,7 @@ def _tell_apart(wishes: Mapping[Path, _Wish], taken: set[str]) -> dict[Path, str
 
 
 def _assumed(
-    folder: Path, project: Project, options: Options, remembered: Mapping[Path, Any]
+    folder: Path, project: Project, options: ReadOptions, remembered: Mapping[Path, Any]
 ) -> str | None:
     choices = [
         options.assume_status,

@@ -1,23 +1,22 @@
-"""Finding the files to read under the paths that a user gives.
+"""Finds the files under the paths that a user gives, and decides what kind each one is.
 
 A folder holds records if its name or the settings say so, if it lies inside such a folder, or if
 some of its documents plainly are records and most are named like them. Elsewhere a file has to
-be plainly a record itself. Maps, bundles and dossiers are known wherever they lie.
+be plainly a record itself. What a reader claims by its name is known wherever it lies.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ...formats import adr
 from ...formats.decoding import decode
 from ...ontology.errors import InputError
-from ..core.filesystem import Tree
-from ..core.project import Project, absolute, relative
-from ..planning.readers import DOSSIER, planning_files
-from .cache import FileMemory
-from .reader import Reader, Skip, Source, Tools
-from .readers import READERS, RECORD
+from ..core.extension import members
+from ..core.project import absolute, relative
+from .cache import FileCache
+from .reader import Claim, Linking, Reader, Skip, Source
+from .readers import NATIVE, RECORD
 from .walking import Folder, child_name, is_excluded, walk
 
 _HEAD_BYTES = 256_000
@@ -33,21 +32,30 @@ class Found(NamedTuple):
 
 class Discovery:
     def __init__(
-        self, tree: Tree, base: Path, project: Project, tools: Tools, memory: FileMemory
+        self, linking: Linking, cache: FileCache, was_imported: Callable[[str], bool]
     ) -> None:
-        self._tree = tree
-        self._base = base
-        self._project = project
-        self._tools = tools
-        self._memory = memory
+        self._tree = linking.tree
+        self._base = linking.base
+        self._project = project = linking.context.project
+        self._tools = linking.tools
+        self._cache = cache
+        self._was_imported = was_imported
+        # The core's readers take any file that is named to them, so they are asked last.
+        self._readers: list[Reader] = [
+            *members(linking.context.extensions, "readers"),
+            NATIVE,
+            RECORD,
+        ]
+        self._unclaiming = [reader for reader in self._readers if not reader.claim]
         self._configured = {absolute(project.root / c.path) for c in project.settings.collections}
 
     def file(self, file: Path) -> Found:
         source = Source(file, relative(file, self._base), named=True, expected=True)
         if is_excluded(file, self._project):
             return Found(source, Skip("excluded in decisis.toml"), file)
-        planned = self._planning(file.parent, [file.name])
-        return Found(source, planned.get(file.name) or self._reader(source), file)
+        source = source._replace(imported=self._was_imported(source.path))
+        claimed = self._claim(file.parent, [file.name]).files
+        return Found(source, claimed.get(file.name) or self._reader(source), file)
 
     def folder(self, top: Path) -> list[Found]:
         folders = list(walk(self._tree, top, self._base, self._project))
@@ -57,16 +65,27 @@ class Discovery:
             return list(self._search(folders[:1], top, {top}))
         return found
 
+    def confirm(self, reader: Reader, text: str) -> Reader | Skip:
+        """The reader of a file, now that its whole text is known.
+
+        A file among records is taken for one unread, which saves reading each of them twice.
+        """
+        for other in self._readers if reader is RECORD else ():
+            if verdict := other.claim_record and other.claim_record(text):
+                return verdict if isinstance(verdict, Skip) else other
+        return reader
+
     def _search(self, folders: list[Folder], top: Path, trusted: set[Path]) -> Iterator[Found]:
         groups: dict[Path, Path] = {}
-        in_dossiers: set[Path] = set()
+        skipped_below: dict[Path, Skip] = {}
         for folder in folders:
             group = groups.get(folder.path.parent)
-            planned = self._planning(folder.path, folder.files)
-            if folder.path.parent in in_dossiers or _is_dossiers_own(folder, planned):
-                in_dossiers.add(folder.path)
-                planned = dict.fromkeys(folder.files, Skip("kept with a dossier")) | planned
-            others = folder._replace(files=[name for name in folder.files if name not in planned])
+            claim = self._claim(folder.path, folder.files)
+            claimed = claim.files
+            if skip := claim.others or skipped_below.get(folder.path.parent):
+                skipped_below[folder.path] = skip
+                claimed = {**dict.fromkeys(folder.files, skip), **claimed}
+            others = folder._replace(files=[name for name in folder.files if name not in claimed])
             among_records = bool(group) or folder.path in trusted
             among_records = among_records or self._holds_records(others, folder.path == top)
             group = group or (None if folder.is_root and not among_records else folder.path)
@@ -75,18 +94,22 @@ class Discovery:
             expected = among_records or (folder.path == top and not folder.is_root)
             for name in folder.files:
                 source = _source(folder, name, among_records, expected)
-                yield Found(source, planned.get(name) or self._reader(source), group)
+                if self._was_imported(source.path):
+                    source = source._replace(imported=True)
+                yield Found(source, claimed.get(name) or self._reader(source), group)
             for name, reason in folder.passed_over.items():
                 yield Found(_source(folder, name), Skip(reason), group)
 
-    def _planning(self, folder: Path, names: list[str]) -> dict[str, Reader | Skip]:
+    def _claim(self, folder: Path, names: list[str]) -> Claim:
         def holds(file: Path, reader: Reader) -> bool:
             if self._tree.kind(file) != "file":
                 return False
             text = _lenient_text(self._tree.head(file, _HEAD_BYTES))
             return reader.recognises(text, Source(file, file.name), self._tools)
 
-        return dict(planning_files(folder, names, holds))
+        claims = [reader.claim(folder, names, holds) for reader in self._readers if reader.claim]
+        files = {name: reader for claim in claims for name, reader in claim.files.items()}
+        return Claim(files, next((claim.others for claim in claims if claim.others), None))
 
     def _holds_records(self, folder: Folder, is_given: bool) -> bool:
         if folder.path in self._configured or adr.is_decision_folder_name(folder.path.name):
@@ -100,7 +123,9 @@ class Discovery:
 
     def _reader(self, source: Source) -> Reader | Skip:
         name = source.file.name.lower()
-        readers = {reader.name: reader for reader in READERS if name.endswith(reader.suffixes)}
+        readers = {
+            reader.name: reader for reader in self._unclaiming if name.endswith(reader.suffixes)
+        }
         if not readers:
             return Skip("not a kind of file that decisis reads")
         if list(readers) == [RECORD.name] and (source.named or source.among_records):
@@ -112,7 +137,7 @@ class Discovery:
             return next(fitting, None)
 
         question = f"reader {source.named:d}{source.among_records:d}{source.expected:d}"
-        chosen = self._memory.answer(source, question, recognise)
+        chosen = self._cache.answer(source, question, recognise)
         return readers[chosen] if chosen else Skip([*readers.values()][-1].otherwise)
 
 
@@ -122,16 +147,12 @@ def _source(
     return Source(folder.path / name, child_name(folder.name, name), False, among_records, expected)
 
 
-def _is_dossiers_own(folder: Folder, planned: dict[str, Reader | Skip]) -> bool:
-    return DOSSIER in planned.values() and adr.is_numbered_or_dated(folder.path.name)
-
-
 def _may_be_record(name: str) -> bool:
     lowered = name.lower()
-    is_furniture = lowered.startswith(("readme.", "index.", "license.")) or adr.is_template_name(
+    is_about_folder = lowered.startswith(("readme.", "index.", "license.")) or adr.is_template_name(
         name
     )
-    return lowered.endswith(RECORD.suffixes) and not is_furniture
+    return lowered.endswith(RECORD.suffixes) and not is_about_folder
 
 
 def _lenient_text(data: bytes) -> str:

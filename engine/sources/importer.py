@@ -13,7 +13,7 @@ from ...ontology.documents import Document
 from ...ontology.errors import combine
 from ...ontology.keywords import name_of
 from ...queries.graph import Graph, documented, in_order, marked
-from ..core.context import Context
+from ..core.context import Context, ReadOptions
 from ..core.filesystem import Disk, Tree
 from ..core.opening import remember_anchor
 from ..core.project import relative
@@ -22,8 +22,9 @@ from ..store.writer import Transaction, recall
 from ..writes.draft import Draft, with_additions
 from ..writes.renames import current_ids, follow_renames
 from ..writes.transaction import Write, write
-from .collections import Options
-from .loader import Earlier, Loaded, Loader, assemble, duplicate, is_record_file, is_under
+from .loader import Earlier, Loaded, Loader, is_under
+from .readers import is_record_file
+from .view import assemble, duplicate
 
 _FILES, _COLLECTIONS = "file", "collection"
 # What a record keeps when its collection is renamed, when it is, when it moves, and when both.
@@ -36,33 +37,36 @@ _TRAITS: tuple[Callable[[Document], object], ...] = (
 
 
 def import_files(
-    context: Context, paths: Sequence[Path], options: Options, message: str | None, dry_run: bool
+    context: Context,
+    paths: Sequence[Path],
+    options: ReadOptions,
+    message: str | None,
+    dry_run: bool,
 ) -> Any:
-    mirror = Mirror(context, Disk(), paths, options)
-    mirror.require_sound()
-    request = Write("import", mirror.apply, message, gated=False, alongside=mirror.remember)
+    importer = Importer(context, Disk(), paths, options)
+    importer.require_readable()
+    request = Write("import", importer.apply, message, enforced=False, alongside=importer.remember)
     result = write(context, request, dry_run)
     del result["ids"]
     result["findings"] = [f for f in result["findings"] if f["severity"] != "info"]
     return result
 
 
-class Mirror:
-    """The files are read when it is made, before any lock is taken."""
+class Importer:
+    """Makes a draft say what files say. It reads them when made, before any lock is taken."""
 
     def __init__(
-        self, context: Context, tree: Tree, paths: Sequence[Path], options: Options
+        self, context: Context, tree: Tree, paths: Sequence[Path], options: ReadOptions
     ) -> None:
         self._context = context
         self._paths = paths
         self._options = options
         self._tops = [relative(path, context.base) for path in paths]
         self._earlier, self._known_files = _earlier(context, self._tops)
-        project = context.project
-        self._loader = Loader(tree, project, context.base, options, context.progress, self._earlier)
+        self._loader = Loader(context, tree, context.base, options, self._earlier)
         self.loaded: Loaded = self._loader.load(paths)
 
-    def require_sound(self) -> None:
+    def require_readable(self) -> None:
         """A path with nothing in it is an error, unless it is where imported files used to be."""
         base, loaded = self._loader.base, self.loaded
         emptied = [
@@ -70,36 +74,36 @@ class Mirror:
             for path in self._paths
             if any(is_under(file, [relative(path, base)]) for file in self._known_files)
         ]
-        loaded.barren = [path for path in loaded.barren if path not in emptied]
-        self._loader.require_sound(loaded, [] if emptied else self._paths)
+        loaded.empty_paths = [path for path in loaded.empty_paths if path not in emptied]
+        self._loader.require_readable(loaded, [] if emptied else self._paths)
 
     def apply(self, draft: Draft) -> None:
         graph = draft.graph
         stated = list(chain.from_iterable(self.loaded.files.values()))
         known = [*graph.listed([*_from_files(graph, self._tops)])]
         draft.fetch(known)
-        mirrored = {id: document for id in known if (document := draft.before(id))}
+        imported = {id: document for id in known if (document := draft.before(id))}
         neighbours = self._other_records(graph, stated)
         gone = [record for record in neighbours if self._is_gone(record)]
-        renamed = pair_renames([*mirrored.values(), *gone], stated)
+        renamed = pair_renames([*imported.values(), *gone], stated)
         moved = {document.id for document in stated if document.type} | renamed.keys()
         neighbours = [record for record in neighbours if record.id not in moved]
         incoming = assemble(self._loader.link([*stated, *neighbours]))
 
-        ids = list(dict.fromkeys([*incoming, *mirrored, *renamed]))
+        ids = list(dict.fromkeys([*incoming, *imported, *renamed]))
         draft.fetch(ids)
         self._refuse_duplicates(draft, stated)
-        heirs = {new: old for old, new in renamed.items()}
+        old_ids = {new: old for old, new in renamed.items()}
         for id in ids:
             present = draft.before(id) or Document(id, None, {})
             new = incoming.get(id)
             if new and new.type:
                 new = _with_former_ids(
-                    new, [present, draft.before(heirs[id]) if id in heirs else None]
+                    new, [present, draft.before(old_ids[id]) if id in old_ids else None]
                 )
             draft.put(self._updated(present, new, id in renamed))
         follow_renames(draft, current_ids(graph, incoming.values()) | _chains(draft, renamed))
-        counted = {document.id for document in stated} | mirrored.keys() | draft.change.keys()
+        counted = {document.id for document in stated} | imported.keys() | draft.change.keys()
         draft.report |= _count(draft, counted, renamed)
         draft.report |= {"skipped": self.loaded.skipped, "files_read": self.loaded.files_read}
 
@@ -154,7 +158,7 @@ class Mirror:
             raise combine(errors)
 
     def _updated(self, present: Document, new: Document | None, is_renamed: bool) -> Document:
-        """`present`, with what the mirrored files said of it replaced by what they say now."""
+        """`present`, with what the imported files said of it replaced by what they say now."""
         kept = [
             a for a in present.additions if not (a.origin and is_under(a.origin.path, self._tops))
         ]
@@ -229,18 +233,20 @@ def _chains(draft: Draft, renamed: Mapping[str, str]) -> dict[str, str]:
     """Each id that a renamed record ever had and that is free, with the record's present one."""
     chains = {}
     for new in renamed.values():
-        heir = draft.get(new)
-        assert heir
-        for id in heir.fields["former_ids"]:
+        successor = draft.get(new)
+        assert successor
+        for id in successor.fields["former_ids"]:
             if not ((holder := draft.get(id)) and holder.type):
                 chains[id] = new
     return chains
 
 
 def _count(draft: Draft, ids: set[str], renamed: Mapping[str, str]) -> dict[str, int]:
-    heirs = set(renamed.values())
+    new_ids = set(renamed.values())
     kinds = Counter(
-        "changed" if id in heirs else kind_of_change(draft.before(id), draft.get(id)) or "unchanged"
+        "changed"
+        if id in new_ids
+        else kind_of_change(draft.before(id), draft.get(id)) or "unchanged"
         for id in ids - renamed.keys()
     )
     return {kind: kinds[kind] for kind in ("added", "changed", "removed", "unchanged")}

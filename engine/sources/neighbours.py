@@ -16,7 +16,7 @@ from .readers import RECORD
 from .view import graph_of
 
 
-class Surrounded(NamedTuple):
+class WithNeighbours(NamedTuple):
     graph: Graph
     paths: list[str]
     """What was asked for, as origins name it."""
@@ -40,7 +40,9 @@ def neighbours(paths: Sequence[Path], project: Project) -> list[Path]:
     return [path for path in dict.fromkeys(found) if not any(map(path.is_relative_to, paths))]
 
 
-def surround(loader: Loader, paths: Sequence[Path], around: Sequence[Path]) -> Surrounded | None:
+def read_with_neighbours(
+    loader: Loader, paths: Sequence[Path], around: Sequence[Path]
+) -> WithNeighbours | None:
     """None if the neighbours clash. One that cannot be read is passed over."""
     loaded = loader.load([*paths, *around])
     try:
@@ -49,7 +51,9 @@ def surround(loader: Loader, paths: Sequence[Path], around: Sequence[Path]) -> S
         return None
     given = [relative(path, loader.base) for path in paths]
     nodes = union(graph.postings(facts.FILE, f) for f in loaded.files if is_under(f, given))
-    return Surrounded(graph, given, set(graph.ids(nodes - marked(graph, facts.IMPLIED)).values()))
+    return WithNeighbours(
+        graph, given, set(graph.ids(nodes - marked(graph, facts.IMPLIED)).values())
+    )
 
 
 def _siblings(file: Path) -> Iterator[Path]:

@@ -1,13 +1,18 @@
-"""What a reader of one kind of file is, and what it is given."""
+"""What readers and linkers are, and what they are given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ...formats import adr
 from ...ontology.documents import Document
+from ...ontology.errors import InputError
+from ..core.context import Context, ReadOptions
+from ..core.filesystem import Tree
 from ..core.settings import Settings
+from .walking import is_excluded
 
 
 class Source(NamedTuple):
@@ -24,10 +29,16 @@ class Source(NamedTuple):
     """It lies there, or directly in a folder that the user gave."""
     collection: str = ""
     assume_status: str | None = None
+    imported: bool = False
+    """An earlier import took entities from it."""
 
 
 class Skip(NamedTuple):
     reason: str
+
+
+Outcome = list[Document] | Skip | InputError
+"""What came of reading one file."""
 
 
 class Tools:
@@ -44,7 +55,44 @@ class Tools:
             raise self._settings.error("vocabulary", str(error), "Correct it.") from None
 
 
+class Linking(NamedTuple):
+    """The files that a linker works across."""
+
+    context: Context
+    tree: Tree
+    """The disk, or a git revision. A linker reads files only through it."""
+    base: Path
+    """The folder that origins are relative to."""
+    options: ReadOptions
+    tools: Tools
+    files: Collection[str]
+    """The files that were read. Other documents come from a store, as ends for links."""
+    lenient: bool
+    """Whether to pass over what depends on a malformed file, instead of raising."""
+
+    def is_wanted(self, file: Path) -> bool:
+        return not is_excluded(file, self.context.project)
+
+
+Linker = Callable[[list[Document], Linking], list[Document]]
+"""Gives the documents back with the links between their files, and any entities that those need."""
+
+
+class Claim(NamedTuple):
+    """The files of one folder that a reader knows by their names and their siblings."""
+
+    files: Mapping[str, "Reader | Skip"] = MappingProxyType({})
+    others: Skip | None = None
+    """Why every other file in and below the folder is skipped, if it is."""
+
+
+Holds = Callable[[Path, "Reader"], bool]
+"""Says whether a file is there, and is recognised by a reader."""
+
+
 class Reader(NamedTuple):
+    """Reads one kind of file. `Discovery` decides which reader a file goes to."""
+
     name: str
     suffixes: tuple[str, ...]
     limit: int
@@ -57,3 +105,11 @@ class Reader(NamedTuple):
     """Whether its ids are made from the name of a collection."""
     home: Callable[[Path], str] | None = None
     """If not, what stands in for that name, going by where a file lies."""
+    claim: Callable[[Path, Collection[str], Holds], Claim] | None = None
+    """Picks its files among a folder's names. A reader that has this is offered no others."""
+    claim_record: Callable[[str], bool | Skip] | None = None
+    """Judges the whole text of a file that passed for a record. True if it is this reader's."""
+    salvage: (
+        Callable[[Sequence[Source], Mapping[str, Outcome], Linking], Mapping[str, Outcome]] | None
+    ) = None
+    """For `check`: new outcomes for its files, in which what is malformed is a finding."""

@@ -1,19 +1,20 @@
-"""The kinds of file that decisis reads. A new kind is one more entry in READERS."""
+"""The core's own readers, of native files and of decision records, and the linker of records."""
 
+import os
 import unicodedata
+from functools import cache
+from pathlib import Path
 
 from ...formats import adr, native
 from ...ontology.documents import Document
 from ...ontology.errors import InputError
 from ...ontology.limits import FILE_BYTES, RECORD_BYTES
-from ..exchange import readers as exchange
-from ..logic import readers as dmn
-from ..planning import readers as planning
-from .reader import Reader, Skip, Source, Tools
+from .reader import Linking, Reader, Skip, Source, Tools
 
 
 def _is_native(text: str, source: Source, tools: Tools) -> bool:
-    return source.named or native.might_be_native(text)
+    # A typo must not make an imported file look unrelated, and so remove what it stated.
+    return source.named or source.imported or native.might_be_native(text)
 
 
 def _has_trait(text: str, source: Source) -> bool:
@@ -24,10 +25,11 @@ def _read_native(text: str, source: Source, tools: Tools) -> list[Document] | Sk
     try:
         values = native.parse(text, source.path)
     except InputError:
-        if source.expected or native.has_keyword_ids(text):
+        if source.expected or source.imported or native.has_keyword_ids(text):
             raise
         return Skip("not valid YAML or JSON, and it names no entity")
-    if not (source.named or _has_trait(text, source) or any(map(native.is_native, values))):
+    is_known = source.named or source.imported or _has_trait(text, source)
+    if not (is_known or any(map(native.is_native, values))):
         return Skip(NATIVE.otherwise)
     return native.read_native(values, source.path) or Skip("it states nothing")
 
@@ -44,8 +46,6 @@ def _is_record(text: str, source: Source, tools: Tools) -> bool:
 
 
 def _read_record(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
-    if (other := planning.misplaced(text, source, tools)) is not None:
-        return other
     record = adr.read_record(_composed(text), source.path, source.collection, tools.vocabulary)
     if isinstance(record, adr.NotARecord):
         return Skip(record.reason)
@@ -73,5 +73,18 @@ RECORD = Reader(
     in_collection=True,
 )
 
-READERS = (NATIVE, *dmn.READERS, *exchange.READERS, RECORD)
-"""A file goes to the first that recognises it. Planning files are told apart before that."""
+
+def is_record_file(document: Document) -> bool:
+    return document.origin is not None and document.origin.series is not None
+
+
+def link_records(documents: list[Document], linking: Linking) -> list[Document]:
+    """Resolves the references between records."""
+
+    @cache
+    def exists(path: str) -> bool:
+        return bool(linking.tree.kind(Path(os.path.normpath(linking.base / path))))
+
+    records = [document for document in documents if is_record_file(document)]
+    linked = iter(adr.link_records(records, exists) if records else ())
+    return [next(linked) if is_record_file(each) else each for each in documents]

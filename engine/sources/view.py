@@ -1,36 +1,50 @@
-"""Files read straight into a graph, with no store."""
+"""Puts together what many files say, and makes a graph of it that needs no store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
+from ...ontology.documents import Document
+from ...ontology.errors import InputError, combine, error_at
 from ...queries.memory import MemoryGraph
-from ..core.context import Progress
+from ..core.context import Context, FileView, ReadOptions
 from ..core.filesystem import Disk
-from ..core.project import Project
+from ..writes.draft import with_additions
 from ..writes.outcomes import with_implied_outcomes
-from .collections import Options
-from .loader import Loaded, Loader, assemble
+from .loader import Loaded, Loader
 
 
-class FileView(NamedTuple):
-    graph: MemoryGraph
-    base: Path
-    paths: Sequence[Path]
-    options: Options
-    skipped: list[dict[str, str]]
-
-
-def view_files(
-    paths: Sequence[Path], project: Project, options: Options, progress: Progress
-) -> FileView:
-    loader = Loader(Disk(), project, Path.cwd(), options, progress)
+def view_files(context: Context, paths: Sequence[Path], options: ReadOptions) -> FileView:
+    loader = Loader(context, Disk(), Path.cwd(), options)
     loaded = loader.load(paths)
-    loader.require_sound(loaded, paths)
+    loader.require_readable(loaded, paths)
     return FileView(graph_of(loader, loaded), loader.base, paths, options, loaded.skipped)
 
 
 def graph_of(loader: Loader, loaded: Loaded) -> MemoryGraph:
     documents = assemble(loader.link(chain.from_iterable(loaded.files.values())))
     return MemoryGraph.of(with_implied_outcomes(documents.values()))
+
+
+def assemble(parts: Iterable[Document]) -> dict[str, Document]:
+    """One document for each id, from what many files say. Two files may not state one id."""
+    documents: dict[str, Document] = {}
+    errors = []
+    for part in parts:
+        first = documents.setdefault(part.id, part)
+        if first is part:
+            continue
+        if first.type and part.type:
+            assert first.origin and part.origin
+            errors.append(duplicate(part, f"at {first.origin.describe()}"))
+        entity = first if first.type else part
+        documents[part.id] = with_additions(entity, [*first.additions, *part.additions])
+    if errors:
+        raise combine(errors)
+    return documents
+
+
+def duplicate(document: Document, where: str, hint: str = "Give each its own id.") -> InputError:
+    assert document.origin
+    message = f"duplicate id {document.id}; it is already stated {where}."
+    return error_at(document.origin.path, document.origin.line, "duplicate-id", message, hint)

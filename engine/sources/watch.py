@@ -3,13 +3,14 @@
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from ..core.context import Context
+from ..core.context import Context, FileView
 from ..core.filesystem import Disk
 from ..core.project import Project
 from ..core.settings import SETTINGS_FILE
-from .view import FileView, view_files
+from .view import view_files
 from .walking import walk
 
 # Looking must not take more than about this share of a busy server's time.
@@ -19,6 +20,7 @@ _QUICK_SECONDS = 0.02
 
 class Watcher:
     def __init__(self, context: Context) -> None:
+        self._context = replace(context, progress=lambda stage, done, total: None)
         self._project, self._view = context.project, context.source
         self._state: object = None
         self._next_look = 0.0
@@ -34,7 +36,8 @@ class Watcher:
                 took = time.monotonic() - start
                 if state != self._state:
                     project = Project.at(self._project.root)
-                    view = view_files(view.paths, project, view.options, lambda *progress: None)
+                    context = replace(self._context, project=project)
+                    view = view_files(context, view.paths, view.options)
                     self._project, self._view, self._state = project, view, state
                 self._next_look = start + (took / _SHARE_OF_TIME if took > _QUICK_SECONDS else 0)
             return self._project, view

@@ -1,1 +1,1 @@
-"""Writes. An operation edits a Draft; `path.write` checks the result and commits it."""
+"""Writes. An operation edits a Draft; `transaction.write` checks the result and commits it."""

@@ -1,7 +1,7 @@
-"""A change in the making, and the rule that files own what they state."""
+"""The draft of a change, and the rule that files own what they state."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self
 
 from ...ontology.documents import Addition, Document, Fields, Origin, merge
@@ -9,44 +9,30 @@ from ...ontology.errors import InputError, RefusedError
 from ...ontology.normalise import without_empty
 from ...queries.graph import Graph, documents_by_id
 from ...queries.memory import Overlay
-from ...queries.names import Locate, resolve_id
-from ..core.settings import ConflictSettings
+from ...queries.names import resolve_id
+from ..core.context import Context
 from ..store.events import Event
-
-
-class Occasion(NamedTuple):
-    """Who writes, when, and under which settings."""
-
-    actor: str = ""
-    time: str = ""
-    conflicts: ConflictSettings = ConflictSettings()
+from ..store.log import timestamp
 
 
 class Draft:
     """Edits over a graph, which itself stays as it is."""
 
-    def __init__(
-        self,
-        graph: Graph,
-        today: str,
-        locate: Locate,
-        rehearsal: bool,
-        occasion: Occasion | None = None,
-    ) -> None:
+    def __init__(self, graph: Graph, context: Context, dry_run: bool) -> None:
         self.graph = graph
-        self.today = today
-        self.is_rehearsal = rehearsal
-        self.occasion = occasion or Occasion()
+        self.context = context
+        self.dry_run = dry_run
+        self.today = context.today
+        self.time = timestamp(context.clock())
         self.events: list[Event] = []
-        self.vouched: dict[str, None] = {}
-        """The conflicts that the gate wrote. A change to any other is vetted."""
+        self.written_by_hook: dict[str, None] = {}
+        """The ids that a write hook wrote itself, which it need not validate again."""
         self.named: dict[str, None] = {}
         """The ids that the caller meant to write, whether or not they changed."""
         self.report: dict[str, Any] = {}
         """Further keys for the result."""
         self.sources: dict[str, Origin] = {}
         """Where in a caller's input each entity stands, for findings to point at."""
-        self._locate = locate
         self._before: dict[str, Document | None] = {}
         self._after: dict[str, Document | None] = {}
 
@@ -61,7 +47,7 @@ class Draft:
     def fork(self) -> Self:
         """A copy to try further edits on."""
         other = copy.copy(self)
-        other.events, other.vouched = list(self.events), dict(self.vouched)
+        other.events, other.written_by_hook = list(self.events), dict(self.written_by_hook)
         other.report, other._after = copy.deepcopy(self.report), dict(self._after)
         return other
 
@@ -80,7 +66,7 @@ class Draft:
 
     def find(self, name: str, type_name: str | None = None, suggest: bool = True) -> Document:
         """The entity that a caller names, by any short form."""
-        document = self.get(resolve_id(self.graph, name, self._locate, suggest))
+        document = self.get(resolve_id(self.graph, name, self.context.locate, suggest))
         assert document
         if type_name and document.type != type_name:
             message = f"{document.id} is of type {document.type}, not {type_name}."
@@ -99,7 +85,7 @@ class Draft:
         self, id: str, origin: Origin | None, field: str | None = None, edit: str = "Edit the file"
     ) -> None:
         """Refuses to change what a file states. A dry run may, to answer "what if?"."""
-        if origin and not self.is_rehearsal:
+        if origin and not self.dry_run:
             message = f"{origin.describe(field)} states this of {id}, and the file owns it."
             hint = f"{edit}, then run `decisis import`. --dry-run shows what would follow."
             raise RefusedError(
@@ -138,6 +124,15 @@ class Draft:
         )
         self.put(with_additions(document._replace(fields=own.fields), additions))
         return bool(stating)
+
+
+class WriteHook(NamedTuple):
+    """How a feature takes part in every write."""
+
+    finish: Callable[[Draft], Draft]
+    """Sees a whole change before the invariants do. It may add to it, or refuse it by raising."""
+    activate: Callable[[Draft, Document, str | None], None] | None = None
+    """Takes over the activation of a decision on some day, and may hold it back."""
 
 
 def with_additions(document: Document, additions: Iterable[Addition]) -> Document:

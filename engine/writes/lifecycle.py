@@ -1,24 +1,26 @@
-"""Moving decisions and authorities through their lifecycles."""
+"""Moves decisions and authorities through their lifecycles."""
 
 from pyroaring import BitMap
 
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, RefusedError
+from ...ontology.vocabulary import IMPACT_LINKS
 from ...queries.graph import targets
-from ...queries.traversal import IMPACT_LINKS, Walk, unguarded
-from .draft import Draft
+from ...queries.traversal import Walk, unguarded
+from ..core.extension import members
+from .draft import Draft, WriteHook
 
 TOOK_EFFECT = ("active", "superseded", "retired")
-_WAYS_ON = {
+_NEXT_STEPS = {
     "proposed": "A proposed decision can be activated or rejected.",
     "active": "An active decision can be superseded or retired.",
 }
 
 
 def activate(draft: Draft, name: str, day: str | None) -> None:
-    from ..conflicts.admission import admit
-
-    admit(draft, _moving(draft, name, "decision", "proposed", "activated"), day)
+    decision = _require_status(draft, name, "decision", "proposed", "activated")
+    hooks: list[WriteHook] = members(draft.context.extensions, "write_hooks")
+    next((hook.activate for hook in hooks if hook.activate), take_effect)(draft, decision, day)
 
 
 def take_effect(draft: Draft, decision: Document, day: str | None = None) -> None:
@@ -28,12 +30,12 @@ def take_effect(draft: Draft, decision: Document, day: str | None = None) -> Non
 
 
 def reject(draft: Draft, name: str, reason: str) -> None:
-    decision = _moving(draft, name, "decision", "proposed", "rejected")
+    decision = _require_status(draft, name, "decision", "proposed", "rejected")
     draft.update(decision, status="rejected", retirement_reason=_required(reason))
 
 
 def retire(draft: Draft, name: str, reason: str, day: str | None) -> None:
-    decision = _moving(draft, name, "decision", "active", "retired")
+    decision = _require_status(draft, name, "decision", "active", "retired")
     _end(draft, decision, "retired", reason, day)
 
 
@@ -43,7 +45,7 @@ def supersede(draft: Draft, name: str, by: str, reason: str, day: str | None) ->
         raise _cannot(new, "a successor")
     only_link = old.origin is not None or old.fields["status"] == "superseded"
     if not only_link:
-        _moving(draft, name, "decision", "active", "superseded")
+        _require_status(draft, name, "decision", "active", "superseded")
     draft.named |= dict.fromkeys([old.id, new.id])
     if old.id not in new.merged().get("supersedes", ()):
         draft.extend(new, {"supersedes": [old.id]})
@@ -59,14 +61,14 @@ def supersede(draft: Draft, name: str, by: str, reason: str, day: str | None) ->
 
 
 def revoke(draft: Draft, name: str, reason: str) -> None:
-    authority = _moving(draft, name, "authority", "active", "revoked")
+    authority = _require_status(draft, name, "authority", "active", "revoked")
     draft.update(authority, status="revoked", revocation_reason=reason)
     walk = Walk(draft.graph, draft.graph.numbers([authority.id])[authority.id], IMPACT_LINKS)
     draft.report["impact"] = walk.describe(walk.reached)
     draft.report["unmitigated"] = unguarded(draft.graph, BitMap(walk.reached))
 
 
-def settle_successions(draft: Draft) -> None:
+def end_superseded(draft: Draft) -> None:
     """Ends what a decision supersedes, at the moment that decision takes effect."""
     for id, successor in draft.change.items():
         was = draft.before(id)
@@ -93,7 +95,7 @@ def _predecessors(draft: Draft, successor: Document) -> list[Document]:
     return [document for id in dict.fromkeys(ids) if (document := draft.get(id))]
 
 
-def _moving(draft: Draft, name: str, type_name: str, status: str, verb: str) -> Document:
+def _require_status(draft: Draft, name: str, type_name: str, status: str, verb: str) -> Document:
     document = draft.find(name, type_name)
     wanted = "active" if verb == "activated" else verb
     edit = f"Set `status: {wanted}` there"
@@ -126,5 +128,5 @@ def _required(reason: str) -> str:
 def _cannot(document: Document, what: str) -> RefusedError:
     status = document.fields["status"]
     message = f"{document.id} is {status}, so it cannot be {what}."
-    hint = _WAYS_ON.get(status, "That is final. Add a new one to take its place.")
+    hint = _NEXT_STEPS.get(status, "That is final. Add a new one to take its place.")
     return RefusedError("bad-transition", message, hint, findings=[])

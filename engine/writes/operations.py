@@ -24,7 +24,7 @@ class WriteOperations:
         from . import edits
 
         documents = arguments.native_documents(document)
-        return self._write(edits.add, message, dry_run, documents)
+        return self._write("add", edits.add, message, dry_run, documents)
 
     def activate(
         self, id: str, *, on: Day = None, message: str | None = None, dry_run: bool = False
@@ -32,14 +32,14 @@ class WriteOperations:
         """Puts a proposed decision in force, and ends those that it supersedes."""
         from . import lifecycle
 
-        return self._write(lifecycle.activate, message, dry_run, id, arguments.day(on))
+        return self._write("activate", lifecycle.activate, message, dry_run, id, arguments.day(on))
 
     def reject(
         self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
     ) -> Written:
         from . import lifecycle
 
-        return self._write(lifecycle.reject, message, dry_run, id, _reason(reason))
+        return self._write("reject", lifecycle.reject, message, dry_run, id, _reason(reason))
 
     def retire(
         self,
@@ -53,7 +53,7 @@ class WriteOperations:
         from . import lifecycle
 
         return self._write(
-            lifecycle.retire, message, dry_run, id, _reason(reason), arguments.day(on)
+            "retire", lifecycle.retire, message, dry_run, id, _reason(reason), arguments.day(on)
         )
 
     def supersede(
@@ -70,7 +70,7 @@ class WriteOperations:
         from . import lifecycle
 
         given = (id, by, _reason(reason), arguments.day(on))
-        return self._write(lifecycle.supersede, message or reason, dry_run, *given)
+        return self._write("supersede", lifecycle.supersede, message or reason, dry_run, *given)
 
     def revoke(
         self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
@@ -78,48 +78,54 @@ class WriteOperations:
         """Revokes an authority. What rests on it is reported, and left for people to settle."""
         from . import lifecycle
 
-        return self._write(lifecycle.revoke, message, dry_run, id, _reason(reason))
+        return self._write("revoke", lifecycle.revoke, message, dry_run, id, _reason(reason))
 
     def link(
         self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
     ) -> Written:
         from . import edits
 
-        return self._write(edits.link, message, dry_run, a, link, b)
+        return self._write("link", edits.link, message, dry_run, a, link, b)
 
     def unlink(
         self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
     ) -> Written:
         from . import edits
 
-        return self._write(edits.unlink, message, dry_run, a, link, b)
+        return self._write("unlink", edits.unlink, message, dry_run, a, link, b)
 
     def tag(
         self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
     ) -> Written:
         from . import edits
 
-        return self._write(edits.tag, message, dry_run, id, aspects)
+        return self._write("tag", edits.tag, message, dry_run, id, aspects)
 
     def untag(
         self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
     ) -> Written:
         from . import edits
 
-        return self._write(edits.untag, message, dry_run, id, aspects)
+        return self._write("untag", edits.untag, message, dry_run, id, aspects)
 
     def remove(self, id: str, *, message: str | None = None, dry_run: bool = False) -> Written:
         """Removes an entity from the present. Its history stays."""
         from . import edits
 
-        return self._write(edits.remove, message, dry_run, id)
+        return self._write("remove", edits.remove, message, dry_run, id)
 
     def _write(
-        self, operation: Callable[..., None], message: str | None, dry_run: bool, *given: Any
+        self,
+        action: str,
+        operation: Callable[..., None],
+        message: str | None,
+        dry_run: bool,
+        *given: Any,
     ) -> Any:
+        """`action` is kept in the history, so it must never change."""
         from .transaction import Write, write
 
-        request = Write(operation.__name__, lambda draft: operation(draft, *given), message)
+        request = Write(action, lambda draft: operation(draft, *given), message)
         return write(self._context, request, dry_run)
 
 

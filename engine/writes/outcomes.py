@@ -10,7 +10,7 @@ from ...queries.graph import marked
 from .draft import Draft
 
 
-def settle_outcomes(draft: Draft) -> None:
+def update_implied_outcomes(draft: Draft) -> None:
     change = draft.change
     used = dict.fromkeys(outcome for new in change.values() for outcome in _shared(new))
     released = {outcome for id in change for outcome in _shared(draft.before(id))}

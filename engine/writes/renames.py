@@ -40,9 +40,9 @@ def follow_renames(draft: Draft, renamed: Mapping[str, str]) -> None:
         if document := draft.get(id):
             draft.put(redirect(document, renamed))
     for old, new in renamed.items():
-        left, heir = draft.get(old), draft.get(new)
-        if left and heir and not left.type:
-            draft.put(with_additions(heir, _joined([*heir.additions, *left.additions])))
+        left, successor = draft.get(old), draft.get(new)
+        if left and successor and not left.type:
+            draft.put(with_additions(successor, _joined([*successor.additions, *left.additions])))
             draft.put(left._replace(additions=()))
 
 

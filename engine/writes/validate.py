@@ -1,4 +1,4 @@
-"""The invariants on a write: on what it writes and what that reaches, never the whole graph."""
+"""Checks the invariants on what a write changes and reaches, never on the whole graph."""
 
 from typing import NamedTuple
 
@@ -10,41 +10,43 @@ from ...queries.graph import Nodes, documented, union
 from ...queries.memory import Overlay
 from ..core.context import Context
 from ..invariants.invariant import Scope
+from ..invariants.registry import Registry
 
 
-class Verdict(NamedTuple):
+class Validation(NamedTuple):
     findings: list[Finding]
     """All on the written entities, and the new ones elsewhere."""
     refusals: list[Finding]
     """The new errors on written entities."""
 
 
-def judge(change: Overlay, context: Context) -> Verdict:
-    written = change.changed | _written_from_afar(change)
+def validate(change: Overlay, context: Context) -> Validation:
+    registry = Registry(context)
+    written = change.changed | _written_by_inverse_links(change)
     reached = _reach(change, written)
     after = Scope(change, reached & documented(change), context.today, written)
-    findings = context.sift(context.registry.run(after), change).standing
+    findings = registry.apply_waivers(registry.run(after), change).standing
     if not findings:
-        return Verdict([], [])
+        return Validation([], [])
 
     existing = documented(change.base)
     before = Scope(change.base, reached & existing, context.today, written & existing)
     broken = dict.fromkeys(finding.invariant for finding in findings)
-    old = {finding.identity for finding in context.registry.run(before, broken)}
+    old = {finding.identity for finding in registry.run(before, broken)}
     ids = set(change.ids(written).values())
-    verdict = Verdict([], [])
+    validation = Validation([], [])
     for finding in findings:
         is_own = not ids.isdisjoint((finding.entity, *finding.involves))
         is_new = finding.identity not in old
         if is_own or is_new:
-            verdict.findings.append(finding)
-        gates = context.registry.invariants[finding.invariant].gates_writes
-        if is_own and is_new and gates and finding.severity == "error":
-            verdict.refusals.append(finding)
-    return verdict
+            validation.findings.append(finding)
+        refuses = registry.invariants[finding.invariant].refuses_writes
+        if is_own and is_new and refuses and finding.severity == "error":
+            validation.refusals.append(finding)
+    return validation
 
 
-def _written_from_afar(change: Overlay) -> Nodes:
+def _written_by_inverse_links(change: Overlay) -> Nodes:
     """An authority that starts or stops saying `mandates: X` writes X's link, as X would."""
     ends = BitMap()
     for name in (name for name, link in LINKS.items() if not link.forward):

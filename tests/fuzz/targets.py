@@ -178,10 +178,10 @@ TARGETS = {
     "yaml": _reading(
         readers.NATIVE, "a.yaml", lambda: seeds.example("knowledge/*.yaml") + seeds.fenced("yaml")
     ),
-    "dmn": _reading(dmn.READERS[0], "a.dmn", lambda: seeds.fenced("xml") + _exported("dmn")),
-    "turtle": _reading(exchange.READERS[0], "a.ttl", lambda: _exported("turtle")),
+    "dmn": _reading(dmn.DMN, "a.dmn", lambda: seeds.fenced("xml") + _exported("dmn")),
+    "turtle": _reading(exchange.RDF, "a.ttl", lambda: _exported("turtle")),
     "edn": _reading(
-        exchange.READERS[1],
+        exchange.EDN,
         "a.edn",
         lambda: seeds.fenced("clojure") + seeds.in_tests("exchange/test_edn.py", "register!"),
     ),

@@ -10,6 +10,7 @@ from ....ontology.findings import Finding
 from ...core.context import Context
 from ...core.file_edits import Edits, editing, shown
 from ...core.project import absolute
+from ...invariants.registry import Registry
 from ..places import Files
 from ..results import DossierSummary
 from . import lifecycle
@@ -74,7 +75,8 @@ class DossierEditor:
             raise RefusedError("bad-supersession", message, "Check which is the newer decision.")
 
     def require_sound(self, dossier: Dossier, what: str) -> None:
-        known = self.context.registry.invariants
+        registry = Registry(self.context)
+        known = registry.invariants
         findings = [
             Finding(name, "error", None, message, hint, {"path": dossier.path, "line": line})
             for name, message, hint, line in faults_of(dossier)
@@ -82,7 +84,7 @@ class DossierEditor:
         ]
         if findings:
             message = f"{dossier.id} cannot be {what}: it would fail the checklist."
-            listed = [finding.to_json() for finding in self.context.registry.ranked(findings)]
+            listed = [finding.to_json() for finding in registry.ranked(findings)]
             raise RefusedError("invariant-violated", message, "Mend these.", findings=listed)
 
     def report(self, dossier: Dossier) -> DossierSummary:

@@ -8,9 +8,8 @@ from typing import Any
 from ....ontology.errors import InputError
 from ....queries.graph import in_order, of_type
 from ...check import check
-from ...core.context import Context
+from ...core.context import Context, ReadOptions
 from ...core.file_edits import shown
-from ...sources.collections import Options
 from ...sources.view import view_files
 from ..readers import is_dossier
 
@@ -18,7 +17,7 @@ _ALSO = ("record-number-unique", "record-field-readable")
 
 
 def lint(context: Context, paths: Sequence[Path], strict: bool) -> Any:
-    view = view_files(paths, context.project, Options(), context.progress)
+    view = view_files(context, paths, ReadOptions())
     decisions = in_order(view.graph, of_type(view.graph, "decision"))
     ids = {document.id for _, document in decisions if is_dossier(document)}
     if not ids:

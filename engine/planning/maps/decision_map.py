@@ -14,6 +14,7 @@ from ....ontology.findings import Finding
 from ...core import arguments
 from ...core.context import Context
 from ...core.results import Written
+from ...invariants.registry import Registry
 from ..results import MapChange, MapFrontier, MapVerification
 from . import page, rules
 from .audit import MapFault, audit, cycle_flaws, gist_of
@@ -177,7 +178,7 @@ class DecisionMap:
         with self._opened() as chart:
             strays = map(_stray_fault, self._tracker.strays())
             flaws = [*audit(chart), *cycle_flaws(chart), *strays]
-            findings = self._context.registry.ranked(self._findings(chart, flaws))
+            findings = Registry(self._context).ranked(self._findings(chart, flaws))
             return {
                 **self._overview(chart),
                 "ok": all(finding.severity == "info" for finding in findings),
@@ -233,7 +234,7 @@ class DecisionMap:
 
     def _findings(self, chart: Chart, flaws: Sequence[MapFault]) -> Iterator[Finding]:
         for ticket, (name, message, hint, line), _ in flaws:
-            if invariant := self._context.registry.invariants.get(name):
+            if invariant := Registry(self._context).invariants.get(name):
                 origin = {"path": (ticket or chart.page).path, "line": line}
                 yield Finding(name, invariant.severity, None, message, hint, origin)
 

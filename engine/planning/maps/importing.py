@@ -26,7 +26,7 @@ def import_chart(context: Context, chart: Chart, message: str | None, dry_run: b
     home = "/".join(map(as_name, (owner, repository, f"issue-{number}")))
     tickets = [replace(t, link=f"issue-{t.number}.md", lines={"title": 1}) for t in chart.tickets]
     documents = chart_documents(replace(chart, tickets=tickets), home)
-    request = Write("import", lambda draft: _apply(draft, documents), message, gated=False)
+    request = Write("import", lambda draft: _apply(draft, documents), message, enforced=False)
     return write(context, request, dry_run)
 
 

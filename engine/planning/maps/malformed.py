@@ -1,35 +1,30 @@
 """For `check`: a map's malformed files as findings, so that they hide no others."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 from ....ontology.documents import Document, Fault, Origin
 from ....ontology.errors import InputError
 from ....ontology.normalise import normalise
-from ...sources.reader import Reader, Source
+from ...sources.reader import Linking, Outcome, Source
 from .. import detect
 from ..places import Files, home_of, map_folder_of
-from ..readers import MAP, TICKET
 from .entities import map_id, ticket_id
 from .folder import malformed
 
 
 def stand_ins(
-    files: Files,
-    jobs: Iterable[tuple[Source, Reader]],
-    outcomes: Mapping[str, Any],
-    wanted: Callable[[Path], bool],
+    sources: Iterable[Source], outcomes: Mapping[str, Outcome], linking: Linking
 ) -> dict[str, list[Document]]:
     """New outcomes for the files of maps, in which an entity stands in for each malformed file."""
     paths: dict[Path, list[str]] = {}
-    for source, reader in jobs:
-        if reader in (MAP, TICKET):
-            paths.setdefault(map_folder_of(source.file), []).append(source.path)
+    for source in sources:
+        paths.setdefault(map_folder_of(source.file), []).append(source.path)
+    files = Files(linking.tree, linking.base)
     replaced = {}
     for folder, own in paths.items():
-        errors = malformed(files, folder, wanted)
+        errors = malformed(files, folder, linking.is_wanted)
         replaced |= {files.name(file): [] for file in errors if files.name(file) in own}
         if errors:
             # A lock is no source of its own, so all of them go with the map's first file.

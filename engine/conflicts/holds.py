@@ -1,4 +1,6 @@
-"""What every write must respect, so that none goes round the gate, and what follows from it."""
+"""Holds: a decision with a blocking conflict stays proposed until a write releases it."""
+
+from collections.abc import Iterator
 
 from pyroaring import BitMap
 
@@ -6,20 +8,35 @@ from ...formats.plain import one_line
 from ...ontology.documents import Document
 from ...ontology.errors import RefusedError
 from ...ontology.facts import ASPECT
+from ...ontology.findings import Finding
 from ...ontology.keywords import as_name
 from ...queries.graph import edges, of_type, targets, union, with_status
 from ...queries.memory import Overlay
-from ..writes.draft import Draft
-from ..writes.lifecycle import TOOK_EFFECT
+from ..writes.draft import Draft, WriteHook
+from ..writes.lifecycle import TOOK_EFFECT, take_effect
+from ..writes.validate import validate
 from . import lookup, transitions
+from .admission import admit
 from .identity import content, fingerprint
 from .messages import short_id
 
 
+def _finish(draft: Draft) -> Draft:
+    """Keeps a change from going round a hold, and releases what it no longer holds."""
+    written = (new.type for new in draft.change.values() if new)
+    if not (of_type(draft.graph, "conflict") or "conflict" in written):
+        return draft
+    guard(draft)
+    draft = release(draft)
+    if not draft.dry_run and (what := needs_reviewer(draft)):
+        draft.context.caller.require("reviewer", what)
+    return draft
+
+
 def guard(draft: Draft) -> None:
     for id, new in draft.change.items():
-        if id not in draft.vouched:
-            _vet(draft, _as("conflict", draft.before(id)), _as("conflict", new))
+        if id not in draft.written_by_hook:
+            _validate_change(draft, _as("conflict", draft.before(id)), _as("conflict", new))
     _follow_renames(draft)
     follow_decisions(draft)
     _refuse_copies(draft)
@@ -31,7 +48,7 @@ def needs_reviewer(draft: Draft) -> str | None:
         old, new = _as("conflict", draft.before(id)), _as("conflict", new)
         if _blocks(old) and not _blocks(new):
             return "A write that closes a blocking conflict"
-        if id not in draft.vouched and _is_answered(old) != _is_answered(new):
+        if id not in draft.written_by_hook and _is_answered(old) != _is_answered(new):
             return "A write that adds or removes an answered conflict"
     return None
 
@@ -54,7 +71,7 @@ def follow_decisions(draft: Draft) -> None:
         if conflict.fields.get("blocking"):
             _protect(draft, conflict)
         if ending:
-            actor = draft.occasion.actor
+            actor = draft.context.actor
             transitions.close(
                 draft, conflict, "resolved", actor, resolution_note=ending, lapsed=True
             )
@@ -65,12 +82,12 @@ def _was_there(draft: Draft, conflict: Document) -> bool:
     return _as("conflict", draft.before(conflict.id)) is not None
 
 
-def _vet(draft: Draft, old: Document | None, new: Document | None) -> None:
-    """Judges a change to a conflict that did not come from the gate."""
+def _validate_change(draft: Draft, old: Document | None, new: Document | None) -> None:
+    """Validates a change to a conflict that did not come from the gate."""
     if new and not old:
-        _vet_arrival(draft, new)
+        _validate_arrival(draft, new)
     elif old and not new:
-        _vet_removal(draft, old)
+        _validate_removal(draft, old)
     elif old and new and transitions.state_of(old) != transitions.state_of(new):
         if new.origin is None:
             raise _refusal(old, f"The state of {old.id} changes only through the gate.")
@@ -79,7 +96,7 @@ def _vet(draft: Draft, old: Document | None, new: Document | None) -> None:
         draft.note(f"The store owns the state of {old.id}; {new.origin.describe()} differs.")
 
 
-def _vet_arrival(draft: Draft, conflict: Document) -> None:
+def _validate_arrival(draft: Draft, conflict: Document) -> None:
     fields = conflict.fields
     is_suggestion = fields["status"] == "open" and not fields.get("blocking")
     if (is_suggestion and not fields.get("lapsed")) or not of_type(draft.graph, "decision"):
@@ -92,7 +109,7 @@ def _vet_arrival(draft: Draft, conflict: Document) -> None:
         raise RefusedError("conflict-gate", message, hint, findings=[])
 
 
-def _vet_removal(draft: Draft, conflict: Document) -> None:
+def _validate_removal(draft: Draft, conflict: Document) -> None:
     fields = conflict.fields
     remaining = [id for id in lookup.sides(fields) if _as("decision", draft.get(id))]
     if _is_answered(conflict) or not (remaining and fields.get("blocking")):
@@ -106,16 +123,16 @@ def _vet_removal(draft: Draft, conflict: Document) -> None:
 
 def _follow_renames(draft: Draft) -> None:
     """Only files are renamed. By `add`, a decoy could take over a held decision's conflicts."""
-    heirs = {
+    new_ids = {
         former: id
         for id, new in draft.change.items()
         for former in (new.fields.get("former_ids", ()) if new and new.origin else ())
         if (was := _as("decision", draft.before(former))) and was.origin
         if not _as("decision", draft.get(former))
     }
-    for id in draft.graph.ids(lookup.involving(draft.graph, heirs)).values():
+    for id in draft.graph.ids(lookup.involving(draft.graph, new_ids)).values():
         if conflict := _as("conflict", draft.get(id)):
-            now = {side: heirs.get(conflict.fields.get(side, "")) for side in "ab"}
+            now = {side: new_ids.get(conflict.fields.get(side, "")) for side in "ab"}
             transitions.amend(draft, conflict, {side: new for side, new in now.items() if new})
 
 
@@ -222,3 +239,59 @@ def _refusal(conflict: Document, message: str) -> RefusedError:
         '"dismiss ...". To change a held decision, reject it and record it again.'
     )
     return RefusedError("conflict-gate", message, hint, findings=[])
+
+
+def release(draft: Draft) -> Draft:
+    """The draft with those decisions active. One that would break an invariant stays proposed."""
+    tried: set[str] = set()
+    # A released decision may supersede another, and so free what that one held.
+    while freed := [id for id in _freed(draft) if id not in tried]:
+        tried.update(freed)
+        known = {finding.identity for finding in validate(draft.view(), draft.context).refusals}
+        for id in freed:
+            decision = draft.get(id)
+            assert decision
+            if decision.origin:
+                place = decision.origin.describe("status")
+                draft.note(f"{id} is no longer held. {place} owns its status: set it there.")
+                continue
+            trial = draft.fork()
+            take_effect(trial, decision)
+            follow_decisions(trial)
+            broken = [
+                f for f in validate(trial.view(), draft.context).refusals if f.identity not in known
+            ]
+            if broken:
+                draft.note(_why_not(id, broken[0]))
+            else:
+                draft = trial
+                draft.report.setdefault("released", []).append(id)
+                said = "would be released" if draft.dry_run else "is released, and now active"
+                draft.note(f"{id} {said}.")
+    return draft
+
+
+def _freed(draft: Draft) -> list[str]:
+    waiting = list(dict.fromkeys(_unblocked(draft)))
+    still_held = lookup.held(draft.view(), waiting) if waiting else {}
+    return [id for id in waiting if id not in still_held]
+
+
+def _unblocked(draft: Draft) -> Iterator[str]:
+    for id in draft.written_by_hook:
+        was, now = draft.before(id), draft.get(id)
+        if not (was and now and was.fields.get("status") == "open" != now.fields["status"]):
+            continue
+        decision = draft.get(now.fields.get("a", "")) if now.fields.get("blocking") else None
+        if decision and decision.type == "decision" and decision.fields["status"] == "proposed":
+            yield decision.id
+
+
+def _why_not(id: str, finding: Finding) -> str:
+    return (
+        f"{id} is no longer held, but stays proposed: it would break {finding.invariant}. "
+        f"{finding.message} Mend that, then run `decisis activate {id}`."
+    )
+
+
+HOOK = WriteHook(finish=_finish, activate=admit)

@@ -1,0 +1,33 @@
+"""The seam through which a feature joins the core, which itself knows no feature."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any, Literal, NamedTuple
+
+
+class Extension(NamedTuple):
+    """What one feature adds to reading, checking and writing.
+
+    Members are dotted paths, `package.module:name`, so that a command loads only what it uses.
+    """
+
+    readers: Sequence[str] = ()
+    """Each a `sources.reader.Reader` of one kind of file."""
+    linkers: Sequence[str] = ()
+    """Each a `sources.reader.Linker`, which works across files once all are read."""
+    invariants: Sequence[str] = ()
+    """Modules. Every `Invariant` that one declares is checked."""
+    write_hooks: Sequence[str] = ()
+    """Each a `writes.draft.WriteHook`."""
+
+
+def members(
+    extensions: Iterable[Extension],
+    kind: Literal["readers", "linkers", "invariants", "write_hooks"],
+) -> list[Any]:
+    """Loads the members of one kind, in the order of the extensions."""
+    return [_load(path) for extension in extensions for path in getattr(extension, kind)]
+
+
+_load = cache(resolve_name)

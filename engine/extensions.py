@@ -1,0 +1,31 @@
+"""The features that are built in, and what each hands to the core."""
+
+from .core.extension import Extension
+
+CONFLICTS = Extension(
+    invariants=["decisis.engine.conflicts.invariants"],
+    write_hooks=["decisis.engine.conflicts.holds:HOOK"],
+)
+LOGIC = Extension(
+    readers=["decisis.engine.logic.readers:DMN"],
+    invariants=["decisis.engine.logic.invariants"],
+)
+PLANNING = Extension(
+    readers=[
+        "decisis.engine.planning.readers:MAP",
+        "decisis.engine.planning.readers:TICKET",
+        "decisis.engine.planning.readers:BUNDLE",
+        "decisis.engine.planning.readers:DOSSIER",
+    ],
+    linkers=["decisis.engine.planning.linker:link_planning"],
+    invariants=["decisis.engine.planning.invariants"],
+)
+EXCHANGE = Extension(
+    readers=["decisis.engine.exchange.readers:RDF", "decisis.engine.exchange.readers:EDN"]
+)
+
+EXTENSIONS = (CONFLICTS, LOGIC, PLANNING, EXCHANGE)
+"""Members run in this order.
+
+No write hook may follow that of CONFLICTS, which has to see a change whole to keep a hold.
+"""

@@ -1,0 +1,28 @@
+"""The linker of maps, bundles and dossiers. It loads the rest only when there are some."""
+
+from ...ontology.documents import Document
+from ...ontology.errors import InputError
+from ..sources.reader import Linking
+from .places import Files
+from .readers import is_planning
+
+
+def link_planning(documents: list[Document], linking: Linking) -> list[Document]:
+    if not any(map(is_planning, documents)):
+        return documents
+    from .links import PlanningLinks
+
+    files, now = Files(linking.tree, linking.base), linking.context.clock()
+    links = PlanningLinks(files, now, linking.is_wanted, linking.options.reports_malformed)
+
+    def linked(document: Document) -> Document:
+        if not document.origin or document.origin.path not in linking.files:
+            return document
+        try:
+            return links.linked(document)
+        except InputError:
+            if not linking.lenient:
+                raise
+            return document
+
+    return [linked(document) if is_planning(document) else document for document in documents]
