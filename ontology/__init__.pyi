@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
+from .evidence import FoundLink
 from .models import Statement
 
 __all__ = ["Annotation", "Authority", "Decision", "Outcome", "Realization", "Risk"]
@@ -145,7 +146,7 @@ class Decision(Statement):
     number: int | None
     status_text: str | None
     former_ids: list[str] | None
-    found: list[dict[str, Any]] | None
+    found: list[FoundLink] | None
     body: str | None
     aspects: list[str] | None
     extra: dict[str, Any] | None
@@ -193,7 +194,7 @@ class Decision(Statement):
         number: int | None = None,
         status_text: str | None = None,
         former_ids: Sequence[str] | None = None,
-        found: list[Mapping[str, Any]] | None = None,
+        found: list[FoundLink] | None = None,
         body: str | None = None,
         aspects: Sequence[str] | None = None,
         extra: Mapping[str, Any] | None = None,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from .evidence import Evidence, found_fields
+from .evidence import FoundLink, found_fields
 from .keywords import name_of, namespace_of
 from .vocabulary import KEYS, LINKS
 
@@ -78,7 +78,7 @@ class Document(NamedTuple):
         return "body" in self.fields
 
     @property
-    def found(self) -> list[Evidence]:
+    def found(self) -> list[FoundLink]:
         """The evidence for each link and value that was found, not stated."""
         return self.fields.get("found", [])
 

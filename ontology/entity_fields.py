@@ -5,6 +5,8 @@ from typing import Any, Literal, Required
 
 from typing_extensions import TypedDict
 
+from .evidence import FoundLink
+
 TypeName = Literal[
     "decision",
     "authority",
@@ -47,7 +49,7 @@ class EntityFields(TypedDict, total=False):
     number: int
     status_text: str
     former_ids: list[str]
-    found: list[dict[str, Any]]
+    found: list[FoundLink]
     body: str
     aspects: list[str]
     extra: dict[str, Any]

@@ -1,7 +1,12 @@
 """Errors a caller can act on: each has a stable code, says what is wrong, and what to do."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .results import Finding
 
 _MAX_LISTED = 10
 
@@ -21,6 +26,7 @@ class DecisisError(Exception):
         return type(self), (self.code, self.message, self.hint), vars(self)
 
     def to_json(self) -> dict[str, Any]:
+        """Returns the error as `--json` prints it."""
         error = {"code": self.code, "message": self.message, "hint": self.hint}
         return {"error": error, **self.details}
 
@@ -37,7 +43,8 @@ class RefusedError(DecisisError):
     """A well-formed write would break a rule. Nothing was changed."""
 
     @property
-    def findings(self) -> list[dict[str, Any]]:
+    def findings(self) -> list[Finding]:
+        """What the write would have broken, if an invariant refused it."""
         return self.details.get("findings", [])
 
 

@@ -16,7 +16,7 @@ How = Literal["cited", "named", "mentioned", "required", "field", "wording"]
 FINDERS: tuple[How, ...] = get_args(How)
 
 
-class Evidence(TypedDict):
+class FoundLink(TypedDict):
     """One found link or value, and the line that it comes from."""
 
     link: str
@@ -46,7 +46,7 @@ _PARTS = {
 }
 
 
-def found_fields(found: Iterable[Evidence]) -> dict[str, Any]:
+def found_fields(found: Iterable[FoundLink]) -> dict[str, Any]:
     """The links and fields that some evidence gives. For a single value, the first wins."""
     values: dict[str, dict[str, None]] = {}
     for evidence in found:
@@ -79,6 +79,7 @@ FOUND = Kind(
     {
         "type": "array",
         "items": {
+            "title": "FoundLink",
             "type": "object",
             "required": list(_PARTS),
             "properties": {key: kind.schema for key, kind in _PARTS.items()},

@@ -10,6 +10,7 @@ import pydantic
 from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema, model_validator
 
 from .declaring import Field
+from .evidence import FoundLink
 from .logic import join_logic
 from .values import KEYWORD, Kind, spelling_key
 from .vocabulary import ANNOTATION_KEYS, KEYS, TYPES
@@ -54,6 +55,8 @@ def _says_something(model: type[Statement], key: str, value: Any) -> bool:
 
 def python_type(schema: Mapping[str, Any]) -> Any:
     """The type of a field's stored form, from its JSON Schema."""
+    if schema.get("title") == FoundLink.__name__:
+        return FoundLink
     if "enum" in schema:
         return Literal[*schema["enum"]]
     if schema["type"] == "array":

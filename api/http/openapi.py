@@ -10,6 +10,8 @@ from .problems import MEDIA_TYPE, PROBLEMS
 
 Schema = dict[str, Any]
 _SCHEMAS_PATH = "#/components/schemas/"
+# Generated clients know these Python classes by another name.
+_PUBLISHED_NAMES = {"TicketSummary": "Ticket"}
 
 
 def reference(name: str) -> Schema:
@@ -30,11 +32,10 @@ def describe(app: FastAPI, **bodies: Schema) -> None:
 
 def _tidied(document: Schema, bodies: dict[str, Schema]) -> Schema:
     entity = entity_schema()
-    document = _rewritten(document, lambda part: _entity_as_reference(part, entity))
     schemas = document["components"]["schemas"]
-    for name, better in (pages := _page_names(schemas)).items():
+    for name, better in (renamed := _page_names(schemas) | _PUBLISHED_NAMES).items():
         schemas[better] = schemas.pop(name) | {"title": better}
-    moved = {_SCHEMAS_PATH + name: _SCHEMAS_PATH + better for name, better in pages.items()}
+    moved = {_SCHEMAS_PATH + name: _SCHEMAS_PATH + better for name, better in renamed.items()}
     schemas |= {"Entity": _with_enums_as_strings(entity), **_native_schemas(), **bodies}
     document["components"]["schemas"] = dict(sorted(schemas.items()))
     document = _rewritten(document, lambda part: _with_references_updated(part, moved))
@@ -52,13 +53,6 @@ def _rewritten(part: Any, rewrite: Callable[[Schema], Schema]) -> Any:
     if isinstance(part, dict):
         return {key: _rewritten(value, rewrite) for key, value in rewrite(part).items()}
     return [_rewritten(item, rewrite) for item in part] if isinstance(part, list) else part
-
-
-def _entity_as_reference(part: Schema, entity: Schema) -> Schema:
-    """Replaces an inlined entity schema, of which a generator would make one class for each use."""
-    properties = part.get("properties")
-    is_entity = isinstance(properties, dict) and properties.keys() == entity["properties"].keys()
-    return reference("Entity") if is_entity else part
 
 
 def _with_enums_as_strings(entity: Schema) -> Schema:

@@ -3,6 +3,7 @@
 `python tests/support/declarations.py` rewrites the files, and a test fails while one is stale.
 """
 
+import re
 import textwrap
 from pathlib import Path
 
@@ -16,7 +17,7 @@ NOTICE = "# Written from the vocabulary by tests/support/declarations.py. Do not
 
 def spelled(annotation):
     name = annotation.__name__ if isinstance(annotation, type) else str(annotation)
-    return name.replace("typing.", "").replace("'", '"')
+    return re.sub(r"(\w+\.)+", "", name).replace("'", '"')
 
 
 def stored(kind):
@@ -53,7 +54,7 @@ def model(name):
 def models():
     imports = (
         "import datetime\nfrom collections.abc import Mapping, Sequence\n"
-        "from typing import Any, Literal\n\nfrom .models import Statement\n"
+        "from typing import Any, Literal\n\nfrom .evidence import FoundLink\nfrom .models import Statement\n"
     )
     names = ", ".join(f'"{name}"' for name in ontology.__all__)
     head = f"{NOTICE}# fmt: off\n{imports}\n__all__ = [{names}]\n"
@@ -70,6 +71,7 @@ def entity():
     return (
         f'{NOTICE}"""The fields and links that an entity of any type may have."""\n\n'
         "from typing import Any, Literal, Required\n\nfrom typing_extensions import TypedDict\n\n"
+        "from .evidence import FoundLink\n\n"
         f"TypeName = Literal[\n{types}]\n\n\n"
         "class EntityFields(TypedDict, total=False):\n"
         "    id: Required[str]\n    type: Required[TypeName]\n"
