@@ -32,8 +32,8 @@ def copy_store(
     done, total = 0, sum(source.execute(f"SELECT count(*) FROM {t.name}")[0][0] for t in tables)
     try:
         with target.writing() as connection:
-            schema.prepare(connection, target.name, target.column_types)
-            _require_empty(connection, target.name)
+            found = schema.prepare(connection, target.name, target.column_types)
+            _require_empty(connection, target.name, found)
             for table in tables:
                 for batch in _read(source, table):
                     connection.copy(table.name, table.columns, batch)
@@ -44,8 +44,9 @@ def copy_store(
         raise error.args[0] from None
 
 
-def _require_empty(connection: Connection, name: str) -> None:
-    if any(connection.execute(f"SELECT 1 FROM {rows} LIMIT 1") for rows in ("tx", _OWN_MEMOS)):
+def _require_empty(connection: Connection, name: str, format: int) -> None:
+    used = (connection.execute(f"SELECT 1 FROM {rows} LIMIT 1") for rows in ("tx", _OWN_MEMOS))
+    if format != schema.FORMAT or any(used):
         message = f"The store {name} is not empty, so nothing was copied."
         hint = "Copy to a new file, or to a new schema: add ?schema=NAME to the URL."
         raise StoreError("store-not-empty", message, hint)

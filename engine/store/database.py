@@ -49,6 +49,10 @@ class Database(Protocol):
 
     def exists(self) -> bool: ...
 
+    def is_backup(self, connection: Connection) -> bool:
+        """Whether it is a backup or copy that nobody has written to since."""
+        ...
+
     def reading(self) -> AbstractContextManager[Connection]:
         """A transaction that sees one state throughout."""
         ...

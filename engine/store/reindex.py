@@ -5,7 +5,7 @@ The result lies in a temporary database, so memory does not grow with the store.
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import groupby
 from operator import itemgetter
@@ -13,10 +13,11 @@ from operator import itemgetter
 from ...ontology.documents import Document
 from ...ontology.errors import StoreError
 from ...queries.memory import MemoryGraph, named_by, subgraph
-from . import schema
+from . import layout, schema
 from .codec import MALFORMED, decode
 from .database import Connection, Row
-from .graph import StoredGraph
+from .graph import StoredGraph, last_tx
+from .integrity import differences, log_faults
 from .sqlite import COLUMN_TYPES, SqliteConnection
 from .writer import Transaction
 
@@ -75,6 +76,40 @@ def derive(
         except MALFORMED as error:
             unreadable(f"one of documents {rows[0][0]} to {rows[-1][0]} is malformed: {error}")
         progress("Deriving the index", rows[-1][0], graph.size)
+
+
+def rebuild_index(
+    connection: Connection,
+    name: str,
+    column_types: Mapping[str, str],
+    progress: Callable[[str, int, int | None], None],
+) -> None:
+    """Replaces each derived table that differs from what the documents give.
+
+    The caller holds the writer's lock. A store whose log or documents are damaged is refused.
+    """
+
+    def refuse(fault: str) -> None:
+        message = f"The store {name} is damaged: {fault}."
+        raise StoreError("store-damaged", message, "Restore it from a backup.")
+
+    for table in set(schema.DERIVED) - connection.tables():
+        schema.create_table(connection, table, column_types)
+    if fault := next(log_faults(connection), None):
+        refuse(fault)
+    latest = last_tx(connection)
+    with scratch_store() as derived:
+        derive(StoredGraph(connection, latest, latest), derived, progress, refuse)
+        for done, table in enumerate(schema.DERIVED):
+            progress("Storing", done, len(schema.DERIVED))
+            _replace(layout.tables()[table], connection, derived)
+
+
+def _replace(table: layout.Table, connection: Connection, derived: Connection) -> None:
+    # Counted to the end, since a table cannot be changed under a half-read cursor.
+    if sum(1 for _ in differences(table, connection, derived)):
+        connection.execute(f"DELETE FROM {table.name}")
+        connection.copy(table.name, table.columns, derived.stream(table.all_rows))
 
 
 def _histories(connection: Connection) -> Iterator[list[Row]]:

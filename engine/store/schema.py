@@ -1,12 +1,12 @@
-"""The store's tables, its format version, and the way up from older formats."""
+"""The store's tables, its format version, and how older formats differ."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from ...ontology.errors import StoreError
 from .database import Connection
 
-FORMAT = 1
+FORMAT = 2
 FIRST_TABLE = "decisis"
 DERIVED = ("term", "fact", "posting")
 """The tables that the writer fills from the documents, and that `verify` can fill again."""
@@ -14,8 +14,12 @@ RECEIPTS = "receipt"
 """The topic of the memos by which a lost commit is traced. They stay with their database."""
 DAMAGE_HINT = "`decisis verify` tells whether it can be rebuilt, or must be restored from a backup."
 
-MIGRATIONS: dict[int, Callable[[Connection], None]] = {}
-"""What takes a store from each older format to the next. All run in one transaction."""
+MIGRATIONS: dict[int, tuple[str, ...]] = {
+    # Format 2 has the same tables. It splits words and compares questions differently, and its
+    # documents have fields and links that format 1 cannot read.
+    1: (),
+}
+"""The statements that take the tables from each older format to the next."""
 
 TABLES = (
     "CREATE TABLE decisis (format {integer} NOT NULL)",
@@ -68,17 +72,14 @@ def format_of(connection: Connection, name: str) -> int | None:
     return found
 
 
-def prepare(connection: Connection, name: str, column_types: Mapping[str, str]) -> None:
-    """Creates the tables, or migrates them. The caller holds the writer's lock."""
+def prepare(connection: Connection, name: str, column_types: Mapping[str, str]) -> int:
+    """Creates the tables if there are none, and returns the format. It needs the writer's lock."""
     found = format_of(connection, name)
     if found is None:
         for statement in TABLES:
             connection.execute(statement.format_map(column_types))
         connection.execute("INSERT INTO decisis (format) VALUES (?)", [FORMAT])
-    elif found < FORMAT:
-        for older in range(found, FORMAT):
-            MIGRATIONS[older](connection)
-        connection.execute("UPDATE decisis SET format = ?", [FORMAT])
+    return found or FORMAT
 
 
 def create_table(connection: Connection, table: str, column_types: Mapping[str, str]) -> None:

@@ -70,6 +70,10 @@ class Sqlite:
     def exists(self) -> bool:
         return bool(self._idle) or self._file.exists()
 
+    def is_backup(self, connection: Connection) -> bool:
+        # The first write turns the write-ahead log on, for good.
+        return connection.execute("PRAGMA journal_mode") != [("wal",)]
+
     @contextmanager
     def reading(self) -> Iterator[SqliteConnection]:
         with self._connection() as raw, closing(SqliteConnection(raw)) as connection:

@@ -1,9 +1,11 @@
 """Opening a store, and its read and write transactions."""
 
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...ontology.errors import StoreError
 from ...queries.graph import Graph
@@ -15,6 +17,9 @@ from .resident import ResidentIndexes
 from .sqlite import Sqlite
 from .writer import Transaction
 
+if TYPE_CHECKING:
+    from .migration import MigratedCopy
+
 
 class Store:
     """A store in some database. If `resident`, it keeps the index in memory between reads."""
@@ -22,7 +27,9 @@ class Store:
     def __init__(self, location: str, resident: bool = False) -> None:
         self.database = database_at(location)
         self._indexes = ResidentIndexes() if resident else None
-        self._is_current = False
+        self._format: int | None = None
+        self._copy: MigratedCopy | None = None
+        self._copying = threading.Lock()
 
     @property
     def name(self) -> str:
@@ -33,15 +40,15 @@ class Store:
         return self._indexes is not None
 
     def exists(self) -> bool:
-        """Whether there is a store yet. An older format is migrated on the way."""
-        if not self._is_current and self.database.exists():
+        """Whether there is a store yet. An older format is migrated on the way, if it can be."""
+        if self._format is None and self.database.exists():
             with self.database.reading() as connection:
                 found = schema.format_of(connection, self.name)
-            if found is not None and found < schema.FORMAT:
-                with self._prepared():
-                    pass
-            self._is_current = found is not None
-        return self._is_current
+                is_older = found is not None and found < schema.FORMAT
+                # A backup must stay readable by the release that made it.
+                should_migrate = is_older and not self.database.is_backup(connection)
+            self._format = schema.FORMAT if should_migrate and self._try_migration() else found
+        return self._format is not None
 
     @contextmanager
     def snapshot(self, as_of: Moment | None = None) -> Iterator[StoredGraph]:
@@ -51,7 +58,8 @@ class Store:
                 "or read files without one: --from PATH."
             )
             raise StoreError("no-store", f"There is no store at {self.name}.", hint)
-        with self.database.reading() as connection:
+        copy = None if self._format == schema.FORMAT else self._migrated_copy()
+        with (copy or self).database.reading() as connection:
             latest = last_tx(connection)
             yield StoredGraph(
                 connection, latest if as_of is None else tx_at(connection, as_of), latest
@@ -69,12 +77,38 @@ class Store:
             yield Transaction(connection)
 
     def close(self) -> None:
+        self._copy = None
         self.database.close()
+
+    def _try_migration(self) -> bool:
+        """Migrates in place. Returns False for a store that is read-only, or on a full disk."""
+        try:
+            with self._prepared():
+                return True
+        except StoreError as error:
+            if error.code != "store-unavailable":
+                raise
+        return False
+
+    def _migrated_copy(self) -> "MigratedCopy | None":
+        """Returns an up-to-date copy of an older store, or None once it has been migrated."""
+        from .migration import MigratedCopy
+
+        with self.database.reading() as connection, self._copying:
+            if schema.format_of(connection, self.name) == schema.FORMAT:
+                self._format, self._copy = schema.FORMAT, None
+            elif not (self._copy and self._copy.matches(connection)):
+                self._copy = MigratedCopy(connection, self.name)
+            return self._copy
 
     @contextmanager
     def _prepared(self) -> Iterator[Connection]:
         with self.database.writing() as connection:
-            schema.prepare(connection, self.name, self.database.column_types)
+            found = schema.prepare(connection, self.name, self.database.column_types)
+            if found < schema.FORMAT:
+                from .migration import migrate
+
+                migrate(connection, self.name, self.database.column_types, found)
             yield connection
 
 

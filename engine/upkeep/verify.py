@@ -13,7 +13,7 @@ from ..store.database import Connection, Row
 from ..store.graph import StoredGraph
 from ..store.integrity import differences, log_faults
 from ..store.log import REBUILD
-from ..store.reindex import derive, scratch_store
+from ..store.reindex import derive, rebuild_index, scratch_store
 from ..store.store import Store
 from ..store.writer import Stamp
 from .results import Damage, Verified
@@ -65,7 +65,10 @@ def _inspect(context: Context, store: Store) -> _Report:
         with store.snapshot() as graph:
             report.transactions = graph.tx
             context.progress("Checking the database", 0, None)
-            for fault in store.database.faults(graph.connection):
+            # The snapshot of an older store may be a copy, whose pages say nothing.
+            with store.database.reading() as connection:
+                faults = store.database.faults(connection)
+            for fault in faults:
                 report.add("database", "rebuild" if fault.is_of_index else "restore", [fault.text])
             for name in sorted(layout.tables().keys() - graph.connection.tables()):
                 repair = "rebuild" if name in schema.DERIVED else "restore"
@@ -112,31 +115,12 @@ def _describe_row(derived: Connection, graph: StoredGraph, table: layout.Table, 
 
 def _rebuild(context: Context, store: Store, parts: set[str]) -> None:
     """Rebuilds the index in one transaction. It is logged, so that servers drop their copies."""
-
-    def refuse(fault: str) -> None:
-        message = f"The store {store.name} is damaged: {fault}."
-        raise StoreError("store-damaged", message, "Restore it from a backup.")
-
     actor = arguments.text(context.actor, "The actor")
-    with store.writing() as transaction, scratch_store() as derived:
+    with store.writing() as transaction:
         connection = transaction.connection
-        for name in set(schema.DERIVED) - connection.tables():
-            schema.create_table(connection, name, store.database.column_types)
         if "database" in parts:
             store.database.reindex(connection)
-        if fault := next(log_faults(connection), None):
-            refuse(fault)
-        derive(transaction.graph, derived, context.progress, refuse)
-        for done, name in enumerate(schema.DERIVED):
-            context.progress("Storing", done, len(schema.DERIVED))
-            _replace(layout.tables()[name], connection, derived)
+        rebuild_index(connection, store.name, store.database.column_types, context.progress)
         transaction.append(
             Overlay(transaction.graph, {}), Stamp(context.clock(), actor, REBUILD, None)
         )
-
-
-def _replace(table: layout.Table, connection: Connection, derived: Connection) -> None:
-    # Counted to the end, since a table cannot be changed under a half-read cursor.
-    if sum(1 for _ in differences(table, connection, derived)):
-        connection.execute(f"DELETE FROM {table.name}")
-        connection.copy(table.name, table.columns, derived.stream(table.all_rows))

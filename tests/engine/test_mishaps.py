@@ -1,16 +1,15 @@
 """A full disk, a read-only folder and a file cut short: a clear error, and no damage."""
 
 import json
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from decisis.engine import StoreError
-from support import DECISIS, Ran, names, rule, write
+from support import DECISIS, names, rule, write
 from support.postgres import running_server
-from support.stores import STORE
+from support.stores import STORE, without_privileges
 
 in_a_file = pytest.mark.only_on("sqlite")
 LARGE = {"risks": [{"id": f"risk.t/r{n}", "title": f"Risk {n} " * 20} for n in range(4_000)]}
@@ -55,13 +54,6 @@ def test_a_full_disk_on_the_server(on_a_small_disk, request, open_base):
             base.add(LARGE)
         assert "Free some disk space on the server" in error.value.hint
         assert (base.query("risks")["total"], base.verify()["ok"]) == (0, True)
-
-
-def without_privileges(*arguments):
-    """Root may write anywhere, unless it gives that right up."""
-    humble = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] * (os.geteuid() == 0)
-    done = subprocess.run([*humble, DECISIS, *arguments, "--json"], capture_output=True, text=True)
-    return Ran(done.returncode, done.stdout, done.stderr)
 
 
 @in_a_file

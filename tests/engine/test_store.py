@@ -152,12 +152,12 @@ def test_a_store_that_is_replaced_while_open_is_not_written_to(three_writes, ope
 def test_migrations_run_in_order_and_in_one_transaction(three_writes, open_base, monkeypatch):
     now = schema.FORMAT
     monkeypatch.setattr(schema, "FORMAT", now + 2)
-    monkeypatch.setitem(schema.MIGRATIONS, now, lambda c: c.execute("CREATE TABLE next (n INT)"))
-    monkeypatch.setitem(schema.MIGRATIONS, now + 1, lambda c: c.execute("DROP TABLE absent"))
+    monkeypatch.setitem(schema.MIGRATIONS, now, ("CREATE TABLE next (n INT)",))
+    monkeypatch.setitem(schema.MIGRATIONS, now + 1, ("DROP TABLE absent",))
     with pytest.raises(StoreError):
         open_base().query("decisions")
     assert sql("SELECT format FROM decisis") == [(now,)]
-    monkeypatch.setitem(schema.MIGRATIONS, now + 1, lambda c: c.execute("DROP TABLE next"))
+    monkeypatch.setitem(schema.MIGRATIONS, now + 1, ("DROP TABLE next",))
     assert names(open_base().query("decisions")) == ["a"]
     assert sql("SELECT format FROM decisis") == [(now + 2,)]
 

@@ -2,12 +2,13 @@
 
 import os
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import psycopg
 
 from decisis.engine.store import layout
-from support import ids
+from support import DECISIS, Ran, ids
 
 STORE = ".decisis/store.db"
 
@@ -26,6 +27,13 @@ def sql(statement, store=None):
     with psycopg.connect(url, options=f"-c search_path={schema or 'decisis'}") as connection:
         cursor = connection.execute(statement)
         return cursor.fetchall() if cursor.description else []
+
+
+def without_privileges(*arguments):
+    """Root may write anywhere, unless it gives that right up."""
+    humble = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] * (os.geteuid() == 0)
+    done = subprocess.run([*humble, DECISIS, *arguments, "--json"], capture_output=True, text=True)
+    return Ran(done.returncode, done.stdout, done.stderr)
 
 
 def rows(store=None):

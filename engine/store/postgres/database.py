@@ -50,6 +50,9 @@ class Postgres:
     def exists(self) -> bool:
         return True
 
+    def is_backup(self, connection: Connection) -> bool:
+        return False
+
     @contextmanager
     def reading(self) -> Iterator[PostgresConnection]:
         schema = self._address.schema
