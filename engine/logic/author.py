@@ -14,7 +14,7 @@ from ...ontology.vocabulary import TYPES
 from ...queries.anomalies import aspect_anomalies
 from ...queries.memory import MemoryGraph
 from ..core.arguments import read_as
-from .proofs import prove
+from .problems import find_problems
 
 if TYPE_CHECKING:
     from .results import LogicProblem
@@ -100,7 +100,7 @@ class Proposal:
     def set_logic(self, written: Any) -> list[LogicProblem]:
         """Sets the logic, and returns the problems that `prove` would find in it."""
         self.fields["logic"] = read_as(read_logic, written, "The logic")
-        return prove(self.fields)["problems"]
+        return find_problems(self.fields)["problems"]
 
     def document(self) -> dict[str, list[Fields]]:
         sections: dict[str, list[Fields]] = {TYPES[self.type].plural: [without_empty(self.fields)]}

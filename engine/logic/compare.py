@@ -11,7 +11,7 @@ from ...ontology.rules.naming import fitting, is_placed
 from ...ontology.rules.tables import SINGLE_HITS, Answer, Table, table_of
 from .bits import members, stretch
 from .matching import Hit, decide, result_of
-from .proofs import blocking_rows, first_few, forbids_overlap, problem, run_search
+from .problems import blocking_rows, first_few, forbids_overlap, problem, run_search
 from .space import BUDGET, Box, Placed, Space, intersection
 
 if TYPE_CHECKING:

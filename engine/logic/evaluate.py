@@ -25,7 +25,7 @@ from ...ontology.values import read_data
 from ...queries.graph import Graph, edges, marked, reachable
 from .external import Permissions, function_of, model_of
 from .matching import Hit, Index, decide, result_of, single_result
-from .proofs import name_rows
+from .problems import name_rows
 
 if TYPE_CHECKING:
     from .results import Batch, BatchAnswer, BatchFailure, Decided, Evaluation

@@ -22,9 +22,9 @@ def _proofs(scope: Scope) -> dict[int, Any]:
         proofs = {}
         for node, document in in_order(scope.graph, nodes):
             if document.fields["logic"]["style"] not in ("llm", "code"):
-                from .proofs import prove
+                from .problems import find_problems
 
-                proofs[node] = prove(document.merged())
+                proofs[node] = find_problems(document.merged())
         _PROOFS[scope] = proofs
     return _PROOFS[scope]
 

@@ -14,7 +14,7 @@ from ..core.context import Context, ReadOptions
 from ..core.project import absolute
 from ..store.log import Moment
 from .compare import compare
-from .proofs import prove as prove_table
+from .problems import find_problems
 from .space import BUDGET
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def prove(
         return {"id": id, **compare([*sides, version.merged()], names, True, budget)}
     if other is not None:
         return {"id": id, "other": rules[1].id, **compare(sides, [id, rules[1].id], False, budget)}
-    return {"id": id, **prove_table(sides[0], budget)}
+    return {"id": id, **find_problems(sides[0], budget)}
 
 
 def _with_logic(context: Context, graph: Graph, name: str) -> Document:

@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 MOST_OF_A_KIND = 20
 
 
-def prove(fields: Mapping[str, Any], budget: int = BUDGET) -> Verdict:
-    return run_search(lambda notes: _Prover(table_of(fields), budget, notes).problems(), budget)
+def find_problems(fields: Mapping[str, Any], budget: int = BUDGET) -> Verdict:
+    return run_search(
+        lambda notes: _ProblemFinder(table_of(fields), budget, notes).problems(), budget
+    )
 
 
 def run_search(search: Callable[[list[str]], Iterator[LogicProblem]], budget: int) -> Verdict:
@@ -89,7 +91,7 @@ def name_rows(rows: list[int]) -> str:
     return f"rows {', '.join(most)} and {last}" if most else f"row {last}"
 
 
-class _Prover:
+class _ProblemFinder:
     def __init__(self, table: Table, budget: int, notes: list[str]) -> None:
         self._table = table
         self._space = Space([table], budget)
