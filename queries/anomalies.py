@@ -13,12 +13,12 @@ from rapidfuzz.distance import OSA
 
 from ..ontology import facts
 from ..ontology.keywords import name_of, namespace_of
+from ..ontology.text import stem
 from .graph import Graph, marked
 
 if TYPE_CHECKING:
     from .results import Anomalies, SimilarPair
 
-_ENDINGS = ("ions", "ings", "ion", "ing", "als", "al", "ed", "es", "s", "e")
 # A service often bears its domain's name; that is no slip.
 _FACETS = {"domain", "layer", "service"}
 # Words that many namespaces use, each in its own sense.
@@ -45,30 +45,23 @@ def _tokens(name: str) -> list[str]:
     return [token for token in re.split(r"[-_.]+", name) if token]
 
 
-def _stem(name: str) -> str:
+def _name_stem(name: str) -> str:
     """A name without separators and word endings: `fall-backs` and `fallback` share one."""
-    stem = re.sub(r"(?<!\d)[-_.]+|[-_.]+(?!\d)", "", name)
-    stem = re.sub(r"(?<=\w\w)ie[sd]$", "y", stem)
-    for ending in _ENDINGS:
-        if stem.endswith(ending) and len(stem) - len(ending) >= 3:
-            if ending != "s" or re.search(r"[aeiouy].*[^s]s$|[aeiouy]s$", stem):
-                stem = stem.removesuffix(ending)
-            break
-    return re.sub(r"(?<=\w\w)([a-z])\1$", r"\1", stem)
+    return stem(re.sub(r"(?<!\d)[-_.]+|[-_.]+(?!\d)", "", name))
 
 
 def _same_word(keywords: list[str], outcomes: set[str]) -> Iterator[tuple[str, str]]:
     by_stem = defaultdict(list)
     for keyword in keywords:
-        by_stem[_stem(name_of(keyword))].append(keyword)
-    for stem, group in by_stem.items():
-        generic = len(stem) < 3 or stem.isdigit()
+        by_stem[_name_stem(name_of(keyword))].append(keyword)
+    for shared, group in by_stem.items():
+        generic = len(shared) < 3 or shared.isdigit()
         for a, b in combinations(group, 2):
             first, second = namespace_of(a), namespace_of(b)
-            if _stem(first) == _stem(second) or _is_typo(first, second):
+            if _name_stem(first) == _name_stem(second) or _is_typo(first, second):
                 yield a, b
             elif generic or name_of(a) in _GRADES:
-                if not stem.isdigit() and {a, b} <= outcomes:
+                if not shared.isdigit() and {a, b} <= outcomes:
                     yield a, b
             elif not {first, second} <= _FACETS:
                 yield a, b
@@ -109,6 +102,6 @@ def _is_typo(a: str, b: str) -> bool:
 def _score(a: str, b: str) -> float:
     """Mostly the likeness of the names, a little that of the namespaces."""
     names = fuzz.ratio(name_of(a), name_of(b))
-    if _stem(name_of(a)) == _stem(name_of(b)):
+    if _name_stem(name_of(a)) == _name_stem(name_of(b)):
         names = (names + 100) / 2
     return round((0.85 * names + 0.15 * fuzz.ratio(namespace_of(a), namespace_of(b))) / 100, 2)

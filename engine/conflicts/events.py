@@ -1,4 +1,4 @@
-"""Handing events to consumers: as pages, and as webhooks."""
+"""Lists the events of conflicts, and delivers them to a webhook."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Conflict traversal: whose authority is at odds, and what is caught between the two sides."""
+"""`conflicts show`: the authorities, decisions, realizations and risks that a conflict affects."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def show(context: Context, name: str, other: str | None) -> Stakes:
         }
         report = reports.describe(graph, [conflict])[0]
         is_stored = graph.numbers([conflict.id]).get(conflict.id, 0) in of_type(graph, "conflict")
-        return _stakes(graph, report, is_stored, starts)
+        return _impact(graph, report, is_stored, starts)
 
 
 def _between(context: Context, graph: Graph, *names: str) -> Document:
@@ -55,7 +55,7 @@ def _between(context: Context, graph: Graph, *names: str) -> Document:
     return stored or assess(said[a], said[b], proved.get((a, b), []))
 
 
-def _stakes(graph: Graph, report: Conflict, is_stored: bool, starts: dict[Side, int]) -> Stakes:
+def _impact(graph: Graph, report: Conflict, is_stored: bool, starts: dict[Side, int]) -> Stakes:
     above: Walks = {side: Walk(graph, node, ["mandated_by"]) for side, node in starts.items()}
     below: Walks = {side: Walk(graph, node, _DOWNSTREAM) for side, node in starts.items()}
     authorities = _reached(above, of_type(graph, "authority"))

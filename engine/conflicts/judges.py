@@ -1,17 +1,35 @@
-"""The judges of the semantic check: a model behind an endpoint, or local ones."""
+"""The semantic check: the models that judge a conflict, and the queue that they work off."""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Protocol
+
+from pyroaring import BitMap
 
 from ...connectors.chat import ChatModel
 from ...connectors.local_models import Contradictor, Embedder
 from ...formats.plain import one_line
-from ...ontology.documents import Fields
+from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError, ServiceError, quote
+from ...queries.graph import document_of, documents_by_id, union, with_status
+from ..core.caller import Caller
+from ..core.context import Context
+from ..core.paging import Window
+from ..writes.draft import Draft
+from ..writes.transaction import Write, write
+from . import lookup, reports, transitions
+from .identity import content
 from .proofs import Evidence
+from .scoring import CLOSE, shifted
 from .similarity import statement_of
 
+if TYPE_CHECKING:
+    from .results import Judged
+
+UNCHECKED = ("pending", "failed")
 RELATED = 0.3
 """The cosine from which an embedding model's statements count as being about the same thing."""
 CONTRADICTING = 0.5
@@ -103,7 +121,7 @@ def configured(
     embedding_model: str | None = None,
     nli_model: str | None = None,
 ) -> Judge | None:
-    """Arguments come before the environment, and in each an endpoint before local models."""
+    """The judge to use: arguments come before the environment, an endpoint before local models."""
     wants_local = (embedding_model or nli_model) and not llm_url
     if not wants_local and (chat := ChatModel.configured(llm_url, llm_model)):
         return EndpointJudge(chat)
@@ -132,3 +150,71 @@ def _verdict(model: str, conflicts: bool, shift: int, rationale: str) -> Evidenc
         "severity_shift": shift,
         "rationale": one_line(rationale, 1_000),
     }
+
+
+def judge_all(context: Context, judge: Judge, limit: int | None) -> Judged:
+    context.writable_store()
+    ids = Window(limit).page_of(awaiting_check(context, UNCHECKED))["items"]
+    for done, id in enumerate(ids):
+        context.progress("Judging", done, len(ids))
+        judge_one(context, judge, id)
+    with context.reading() as graph:
+        conflicts = list(lookup.documents(graph, BitMap(graph.numbers(ids).values())))
+        failed = sum(conflict.fields.get("judgement") == "failed" for conflict in conflicts)
+        page = Window(None).page_of(reports.describe(graph, reports.ranked(conflicts)))
+        return {**page, "failed": failed}
+
+
+def awaiting_check(context: Context, states: Sequence[str]) -> list[str]:
+    """The open conflicts whose check is in one of these states: by state, then oldest first."""
+    with context.reading() as graph:
+        unsettled = with_status(graph, "conflict", "open")
+        groups = [graph.postings("judgement", state) & unsettled for state in states]
+        ids = graph.ids(union(groups))
+        return [ids[node] for group in groups for node in group]
+
+
+def judge_one(context: Context, judge: Judge, id: str) -> str | None:
+    """Asks the judge outside the writer's lock, and stores its verdict. Returns any failure."""
+    with context.reading() as graph:
+        conflict = document_of(graph, id)
+        if conflict is None or not _is_due(conflict):
+            return None
+        decisions = documents_by_id(graph, lookup.sides(conflict.fields))
+    said = [content(decisions[side]) for side in lookup.sides(conflict.fields) if side in decisions]
+    try:
+        changes = _changes_from(conflict.fields, said, judge)
+    except ServiceError as error:
+        changes = {"judgement": "failed", "judgement_error": one_line(error.message)}
+
+    def store(draft: Draft) -> None:
+        # Another worker may have been quicker, and a shift must apply only once.
+        if draft.get(id) == conflict:
+            transitions.amend(draft, conflict, changes)
+
+    # One request makes many of these writes, so its key and its etag are not for any one of them.
+    write(replace(context, caller=Caller(context.caller.role)), Write("judge", store))
+    return changes.get("judgement_error")
+
+
+def _is_due(conflict: Document) -> bool:
+    return conflict.fields["status"] == "open" and conflict.fields.get("judgement") in UNCHECKED
+
+
+def _changes_from(conflict: Fields, sides: list[Fields], judge: Judge) -> Fields:
+    confidence, severity = conflict.get("confidence", 0), conflict.get("severity", "LOW")
+    # Only a conflict that was written by hand can ask for a check that the rules forbid.
+    if confidence < CLOSE or len(sides) < 2:
+        return {"judgement": None, "judgement_error": None}
+    found = judge.weigh(sides[0], sides[1], severity)
+    if not reports.proof_kinds(conflict):
+        severity = shifted(severity, confidence, found[0]["severity_shift"])
+    evidence = sorted(_joined(reports.evidence_of(conflict), found), key=reports.strength)
+    done = {"judgement": "done", "judgement_error": None}
+    return done | {"severity": severity, "evidence": evidence}
+
+
+def _joined(old: list[Evidence], new: list[Evidence]) -> Iterator[Evidence]:
+    replaced = {item["kind"] for item in new}
+    yield from (item for item in old if item["kind"] not in replaced)
+    yield from new

@@ -1,4 +1,4 @@
-"""Taking turns at outside work, so that two processes do not both do it.
+"""Leases, which let one process at a time call Slack, a webhook or a model.
 
 The lease and the work's progress are memos in the store. No lock is held while a service answers.
 """

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from ...ontology.errors import InputError
+from ..core import arguments
 from ..core.context import Context
 from ..core.paging import LIMIT, Window
 from ..store.store import Store
@@ -41,18 +42,18 @@ class ConflictOperations:
         `wait` returns only when nothing holds it, or after `timeout` seconds. Meanwhile the
         decision's Slack thread is kept up, and `notify` is told what the wait is for.
         """
-        from . import recording
+        from . import record
 
-        fields = recording.entry(type, domain, layer, summary, services, claims)
-        fields["rationale"] = recording.required(rationale, "The rationale")
+        fields = record.decision_fields(type, domain, layer, summary, services, claims)
+        fields["rationale"] = arguments.required(rationale, "The rationale")
         if timeout is not None and not wait:
             raise InputError("usage", "A timeout is given, but no wait.", "Add --wait.")
         if dry_run or not wait:
-            return recording.record(self._context, fields, supersedes, message, dry_run)
+            return record.record(self._context, fields, supersedes, message, dry_run)
         from .workers import Waiter
 
         waiter = Waiter(self._context, timeout, notify)
-        return waiter.wait(recording.record(self._context, fields, supersedes, message, False))
+        return waiter.wait(record.record(self._context, fields, supersedes, message, False))
 
     def check_conflicts(
         self,
@@ -68,10 +69,10 @@ class ConflictOperations:
         cursor: str | None = None,
     ) -> results.Forecast:
         """The conflicts that a new decision would meet. It writes nothing and asks no model."""
-        from . import recording
+        from . import record
 
-        fields = recording.entry(type, domain, layer, summary, services, claims)
-        return recording.check_conflicts(self._context, fields, supersedes, Window(limit, cursor))
+        fields = record.decision_fields(type, domain, layer, summary, services, claims)
+        return record.check_conflicts(self._context, fields, supersedes, Window(limit, cursor))
 
     def decisions(
         self,
@@ -128,7 +129,7 @@ class ConflictOperations:
         With `decision`, only what that one contradicts or repeats.
         """
         from . import judges
-        from .scanning import scan
+        from .scan import scan
 
         judge = judges.local_judge(judges.embedding_name(embedding_model), None)
         rescore = judge.likeness if judge else None
@@ -181,10 +182,10 @@ class ConflictOperations:
         The judge is `llm_url` with `llm_model`, or `embedding_model` with `nli_model`. Each
         defaults to its DECISIS_* variable.
         """
-        from . import judges, judging
+        from . import judges
 
         if judge := judges.configured(llm_url, llm_model, embedding_model, nli_model):
-            return judging.judge_all(self._context, judge, limit)
+            return judges.judge_all(self._context, judge, limit)
         hint = "Give --llm-url and --llm-model, or --embedding-model Xenova/all-MiniLM-L6-v2."
         raise InputError("no-judge", "No model is set up to judge conflicts.", hint)
 
@@ -205,15 +206,15 @@ class ConflictOperations:
         embedding_model: str | None = None,
         nli_model: str | None = None,
     ) -> AbstractContextManager[list[str]]:
-        """While open, tends Slack, sends webhooks and judges conflicts, as far as each is set up.
+        """While open, answers Slack, sends webhooks and judges conflicts, as far as each is set up.
 
         It gives the names of those that are, and tells `notify` of their failures.
         """
         from . import judges
-        from .workers import attending
+        from .workers import background_workers
 
         if not isinstance(self._context.source, Store):
             return nullcontext([])
-        return attending(
+        return background_workers(
             self._context, judges.configured(llm_url, llm_model, embedding_model, nli_model), notify
         )

@@ -17,7 +17,6 @@ from ..writes.transaction import Write, write
 from . import lookup, reports, transitions
 from .identity import content, pair_fingerprint
 from .messages import USAGE
-from .recording import required
 
 if TYPE_CHECKING:
     from .results import Action, Answered
@@ -90,7 +89,7 @@ def settle(
     about: str | None = None,
 ) -> Answered:
     """Applies a reply. `about` admits only the conflicts that one decision met at the gate."""
-    by = required(by, "The name of who replies")
+    by = arguments.required(by, "The name of who replies")
     request = Write(parsed.action, lambda draft: _apply(draft, parsed, by, about), message)
     result = write(context, request, dry_run)
     del result["ids"]

@@ -1,4 +1,4 @@
-"""The gate in Slack: one thread for each held decision, kept up from what the store remembers."""
+"""Slack threads for held decisions. The store remembers how far each thread has come."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -30,8 +30,8 @@ class Progress:
     is_over: bool = False
 
 
-def tend(context: Context, slack: Slack, only: str | None = None) -> None:
-    """One round over the threads, or over that of one decision. Raises what went wrong in Slack."""
+def sync_threads(context: Context, slack: Slack, only: str | None = None) -> None:
+    """Posts to each held decision's thread and applies its replies. Raises the first SlackError."""
     lease = Lease(context, _TOPIC)
     with context.reading() as graph:
         held = lookup.held(graph, None if only is None else [only])
@@ -45,7 +45,7 @@ def tend(context: Context, slack: Slack, only: str | None = None) -> None:
         resume = lease.recall("slack-turn").get("next", "")
         for id in sorted(ids, key=lambda id: (id < resume, id)) if is_ours else ():
             try:
-                _Conversation(context, slack, lease, id, Progress(**known.get(id, {}))).go_on()
+                _Conversation(context, slack, lease, id, Progress(**known.get(id, {}))).sync()
             except SlackError as error:
                 failures.append(error)
                 if error.retry_after is not None:
@@ -71,12 +71,12 @@ class _Conversation:
         self._id = id
         self._progress = progress
 
-    def go_on(self) -> None:
+    def sync(self) -> None:
         try:
-            self._catch_up()
+            self._post_news()
             if not self._progress.is_over:
-                self._listen()
-                self._catch_up()
+                self._read_replies()
+                self._post_news()
         except SlackError as error:
             is_out_of_reach = self._progress.is_over and error.reason == "channel_not_found"
             if self._progress.ts and (error.reason in _GONE or is_out_of_reach):
@@ -85,7 +85,7 @@ class _Conversation:
         if self._progress.is_over:
             self._lease.remember(_TOPIC, {self._id: None})
 
-    def _catch_up(self) -> None:
+    def _post_news(self) -> None:
         """Tells the thread of new blocking conflicts, or that nothing holds the decision now."""
         progress = self._progress
         with self._context.reading() as graph:
@@ -107,7 +107,7 @@ class _Conversation:
         progress.is_over = not holding
         self._send()
 
-    def _listen(self) -> None:
+    def _read_replies(self) -> None:
         progress = self._progress
         self._lease.renew()
         thread = Thread(progress.channel, progress.ts)
@@ -160,7 +160,7 @@ def _announcement(id: str, conflicts: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def _posts(lines: Iterable[str]) -> list[str]:
-    """As few messages as hold these lines."""
+    """Joins lines into as few messages as Slack's size limit allows."""
     posts: list[str] = []
     # Escaping can make a line five times as long.
     for line in (one_line(line, LONGEST_POST // 5) for line in lines):

@@ -1,4 +1,4 @@
-"""Work that goes on over time: waiting at the gate, and what a server does between requests."""
+"""Long-running work: `record --wait`, and a server's jobs for Slack, webhooks and judges."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from ...connectors.webhooks import Webhook
 from ...ontology.errors import DecisisError, InputError, ServiceError, quote
 from ...queries.graph import document_of
 from ..core.context import Context
-from . import events, judging, lookup
-from . import slack as threads
+from . import events, judges, lookup
 from .admission import standing
 from .judges import Judge
 from .leases import Lease
 from .messages import summary
+from .slack import has_thread, sync_threads
 
 if TYPE_CHECKING:
     from .results import Recorded
@@ -36,7 +36,7 @@ _JUDGE_AGAIN_SECONDS = 60
 
 
 class Waiter:
-    """Made before the decision is recorded, so that a faulty set-up writes nothing."""
+    """Waits for a decision's release. Create it first, so that a faulty set-up writes nothing."""
 
     def __init__(self, context: Context, timeout: float | None, notify: Notify | None) -> None:
         if timeout is not None and not timeout >= 0:
@@ -62,7 +62,7 @@ class Waiter:
             # Slack is owed a confirmation, but must not keep a released pipeline waiting long.
             deadline = min(deadline, time.monotonic() + _LAST_WORD_SECONDS)
             self._next_visit = 0.0
-            self._until(id, lambda: not threads.has_thread(self._context, id), deadline)
+            self._until(id, lambda: not has_thread(self._context, id), deadline)
         with self._context.reading() as graph:
             decision, result = document_of(graph, id), standing(graph, id)
         result["status"] = decision.fields.get("status") if decision else "removed"
@@ -76,7 +76,7 @@ class Waiter:
         while not is_done():
             if self._slack and time.monotonic() >= self._next_visit:
                 try:
-                    threads.tend(self._context, self._slack, id)
+                    sync_threads(self._context, self._slack, id)
                 except SlackError as error:
                     self._notify(f"{error.message} {error.hint}")
                 self._next_visit = time.monotonic() + self._interval
@@ -90,28 +90,30 @@ class Waiter:
 
 
 @contextmanager
-def attending(context: Context, judge: Judge | None, notify: Notify | None) -> Iterator[list[str]]:
-    """Runs each duty that is set up in a thread of its own, and gives their names."""
+def background_workers(
+    context: Context, judge: Judge | None, notify: Notify | None
+) -> Iterator[list[str]]:
+    """Runs each job that is set up in a thread of its own, and gives their names."""
     slack, webhook = Slack.configured(), Webhook.configured()
     context = replace(context, progress=lambda stage, done, total: None)
     stop = threading.Event()
-    duties: dict[str, tuple[Callable[[], object], float]] = {}
+    jobs: dict[str, tuple[Callable[[], object], float]] = {}
     if slack:
-        duties["Slack"] = partial(threads.tend, context, slack), _slack_interval()
+        jobs["Slack"] = partial(sync_threads, context, slack), _slack_interval()
     if webhook:
-        duties["webhooks"] = partial(events.deliver, context, webhook), _STORE_POLL_SECONDS
+        jobs["webhooks"] = partial(events.deliver, context, webhook), _STORE_POLL_SECONDS
     if judge:
-        duties["semantic checks"] = _Bench(context, judge, stop).sit, _STORE_POLL_SECONDS * 4
+        jobs["semantic checks"] = _JudgeWorker(context, judge, stop).run, _STORE_POLL_SECONDS * 4
     workers = [
         threading.Thread(
-            target=_repeat, args=(context, *duty, stop, _without_repeats(notify)), daemon=True
+            target=_repeat, args=(context, *job, stop, _without_repeats(notify)), daemon=True
         )
-        for duty in duties.values()
+        for job in jobs.values()
     ]
     for worker in workers:
         worker.start()
     try:
-        yield list(duties)
+        yield list(jobs)
     finally:
         stop.set()
         for worker in workers:
@@ -119,7 +121,7 @@ def attending(context: Context, judge: Judge | None, notify: Notify | None) -> I
             worker.join(timeout=3)
 
 
-class _Bench:
+class _JudgeWorker:
     """Judges what is pending. After a failure it pauses, and later returns to what failed."""
 
     def __init__(self, context: Context, judge: Judge, stop: threading.Event) -> None:
@@ -128,8 +130,8 @@ class _Bench:
         self._stop = stop
         self._failed_at: dict[str, float] = {}
 
-    def sit(self) -> None:
-        for id in judging.waiting(self._context, judging.UNDONE):
+    def run(self) -> None:
+        for id in judges.awaiting_check(self._context, judges.UNCHECKED):
             since_failure = time.monotonic() - self._failed_at.get(id, -math.inf)
             if self._stop.is_set() or since_failure < _JUDGE_AGAIN_SECONDS:
                 continue
@@ -137,7 +139,7 @@ class _Bench:
             with Lease(self._context, "judge").kept() as is_ours:
                 if not is_ours:
                     return
-                failure = judging.judge_one(self._context, self._judge, id)
+                failure = judges.judge_one(self._context, self._judge, id)
             if failure:
                 self._failed_at[id] = time.monotonic()
                 raise ServiceError("model-failed", failure, "The check is tried again later.")
@@ -145,12 +147,12 @@ class _Bench:
 
 
 def _repeat(
-    context: Context, duty: Callable[[], object], pause: float, stop: threading.Event, tell: Notify
+    context: Context, job: Callable[[], object], pause: float, stop: threading.Event, tell: Notify
 ) -> None:
     while not stop.is_set():
         try:
             if context.writable_store().exists():
-                duty()
+                job()
         except DecisisError as error:
             tell(f"{error.message} {error.hint}")
         except Exception as error:  # A worker that died would leave decisions held in silence.
@@ -159,7 +161,7 @@ def _repeat(
 
 
 def _without_repeats(notify: Notify | None) -> Notify:
-    """A service that is down fails the same way at every poll; once a minute is enough to say."""
+    """Wraps `notify` to repeat a message once a minute at most, as when a service is down."""
     last = ("", 0.0)
 
     def tell(text: str) -> None:

@@ -24,7 +24,7 @@ def slack(monkeypatch):
 @pytest.fixture
 def tend(open_base):
     """One round, by a process that has just started."""
-    return lambda: threads.tend(open_base()._context, Slack.configured())
+    return lambda: threads.sync_threads(open_base()._context, Slack.configured())
 
 
 def test_the_whole_sequence(base, slack, tend):
@@ -196,7 +196,7 @@ def test_an_authors_wait_over_http_ends_with_an_approvers_reply(base, slack):
 def test_an_approver_is_heard_whoever_waits(base, slack):
     _, new, conflict = hold(base)
     waiter = base.acting_as("pipeline", role="author")._context
-    threads.tend(waiter, Slack.configured())
+    threads.sync_threads(waiter, Slack.configured())
     slack.say(f"proceed {conflict}")
-    threads.tend(waiter, Slack.configured())
+    threads.sync_threads(waiter, Slack.configured())
     assert status(base, new) == "active"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 
 from ....formats.structured import load_json
 from ....ontology.errors import InputError, RefusedError, did_you_mean, quote
+from ....ontology.text import same_question
 from ....ontology.values import read_mapping
 from ...core import arguments
 from ...core.context import Context
@@ -18,7 +19,7 @@ from ..maps.backends import Remote, existing
 from ..maps.local import LocalTracker, short_slug
 from ..native import NATIVE_KEYS, native_fields
 from ..places import BUNDLES_FOLDER, Files, citation, home_of
-from ..precedent import Precedents, same_question
+from ..precedent import Precedents
 from ..results import BundleAdded, BundleAnswered, BundleItem, BundleStatus, Packet
 from . import model, packet
 from .entities import choice_id, item_id

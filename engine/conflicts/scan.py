@@ -1,4 +1,4 @@
-"""`conflicts scan`: what a whole graph holds, shown or saved."""
+"""`conflicts scan`: lists or saves the conflicts among the decisions that a graph has."""
 
 from __future__ import annotations
 

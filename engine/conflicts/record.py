@@ -1,4 +1,4 @@
-"""`record` and `check-conflicts`: a new decision from a few words, and what it would meet."""
+"""`record` and `check-conflicts`: make a decision from a summary, and find its conflicts."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError, RefusedError, quote
 from ...ontology.keywords import as_name, slug
 from ...ontology.normalise import normalise
-from ...ontology.values import LABELS, one_of, read_claims, read_label
+from ...ontology.values import LABELS, one_of, read_claims
 from ...ontology.vocabulary import DECISION_KINDS, LAYERS
 from ...queries.graph import Graph, document_of, marked
 from ...queries.memory import Overlay
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 _MOST_ALIKE = 3
 
 
-def entry(
+def decision_fields(
     kind: str,
     domain: str,
     layer: str,
@@ -43,7 +43,7 @@ def entry(
     claims: Mapping[str, Any] | None,
 ) -> Fields:
     """The fields of a proposed choice. One string of services is split at its commas."""
-    summary = " ".join(required(summary, "The summary").split())
+    summary = " ".join(arguments.required(summary, "The summary").split())
     listed = services.split(",") if isinstance(services, str) else list(services)
     stated = arguments.read_as(read_claims, claims or {}, "The claims")
     for key, value in stated.items():
@@ -55,18 +55,12 @@ def entry(
         "form": "choice",
         "statement": summary,
         "kind": arguments.read_as(one_of(*DECISION_KINDS).read, kind, "The type"),
-        "domain": required(domain, "The domain"),
+        "domain": arguments.required(domain, "The domain"),
         "layer": arguments.read_as(one_of(*LAYERS).read, layer, "The layer"),
         "services": arguments.read_as(LABELS.read, listed, "The services"),
         "claims": stated,
     }
     return normalise("decision", fields)
-
-
-def required(value: Any, what: str) -> str:
-    if text := arguments.read_as(read_label, value, what):
-        return text
-    raise InputError("bad-value", f"{what} is empty.", "Give it a value.")
 
 
 def record(
@@ -98,7 +92,7 @@ def check_conflicts(
 
 
 def _notes_on_unscoped(graph: Graph, fields: Fields, found: list[Document]) -> list[str]:
-    """Records seldom name a domain, so no conflict says little about them."""
+    """Names the similar decisions that were not compared because they have no domain."""
     unscoped = lookup.live(graph, marked(graph, facts.DOMAINLESS))
     met = {*fields.get("supersedes", ()), *(conflict.fields["b"] for conflict in found)}
     alike = resembling(graph, fields["title"], among=unscoped) if unscoped else []
