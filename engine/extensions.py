@@ -24,7 +24,12 @@ EXCHANGE = Extension(
     readers=["decisis.engine.exchange.readers:RDF", "decisis.engine.exchange.readers:EDN"]
 )
 
-EXTENSIONS = (CONFLICTS, LOGIC, PLANNING, EXCHANGE)
+EXTENSIONS = (
+    CONFLICTS,
+    LOGIC,
+    PLANNING,
+    EXCHANGE,
+)
 """Members run in this order.
 
 No write hook may follow that of CONFLICTS, which has to see a change whole to keep a hold.

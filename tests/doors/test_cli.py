@@ -171,3 +171,5 @@ def test_a_read_imports_no_heavy_library(example):
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "pyroaring" in loaded.split()
     assert not {"pydantic", "fastapi", "networkx", "lark", "rich", "yaml"} & set(loaded.split())
+    own = [name for name in loaded.split() if name.startswith("decisis.")]
+    assert len(own) <= 90, "A read pays for each of these. Import the new one where it is used."

@@ -15,7 +15,7 @@ TRIALS = [fence for fence in FENCES if fence[0] != "diff"]
 def apply(diff, file):
     lines = diff.splitlines(keepends=True)
     before = "".join(line[1:] for line in lines if not line.startswith("+"))
-    text = file.read_text(encoding="utf-8")
+    text = file.read_text(encoding="utf-8") if before else ""
     assert text.count(before) == 1, before
     file.write_text(text.replace(before, "".join(line[1:] for line in lines)), encoding="utf-8")
 
@@ -28,7 +28,7 @@ def source(tmp_path, monkeypatch):
     return tmp_path / "source" / "decisis"
 
 
-def test_an_invariant_a_link_and_a_dialect_each_touch_one_place(source):
+def test_the_changes_work_as_shown(source):
     for title, diff in CHANGES:
         apply(diff, source / title)
     run_examples(TRIALS, "CONTRIBUTING.md")
