@@ -10,9 +10,9 @@ from ...ontology.documents import Document, Fields, headline
 from ...ontology.keywords import as_name
 from ...queries.graph import Graph, Nodes, edges, of_type, with_status
 from . import lookup, scoring
-from .identity import conflict_id, content, pair_fingerprint
-from .proofs import Evidence, Pair, prove
-from .reports import proof_kinds
+from .contradictions import Evidence, Pair, find_contradictions
+from .lookup import conflict_id, content, pair_fingerprint
+from .reports import contradiction_kinds
 from .similarity import SIMILAR, Wordings, statement_of
 
 Rescore = Callable[[Sequence[tuple[str, str]]], Sequence[Evidence | None]]
@@ -24,29 +24,29 @@ _SHORTLIST = 20
 _SAME_TITLE = 0.5
 
 
-class Precedents:
-    """What the graph already says about the pairs that some decisions are in."""
+class StoredConflicts:
+    """The conflicts that a graph holds, by their pair of decisions."""
 
     def __init__(self, graph: Graph, conflicts: Nodes) -> None:
         self._graph = graph
-        stored = sorted(lookup.documents(graph, conflicts), key=_weight)
+        stored = sorted(lookup.documents(graph, conflicts), key=_priority)
         self._by_pair = {frozenset(lookup.sides(c.fields)): c for c in stored}
 
     @classmethod
-    def among(cls, graph: Graph, ids: Collection[str]) -> "Precedents":
+    def among(cls, graph: Graph, ids: Collection[str]) -> "StoredConflicts":
         return cls(graph, lookup.with_side(graph, "a", ids) & lookup.with_side(graph, "b", ids))
 
-    def stored(self, a: str, b: str) -> Document | None:
+    def of_pair(self, a: str, b: str) -> Document | None:
         return self._by_pair.get(frozenset((a, b)))
 
-    def settle(self, a: Fields, b: Fields, evidence: list[Evidence]) -> bool:
+    def is_settled(self, a: Fields, b: Fields, evidence: list[Evidence]) -> bool:
         """Whether a person has closed this. `proceed` covers only what it was given for."""
-        stored = self.stored(a["id"], b["id"])
+        stored = self.of_pair(a["id"], b["id"])
         fields = stored.fields if stored else {"status": None}
         if fields["status"] == "dismissed":
             return True
         if fields["status"] == "resolved" and not fields.get("lapsed"):
-            is_known = proof_kinds({"evidence": evidence}) <= proof_kinds(fields)
+            is_known = contradiction_kinds({"evidence": evidence}) <= contradiction_kinds(fields)
             then = fields.get("fingerprint")
             if then is None or (is_known and then == pair_fingerprint(a, b)):
                 return True
@@ -67,7 +67,9 @@ def assess(a: Fields, b: Fields, evidence: list[Evidence]) -> Document:
         "a": a["id"],
         "b": b["id"],
         "confidence": confidence,
-        "severity": "HIGH" if proof_kinds({"evidence": evidence}) else scoring.severity(a, b),
+        "severity": "HIGH"
+        if contradiction_kinds({"evidence": evidence})
+        else scoring.severity(a, b),
         "blocking": False,
         "evidence": [*evidence, *scope],
     }
@@ -82,20 +84,22 @@ def in_domain(graph: Graph, decision: Fields) -> Nodes:
 
 
 def conflicts_of(graph: Graph, decision: Document, policy: str) -> list[Document]:
-    """What a decision of the graph would meet on taking effect. The HIGH ones are blocking."""
+    """The conflicts that a decision would have on taking effect. The HIGH ones are blocking."""
     ours, node = content(decision), graph.numbers([decision.id])[decision.id]
     itself = BitMap([node])
-    proved = {b: evidence for (_, b), evidence in prove(graph, itself, lookup.live).items()}
+    proved = {
+        b: evidence for (_, b), evidence in find_contradictions(graph, itself, lookup.live).items()
+    }
     others = (in_domain(graph, ours) | BitMap(proved)) - itself
     said = lookup.contents(graph, others - BitMap(edges(graph, "supersedes", itself).get(node, ())))
     wordings = Wordings({n: statement_of(fields) for n, fields in (said | {node: ours}).items()})
-    precedents = Precedents(graph, lookup.involving(graph, [decision.id]))
+    known = StoredConflicts(graph, lookup.involving(graph, [decision.id]))
     found = []
     for other, theirs in said.items():
         confidence, score = scoring.confidence(ours, theirs), wordings.score(node, other)
         evidence = proved.get(other, []) + ([_lexical(score)] if score >= SIMILAR else [])
         is_kept = confidence > 0 if policy == "scope" else confidence >= scoring.CLOSE and evidence
-        if (is_kept or other in proved) and not precedents.settle(ours, theirs, evidence):
+        if (is_kept or other in proved) and not known.is_settled(ours, theirs, evidence):
             conflict = assess(ours, theirs, evidence)
             conflict.fields["blocking"] = conflict.fields["severity"] == "HIGH"
             found.append(conflict)
@@ -111,9 +115,9 @@ def scan(
     """
     ours = None if only is None else BitMap([only])
     decisions = lookup.live(graph, of_type(graph, "decision")) | (ours or BitMap())
-    precedents = Precedents(graph, of_type(graph, "conflict"))
+    known = StoredConflicts(graph, of_type(graph, "conflict"))
     successions = _linked(graph, "supersedes", decisions)
-    found = prove(graph, ours or decisions, lambda _, nodes: nodes & decisions)
+    found = find_contradictions(graph, ours or decisions, lambda _, nodes: nodes & decisions)
     found = {
         pair: evidence for pair, evidence in found.items() if _later_first(*pair) not in successions
     }
@@ -123,7 +127,7 @@ def scan(
     def is_wanted(a: int, b: int) -> bool:
         domains = {scoring.domain_of(said[node]) for node in (a, b)} - {""}
         is_news = len(domains) < 2 and explained.isdisjoint([(a, b), (b, a)])
-        return is_news and not precedents.settle(said[a], said[b], [])
+        return is_news and not known.is_settled(said[a], said[b], [])
 
     if similar:
         statements = {node: statement_of(fields) for node, fields in said.items()}
@@ -139,7 +143,7 @@ def scan(
     return [
         assess(said[a], said[b], evidence)
         for (a, b), evidence in found.items()
-        if not precedents.settle(said[a], said[b], evidence)
+        if not known.is_settled(said[a], said[b], evidence)
     ]
 
 
@@ -177,6 +181,6 @@ def _later_first(a: int, b: int) -> Pair:
     return max(a, b), min(a, b)
 
 
-def _weight(conflict: Document) -> tuple[bool, bool]:
-    """Which one speaks for a pair, should someone have added a second by hand."""
+def _priority(conflict: Document) -> tuple[bool, bool]:
+    """Orders the conflicts of one pair, should someone have added a second. The last one counts."""
     return conflict.fields["status"] == "dismissed", conflict.fields.get("blocking", False)

@@ -1,24 +1,81 @@
 """Holds: a decision with a blocking conflict stays proposed until a write releases it."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pyroaring import BitMap
 
-from ...formats.plain import one_line
+from ...formats.plain import counted, one_line
 from ...ontology.documents import Document
 from ...ontology.errors import RefusedError
 from ...ontology.facts import ASPECT
 from ...ontology.findings import Finding
 from ...ontology.keywords import as_name
-from ...queries.graph import edges, of_type, targets, union, with_status
+from ...queries.graph import Graph, edges, of_type, targets, union, with_status
 from ...queries.memory import Overlay
 from ..writes.draft import Draft, WriteHook
 from ..writes.lifecycle import TOOK_EFFECT, take_effect
 from ..writes.validate import validate
-from . import lookup, transitions
-from .admission import admit
-from .identity import content, fingerprint
+from . import lookup, reports, state
+from .detection import StoredConflicts, conflicts_of
+from .lookup import content, fingerprint
 from .messages import short_id
+
+
+def admit(draft: Draft, decision: Document, day: str | None = None) -> None:
+    """Stores the decision's conflicts, and makes it active unless one of them blocks it."""
+    view = draft.view()
+    found = reports.ranked(
+        conflicts_of(view, decision, draft.context.project.settings.conflicts.policy)
+    )
+    known = StoredConflicts(view, lookup.involving(view, [decision.id]))
+    waiting = lookup.held(view, [conflict.fields["b"] for conflict in found])
+    draft.fetch(conflict.id for conflict in found)
+    for conflict in found:
+        stored = known.of_pair(*lookup.sides(conflict.fields))
+        if not (stored and _is_covered(stored, conflict, stored.fields.get("a") in waiting)):
+            state.store(draft, conflict, stored)
+    view = draft.view()
+    holding = lookup.blockers(view, lookup.with_side(view, "a", [decision.id]))
+    if not holding:
+        take_effect(draft, decision, day)
+    elif decision.fields["status"] != "proposed":
+        draft.update(decision, status="proposed")
+        view = draft.view()
+    if found or holding:
+        report_hold(draft, view, decision.id)
+
+
+def report_hold(draft: Draft, graph: Graph, id: str) -> None:
+    result = hold_report(graph, id, draft.dry_run)
+    for note in result.pop("notes"):
+        draft.note(note)
+    draft.report |= result
+
+
+def hold_report(graph: Graph, id: str, dry_run: bool = False) -> dict[str, Any]:
+    """The conflicts that a decision met at the gate, and whether they hold it."""
+    conflicts = reports.ranked(lookup.documents(graph, lookup.with_side(graph, "a", [id])))
+    notes = reports.policy_notes(conflict.fields for conflict in conflicts)
+    holding = lookup.held(graph, [id]).get(id, ())
+    blockers = counted(len(holding), "blocking conflict")
+    if holding and dry_run:
+        notes.append(f"{id} would be held by {blockers}.")
+    elif holding:
+        notes.append(
+            f"{id} is held by {blockers}. Settle each with "
+            '`decisis conflicts reply "proceed ID [note]"` or "dismiss ID", or reject it.'
+        )
+    return {"conflicts": reports.describe(graph, conflicts), "held": bool(holding), "notes": notes}
+
+
+def _is_covered(stored: Document, found: Document, holds_someone: bool) -> bool:
+    """Whether the stored conflict already does what the found one would."""
+    if stored.fields["status"] != "open":
+        return False
+    if stored.fields.get("blocking"):
+        return holds_someone or stored.fields["a"] == found.fields["a"]
+    return not found.fields["blocking"]
 
 
 def _finish(draft: Draft) -> Draft:
@@ -64,7 +121,7 @@ def follow_decisions(draft: Draft) -> None:
     for conflict in conflicts:
         ending = next(filter(None, map(endings.get, lookup.sides(conflict.fields))), None)
         if conflict.fields.get("lapsed") and not ending:
-            conflict = transitions.reopen(draft, conflict)
+            conflict = state.reopen(draft, conflict)
         if conflict.fields["status"] != "open":
             _keep_rejection(draft, conflict, endings)
             continue
@@ -72,13 +129,11 @@ def follow_decisions(draft: Draft) -> None:
             _protect(draft, conflict)
         if ending:
             actor = draft.context.actor
-            transitions.close(
-                draft, conflict, "resolved", actor, resolution_note=ending, lapsed=True
-            )
+            state.close(draft, conflict, "resolved", actor, resolution_note=ending, lapsed=True)
 
 
 def _was_there(draft: Draft, conflict: Document) -> bool:
-    """One that is being restored from an export stays as it was exported."""
+    """Whether a conflict predates the change. One restored from an export stays as it is."""
     return _as("conflict", draft.before(conflict.id)) is not None
 
 
@@ -88,11 +143,11 @@ def _validate_change(draft: Draft, old: Document | None, new: Document | None) -
         _validate_arrival(draft, new)
     elif old and not new:
         _validate_removal(draft, old)
-    elif old and new and transitions.state_of(old) != transitions.state_of(new):
+    elif old and new and state.state_of(old) != state.state_of(new):
         if new.origin is None:
             raise _refusal(old, f"The state of {old.id} changes only through the gate.")
-        free = {name: value for name, value in new.fields.items() if name not in transitions.STATE}
-        draft.put(new._replace(fields=transitions.state_of(old) | free))
+        free = {name: value for name, value in new.fields.items() if name not in state.STATE}
+        draft.put(new._replace(fields=state.state_of(old) | free))
         draft.note(f"The store owns the state of {old.id}; {new.origin.describe()} differs.")
 
 
@@ -122,7 +177,7 @@ def _validate_removal(draft: Draft, conflict: Document) -> None:
 
 
 def _follow_renames(draft: Draft) -> None:
-    """Only files are renamed. By `add`, a decoy could take over a held decision's conflicts."""
+    """Moves conflicts to a renamed file's id. Not for `add`, where a decoy could take them over."""
     new_ids = {
         former: id
         for id, new in draft.change.items()
@@ -133,7 +188,7 @@ def _follow_renames(draft: Draft) -> None:
     for id in draft.graph.ids(lookup.involving(draft.graph, new_ids)).values():
         if conflict := _as("conflict", draft.get(id)):
             now = {side: new_ids.get(conflict.fields.get(side, "")) for side in "ab"}
-            transitions.amend(draft, conflict, {side: new for side, new in now.items() if new})
+            state.amend(draft, conflict, {side: new for side, new in now.items() if new})
 
 
 def _endings(draft: Draft, view: Overlay, ids: set[str]) -> dict[str, str]:
@@ -171,7 +226,7 @@ def _protect(draft: Draft, conflict: Document) -> None:
 
 
 def _refuse_copies(draft: Draft) -> None:
-    """A held decision must not take effect under another id, which `record` would then return."""
+    """Refuses an active copy of a held decision, which `record` would then return."""
     written = (_as("decision", new) for new in draft.change.values())
     active = [new for new in written if new and new.fields["status"] == "active"]
     if not active:
@@ -195,7 +250,7 @@ def _refuse_copies(draft: Draft) -> None:
 
 
 def _keep_rejection(draft: Draft, conflict: Document, endings: dict[str, str]) -> None:
-    """A decision that was turned down at the gate cannot come back as one that once passed it."""
+    """Refuses to bring back a decision that was rejected at the gate as one that passed it."""
     held, other = lookup.sides(conflict.fields)
     if conflict.fields.get("lapsed") and conflict.fields.get("blocking") and other not in endings:
         was, now = _as("decision", draft.before(held)), _as("decision", draft.get(held))
@@ -223,7 +278,7 @@ def _took_effect(decision: Document | None) -> bool:
 
 
 def _says_the_same(was: Document, now: Document) -> bool:
-    """What it supersedes counts too, since the gate passed over those decisions."""
+    """Whether a decision is unchanged, also in what it supersedes, which the gate passed over."""
     before, after = content(was), content(now)
     spared = set(before.get("supersedes", ())) - set(after.get("supersedes", ()))
     return not spared and fingerprint(before) == fingerprint(after)

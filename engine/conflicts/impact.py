@@ -14,8 +14,8 @@ from ...queries.names import resolve
 from ...queries.traversal import Walk
 from ..core.context import Context
 from . import lookup, reports
-from .detection import Precedents, assess
-from .proofs import prove
+from .contradictions import find_contradictions
+from .detection import StoredConflicts, assess
 from .replies import find
 
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ def _between(context: Context, graph: Graph, *names: str) -> Document:
         raise InputError("wrong-type", message, "Name one conflict, or two decisions.")
     said = lookup.contents(graph, BitMap([a, b]))
     ids = said[a]["id"], said[b]["id"]
-    proved = prove(graph, BitMap([a]), lambda _, nodes: nodes & BitMap([b]))
-    stored = Precedents.among(graph, ids).stored(*ids)
+    proved = find_contradictions(graph, BitMap([a]), lambda _, nodes: nodes & BitMap([b]))
+    stored = StoredConflicts.among(graph, ids).of_pair(*ids)
     return stored or assess(said[a], said[b], proved.get((a, b), []))
 
 

@@ -8,9 +8,9 @@ from ...queries.graph import in_order
 from ...queries.in_force import in_force
 from ..invariants.invariant import Scope, Violation, invariant
 from . import lookup
-from .detection import Precedents
+from .contradictions import Evidence, find_contradictions
+from .detection import StoredConflicts
 from .messages import explain, short_id
-from .proofs import Evidence, prove
 
 _FIELDS = {"claim": "claims", "answer": "chosen", "declared": "conflicts_with"}
 
@@ -32,17 +32,17 @@ def conflict_open(scope: Scope) -> Iterator[Violation]:
     refuses_writes=False,
 )
 def decisions_agree(scope: Scope) -> Iterator[Violation]:
-    proved = prove(scope.graph, scope.in_force, in_force)
+    proved = find_contradictions(scope.graph, scope.in_force, in_force)
     if not proved:
         return
     said = lookup.contents(scope.graph, BitMap(node for pair in proved for node in pair))
-    precedents = Precedents.among(scope.graph, [fields["id"] for fields in said.values()])
+    known = StoredConflicts.among(scope.graph, [fields["id"] for fields in said.values()])
     hint = (
         "Supersede or correct one. To keep both, run `decisis conflicts scan --save` and reply "
         "to the conflict; with files alone, waive it in decisis.toml."
     )
     for (a, b), evidence in proved.items():
-        if precedents.settle(said[a], said[b], evidence):
+        if known.is_settled(said[a], said[b], evidence):
             continue
         first = evidence[0]
         # By id, so that it is the same finding whichever side was written or read first.

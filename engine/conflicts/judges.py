@@ -20,9 +20,9 @@ from ..core.context import Context
 from ..core.paging import Window
 from ..writes.draft import Draft
 from ..writes.transaction import Write, write
-from . import lookup, reports, transitions
-from .identity import content
-from .proofs import Evidence
+from . import lookup, reports, state
+from .contradictions import Evidence
+from .lookup import content
 from .scoring import CLOSE, shifted
 from .similarity import statement_of
 
@@ -169,7 +169,7 @@ def awaiting_check(context: Context, states: Sequence[str]) -> list[str]:
     """The open conflicts whose check is in one of these states: by state, then oldest first."""
     with context.reading() as graph:
         unsettled = with_status(graph, "conflict", "open")
-        groups = [graph.postings("judgement", state) & unsettled for state in states]
+        groups = [graph.postings("judgement", each) & unsettled for each in states]
         ids = graph.ids(union(groups))
         return [ids[node] for group in groups for node in group]
 
@@ -190,7 +190,7 @@ def judge_one(context: Context, judge: Judge, id: str) -> str | None:
     def store(draft: Draft) -> None:
         # Another worker may have been quicker, and a shift must apply only once.
         if draft.get(id) == conflict:
-            transitions.amend(draft, conflict, changes)
+            state.amend(draft, conflict, changes)
 
     # One request makes many of these writes, so its key and its etag are not for any one of them.
     write(replace(context, caller=Caller(context.caller.role)), Write("judge", store))
@@ -207,7 +207,7 @@ def _changes_from(conflict: Fields, sides: list[Fields], judge: Judge) -> Fields
     if confidence < CLOSE or len(sides) < 2:
         return {"judgement": None, "judgement_error": None}
     found = judge.weigh(sides[0], sides[1], severity)
-    if not reports.proof_kinds(conflict):
+    if not reports.contradiction_kinds(conflict):
         severity = shifted(severity, confidence, found[0]["severity_shift"])
     evidence = sorted(_joined(reports.evidence_of(conflict), found), key=reports.strength)
     done = {"judgement": "done", "judgement_error": None}

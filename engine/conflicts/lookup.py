@@ -1,17 +1,22 @@
-"""Finding the decisions that take part in conflicts, and the conflicts that a graph holds."""
+"""Looks up conflicts and their decisions in a graph, and gives them ids and fingerprints."""
 
+import json
+import uuid
 from collections.abc import Collection, Iterable, Mapping
+from hashlib import sha256
 
 from pyroaring import BitMap
 
 from ...ontology.documents import Document, Fields
+from ...ontology.text import fold
 from ...queries.graph import Graph, Nodes, entities, in_order, of_type, union, with_status
 from ...queries.in_force import in_force
 from ...queries.memory import invert
-from .identity import content
+from .scoring import domain_of, layer_of, services_of
 
 # Past one value for this many nodes, one pass over a predicate beats a seek for each value.
 _NODES_PER_SEEK = 50
+_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "urn:decisis:conflict")
 
 
 def live(graph: Graph, nodes: Nodes) -> Nodes:
@@ -60,5 +65,36 @@ def documents(graph: Graph, nodes: Nodes) -> Iterable[Document]:
 
 
 def sides(conflict: Fields) -> tuple[str, str]:
-    """A conflict that someone wrote by hand may lack either."""
+    """The ids of a conflict's decisions. One that someone wrote by hand may lack either."""
     return conflict.get("a", ""), conflict.get("b", "")
+
+
+def content(decision: Document) -> Fields:
+    """A decision as it is compared: its id, and its fields with the annotations applied."""
+    return decision.merged() | {"id": decision.id}
+
+
+def conflict_id(a: str, b: str) -> str:
+    return f"conflict/{uuid.uuid5(_NAMESPACE, ' '.join(sorted((a, b))))}"
+
+
+def fingerprint(decision: Fields) -> str:
+    """A digest of what a decision says. These are stored, so the recipe must not change."""
+    texts = (decision.get(name, "") for name in ("title", "question", "statement"))
+    summary = {" ".join(fold(text).split()) for text in texts if text}
+    said = [
+        fold(decision.get("kind", "")),
+        domain_of(decision),
+        layer_of(decision),
+        sorted(services_of(decision)),
+        {fold(key): fold(value) for key, value in decision.get("claims", {}).items()},
+        fold(decision.get("chosen", "")),
+        # Decisions that say nothing in words are not thereby the same.
+        sorted(summary) or decision["id"],
+        decision.get("logic"),
+    ]
+    return sha256(json.dumps(said, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def pair_fingerprint(a: Fields, b: Fields) -> str:
+    return "-".join(sorted((fingerprint(a), fingerprint(b))))

@@ -24,9 +24,9 @@ from ..core.paging import Window
 from ..writes.draft import Draft
 from ..writes.transaction import Write, write
 from . import lookup, reports
-from .admission import admit, tell_standing
 from .detection import conflicts_of, in_domain
-from .identity import fingerprint
+from .holds import admit, report_hold
+from .lookup import fingerprint
 
 if TYPE_CHECKING:
     from .results import Forecast, Recorded
@@ -115,7 +115,7 @@ def _record(draft: Draft, fields: Fields, supersedes: str | None) -> None:
         draft.put(decision)
     id = decision.id
     if decision.fields["status"] == "active" or lookup.held(draft.graph, [id]):
-        tell_standing(draft, draft.graph, id)
+        report_hold(draft, draft.graph, id)
     else:
         admit(draft, decision)
     draft.report |= {"id": id, "status": (draft.get(id) or decision).fields["status"]}

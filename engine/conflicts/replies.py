@@ -14,8 +14,8 @@ from ..core import arguments
 from ..core.context import Context
 from ..writes.draft import Draft
 from ..writes.transaction import Write, write
-from . import lookup, reports, transitions
-from .identity import content, pair_fingerprint
+from . import lookup, reports, state
+from .lookup import content, pair_fingerprint
 from .messages import USAGE
 
 if TYPE_CHECKING:
@@ -106,11 +106,11 @@ def _apply(draft: Draft, reply: Reply, by: str, about: str | None) -> None:
     said = pair_fingerprint(content(a), content(b)) if a and b else None
     if reply.action == "proceed":
         note = reply.note or NO_NOTE
-        conflict = transitions.close(
+        conflict = state.close(
             draft, conflict, "resolved", by, resolution_note=note, fingerprint=said
         )
     elif reply.action == "dismiss":
-        conflict = transitions.close(
+        conflict = state.close(
             draft, conflict, "dismissed", by, resolution_note=None, fingerprint=said
         )
     if reply.note and reply.action != "proceed":

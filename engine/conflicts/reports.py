@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, cast
 from ...ontology.documents import Document, Fields, headline
 from ...ontology.keywords import name_of
 from ...queries.graph import Graph, documents_by_id
-from . import proofs
+from . import contradictions
+from .contradictions import Evidence
 from .lookup import sides
-from .proofs import Evidence
 from .scoring import SEVERITIES
 
 if TYPE_CHECKING:
@@ -21,18 +21,18 @@ _SCOPE_ONLY_WORTH_A_NOTE = 6
 
 
 def evidence_of(conflict: Fields) -> list[Evidence]:
-    """A file may hold anything under `evidence`."""
+    """The well-formed items of a conflict's evidence. A file may hold anything there."""
     given = conflict.get("evidence", ())
     return [item for item in given if isinstance(item, dict) and isinstance(item.get("kind"), str)]
 
 
-def proof_kinds(conflict: Fields) -> set[str]:
-    return {item["kind"] for item in evidence_of(conflict)}.intersection(proofs.kinds())
+def contradiction_kinds(conflict: Fields) -> set[str]:
+    return {item["kind"] for item in evidence_of(conflict)}.intersection(contradictions.kinds())
 
 
 def strength(evidence: Evidence) -> int:
     """0 is the strongest. A model that saw no conflict ranks last."""
-    order = [*proofs.kinds(), "semantic", "similar", "scope"]
+    order = [*contradictions.kinds(), "semantic", "similar", "scope"]
     speaks_for = evidence["kind"] in order and evidence.get("conflicts", True)
     return order.index(evidence["kind"]) if speaks_for else len(order)
 

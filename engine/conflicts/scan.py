@@ -14,9 +14,9 @@ from ..core.context import Context
 from ..core.paging import Window
 from ..writes.draft import Draft
 from ..writes.transaction import Write, write
-from . import detection, lookup, reports, transitions
-from .detection import Precedents, Rescore
-from .identity import content
+from . import detection, lookup, reports, state
+from .detection import Rescore, StoredConflicts
+from .lookup import content
 
 if TYPE_CHECKING:
     from .results import Scanned
@@ -39,8 +39,8 @@ def scan(
     with context.reading() as graph:
         only = None if decision is None else _decision(context, graph, decision)
         found = detection.scan(graph, similar, rescore, only)
-        precedents = Precedents(graph, of_type(graph, "conflict"))
-        shown = [_current(precedents, conflict) for conflict in found]
+        known = StoredConflicts(graph, of_type(graph, "conflict"))
+        shown = [_current(known, conflict) for conflict in found]
         page = window.page(
             reports.ranked(shown), partial(reports.describe, graph), notes=_left_out(graph)
         )
@@ -58,16 +58,17 @@ def _decision(context: Context, graph: Graph, name: str) -> int:
     return node
 
 
-def _current(precedents: Precedents, found: Document) -> Document:
+def _current(known: StoredConflicts, found: Document) -> Document:
     """The stored conflict if it tells all that was found; else the found one, under its id."""
-    stored = precedents.stored(*lookup.sides(found.fields))
+    stored = known.of_pair(*lookup.sides(found.fields))
     if stored is None:
         return found
     return stored if _covers(stored, found) else found._replace(id=stored.id)
 
 
 def _covers(stored: Document, found: Document) -> bool:
-    is_known = reports.proof_kinds(found.fields) <= reports.proof_kinds(stored.fields)
+    ours, theirs = (reports.contradiction_kinds(each.fields) for each in (found, stored))
+    is_known = ours <= theirs
     return stored.fields["status"] == "open" and (is_known or stored.fields.get("blocking", False))
 
 
@@ -75,17 +76,17 @@ def _save(draft: Draft, found: list[Document]) -> None:
     graph = draft.graph
     ids = {id for conflict in found for id in lookup.sides(conflict.fields)}
     draft.fetch([*ids, *(conflict.id for conflict in found)])
-    precedents = Precedents.among(graph, ids)
+    known = StoredConflicts.among(graph, ids)
     living, numbers = lookup.live(graph, of_type(graph, "decision")), graph.numbers(ids)
     for conflict in found:
         pair = lookup.sides(conflict.fields)
         a, b = map(draft.get, pair)
         if not (a and b and all(numbers[id] in living for id in pair)):
             continue
-        stored = precedents.stored(*pair)
-        is_settled = precedents.settle(content(a), content(b), conflict.fields["evidence"])
+        stored = known.of_pair(*pair)
+        is_settled = known.is_settled(content(a), content(b), conflict.fields["evidence"])
         if not (is_settled or (stored and _covers(stored, conflict))):
-            transitions.store(draft, conflict, stored)
+            state.store(draft, conflict, stored)
 
 
 def _left_out(graph: Graph) -> list[str]:

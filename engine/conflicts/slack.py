@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
 
 from ...connectors.slack import LONGEST_POST, Message, Slack, SlackError, Thread, escape
 from ...formats.plain import counted, one_line
@@ -13,6 +12,7 @@ from ..core.context import Context
 from . import lookup, replies, reports
 from .leases import Lease
 from .messages import USAGE, explain
+from .results import Conflict
 
 _TOPIC = "slack"
 # The thread is lost for good, so a decision that is still held needs a new one.
@@ -148,7 +148,7 @@ class _Conversation:
         self._lease.remember(_TOPIC, {self._id: asdict(self._progress)})
 
 
-def _announcement(id: str, conflicts: list[dict[str, Any]]) -> Iterator[str]:
+def _announcement(id: str, conflicts: list[Conflict]) -> Iterator[str]:
     yield f"HIGH_RISK: {id} is held by {counted(len(conflicts), 'blocking conflict')}."
     yield one_line(conflicts[0]["titles"]["a"] or "", 300)
     yield f"{USAGE} Each conflict needs its own reply."

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ...connectors.slack import Slack, SlackError
 from ...connectors.webhooks import Webhook
@@ -18,7 +18,7 @@ from ...ontology.errors import DecisisError, InputError, ServiceError, quote
 from ...queries.graph import document_of
 from ..core.context import Context
 from . import events, judges, lookup
-from .admission import standing
+from .holds import hold_report
 from .judges import Judge
 from .leases import Lease
 from .messages import summary
@@ -64,13 +64,13 @@ class Waiter:
             self._next_visit = 0.0
             self._until(id, lambda: not has_thread(self._context, id), deadline)
         with self._context.reading() as graph:
-            decision, result = document_of(graph, id), standing(graph, id)
+            decision, result = document_of(graph, id), hold_report(graph, id)
         result["status"] = decision.fields.get("status") if decision else "removed"
         if result["held"]:
             result["notes"].append("The time is up. The same command waits again.")
         elif result["status"] == "proposed":
             result["notes"].append(f"Nothing holds it, but see `decisis activate {id}`.")
-        return recorded | result
+        return cast("Recorded", recorded | result)
 
     def _until(self, id: str, is_done: Callable[[], bool], deadline: float) -> None:
         while not is_done():

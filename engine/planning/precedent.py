@@ -10,7 +10,7 @@ from pyroaring import BitMap
 from ...ontology import facts
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError
-from ...ontology.words import plain, words
+from ...ontology.text import same_question, words
 from ...queries.entities import summarise
 from ...queries.graph import Graph, Nodes, documents_by_id, in_order, neighbours, of_type
 from ...queries.in_force import in_force
@@ -20,15 +20,6 @@ from ..core.context import Context, FileView, ReadOptions
 from ..core.filesystem import Disk
 from ..sources.loader import Loader
 from ..sources.view import graph_of
-
-
-def same_question(first: str, second: str) -> bool:
-    """Case, spacing and punctuation aside. `C++` and `C#` stay apart."""
-    return _gist(first) == _gist(second)
-
-
-def _gist(question: str) -> str:
-    return "".join(c for c in plain(question) if c.isalnum() or c in "+#") or question
 
 
 class Precedents:

@@ -41,6 +41,21 @@ def test_answers_contradict_each_other_only_if_the_question_is_the_same(first, s
     assert (question_key(first) == question_key(second)) == is_same
 
 
+@pytest.mark.parametrize(("sign", "resolution"), [("<", "Yes"), (">", None)])
+def test_precedent_answers_only_the_same_question(base, sign, resolution):
+    earlier = base.new_bundle("small")
+    earlier.add({"question": "Auto-approve refunds < 50 EUR?"})
+    earlier.answer("Yes")
+    bundle = base.new_bundle("large")
+    bundle.add({"question": f"auto approve refunds {sign} 50 EUR", "irreversible": True})
+    bundle.packet()
+    if resolution:
+        bundle.answer(precedent=True)
+    (item,) = bundle.status()["decisions"]
+    assert item["resolution"] == resolution
+    assert resolution or "precedent" not in item
+
+
 @pytest.mark.parametrize(
     ("title", "similar"), [("Log retention", ["Rotate logs"]), ("Contract testing", [])]
 )

@@ -1,4 +1,4 @@
-"""The kinds of proof that two decisions contradict each other.
+"""Contradictions that follow from what two decisions state: claims, answers, logic or a link.
 
 Each kind names its suspects from indexes, and then looks at only those pairs.
 """
@@ -25,8 +25,8 @@ Pair = tuple[int, int]
 """Two nodes, `a` first."""
 
 
-class Proof(NamedTuple):
-    kind: str
+class ContradictionKind(NamedTuple):
+    name: str
     suspects: Callable[[Graph, Nodes], Suspects]
     find: Callable[[Fields, Fields], Evidence | None]
     """What shows the contradiction between two suspects' fields; None if there is none."""
@@ -80,57 +80,60 @@ def _answers(a: Fields, b: Fields) -> Evidence:
     return ({"question": question} if question else {}) | {"a": a["chosen"], "b": b["chosen"]}
 
 
-PROOFS = [
-    Proof("claim", claiming_otherwise, _claims),
-    Proof("answer", answering_otherwise, _answers),
-    Proof("logic", rules_sharing_a_question, logic_evidence),
-    Proof("declared", declaring, lambda a, b: {}, crosses_services=True),
+KINDS = [
+    ContradictionKind("claim", claiming_otherwise, _claims),
+    ContradictionKind("answer", answering_otherwise, _answers),
+    ContradictionKind("logic", rules_sharing_a_question, logic_evidence),
+    ContradictionKind("declared", declaring, lambda a, b: {}, crosses_services=True),
 ]
 """Strongest first."""
 
 
 def kinds() -> list[str]:
-    return [proof.kind for proof in PROOFS]
+    return [kind.name for kind in KINDS]
 
 
-def prove(
+def find_contradictions(
     graph: Graph, nodes: Nodes, taking_part: Callable[[Graph, Nodes], Nodes]
 ) -> dict[Pair, list[Evidence]]:
-    """The proved pairs of one of `nodes` and a decision that `taking_part` keeps.
+    """The contradicting pairs of one of `nodes` and a decision that `taking_part` keeps.
 
     `a` is among `nodes`. If both are, it is the later one.
     """
-    suspected: dict[Pair, dict[Proof, None]] = defaultdict(dict)
-    for proof in PROOFS:
-        suspects = _narrowed(graph, proof, list(proof.suspects(graph, nodes)), taking_part)
+    suspected: dict[Pair, dict[ContradictionKind, None]] = defaultdict(dict)
+    for kind in KINDS:
+        suspects = _narrowed(graph, kind, list(kind.suspects(graph, nodes)), taking_part)
         for node, others in suspects:
             for other in others:
                 if other < node or other not in nodes:
-                    suspected[node, other][proof] = None
+                    suspected[node, other][kind] = None
     said = contents(graph, BitMap(node for pair in suspected for node in pair))
     proved = {
-        (a, b): list(_evidence(proofs, said[a], said[b])) for (a, b), proofs in suspected.items()
+        (a, b): list(_evidence(suspected_of, said[a], said[b]))
+        for (a, b), suspected_of in suspected.items()
     }
     return {pair: evidence for pair, evidence in proved.items() if evidence}
 
 
-def _evidence(proofs: Iterable[Proof], a: Fields, b: Fields) -> Iterator[Evidence]:
-    for proof in proofs:
-        counts = proof.crosses_services or not are_apart(a, b)
-        if counts and (found := proof.find(a, b)) is not None:
-            yield {"kind": proof.kind, **found}
+def _evidence(
+    suspected_of: Iterable[ContradictionKind], a: Fields, b: Fields
+) -> Iterator[Evidence]:
+    for kind in suspected_of:
+        counts = kind.crosses_services or not are_apart(a, b)
+        if counts and (found := kind.find(a, b)) is not None:
+            yield {"kind": kind.name, **found}
 
 
 def _narrowed(
     graph: Graph,
-    proof: Proof,
+    kind: ContradictionKind,
     suspects: list[tuple[int, Nodes]],
     taking_part: Callable[[Graph, Nodes], Nodes],
 ) -> Suspects:
-    """Without this, a key that each service sets for itself would pair every two of them."""
+    """Drops suspects of other services, or a key that each service sets would pair them all."""
     if not suspects:
         return
-    scoped = BitMap() if proof.crosses_services else marked(graph, facts.SCOPED)
+    scoped = BitMap() if kind.crosses_services else marked(graph, facts.SCOPED)
     own = contents(graph, BitMap(node for node, _ in suspects) & scoped)
     near = []
     for node, others in suspects:

@@ -6,7 +6,7 @@ from ...ontology.normalise import without_empty
 from ...ontology.vocabulary import TYPES
 from ..store.events import Event
 from ..writes.draft import Draft
-from .identity import conflict_id
+from .lookup import conflict_id
 from .scoring import CLOSE
 
 STATE = TYPES["conflict"].fields.keys() - {"title", "aspects", "extra"}

@@ -1,5 +1,0 @@
-"""Moved to `text`."""
-
-from .text import plain, words
-
-__all__ = ["plain", "words"]
