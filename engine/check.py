@@ -1,11 +1,13 @@
 """`check`: every invariant over the whole graph, less what is waived or was there before."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..formats.decoding import decode
 from ..ontology import facts
@@ -30,17 +32,20 @@ from .sources.neighbours import WithNeighbours, neighbours, read_with_neighbours
 from .sources.view import graph_of
 from .writes.transaction import apply
 
+if TYPE_CHECKING:
+    from .core.results import CheckReport, Skipped
+
 
 class _State(NamedTuple):
     graph: Graph
-    skipped: list[dict[str, str]]
+    skipped: list[Skipped]
     part: WithNeighbours | None = None
     """Set if the graph also holds files that were not asked for."""
 
 
 def check(
     context: Context, strict: bool, only: Sequence[str], since: str | None, with_files: bool
-) -> Any:
+) -> CheckReport:
     """`with_files` lays the project's files, as they are now, over a store."""
     registry = Registry(context)
     names = registry.chosen(only)
@@ -61,22 +66,21 @@ def check(
         # A rule that could not be checked must never seem to hold.
         shown = {*names, CHECKABLE.name}
         findings = [finding for finding in findings if finding.invariant in shown]
-        report: dict[str, Any] = {}
-        if since:
-            new, notes = _new_since(context, since, graph, findings)
-            report = {"since": since, "existing": len(findings) - len(new)}
-            report |= {"notes": notes} if notes else {}
-            findings = new
+        new, notes = _new_since(context, since, graph, findings) if since else (findings, [])
     failing = ("error", "warning") if strict else ("error",)
-    return {
-        "ok": not any(finding.severity in failing for finding in findings),
+    report: CheckReport = {
+        "ok": not any(finding.severity in failing for finding in new),
         "strict": strict,
         "checked": checked,
-        "findings": [finding.to_json() for finding in findings],
+        "findings": [finding.to_json() for finding in new],
         "waived": [waived(f, waiver) for f, waiver in after_waivers.waived if f.invariant in names],
         "skipped": skipped,
-        **report,
     }
+    if since:
+        report["since"], report["existing"] = since, len(findings) - len(new)
+    if notes:
+        report["notes"] = notes
+    return report
 
 
 def format_report(context: Context, report: Any, format: str) -> str:

@@ -57,8 +57,8 @@ class ExploringOperations:
                 found, undated = in_force_on(graph, found, day)
                 wanting = {"a start or end date": len(undated), "a status": unknown}
                 notes += [f"{n:,} left out for want of {what}." for what, n in wanting.items() if n]
-            page = Window(limit, cursor).page
-            return page(found, partial(describe, graph), facets=facets(graph, found), notes=notes)
+            page = Window(limit, cursor).page(found, partial(describe, graph), notes)
+            return {**page, "facets": facets(graph, found)}
 
     def findings(self, id: str) -> FindingPage:
         """What `check` finds on one entity, without checking the rest."""
@@ -72,8 +72,8 @@ class ExploringOperations:
             alone = BitMap([resolve(graph, id, context.locate)])
             found = registry.run(Scope(graph, alone, context.today, alone))
             after_waivers = registry.apply_waivers(found, graph)
-            page = Window(None).page([finding.to_json() for finding in after_waivers.standing])
-            return page | {"waived": [waived(*pair) for pair in after_waivers.waived]}
+            page = Window(None).page_of([finding.to_json() for finding in after_waivers.standing])
+            return {**page, "waived": [waived(*pair) for pair in after_waivers.waived]}
 
     def coverage(
         self, *, on: Day = None, limit: int | None = LIMIT, cursor: str | None = None

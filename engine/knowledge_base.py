@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from . import reads
 from .access.operations import AccessOperations
@@ -31,7 +31,7 @@ from .writes.operations import WriteOperations
 
 if TYPE_CHECKING:
     from .core import results
-    from .core.results import Entity, Page
+    from .core.results import Entity, Page, Row
 
 
 class KnowledgeBase(
@@ -122,6 +122,7 @@ class KnowledgeBase(
         return not isinstance(source, Store) or source.exists()
 
     def close(self) -> None:
+        """Closes the connections to the store. A `with` block does so at its end."""
         if isinstance(self._context.source, Store):
             self._context.source.close()
 
@@ -134,7 +135,27 @@ class KnowledgeBase(
     # Asking
 
     def show(self, id: str) -> Entity:
+        """One entity, with its links in both directions and a record's whole text."""
         return reads.show(self._context, id)
+
+    @overload
+    def by_aspect(
+        self,
+        *aspects: str,
+        without: str | Sequence[str] = (),
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> Page[Entity]: ...
+
+    @overload
+    def by_aspect(
+        self,
+        *aspects: str,
+        without: str | Sequence[str] = (),
+        select: str | Sequence[str],
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> Page[Row]: ...
 
     def by_aspect(
         self,
@@ -143,7 +164,7 @@ class KnowledgeBase(
         select: str | Sequence[str] = (),
         limit: int | None = LIMIT,
         cursor: str | None = None,
-    ) -> Page[Entity]:
+    ) -> Page[Entity] | Page[Row]:
         """The entities that have all of `aspects` and none of `without`, in creation order.
 
         `select` keeps only those fields of each.
@@ -151,9 +172,17 @@ class KnowledgeBase(
         without, select = arguments.many(without), arguments.many(select)
         return reads.by_aspect(self._context, aspects, without, select, Window(limit, cursor))
 
+    @overload
+    def suggest_placement(self, *aspects: str, limit: int = 10) -> Page[results.Placement]: ...
+
+    @overload
+    def suggest_placement(
+        self, *aspects: str, select: str | Sequence[str], limit: int = 10
+    ) -> Page[Row]: ...
+
     def suggest_placement(
         self, *aspects: str, select: str | Sequence[str] = (), limit: int = 10
-    ) -> Page[results.Placement]:
+    ) -> Page[results.Placement] | Page[Row]:
         """The decisions that overlap most with one that is meant to have these aspects.
 
         `select` gives those fields of each, instead of how it overlaps.
@@ -176,6 +205,21 @@ class KnowledgeBase(
         """Runs the query language. A parameter is always a value, never syntax."""
         return reads.query(self._context, text, params, explain, Window(limit, cursor))
 
+    @overload
+    def impact(
+        self, id: str, *, limit: int | None = LIMIT, cursor: str | None = None
+    ) -> results.Impact: ...
+
+    @overload
+    def impact(
+        self,
+        id: str,
+        *,
+        select: str | Sequence[str],
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> results.SelectedImpact: ...
+
     def impact(
         self,
         id: str,
@@ -183,7 +227,7 @@ class KnowledgeBase(
         select: str | Sequence[str] = (),
         limit: int | None = LIMIT,
         cursor: str | None = None,
-    ) -> results.Impact:
+    ) -> results.Impact | results.SelectedImpact:
         """What rests on an entity, and the risks that would lose their last guard with it.
 
         `select` gives those fields of each, instead of the way to it.
@@ -255,10 +299,9 @@ class KnowledgeBase(
         """What `check` checks, the team's own invariants and severities included."""
         from .invariants.registry import Registry
 
-        keys = ("name", "severity", "holds_when")
         known = Registry(self._context).invariants.values()
-        return Window(limit, cursor).page(
-            [{key: getattr(each, key) for key in keys} for each in known]
+        return Window(limit, cursor).page_of(
+            [{"name": i.name, "severity": i.severity, "holds_when": i.holds_when} for i in known]
         )
 
     def history(
@@ -274,6 +317,7 @@ class KnowledgeBase(
         return reads.diff(self._context, before, after, Window(limit, cursor))
 
     def export(self, format: str = "yaml") -> str:
+        """The whole knowledge base as one document, in a format that `decisis export` lists."""
         return reads.export(self._context, format)
 
     # The project's own files
@@ -293,7 +337,7 @@ class KnowledgeBase(
         options = _options(collection, assume_status)
         return import_files(self._context, chosen, options, message, dry_run)
 
-    def init(self, *, dry_run: bool = False) -> dict[str, Any]:
+    def init(self, *, dry_run: bool = False) -> results.NewSettings:
         """Finds the project's decision folders and native files, and writes decisis.toml."""
         from .scaffolding import init
 
@@ -301,7 +345,7 @@ class KnowledgeBase(
 
     def new_record(
         self, title: str, *, folder: StrPath | None = None, dry_run: bool = False
-    ) -> dict[str, Any]:
+    ) -> results.NewRecord:
         """Starts the next record in a folder's own style, and names similar decisions."""
         from .scaffolding import new_record
 

@@ -1,9 +1,11 @@
 """The read operations: each asks `queries` and shapes the answer as a page."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pyroaring import BitMap
 
@@ -22,8 +24,13 @@ from .store import log
 from .store.graph import StoredGraph
 from .store.store import Store
 
+if TYPE_CHECKING:
+    from ..queries.results import GoverningDecision
+    from .core import results
+    from .core.results import Entity, Page, Row
 
-def show(context: Context, name: str) -> Any:
+
+def show(context: Context, name: str) -> Entity:
     with context.reading() as graph:
         return describe(graph, [resolve(graph, name, context.locate)], body=True)[0]
 
@@ -34,20 +41,19 @@ def by_aspect(
     without: Sequence[str],
     selected: Sequence[str],
     window: Window,
-) -> Any:
+) -> Page[Entity] | Page[Row]:
     having, without = ([aspects.parse_aspect(a) for a in given] for given in (having, without))
     if not having and not without:
         raise InputError("empty-probe", "No aspect is given.", "Name one, such as domain/payments.")
     with context.reading() as graph:
         found = aspects.by_aspect(graph, having, without)
         notes = aspects.notes_on_unused(graph, without if found else [*having, *without])
-        rows = _selecting(graph, selected) or partial(describe, graph)
-        return window.page(found, rows, notes=notes)
+        if selected:
+            return window.page(found, _selecting(graph, selected), notes)
+        return window.page(found, partial(describe, graph), notes)
 
 
-def _selecting(graph: Graph, selected: Sequence[str]) -> Callable[[list[int]], list[Any]] | None:
-    if not selected:
-        return None
+def _selecting(graph: Graph, selected: Sequence[str]) -> Callable[[list[int]], list[Row]]:
     from ..queries.language.fields import known_fields, select
 
     return partial(select, graph, known_fields(selected))
@@ -55,16 +61,17 @@ def _selecting(graph: Graph, selected: Sequence[str]) -> Callable[[list[int]], l
 
 def suggest_placement(
     context: Context, intended: Sequence[str], selected: Sequence[str], limit: int
-) -> Any:
+) -> Page[results.Placement] | Page[Row]:
     probe = placement.telling_aspects([aspects.parse_aspect(a, wildcard=False) for a in intended])
     window = Window(limit)
     with context.reading() as graph:
-        rows = _selecting(graph, selected) or partial(placement.overlaps, graph, probe)
-        best = placement.closest(graph, probe, limit)
-        return window.page(best, rows, notes=aspects.notes_on_unused(graph, probe))
+        best, notes = placement.closest(graph, probe, limit), aspects.notes_on_unused(graph, probe)
+        if selected:
+            return window.page(best, _selecting(graph, selected), notes)
+        return window.page(best, partial(placement.overlaps, graph, probe), notes)
 
 
-def aspect_anomalies(context: Context) -> Any:
+def aspect_anomalies(context: Context) -> results.Anomalies:
     from ..queries.anomalies import aspect_anomalies
 
     with context.reading() as graph:
@@ -73,7 +80,7 @@ def aspect_anomalies(context: Context) -> Any:
 
 def query(
     context: Context, text: str, parameters: Mapping[str, Any] | None, explain: bool, window: Window
-) -> Any:
+) -> results.QueryResult:
     from ..queries.language.fields import select
     from ..queries.language.parser import parse
     from ..queries.language.planner import Planner
@@ -82,47 +89,55 @@ def query(
     with context.reading() as graph:
         planner = Planner(within(graph, context.caller.query_timeout), context.locate)
         answer = planner.run(parsed)
-        more: dict[str, Any] = {"notes": planner.notes(parsed)}
-        more |= {"plan": planner.plan} if explain else {}
+        notes = planner.notes(parsed)
+        result: results.QueryResult
         if answer.counted:
-            return Window(0).page(answer.nodes, kind="count", **more)
-        if answer.rows is not None:
-            return window.page(answer.rows, kind="rows", **more)
-        if answer.fields:
-            return window.page(
-                answer.nodes, partial(select, graph, answer.fields), kind="rows", **more
-            )
-        return window.page(answer.nodes, partial(describe, graph), kind="entities", **more)
+            result = {**Window(0).page(answer.nodes, list, notes), "kind": "count"}
+        elif answer.rows is not None:
+            result = {**window.page_of(answer.rows, notes), "kind": "rows"}
+        elif answer.fields:
+            page = window.page(answer.nodes, partial(select, graph, answer.fields), notes)
+            result = {**page, "kind": "rows"}
+        else:
+            entities = cast("Callable[[list[int]], list[Row]]", partial(describe, graph))
+            result = {**window.page(answer.nodes, entities, notes), "kind": "entities"}
+        if explain:
+            result["plan"] = planner.plan
+        return result
 
 
-def impact(context: Context, name: str, selected: Sequence[str], window: Window) -> Any:
+def impact(
+    context: Context, name: str, selected: Sequence[str], window: Window
+) -> results.Impact | results.SelectedImpact:
     with context.reading() as graph:
         walk = traversal.Walk(graph, resolve(graph, name, context.locate), IMPACT_LINKS)
         unmitigated = traversal.unguarded(graph, BitMap([walk.start, *walk.reached]))
-        rows = _selecting(graph, selected) or walk.describe
-        return window.page(walk.reached, rows, id=id_of(graph, walk.start), unmitigated=unmitigated)
+        id = id_of(graph, walk.start)
+        if selected:
+            rows = window.page(walk.reached, _selecting(graph, selected))
+            return {**rows, "id": id, "unmitigated": unmitigated}
+        return {**window.page(walk.reached, walk.describe), "id": id, "unmitigated": unmitigated}
 
 
-def why(context: Context, name: str, window: Window) -> Any:
+def why(context: Context, name: str, window: Window) -> results.Background:
     with context.reading() as graph:
         walk = traversal.Walk(graph, resolve(graph, name, context.locate), WHY_LINKS)
-        return window.page(walk.reached, walk.describe, id=id_of(graph, walk.start))
+        return {**window.page(walk.reached, walk.describe), "id": id_of(graph, walk.start)}
 
 
-def path(context: Context, first: str, second: str) -> Any:
+def path(context: Context, first: str, second: str) -> results.Chain:
     with context.reading() as graph:
         ends = [resolve(graph, name, context.locate) for name in (first, second)]
         steps = traversal.shortest_path(graph, *ends)
         apart = "No chain of links joins {} and {}.".format(*(id_of(graph, end) for end in ends))
-        return Window(None).page(
-            steps, path=[step["id"] for step in steps], notes=[apart] * (not steps)
-        )
+        page = Window(None).page_of(steps, [] if steps else [apart])
+        return {**page, "path": [step["id"] for step in steps]}
 
 
-def trace(context: Context, key: str, window: Window) -> Any:
+def trace(context: Context, key: str, window: Window) -> Page[results.DataUse]:
     with context.reading() as graph:
         items, notes = dataflow.trace(graph, key)
-        return window.page(items, notes=notes)
+        return window.page_of(items, notes)
 
 
 def governs(
@@ -132,7 +147,7 @@ def governs(
     changed: str | None,
     budget: int | None,
     window: Window,
-) -> Any:
+) -> results.Governing:
     from ..formats.brief import brief
     from ..queries.governance import governing
     from .core.git import changed_files
@@ -147,13 +162,15 @@ def governs(
     with context.reading() as graph:
         matches = governing(graph, paths, _may_mean_elsewhere(context))
 
-        def with_matches(nodes: list[int]) -> list[dict[str, Any]]:
+        def with_matches(nodes: list[int]) -> list[GoverningDecision]:
             found = zip(nodes, describe(graph, nodes), strict=True)
-            return [entity | {"matched": matches[node]} for node, entity in found]
+            return [{**entity, "matched": matches[node]} for node, entity in found]
 
-        more = {} if budget is None else {"brief": brief(with_matches(list(matches)), budget)}
-        notes = [f"No file differs from {changed}."] * (not paths)
-        return window.page(BitMap(matches), with_matches, notes=notes, **more)
+        notes = [] if paths else [f"No file differs from {changed}."]
+        result: results.Governing = {**window.page(BitMap(matches), with_matches, notes)}
+        if budget is not None:
+            result["brief"] = brief(with_matches(list(matches)), budget)
+        return result
 
 
 def _may_mean_elsewhere(context: Context) -> bool:
@@ -161,7 +178,7 @@ def _may_mean_elsewhere(context: Context) -> bool:
     return not (isinstance(context.source, Store) and git_root(context.project.anchor))
 
 
-def history(context: Context, name: str | None, window: Window) -> Any:
+def history(context: Context, name: str | None, window: Window) -> Page[results.LoggedChange]:
     with context.store("History").snapshot(context.as_of) as graph:
         nodes = None if name is None else _lineage(context, graph, name)
         return window.page(log.versions(graph, nodes), partial(log.describe_versions, graph))
@@ -181,9 +198,11 @@ def _lineage(context: Context, graph: StoredGraph, name: str) -> list[int]:
     return [node, *graph.numbers(former).values()]
 
 
-def diff(context: Context, first: log.Moment, second: log.Moment, window: Window) -> Any:
+def diff(
+    context: Context, first: log.Moment, second: log.Moment, window: Window
+) -> Page[results.Change]:
     with context.store("A diff").snapshot(first) as graph:
-        return window.page(log.difference(graph, second))
+        return window.page_of(log.difference(graph, second))
 
 
 def export(context: Context, format: str) -> str:

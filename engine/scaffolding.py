@@ -1,8 +1,10 @@
 """The two operations that create a file in the user's project. Neither overwrites one."""
 
+from __future__ import annotations
+
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..formats import adr
 from ..formats.decoding import decode, read_file
@@ -20,6 +22,9 @@ from .sources.loader import Loaded, Loader, is_under
 from .sources.reader import Tools
 from .sources.readers import RECORD, is_record_file
 from .sources.view import graph_of
+
+if TYPE_CHECKING:
+    from .core.results import NewRecord, NewSettings, RecordFolder
 
 _FIRST_FOLDER = "docs/adr"
 _GUIDANCE = """
@@ -46,7 +51,7 @@ _GUIDANCE = """
 """
 
 
-def init(context: Context, dry_run: bool) -> Any:
+def init(context: Context, dry_run: bool) -> NewSettings:
     root = context.project.root
     file = root / SETTINGS_FILE
     loaded = Loader(context, Disk(), root, ReadOptions()).load([root])
@@ -57,7 +62,7 @@ def init(context: Context, dry_run: bool) -> Any:
     broken = (p for e in loaded.errors for p in loaded.learned if e.message.startswith(f"{p}:"))
     unwatched = [path for path in broken if not is_under(path, [*paths, *loaded.collections])]
     paths += dict.fromkeys(_usual_folder(path) or path for path in unwatched)
-    collections = [
+    collections: list[RecordFolder] = [
         {"path": folder, "name": named.name, "records": len(_records_in(folder, loaded))}
         for folder, named in sorted(loaded.collections.items())
     ]
@@ -79,7 +84,7 @@ def init(context: Context, dry_run: bool) -> Any:
     return {"path": name, "collections": collections, "paths": paths, "text": text, "notes": notes}
 
 
-def new_record(context: Context, title: str, folder: Path | None, dry_run: bool) -> Any:
+def new_record(context: Context, title: str, folder: Path | None, dry_run: bool) -> NewRecord:
     title = " ".join(arguments.text(title, "The title").split())
     if not title:
         raise InputError("bad-value", "The title is empty.", "Say what is being decided.")

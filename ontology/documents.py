@@ -3,13 +3,18 @@
 A document is immutable by convention; an edit makes a new one with `_replace`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .evidence import FoundLink, found_fields
 from .keywords import name_of, namespace_of
 from .vocabulary import KEYS, LINKS
+
+if TYPE_CHECKING:
+    from .results import Place
 
 Fields = dict[str, Any]
 
@@ -39,7 +44,7 @@ class Origin(NamedTuple):
     """JSON that the file's reader keeps, to link it again without reading it again."""
     collection: str | None = None
 
-    def place(self, field: str | None = None) -> dict[str, Any]:
+    def place(self, field: str | None = None) -> Place:
         return {"path": self.path, "line": self.lines.get(field or "", self.line)}
 
     def describe(self, field: str | None = None) -> str:
@@ -119,7 +124,7 @@ class Document(NamedTuple):
                 if name in LINKS:
                     yield from ((name, target) for target in targets)
 
-    def place(self, field: str | None = None, value: str | None = None) -> dict[str, Any] | None:
+    def place(self, field: str | None = None, value: str | None = None) -> Place | None:
         """Returns the file and line that give a field, or one value of a list field."""
         for fields, origin in self.statements():
             if origin and field in fields and (value is None or value in fields[field]):
@@ -129,7 +134,7 @@ class Document(NamedTuple):
                 return {"path": evidence["path"], "line": evidence["line"]}
         return next((origin.place(field) for _, origin in self.statements() if origin), None)
 
-    def moved(self, move: Callable[[Origin], Origin]) -> "Document":
+    def moved(self, move: Callable[[Origin], Origin]) -> Document:
         """Returns the document with `move` applied to each of its origins."""
         additions = tuple(a._replace(origin=a.origin and move(a.origin)) for a in self.additions)
         return self._replace(origin=self.origin and move(self.origin), additions=additions)

@@ -1,6 +1,11 @@
 """Findings, which `check` reports, and their severities."""
 
-from typing import Any, Literal, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from . import results
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
@@ -14,7 +19,7 @@ class Finding(NamedTuple):
     entity: str | None
     message: str
     hint: str
-    origin: dict[str, Any] | None = None
+    origin: results.Place | None = None
     involves: tuple[str, ...] = ()
     """Entities that share the blame, such as the other members of a cycle."""
 
@@ -23,7 +28,15 @@ class Finding(NamedTuple):
         """The key that identifies the finding across states of the graph. Its line may move."""
         return (self.invariant, self.entity, self.message, self.involves)
 
-    def to_json(self) -> Any:
-        data = self._asdict()
-        involves = data.pop("involves")
-        return data | {"involves": list(involves)} if involves else data
+    def to_json(self) -> results.Finding:
+        data: results.Finding = {
+            "invariant": self.invariant,
+            "severity": self.severity,
+            "entity": self.entity,
+            "message": self.message,
+            "hint": self.hint,
+            "origin": self.origin,
+        }
+        if self.involves:
+            data["involves"] = list(self.involves)
+        return data

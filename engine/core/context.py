@@ -1,11 +1,13 @@
 """What every operation works with: the project, where its graph is, the clock and the actor."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...ontology.errors import InputError
 from ...queries.graph import Graph
@@ -15,6 +17,9 @@ from ..store.store import Store
 from .caller import Caller
 from .extension import Extension
 from .project import Project, relative
+
+if TYPE_CHECKING:
+    from .results import Skipped
 
 Progress = Callable[[str, int, int | None], None]
 """Told the stage of long work, how much is done, and how much there is if that is known."""
@@ -36,7 +41,7 @@ class FileView(NamedTuple):
     base: Path
     paths: Sequence[Path]
     options: ReadOptions
-    skipped: list[dict[str, str]]
+    skipped: list[Skipped]
 
 
 @dataclass

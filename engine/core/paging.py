@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from pyroaring import AbstractBitMap
 
@@ -33,9 +33,8 @@ class Window:
     def page(
         self,
         results: AbstractBitMap | Sequence[Any],
-        describe: Callable[[list[Any]], list[Item]] = list,
+        describe: Callable[[list[Any]], list[Item]],
         notes: Sequence[str] = (),
-        **more: Any,
     ) -> Page[Item]:
         """Returns one page, in the shape of every list. `describe` sees only what is on it."""
         total = len(results)
@@ -48,9 +47,7 @@ class Window:
         next_cursor = None
         if chosen and end < total:
             next_cursor = f"{kind}{chosen[-1] if kind == 'n' else end}"
-        return (
-            cast("Any", _page(describe(chosen) if chosen else [], total, next_cursor, notes)) | more
-        )
+        return _page(describe(chosen) if chosen else [], total, next_cursor, notes)
 
     def page_of(self, items: Sequence[Item], notes: Sequence[str] = ()) -> Page[Item]:
         """Returns one page of items that are already described."""

@@ -1,8 +1,10 @@
 """Waivers: findings that a named owner accepts, for a reason, until a date."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...ontology.errors import InputError
 from ...ontology.findings import Finding
@@ -10,6 +12,9 @@ from ...queries.graph import Graph
 from ...queries.names import Locate, resolve_id
 from ..core.settings import Settings, Waiver
 from .invariant import Invariant
+
+if TYPE_CHECKING:
+    from ...ontology.results import WaivedFinding
 
 # These two depend on the findings of all the others, so `apply_waivers` reports them.
 EXPIRED = Invariant("waiver-expired", "warning", "No waiver is past its date.", lambda _: ())
@@ -48,9 +53,13 @@ def describe(waiver: Waiver) -> str:
     return f"{name} for {subject}" if subject else name
 
 
-def waived(finding: Finding, waiver: Waiver) -> dict[str, Any]:
-    terms = {"reason": waiver.reason, "owner": waiver.owner, "expires": waiver.expires}
-    return finding.to_json() | terms
+def waived(finding: Finding, waiver: Waiver) -> WaivedFinding:
+    return {
+        **finding.to_json(),
+        "reason": waiver.reason,
+        "owner": waiver.owner,
+        "expires": waiver.expires,
+    }
 
 
 def _entity(graph: Graph, waiver: Waiver, doubts: dict[Waiver, str], locate: Locate) -> str | None:

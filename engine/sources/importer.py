@@ -1,10 +1,12 @@
 """Import: making the store say what the files under some paths say, no more and no less."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from pyroaring import BitMap
 
@@ -26,6 +28,9 @@ from .loader import Earlier, Loaded, Loader, is_under
 from .readers import is_record_file
 from .view import assemble, duplicate
 
+if TYPE_CHECKING:
+    from ..core.results import Imported
+
 _FILES, _COLLECTIONS = "file", "collection"
 # What a record keeps when its collection is renamed, when it is, when it moves, and when both.
 _TRAITS: tuple[Callable[[Document], object], ...] = (
@@ -42,12 +47,12 @@ def import_files(
     options: ReadOptions,
     message: str | None,
     dry_run: bool,
-) -> Any:
+) -> Imported:
     importer = Importer(context, Disk(), paths, options)
     importer.require_readable()
     request = Write("import", importer.apply, message, enforced=False, alongside=importer.remember)
-    result = write(context, request, dry_run)
-    del result["ids"]
+    written = write(context, request, dry_run)
+    result = cast("Imported", {key: value for key, value in written.items() if key != "ids"})
     result["findings"] = [f for f in result["findings"] if f["severity"] != "info"]
     return result
 

@@ -1,12 +1,14 @@
 """Reads the files under some paths into documents, and accounts for every one of them."""
 
+from __future__ import annotations
+
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...formats import adr
 from ...formats.decoding import decode
@@ -23,6 +25,9 @@ from .parallel import spread
 from .reader import Linker, Linking, Outcome, Reader, Skip, Source, Tools
 from .readers import NATIVE, link_records
 
+if TYPE_CHECKING:
+    from ..core.results import Skipped
+
 
 class Earlier(NamedTuple):
     """What a store holds from earlier imports."""
@@ -37,7 +42,7 @@ class Earlier(NamedTuple):
 class Loaded:
     files: dict[str, list[Document]] = field(default_factory=dict)
     """What each file states, its records not yet linked."""
-    skipped: list[dict[str, str]] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
     errors: list[InputError] = field(default_factory=list)
     empty_paths: list[Path] = field(default_factory=list)
     """The given paths that are missing, or are folders with nothing to read."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..core import arguments
 from ..core.arguments import Day, NativeInput
@@ -37,6 +37,7 @@ class WriteOperations:
     def reject(
         self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
     ) -> Written:
+        """Turns a proposed decision down."""
         from . import lifecycle
 
         return self._write("reject", lifecycle.reject, message, dry_run, id, _reason(reason))
@@ -50,6 +51,7 @@ class WriteOperations:
         message: str | None = None,
         dry_run: bool = False,
     ) -> Written:
+        """Ends a decision that nothing replaces, today or `on` a given day."""
         from . import lifecycle
 
         return self._write(
@@ -78,11 +80,13 @@ class WriteOperations:
         """Revokes an authority. What rests on it is reported, and left for people to settle."""
         from . import lifecycle
 
-        return self._write("revoke", lifecycle.revoke, message, dry_run, id, _reason(reason))
+        written = self._write("revoke", lifecycle.revoke, message, dry_run, id, _reason(reason))
+        return cast("results.Revoked", written)
 
     def link(
         self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
     ) -> Written:
+        """Links `a` to `b`. `link` is a name such as `depends_on`, in either direction."""
         from . import edits
 
         return self._write("link", edits.link, message, dry_run, a, link, b)
@@ -90,6 +94,7 @@ class WriteOperations:
     def unlink(
         self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
     ) -> Written:
+        """Removes a link, whichever end states it."""
         from . import edits
 
         return self._write("unlink", edits.unlink, message, dry_run, a, link, b)
@@ -97,6 +102,7 @@ class WriteOperations:
     def tag(
         self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
     ) -> Written:
+        """Adds aspects to an entity."""
         from . import edits
 
         return self._write("tag", edits.tag, message, dry_run, id, aspects)
@@ -104,6 +110,7 @@ class WriteOperations:
     def untag(
         self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
     ) -> Written:
+        """Removes aspects from an entity."""
         from . import edits
 
         return self._write("untag", edits.untag, message, dry_run, id, aspects)
@@ -121,7 +128,7 @@ class WriteOperations:
         message: str | None,
         dry_run: bool,
         *given: Any,
-    ) -> Any:
+    ) -> Written:
         """`action` is kept in the history, so it must never change."""
         from .transaction import Write, write
 

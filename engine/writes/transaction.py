@@ -3,8 +3,10 @@
 A dry run is the same path without the lock and the commit.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ...ontology.documents import Document
 from ...ontology.errors import RefusedError
@@ -22,6 +24,9 @@ from .lifecycle import end_superseded
 from .outcomes import update_implied_outcomes
 from .validate import validate
 
+if TYPE_CHECKING:
+    from ..core import results
+
 
 class Write(NamedTuple):
     action: str
@@ -37,14 +42,15 @@ class Prepared(NamedTuple):
     """A write that is valid, and ready to be committed."""
 
     view: Overlay
-    result: dict[str, Any]
+    result: results.Written
     events: list[Event]
 
 
-def write(context: Context, request: Write, dry_run: bool = False) -> Any:
+def write(context: Context, request: Write, dry_run: bool = False) -> results.Written:
+    """Makes a write. The result also has the keys that its operation put in `Draft.report`."""
     if dry_run:
         with context.reading(or_empty=True) as graph:
-            return prepare(context, request, graph, dry_run=True).result | {"dry_run": True}
+            return {**prepare(context, request, graph, dry_run=True).result, "dry_run": True}
     store = context.writable_store()
     actor = arguments.text(context.actor, "The actor")
     message = request.message and arguments.text(request.message, "The message")
@@ -85,8 +91,8 @@ def prepare(context: Context, request: Write, graph: Graph, dry_run: bool = Fals
         raise _refusal(validation.refusals, findings)
     touched = [id for id, new in change.items() if _says_anything(new, draft.before(id))]
     ids = list(dict.fromkeys([*draft.named, *touched]))
-    result = {"tx": None, "ids": ids, "findings": findings, **draft.report}
-    return Prepared(view, result, draft.events)
+    result: results.Written = {"tx": None, "ids": ids, "findings": findings}
+    return Prepared(view, cast("results.Written", {**result, **draft.report}), draft.events)
 
 
 def apply(
@@ -109,7 +115,7 @@ def _says_anything(*versions: Document | None) -> bool:
     return any(version and (version.stated or version.additions) for version in versions)
 
 
-def _refusal(errors: list[Finding], findings: list[dict[str, Any]]) -> RefusedError:
+def _refusal(errors: list[Finding], findings: list[results.Finding]) -> RefusedError:
     first = errors[0]
     more = f" (1 of {len(errors)} errors)" if len(errors) > 1 else ""
     message = f"Refused: {first.entity} would break {first.invariant}. {first.message}{more}"

@@ -167,7 +167,7 @@ class Dossiers:
                     need = "research"
                 if need:
                     items.append({**describe(dossier), "needs": need})
-        return Window(limit, cursor).page(items)
+        return Window(limit, cursor).page_of(items)
 
     def _start(
         self,
