@@ -1,27 +1,28 @@
-"""Bytes to text, however an editor saved them."""
+"""Reads files as text, however an editor saved them, and encodes changed text the same way."""
 
 import codecs
 import os
+import re
 from pathlib import Path
 from stat import S_ISREG
 from typing import BinaryIO
 
-from ..ontology.errors import error_at
+from ..ontology.errors import InputError, error_at
 from ..ontology.limits import MB, too_large
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
+# What editors save. Among all that chardet knows, a short file fits too many by chance.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
 )
 _SAVE_AS_UTF8 = "Save the file as UTF-8."
+_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def read_file(file: Path, path: str, limit: int) -> bytes:
-    """A file's bytes. `path` is its name in messages."""
+    """Reads a file of at most `limit` bytes. `path` is its name in messages."""
     try:
         with file.open("rb", buffering=0) as stream:
             status = os.fstat(stream.fileno())
@@ -42,17 +43,23 @@ def read_stream(stream: BinaryIO, path: str, limit: int) -> bytes:
     return bytes(data)
 
 
+def encoding_of(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )
+    return found["encoding"] or "utf-8"
+
+
 def decode(data: bytes, path: str) -> str:
-    """Text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    """Turns a file's bytes into text with `\\n` line ends. Raises InputError if it is no text."""
     try:
-        text = data.decode(encoding or _unmarked_encoding(data))
+        text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
-        if encoding or not _is_western(data):
-            line = data.count(b"\n", 0, error.start) + 1
-            message = f"the byte 0x{data[error.start]:02X} is not valid {error.encoding} encoding."
-            raise error_at(path, line, "bad-encoding", message, _SAVE_AS_UTF8) from None
-        text = data.decode("cp1252")
+        line = data.count(b"\n", 0, error.start) + 1
+        message = f"the byte 0x{data[error.start]:02X} is not valid {error.encoding} encoding."
+        raise error_at(path, line, "bad-encoding", message, _SAVE_AS_UTF8) from None
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if (position := text.find("\0")) >= 0:
         line = text.count("\n", 0, position) + 1
@@ -61,22 +68,34 @@ def decode(data: bytes, path: str) -> str:
     return text
 
 
-def _unmarked_encoding(data: bytes) -> str:
-    """UTF-16 without a mark shows in the zero bytes beside its ASCII characters."""
-    head = data[:200]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if len(data) % 2 or max(even, odd) < max(2, len(head) // 8):
-        return "utf-8"
-    return "utf-16-le" if odd > even else "utf-16-be"
-
-
-def _is_western(data: bytes) -> bool:
-    """Whether Windows-1252 is a safe reading. Other legacy encodings would come out as noise."""
+def encode_like(text: str, original: bytes, path: str) -> bytes:
+    """Encodes a file's new text with the encoding, byte order mark and line ends that it had."""
+    encoding = encoding_of(original)
+    text = _with_line_ends(text, original.decode(encoding))
+    if encoding == "ascii":
+        encoding = "utf-8"
+    elif original.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        # Python would write the mark of this machine's byte order.
+        encoding, text = f"{encoding}-be", "\ufeff" + text
     try:
-        text = data.decode("cp1252")
-    except UnicodeDecodeError:
-        return False
-    if not data.decode("utf-8", "ignore").isascii():
-        return False
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    return beyond_ascii <= max(4, len(text) // 8)
+        return text.encode(encoding)
+    except UnicodeEncodeError:
+        message = f"{path}: its encoding cannot hold the new text."
+        hint = "Save the file as UTF-8, and try again."
+        raise InputError("bad-encoding", message, hint) from None
+
+
+def _with_line_ends(text: str, original: str) -> str:
+    """Unchanged lines keep their own end, and new lines get the file's usual one."""
+    ends = _LINE_END.findall(original)
+    usual = max(("\n", "\r\n", "\r"), key=ends.count)
+    if len(set(ends)) < 2:
+        return text.replace("\n", usual)
+    from difflib import SequenceMatcher
+
+    *lines, rest = text.split("\n")
+    chosen = [usual] * len(lines)
+    matcher = SequenceMatcher(None, _LINE_END.split(original)[:-1], lines)
+    for old, new, size in matcher.get_matching_blocks():
+        chosen[new : new + size] = ends[old : old + size]
+    return "".join(line + end for line, end in zip(lines, chosen, strict=True)) + rest

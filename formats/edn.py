@@ -1,4 +1,4 @@
-"""EDN, and the Clojure around it, as forms that know their lines. Nothing is evaluated."""
+"""Parses EDN, and the Clojure around it, into forms with their lines. Nothing is evaluated."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Atlas's `(register! id type aspects properties)` forms as documents."""
+"""Reads Atlas's `(register! id type aspects properties)` forms as documents."""
 
 import re
 from collections.abc import Iterable, Iterator

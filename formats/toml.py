@@ -1,4 +1,4 @@
-"""TOML, within the limit on nesting."""
+"""Parses TOML, within the limit on nesting."""
 
 import re
 import tomllib

@@ -1,31 +1,19 @@
 """Edits users' files under a lock, each atomically, keeping its encoding and line ends."""
 
-import codecs
 import os
-import re
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
-from ...formats.decoding import decode, read_file
-from ...ontology.errors import InputError, RefusedError, error_at
+from ...formats.decoding import decode, encode_like, read_file
+from ...ontology.errors import RefusedError, error_at
 from ...ontology.limits import RECORD_BYTES
 from .project import relative
 
-_BYTE_ORDER_MARKS = {
-    "utf-32-le": codecs.BOM_UTF32_LE,
-    "utf-32-be": codecs.BOM_UTF32_BE,
-    "utf-16-le": codecs.BOM_UTF16_LE,
-    "utf-16-be": codecs.BOM_UTF16_BE,
-    "utf-8": codecs.BOM_UTF8,
-    "cp1252": b"",
-}
 _LOCK_FILE = ".decisis.lock"
-_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def shown(path: Path) -> str:
@@ -114,7 +102,7 @@ class Edits:
 
     def _stage(self, file: Path, text: str, temporary: Path) -> None:
         original = self._originals[file]
-        data = text.encode() if original.data is None else _encoded_like(text, original, file)
+        data = encode_like(text, original.data or b"", shown(file))
         if len(data) > RECORD_BYTES:
             message = "would grow past the limit of 5 MB, and could not be read again."
             raise error_at(shown(file), None, "too-large", message, "Give less text.")
@@ -154,31 +142,3 @@ def editing(folder: Path) -> Iterator[Edits]:
 def _changed_meanwhile(file: Path) -> RefusedError:
     message = f"{shown(file)} was changed by something else meanwhile."
     return RefusedError("file-changed", message, "Try again.")
-
-
-def _encoded_like(text: str, original: _Original, file: Path) -> bytes:
-    """`text` in the encoding and line ends that the file had."""
-    data = original.data or b""
-    for encoding in ("utf-8", *_BYTE_ORDER_MARKS):
-        mark = _BYTE_ORDER_MARKS[encoding] if data.startswith(_BYTE_ORDER_MARKS[encoding]) else b""
-        raw = data[len(mark) :].decode(encoding, "replace")
-        if _LINE_END.sub("\n", raw) == original.text:
-            try:
-                return mark + _with_line_ends(text, raw).encode(encoding)
-            except UnicodeEncodeError:
-                break
-    message = f"{shown(file)}: its encoding cannot hold the new text."
-    raise InputError("bad-encoding", message, "Save the file as UTF-8, and try again.")
-
-
-def _with_line_ends(text: str, raw: str) -> str:
-    ends = _LINE_END.findall(raw)
-    usual = max(("\n", "\r\n", "\r"), key=ends.count)
-    if len(set(ends)) < 2:
-        return text.replace("\n", usual)
-    *lines, rest = text.split("\n")
-    chosen = [usual] * len(lines)
-    matcher = SequenceMatcher(None, _LINE_END.split(raw)[:-1], lines)
-    for old, new, size in matcher.get_matching_blocks():
-        chosen[new : new + size] = ends[old : old + size]
-    return "".join(line + end for line, end in zip(lines, chosen, strict=True)) + rest

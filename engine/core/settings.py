@@ -125,7 +125,10 @@ KEYS: dict[str, Read | Table] = {
 def load_settings(file: Path, name: str) -> Settings:
     if not file.is_file():
         return Settings(name)
-    return parse_settings(decode(read_file(file, name, RECORD_BYTES), name), name)
+    data = read_file(file, name, RECORD_BYTES)
+    # Every command reads the settings, and plain ASCII need not wait for chardet to load.
+    is_plain = data.isascii() and b"\0" not in data
+    return parse_settings(data.decode() if is_plain else decode(data, name), name)
 
 
 def parse_settings(text: str, name: str) -> Settings:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pyromark
 
-from ...formats.adr import front_matter
+from ...formats import front_matter
 from ...formats.plain import one_line, printable
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)

@@ -1,16 +1,16 @@
-"""Architecture decision records: reading them, linking them, and drafting the next one.
+"""Reads architecture decision records, links them, and drafts the next one.
 
-A markup's parser yields an `Outline`; `Layout` finds sections and labelled entries in it by the
-`Vocabulary`; the extractors (titles, status, dates, choices, relations) know only those.
+`formats.markup` parses a text into an `Outline`. `Layout` finds its sections and labelled entries
+by the `Vocabulary`. The extractors (titles, status, dates, choices, relations) know only those.
 Nothing here reads a record from disk.
 """
 
 from typing import TYPE_CHECKING, Any
 
+from ..markup import SUFFIXES
+from .detect import NotARecord, record_signs
 from .linking import link_records
-from .markups import SUFFIXES
 from .names import is_decision_folder_name, is_numbered_or_dated, is_template_name, record_folder
-from .page import NotARecord, record_signs
 from .reader import read_record
 from .vocabulary import Vocabulary
 

@@ -1,4 +1,4 @@
-"""What was decided: the options, the chosen one, the statement and the reason for it."""
+"""Reads what was decided: the options, the chosen one, the statement and its reason."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,11 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...ontology.keywords import slug
+from ..markup.outline import HEADING, ITEM, PARAGRAPH, ROW, Block, one_line
 from .layout import Layout, Section
-from .outline import HEADING, ITEM, PARAGRAPH, ROW, Block, one_line
 from .phrases import key_of, words_of
-from .placeholders import is_placeholder, says_nothing
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, is_placeholder, says_nothing
 
 _MOST_OPTIONS = 50
 _LONGEST_OPTION = 160
@@ -45,7 +44,8 @@ def read_choice(layout: Layout) -> Choice:
         text, is_marked = _wording(block, vocabulary)
         if not says_nothing(text, vocabulary):
             options[text] = None
-            marked += [text] * is_marked
+            if is_marked:
+                marked.append(text)
     if not chosen and len(marked) == 1:
         chosen = marked[0]
     if not chosen and (summary := y_statement(layout)):

@@ -1,4 +1,4 @@
-"""Dates as people write them. One that can be read two ways is never guessed."""
+"""Reads dates as people write them. A date that can be read two ways is never guessed."""
 
 import datetime
 import re
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ...ontology.documents import Fault
 from ...ontology.errors import quote
+from ..markup.outline import Block
 from .layout import Layout
-from .outline import Block
 from .phrases import key_of
 from .vocabulary import Vocabulary
 
@@ -34,7 +34,7 @@ _LONGEST_TEXT = 2000
 _BARE_DATE_SLACK = 12
 
 
-class Written(NamedTuple):
+class WrittenDate(NamedTuple):
     """A date in a text, with each day that it can mean: none if the calendar has no such day."""
 
     start: int
@@ -46,7 +46,7 @@ class Written(NamedTuple):
         return self.readings[0] if len(self.readings) == 1 else None
 
 
-def find_dates(text: str, vocabulary: Vocabulary) -> list[Written]:
+def find_dates(text: str, vocabulary: Vocabulary) -> list[WrittenDate]:
     if not _TWO_DIGITS.search(text, 0, _LONGEST_TEXT):
         return []
     found, position = [], 0
@@ -54,7 +54,7 @@ def find_dates(text: str, vocabulary: Vocabulary) -> list[Written]:
         readings = _readings(match, vocabulary)
         position = match.start() + 1 if readings is None else match.end()
         if readings is not None:
-            found.append(Written(match.start(), match.end(), readings))
+            found.append(WrittenDate(match.start(), match.end(), readings))
     return found
 
 
@@ -75,8 +75,9 @@ def _numeric_readings(match: re.Match[str], order: str | None) -> tuple[str, ...
     dotted, short = match["mark"] == ".", len(match["year_f"]) == 2
     if not (first or second) or (short and dotted and len(match[0]) < 8):
         return None
-    day_first = _days((year + 2000 * short, second, first))
-    month_first = _days((year + 2000 * short, first, second))
+    full_year = year + 2000 if short else year
+    day_first = _days((full_year, second, first))
+    month_first = _days((full_year, first, second))
     if dotted or order == "day-first":
         return day_first or month_first
     if order == "month-first":
@@ -95,7 +96,7 @@ def _days(parts: tuple[int, int, int]) -> tuple[str, ...]:
 class Dated(NamedTuple):
     """A date and the line that holds it."""
 
-    written: Written
+    written: WrittenDate
     block: Block
 
     def fault(self) -> Fault:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from .outline import ATTRIBUTE, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block
+from ..markup.outline import ATTRIBUTE, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block
 from .vocabulary import RELATIONS, Vocabulary
 
 FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"

@@ -1,4 +1,4 @@
-"""Turning the references that records keep into links between them."""
+"""Resolves the references that records keep into links between them."""
 
 import posixpath
 import re
@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ...ontology.documents import Document, Fault, Origin
 from ...ontology.errors import quote
 from ...ontology.vocabulary import LINKS
-from .catalogue import Catalogue, Listing, name_in
-from .markups import SUFFIXES
+from ..markup import SUFFIXES
 from .memo import Memo, Pointer
 from .names import is_decision_folder_name, is_template_name
+from .record_index import IndexedRecord, RecordIndex, name_in
 from .references import DATE, NAME, NUMBER, PATH, URL
 from .relations import MENTION
 
@@ -21,7 +21,7 @@ _SAMPLE = re.compile(r"[-_ ]*(?:example|x{3,})", re.I)
 
 
 class _Resolved(NamedTuple):
-    targets: list[Listing]
+    targets: list[IndexedRecord]
     broken: bool = False
     """It is meant to lead to a record and does not, even if one is plainly meant."""
 
@@ -32,11 +32,11 @@ def link_records(records: Sequence[Document], exists: Callable[[str], bool]) -> 
     `exists` says whether a file that is no record is there. Linking twice changes nothing.
     """
     placed = [(record, record.origin or Origin("")) for record in records]
-    catalogue = Catalogue(placed)
-    resolver = _Resolver(catalogue, exists)
+    index = RecordIndex(placed)
+    resolver = _Resolver(index, exists)
     resolved = [
         resolver.links(origin.memo or Memo(), source)
-        for (_, origin), source in zip(placed, catalogue.listings, strict=True)
+        for (_, origin), source in zip(placed, index.entries, strict=True)
     ]
     joined = {
         frozenset((record.id, target))
@@ -71,11 +71,13 @@ def _linked(
 
 
 class _Resolver:
-    def __init__(self, catalogue: Catalogue, exists: Callable[[str], bool]) -> None:
-        self._catalogue = catalogue
+    def __init__(self, index: RecordIndex, exists: Callable[[str], bool]) -> None:
+        self._index = index
         self._exists = exists
 
-    def links(self, memo: Memo, source: Listing) -> tuple[dict[str, dict[str, int]], list[Fault]]:
+    def links(
+        self, memo: Memo, source: IndexedRecord
+    ) -> tuple[dict[str, dict[str, int]], list[Fault]]:
         """Each link's targets with their lines, and the references that lead nowhere."""
         links = {
             relation: dict.fromkeys(ids, memo.get("id_lines", {})[relation])
@@ -98,8 +100,8 @@ class _Resolver:
                 del links[part if (whole, target) in declared else whole][target]
         return links, list(faults.values())
 
-    def _resolve(self, pointer: Pointer, source: Listing) -> _Resolved:
-        catalogue, target = self._catalogue, pointer.target
+    def _resolve(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
+        index, target = self._index, pointer.target
         if pointer.form == PATH:
             return self._by_path(pointer, source)
         if pointer.form == NAME:
@@ -107,50 +109,48 @@ class _Resolver:
         if pointer.form == URL:
             # A name such as adr-001.md could be any repository's.
             telling = name_in(target).subject
-            return _Resolved(
-                catalogue.named(target, source.folder, anywhere=False) if telling else []
-            )
+            return _Resolved(index.named(target, source.folder, anywhere=False) if telling else [])
         if pointer.form == DATE:
-            found = catalogue.dated(target, source.folder)
+            found = index.dated(target, source.folder)
         else:
             series, _, number = target.rpartition("/")
-            found = catalogue.numbered(series, int(number), source)
+            found = index.numbered(series, int(number), source)
         return _Resolved(found, len(found) != 1 and _must_resolve(pointer))
 
-    def _by_name(self, pointer: Pointer, source: Listing) -> _Resolved:
-        catalogue, target = self._catalogue, pointer.target
+    def _by_name(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
+        index, target = self._index, pointer.target
         path = _join(source, target)
-        found = catalogue.page(path) or catalogue.named(target, source.folder)
+        found = index.page(path) or index.named(target, source.folder)
         name = name_in(target)
         if not found and name.number is not None and not name.subject:
-            found = catalogue.numbered(name.series, name.number, source)
+            found = index.numbered(name.series, name.number, source)
         if len(found) == 1 or _is_sample(target):
             return _Resolved(found)
         meant = _must_resolve(pointer) or (name.marked and "adr" in target.lower())
         endings = ("", posixpath.splitext(source.path)[1])
         return _Resolved(found, meant and not any(self._exists(path + end) for end in endings))
 
-    def _by_path(self, pointer: Pointer, source: Listing) -> _Resolved:
-        catalogue, target = self._catalogue, pointer.target
+    def _by_path(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
+        index, target = self._index, pointer.target
         path = _join(source, target)
-        if found := catalogue.at(path):
+        if found := index.at(path):
             return _Resolved(found)
         name, folder = name_in(target), posixpath.dirname(path)
         if target.startswith("/") or not target.lower().endswith(SUFFIXES):
             # An address on a built site, or one from a root that is not known here.
-            found = catalogue.page(path)
+            found = index.page(path)
             if not found and name.identified:
-                found = catalogue.named(target, source.folder)
+                found = index.named(target, source.folder)
             missing = not found and name.marked and _must_resolve(pointer)
             return _Resolved(found, missing and not self._exists(path))
         if _is_sample(target) or self._exists(path):
             return _Resolved([])
-        found = catalogue.page(path)
-        among_records = catalogue.holds_records(folder)
+        found = index.page(path)
+        among_records = index.holds_records(folder)
         if not found and (name.identified or among_records):
-            found = catalogue.named(target, source.folder)
+            found = index.named(target, source.folder)
         if not found and name.number is not None and among_records:
-            found = catalogue.numbered(name.series, name.number, source._replace(folder=folder))
+            found = index.numbered(name.series, name.number, source._replace(folder=folder))
         nearby = among_records or is_decision_folder_name(posixpath.basename(folder))
         meant = name.identified and (nearby or "adr" in (name.prefix + pointer.written).lower())
         return _Resolved(
@@ -158,7 +158,7 @@ class _Resolver:
         )
 
 
-def _join(source: Listing, target: str) -> str:
+def _join(source: IndexedRecord, target: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(source.path), target.lstrip("/")))
 
 
@@ -172,7 +172,7 @@ def _is_sample(target: str) -> bool:
     return bool(_SAMPLE.fullmatch(name_in(target).subject)) or is_template_name(target)
 
 
-def _fault(pointer: Pointer, candidates: list[Listing]) -> Fault:
+def _fault(pointer: Pointer, candidates: list[IndexedRecord]) -> Fault:
     shown = quote(pointer.written if pointer.form in (NUMBER, DATE) else pointer.target)
     names = [posixpath.basename(candidate.path) for candidate in candidates]
     if len(names) > 1 and pointer.form != PATH:

@@ -1,9 +1,9 @@
-"""What a record keeps in `Origin.memo`, so that it can be linked and copied without its file."""
+"""The memo in `Origin.memo`, by which a record is linked and copied without its file."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, TypedDict
 
-from .outline import one_line
+from ..markup.outline import one_line
 from .references import FOREIGN
 from .relations import MENTION, Stated
 

@@ -1,4 +1,4 @@
-"""What the name of a file or folder says: a number, a series, a date, or that it is no record."""
+"""Reads a record's number, series or date from the name of its file or folder."""
 
 import datetime
 import posixpath
@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from .markups import SUFFIXES
+from ..markup import SUFFIXES
 from .phrases import key_of, words_of
 from .vocabulary import Vocabulary
 

@@ -1,4 +1,4 @@
-"""Finding known phrases in text of any script, whatever its case, accents and punctuation."""
+"""Finds known phrases in text of any script, whatever its case, accents and punctuation."""
 
 import re
 import unicodedata

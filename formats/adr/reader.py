@@ -1,4 +1,4 @@
-"""One record file as a document. Links to other records are made later, by `link_records`."""
+"""Reads one record as a document. `link_records` later links it to other records."""
 
 import re
 from collections.abc import Iterator
@@ -8,16 +8,15 @@ from ...ontology.documents import Document, Fault, Fields, Origin
 from ...ontology.errors import quote
 from ...ontology.keywords import as_name, name_of, parse_keyword
 from ...ontology.normalise import is_structural, normalise
+from ..markup.outline import ROW, one_line
 from .choices import match_option, outcomes_of, read_choice
 from .dates import Dated, bare_date, first_change, labelled_date, unreadable_date
+from .detect import NotARecord, ParsedRecord, open_record
 from .layout import FRONT_MATTER, Layout
 from .memo import Memo, pointers_of
-from .outline import ROW, one_line
-from .page import NotARecord, Page, open_record
-from .placeholders import says_nothing
 from .relations import read_relations
 from .titles import is_real, title_from_name
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, says_nothing
 
 _LIST_SEPARATOR = re.compile(r"\([^()]*+\)|<[^<>]*+>|([,;、，\n]| & | and )")
 _LONGEST_LIST = 2000
@@ -32,44 +31,44 @@ def read_record(
 
     Raises InputError if its front matter is broken.
     """
-    page = open_record(text, path, vocabulary)
-    if isinstance(page, NotARecord):
-        return page
-    return _Record(page).document(collection)
+    parsed = open_record(text, path, vocabulary)
+    if isinstance(parsed, NotARecord):
+        return parsed
+    return _Record(parsed).document(collection)
 
 
 class _Record:
     """Gathers fields, each from the first source that gives it. Front matter comes first."""
 
-    def __init__(self, page: Page) -> None:
-        self._page = page
-        self._vocabulary = page.layout.vocabulary
-        self._fields: Fields = dict(page.native.fields)
-        self._lines = dict(page.native.lines)
-        self._faults = [*page.native.faults, *page.status.faults]
+    def __init__(self, parsed: ParsedRecord) -> None:
+        self._parsed = parsed
+        self._vocabulary = parsed.layout.vocabulary
+        self._fields: Fields = dict(parsed.front_fields.fields)
+        self._lines = dict(parsed.front_fields.lines)
+        self._faults = [*parsed.front_fields.faults, *parsed.status.faults]
 
     def document(self, collection: str) -> Document:
-        page = self._page
+        parsed = self._parsed
         line = self._read_title()
         self._read_status()
         self._read_dates()
         self._read_choice()
         self._read_people_and_tags()
-        body = page.body if page.body.strip() else self._fields["title"]
+        body = parsed.body if parsed.body.strip() else self._fields["title"]
         fields = normalise(
-            "decision", self._fields | page.native.ids | {"form": "choice", "body": body}
+            "decision", self._fields | parsed.front_fields.ids | {"form": "choice", "body": body}
         )
         faults = tuple(sorted(self._faults, key=lambda fault: fault.line))
         origin = Origin(
-            page.path,
+            parsed.path,
             line,
             self._lines,
             faults,
-            page.name.series,
+            parsed.name.series,
             memo=self._memo(),
             collection=collection,
         )
-        identifier = page.native.id or f"adr.{collection}/{as_name(page.name.stem)}"
+        identifier = parsed.front_fields.id or f"adr.{collection}/{as_name(parsed.name.stem)}"
         return Document(identifier, "decision", fields, origin)
 
     def _set(self, name: str, value: Any, line: int | None = None) -> None:
@@ -79,35 +78,35 @@ class _Record:
                 self._lines[name] = line
 
     def _memo(self) -> Memo:
-        page, native = self._page, self._page.native
-        stated = [*native.stated, *read_relations(page.layout, page.status, page.name.series)]
+        parsed, front = self._parsed, self._parsed.front_fields
+        stated = [*front.stated, *read_relations(parsed.layout, parsed.status, parsed.name.series)]
         memo = Memo()
         if stated:
             memo["pointers"] = pointers_of(stated)
-        if native.ids:
-            memo["ids"] = native.ids
-            memo["id_lines"] = {link: native.lines[link] for link in native.ids}
-        if page.outline.anchors:
-            memo["anchors"] = list(page.outline.anchors[:_MOST_ANCHORS])
-        if page.front:
-            memo["front_matter"] = page.front
+        if front.ids:
+            memo["ids"] = front.ids
+            memo["id_lines"] = {link: front.lines[link] for link in front.ids}
+        if parsed.outline.anchors:
+            memo["anchors"] = list(parsed.outline.anchors[:_MOST_ANCHORS])
+        if parsed.front:
+            memo["front_matter"] = parsed.front
         return memo
 
     def _read_title(self) -> int:
-        page = self._page
-        title = next((t for t in page.titles if is_real(t, self._vocabulary)), None)
+        parsed = self._parsed
+        title = next((t for t in parsed.titles if is_real(t, self._vocabulary)), None)
         line = title.line if title else 1
-        self._set("title", title.text if title else title_from_name(page.name), line)
-        stated = [("heading", t.number, t.line) for t in page.titles[:2] if t.number is not None]
-        if page.native.number is not None:
-            stated.insert(0, ("front matter", page.native.number, self._lines["number"]))
-        self._set("number", page.name.number)
+        self._set("title", title.text if title else title_from_name(parsed.name), line)
+        stated = [("heading", t.number, t.line) for t in parsed.titles[:2] if t.number is not None]
+        if parsed.front_fields.number is not None:
+            stated.insert(0, ("front matter", parsed.front_fields.number, self._lines["number"]))
+        self._set("number", parsed.name.number)
         for place, number, number_line in stated:
-            if page.name.number is None:
+            if parsed.name.number is None:
                 self._set("number", number or None, number_line)
-            elif number != page.name.number:
-                message = f"The {place} says {number}, but the file is number {page.name.number}."
-                hint = f"Change the {place} to {page.name.number}, or rename the file."
+            elif number != parsed.name.number:
+                message = f"The {place} says {number}, but the file is number {parsed.name.number}."
+                hint = f"Change the {place} to {parsed.name.number}, or rename the file."
                 self._faults.append(
                     Fault("record-number-matches-title", message, hint, number_line)
                 )
@@ -115,14 +114,14 @@ class _Record:
         return line
 
     def _read_status(self) -> None:
-        status = self._page.status
+        status = self._parsed.status
         line = status.line if status.text else None
         self._set("status", status.value, line)
         self._set("status_text", status.text, line)
         self._set("retirement_reason", status.reason, line)
 
     def _read_dates(self) -> None:
-        layout, status, named = self._page.layout, self._page.status, self._page.name.date
+        layout, status, named = self._parsed.layout, self._parsed.status, self._parsed.name.date
         began = (
             labelled_date(layout, "date")
             or status.began
@@ -147,7 +146,7 @@ class _Record:
             self._faults.append(dated.fault())
 
     def _read_choice(self) -> None:
-        choice, fields = read_choice(self._page.layout), self._fields
+        choice, fields = read_choice(self._parsed.layout), self._fields
         self._set("statement", choice.statement, choice.line)
         self._set("rationale", choice.rationale, choice.line)
         self._set("chosen", choice.chosen, choice.line)
@@ -163,7 +162,7 @@ class _Record:
             fields["chosen"] = chosen if position is None else fields["outcomes"][position]
 
     def _read_people_and_tags(self) -> None:
-        layout = self._page.layout
+        layout = self._parsed.layout
         for role in ("deciders", "authors"):
             if role in layout.entries:
                 names = list(dict.fromkeys(_items(layout, role)))

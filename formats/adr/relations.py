@@ -9,12 +9,19 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..markup.outline import Block
 from .dates import find_dates
-from .extents import rest_of_range
 from .layout import Layout
-from .outline import Block
 from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, mask
-from .references import FOREIGN, NUMBER, Reference, find_references, number_in, with_unmarked
+from .references import (
+    FOREIGN,
+    NUMBER,
+    Reference,
+    find_references,
+    number_in,
+    rest_of_range,
+    with_unmarked,
+)
 from .status import Status
 from .vocabulary import RELATIONS, Vocabulary
 

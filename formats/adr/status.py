@@ -1,4 +1,4 @@
-"""A record's status, from each place that states one. Places that disagree are a fault."""
+"""Reads a record's status from each place that states one. Disagreement is a fault."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ...ontology.documents import Fault
 from ...ontology.errors import quote
+from ..markup.outline import Block, one_line
 from .dates import Dated, find_dates
 from .layout import FIELD, SECTION, Entry, Layout
-from .outline import Block, one_line
 from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask
 from .references import find_references, with_unmarked
 from .vocabulary import RELATIONS

@@ -1,15 +1,14 @@
-"""A record's title, without the number or `ADR 7:` in front of it."""
+"""Reads a record's title, without the number or `ADR 7:` in front of it."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..markup.outline import Block, one_line
 from .layout import FRONT_MATTER, Layout
 from .names import FileName, series_of
-from .outline import Block, one_line
 from .phrases import key_of
-from .placeholders import is_placeholder
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, is_placeholder
 
 _SEPARATOR = r"(?: ?[:：|] ?|[.)] | [-–—]+ |[–—]|、)"
 _NUMBERED = re.compile(

@@ -1,4 +1,4 @@
-"""The words by which records are read: the shipped table, and what a user adds to it."""
+"""Holds the words by which records are read: the shipped table, and what a user adds."""
 
 import re
 import tomllib
@@ -126,3 +126,17 @@ def _read_table(name: str, table: Any) -> dict[str, list[str]]:
             )
         read.setdefault(key, []).extend(phrases)
     return read
+
+
+_BRACKETED = re.compile(r"\[[^\]]*+\]|\{.*\}|<[^>]*+>|\$\{?[A-Z_]+\}?", re.S)
+
+
+def is_placeholder(text: str) -> bool:
+    """`{title}`, `[option 1]`, `<name>`, or no letters at all."""
+    text = text.strip(" \t\n\"'`*_")
+    return bool(_BRACKETED.fullmatch(text)) or not any(map(str.isalnum, text))
+
+
+def says_nothing(text: str, vocabulary: Vocabulary) -> bool:
+    """A placeholder, or a word such as "N/A"."""
+    return is_placeholder(text) or (len(text) < 20 and key_of(text) in vocabulary.none_words)

@@ -1,4 +1,4 @@
-"""XML as elements that know their lines. Entities and deep nesting are refused."""
+"""Parses XML into elements that know their lines. Entities and deep nesting are refused."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,12 +8,9 @@ from xml.parsers.expat import ErrorString
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
-from ...ontology.errors import error_at, quote
+from ...ontology.errors import error_at
 from ...ontology.limits import NESTING, too_deep
 from . import OWN_NAMESPACE
-
-_DECLARED_ENCODING = re.compile(r"""<\?xml[^>]*encoding\s*=\s*["']([^"']*)""")
-_DECODED = re.compile(r"utf-?(8|16|32).*|(us-)?ascii|iso-8859-1|latin-?1|(windows-|cp)1252", re.I)
 
 
 @dataclass
@@ -73,10 +70,6 @@ class _Builder:
 
 
 def parse_xml(text: str, path: str) -> Element:
-    declared = _DECLARED_ENCODING.match(text.lstrip())
-    if declared and not _DECODED.fullmatch(declared[1]) and not text.isascii():
-        message = f"declares the encoding {quote(declared[1])}, which decisis does not read."
-        raise error_at(path, 1, "bad-encoding", message, "Save and declare it as UTF-8.")
     builder = _Builder(path)
     try:
         builder.parser.feed(_declaration_first(text))

@@ -1,4 +1,4 @@
-"""The part of FEEL that decisis runs. Anything else is kept as text, marked as an expression."""
+"""Converts the part of FEEL that decisis runs. The rest is kept as an expression."""
 
 import json
 import re
@@ -45,7 +45,8 @@ def simple_test(text: str, language: str = "") -> Test | None:
 def listed_values(test: Test) -> list[Any] | None:
     if test.negated or not all(span.is_point for span in test.spans):
         return None
-    return [scalar_json(test.type, span.low) for span in test.spans] + [None] * test.names_null
+    values = [scalar_json(test.type, span.low) for span in test.spans]
+    return [*values, None] if test.names_null else values
 
 
 def read_result(text: str, language: str) -> Any:

@@ -1,4 +1,4 @@
-"""A DMN file as rules, computations and authorities."""
+"""Reads a DMN file as rules, computations and authorities."""
 
 import json
 import re

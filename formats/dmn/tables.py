@@ -1,4 +1,4 @@
-"""A DMN decision table as native logic."""
+"""Converts a DMN decision table to native logic."""
 
 import json
 from collections import Counter
@@ -153,7 +153,9 @@ class TableReader:
 
 def as_rule(logic: dict[str, Any]) -> tuple[dict[str, Any], list[str]] | None:
     """The same logic with outcomes for its results, and those outcomes. None if it computes."""
-    results = [row["then"] for row in logic["rows"]] + [logic.get("default")] * ("default" in logic)
+    results = [row["then"] for row in logic["rows"]]
+    if "default" in logic:
+        results.append(logic["default"])
     only_results = {"rows": [{"then": result} for result in results]}
     if logic["hit"] in AGGREGATES or any(expressions_in(only_results)):
         return None

@@ -1,4 +1,4 @@
-"""The result of a SPARQL query in the formats that clients ask for."""
+"""Writes the result of a SPARQL query in the formats that clients ask for."""
 
 import re
 from collections.abc import Callable
@@ -109,7 +109,7 @@ def _jsonld(result: Any) -> str:
 
 def _jsonld_value(term: dict[str, str]) -> dict[str, Any]:
     if term["type"] != "literal":
-        return {"@id": "_:" * (term["type"] == "bnode") + term["value"]}
+        return {"@id": f"_:{term['value']}" if term["type"] == "bnode" else term["value"]}
     keys = {"value": "@value", "datatype": "@type", "xml:lang": "@language"}
     return {keyword: term[key] for key, keyword in keys.items() if key in term}
 

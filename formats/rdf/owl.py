@@ -1,4 +1,4 @@
-"""The ontology as an OWL vocabulary."""
+"""Writes the ontology as an OWL vocabulary."""
 
 from collections.abc import Iterator, Sequence
 
@@ -78,19 +78,22 @@ def _field(name: str, uses: dict[str, Field]) -> str:
         f"a {', '.join(classes)}",
         *_about(name, *dict.fromkeys(field.description for field in uses.values())),
         f"rdfs:domain {_any_of(list(uses))}",
-        f"rdfs:range {min(datatypes)}" * (len(datatypes) == 1 and IRI not in datatypes),
+        f"rdfs:range {min(datatypes)}" if len(datatypes) == 1 and IRI not in datatypes else "",
         _wider_property(name),
     )
 
 
 def _link(link: Link) -> str:
+    classes = ["owl:ObjectProperty"]
+    if is_symmetric(link.name):
+        classes.append("owl:SymmetricProperty")
     return turtle_block(
         f"d:{link.name}",
-        "a owl:ObjectProperty" + ", owl:SymmetricProperty" * is_symmetric(link.name),
+        f"a {', '.join(classes)}",
         *_about(link.name, link.description),
         f"rdfs:domain {_any_of(link.sources)}",
         f"rdfs:range {_any_of(link.targets)}",
-        f"owl:inverseOf d:{link.inverse}" * (not link.forward),
+        "" if link.forward else f"owl:inverseOf d:{link.inverse}",
         _wider_property(link.name),
     )
 

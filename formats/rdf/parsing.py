@@ -1,4 +1,4 @@
-"""Turtle and JSON-LD as triples. Nothing is fetched, and no other file is opened."""
+"""Parses Turtle and JSON-LD into triples. Nothing is fetched, and no other file is opened."""
 
 import logging
 import re

@@ -1,19 +1,23 @@
-"""Triples as documents. Those in other vocabularies are passed over."""
+"""Reads triples as documents. Triples in other vocabularies are passed over.
 
+A `d:asStated` note only orders and attributes what the triples say, so an export that another
+tool has edited comes back with those edits.
+"""
+
+from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from rdflib import RDF, Literal, URIRef
 
-from ...ontology.documents import Document
+from ...ontology.documents import Addition, Document, Fields
 from ...ontology.errors import InputError, combine, did_you_mean, error_at, quote
 from ...ontology.values import KEYWORD, WrittenNumber
 from ...ontology.vocabulary import KEYS, LINKS, TYPES
-from ..edges import edge_of
+from ..edges import Edge, edge_of
 from ..native import read_native
-from ..structured import load_json
+from ..structured import Located, load_json
 from .parsing import Parsed
-from .restating import Subject, restate
 from .terms import (
     AS_STATED,
     BASE,
@@ -28,6 +32,21 @@ from .terms import (
 
 _TYPE_OF_CLASS = {class_name(name): name for name in TYPES}
 _RDF_TYPE = RDF.type
+
+
+class Subject(NamedTuple):
+    id: str
+    type: str | None
+    is_implied: bool
+    fields: Fields
+    edges: list[Edge]
+    own: Fields
+    """Starts as its note has it, and ends as all that the owner states. So do the annotations."""
+    annotations: list[Fields]
+    line: int
+
+    def may_state(self, link: str) -> bool:
+        return not self.is_implied and link in KEYS.get(self.type or "", {})
 
 
 def read_rdf(parsed: Parsed, path: str) -> list[Document]:
@@ -135,7 +154,9 @@ class _SubjectReader:
         return values[0]
 
     def _error(self, problem: str, hint: str) -> InputError:
-        message = f"{self._name}: {problem.removesuffix('.')}" + "." * (problem[-1] != "?")
+        message = f"{self._name}: {problem}"
+        if not problem.endswith((".", "?")):
+            message += "."
         return error_at(self._path, self._line, "bad-rdf", message, hint)
 
 
@@ -152,3 +173,81 @@ def _is_statement(fields: Any) -> bool:
         for key, value in fields.items()
         if key in LINKS or key == "aspects"
     )
+
+
+def restate(subjects: Sequence[Subject]) -> dict[str, list[Located]]:
+    _settle_links(subjects)
+    sections: dict[str, list[Located]] = {}
+    for subject in subjects:
+        if subject.type:
+            _settle_fields(subject)
+        if subject.type and (any(subject.own.values()) or not subject.is_implied):
+            entry = _entry(subject, {**subject.own, "id": subject.id})
+            sections.setdefault(TYPES[subject.type].plural, []).append(entry)
+        for fields in subject.annotations:
+            entry = _entry(subject, {**fields, "target": subject.id})
+            sections.setdefault("annotations", []).append(entry)
+    return sections
+
+
+def _entry(subject: Subject, fields: Fields) -> Located:
+    entry = Located(subject.line)
+    entry.update(fields)
+    return entry
+
+
+def _settle_links(subjects: Sequence[Subject]) -> None:
+    by_id = {subject.id: subject for subject in subjects}
+    holding = {edge: subject for subject in subjects for edge in subject.edges}
+    unclaimed = dict(holding)
+    for subject in subjects:
+        for fields in (subject.own, *subject.annotations):
+            for link in fields.keys() & LINKS.keys():
+                edges = {other: edge_of(subject.id, link, other) for other in fields[link]}
+                fields[link] = [other for other, edge in edges.items() if edge in holding]
+                for edge in edges.values():
+                    unclaimed.pop(edge, None)
+    for (source, link, target), subject in unclaimed.items():
+        ends = [(source, link, target), (target, LINKS[link].inverse, source)]
+        if subject.id != source:
+            ends.reverse()
+        fitting = [end for end in ends if end[0] in by_id and by_id[end[0]].may_state(end[1])]
+        id, link, other = (fitting or ends)[0]
+        if fitting:
+            by_id[id].own.setdefault(link, []).append(other)
+        else:
+            subject.annotations.append({link: [other]})
+
+
+def _settle_fields(subject: Subject) -> None:
+    declared = TYPES[subject.type or ""].fields
+    statements = (subject.own, *subject.annotations)
+    for key, field in declared.items():
+        if key not in subject.fields:
+            for fields in statements:
+                fields.pop(key, None)
+        elif is_spread(field.kind):
+            _settle_list(subject, key)
+        else:
+            subject.own.setdefault(key, subject.fields[key])
+    own = {key: value for key, value in subject.own.items() if value is not None}
+    additions = tuple(map(Addition, subject.annotations))
+    try:
+        merged = Document(subject.id, subject.type, own, None, additions).merged()
+    except TypeError:  # a damaged note, which the native reader reports
+        return
+    for key, value in subject.fields.items():
+        if not is_spread(declared[key].kind) and merged.get(key) != value:
+            subject.own[key] = value
+
+
+def _settle_list(subject: Subject, key: str) -> None:
+    holding = set(subject.fields[key])
+    claimed: set[Any] = set()
+    for fields in (subject.own, *subject.annotations):
+        noted = fields.pop(key, None)
+        if isinstance(noted, list):
+            fields[key] = [v for v in noted if not isinstance(v, list | dict) and v in holding]
+            claimed.update(fields[key])
+    rest = [value for value in subject.fields[key] if value not in claimed]
+    subject.own[key] = [*subject.own.get(key, ()), *rest]

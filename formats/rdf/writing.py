@@ -44,7 +44,9 @@ def _turtle_term(term: Term) -> str:
         return f"<{term.text}>"
     if term.datatype in ("xsd:integer", "xsd:boolean"):
         return term.text
-    return quoted(term.text) + f"^^{term.datatype}" * (term.datatype != STRING)
+    if term.datatype == STRING:
+        return quoted(term.text)
+    return f"{quoted(term.text)}^^{term.datatype}"
 
 
 def _class(term: Term) -> str:

@@ -153,4 +153,8 @@ def test_files_as_windows_saves_them(read, encoding):
 )
 def test_deep_and_unbalanced_markup(read, suffix, unit):
     text = "Status: Accepted\n\n" + unit * 5000 + "x"
-    assert read(text, "0007-x" + suffix).fields["status"] == "active"
+    if (suffix, unit) == (".rst", "- "):
+        with pytest.raises(InputError, match=r"0007-x\.rst: is nested deeper"):
+            read(text, "0007-x.rst")
+    else:
+        assert read(text, "0007-x" + suffix).fields["status"] == "active"

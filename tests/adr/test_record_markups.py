@@ -42,6 +42,8 @@ Rejected Alternatives
 .. _the queue: 0006-queue.rst
 """
 
+GRID = "+--------+------------+\n"
+
 ASCIIDOC = """\
 = ADR007: Cache `it`
 Ana Ek <ana@example.org>
@@ -88,6 +90,26 @@ def test_restructured_text(link):
     assert (fields["relates_to"], fields.get("amends")) == (["0004-d.rst"], None)
 
 
+def test_a_link_that_wraps_inside_a_grid_cell(link):
+    table = (
+        "+------------+---------------+\n"
+        "| Supersedes | `the old      |\n"
+        "|            | <0005-a.rst>`_|\n"
+        "+------------+---------------+\n"
+    )
+    records = link({"0005-a.rst": "x", "0007-x.rst": f"Cache\n=====\n\n{table}"})
+    assert records["0007-x.rst"].fields["supersedes"] == ["0005-a.rst"]
+
+
+def test_restructured_text_reads_no_other_file_and_registers_no_role(read, tmp_path):
+    from docutils.parsers.rst import roles
+
+    (tmp_path / "status.txt").write_text(":Status: Rejected\n")
+    text = f"Cache\n=====\n\n.. role:: mine\n\n.. include:: {tmp_path}/status.txt\n"
+    assert read(text, "0007-x.rst").fields["status"] == "unknown"
+    assert "mine" not in roles._roles
+
+
 def test_asciidoc(link):
     names = ("ADR003-c.adoc", "ADR004-first.adoc", "ADR005-old.adoc", "ADR006-queue.adoc")
     record = link(dict.fromkeys(names, "x") | {"ADR007-x.adoc": ASCIIDOC})["ADR007-x.adoc"]
@@ -109,7 +131,7 @@ def test_asciidoc(link):
             ".rst",
             ".. list-table::\n\n   * - Status\n     - Rejected\n   * - Date\n     - 2024-03-01",
         ),
-        (".rst", "+--+--+\n| Status | Rejected |\n+--+--+\n| Date | 2024-03-01 |\n+--+--+"),
+        (".rst", f"{GRID}| Status | Rejected   |\n{GRID}| Date   | 2024-03-01 |\n{GRID}"),
         (".rst", "====== ====\nStatus  Rejected\nDate    2024-03-01\n====== ===="),
         (".adoc", ":status: rejected\n:date: 2024-03-01\n\n* Date: {date}"),
         (".adoc", "Status:: Rejected\nDate:: 2024-03-01"),

@@ -143,11 +143,9 @@ def test_a_file_past_its_limit_is_refused_unread(name, megabytes):
         KnowledgeBase.from_files(name)
 
 
-def test_an_unknown_encoding_is_named_not_guessed():
-    Path("k.yaml").write_bytes(
-        "risks:\n- {id: a/b, title: 請求の保存先を決める}".encode("shift-jis")
-    )
-    with pytest.raises(InputError, match=r"k\.yaml:2: .*encoding"):
+def test_a_file_that_ends_inside_a_character_is_named():
+    Path("k.yaml").write_bytes("risks:\n- {id: a/b, title: Größe}\n# ä".encode()[:-1])
+    with pytest.raises(InputError, match=r"k\.yaml:3: .*encoding"):
         KnowledgeBase.from_files("k.yaml")
 
 

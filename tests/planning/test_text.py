@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from decisis.engine.planning.markdown import Page, inline, paragraphs, quoted
-from decisis.formats.adr import front_matter
+from decisis.formats import front_matter
 from decisis.formats.plain import one_line
 
 PIECES = [

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ....formats.adr import front_matter
+from ....formats import front_matter
 from ..detect import DOSSIER_FILE
 from ..markdown import code, fenced, inline, paragraphs
 from .model import NO_IMPLICATIONS, NO_OPEN_QUESTIONS, SECTIONS, SOURCES, TODO, label_of

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ....formats.adr import front_matter
+from ....formats import front_matter
 from ....formats.plain import one_line, printable
 from ....ontology.errors import error_at
 from ..markdown import Section, code, inline, quoted

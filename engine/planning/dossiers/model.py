@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ....formats.adr import front_matter
+from ....formats import front_matter
 from ....formats.plain import one_line
 from ....ontology.errors import InputError
 from ....ontology.keywords import slug

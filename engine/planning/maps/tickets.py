@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ....formats.adr import front_matter
+from ....formats import front_matter
 from ....formats.plain import one_line
 from ....ontology.errors import InputError, error_at, quote
 from ....ontology.values import spelling_key

@@ -1,4 +1,4 @@
-"""The outline of a Markdown text, from the events of a CommonMark parser."""
+"""Parses Markdown into an outline, from the events of a CommonMark parser."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""The markups that records are written in, by file ending."""
+"""Parses Markdown, reStructuredText and AsciiDoc into one common `Outline`."""
 
 import posixpath
 

@@ -1,4 +1,4 @@
-"""What every markup is parsed into: a flat list of plain-text blocks, without code or comments."""
+"""An outline is a flat list of plain-text blocks, without code or comments."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The blocks of raw HTML inside Markdown: centred titles, header tables, folded details."""
+"""Parses raw HTML inside Markdown: centred titles, header tables and folded details."""
 
 import re
 from html import unescape

@@ -1,19 +1,10 @@
-"""The outline of an AsciiDoc document."""
+"""Parses AsciiDoc into an outline."""
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
-from .inline import Piece, read_inline
-from .outline import (
-    ATTRIBUTE,
-    BY_NAME,
-    HEADING,
-    ITEM,
-    PARAGRAPH,
-    ROW,
-    RULE,
-    Block,
-    Outline,
-)
+from .outline import ATTRIBUTE, BY_NAME, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block, Outline, Span
 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(?=\S)")
 _BULLET = re.compile(r"(\*{1,5}|-|\.{1,5}|\d{1,3}\.) +")
@@ -34,6 +25,14 @@ _INLINE = re.compile(
     r"|(?<!\w)\*\*?(?P<bold>[^*\s][^*]*+)\*\*?"
     r"|(?<!\w)__?(?P<italic>[^_\s][^_]*+)__?(?!\w)"
 )
+
+
+class Piece(NamedTuple):
+    """What one stretch of inline markup reads as."""
+
+    text: str
+    target: str = ""
+    bold: bool = False
 
 
 def parse(text: str, first_line: int) -> Outline:
@@ -131,3 +130,29 @@ class _Reader:
         for start in range(0, len(cells), width):
             row = cells[start : start + width]
             self._add(ROW, "\t".join(" ".join(texts).strip() for _, texts in row), row[0][0])
+
+
+def read_inline(
+    raw: Block, pattern: re.Pattern[str], read: Callable[[re.Match[str]], Piece], nested: int = 1
+) -> Block:
+    texts: list[str] = []
+    links: list[Span] = []
+    bold: list[Span] = []
+    position = size = 0
+    for match in pattern.finditer(raw.text):
+        piece = read(match)
+        text = piece.text
+        size += match.start() - position
+        if piece.bold and nested:
+            inner = read_inline(raw._replace(text=text), pattern, read, nested - 1)
+            links += [Span(size + s.start, size + s.end, s.target) for s in inner.links]
+            text = inner.text
+            bold.append(Span(size, size + len(text)))
+        elif piece.target:
+            links.append(Span(size, size + len(text), piece.target))
+        texts += raw.text[position : match.start()], text
+        size += len(text)
+        position = match.end()
+    if not position:
+        return raw
+    return raw._replace(text="".join(texts) + raw.text[position:], links=links, bold=bold)

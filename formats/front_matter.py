@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...ontology.errors import error_at
-from ..plain import to_json
-from ..toml import load_toml
+from ..ontology.errors import error_at
+from .plain import to_json
+from .toml import load_toml
 
 _OPENING = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n")
 _CLOSING = {
@@ -53,7 +53,7 @@ def read(front: str, path: str) -> FrontMatter:
     source = front[opening.end() : closing.start()]
     if opening[1] == "+++":
         return _read_toml(source, path, first_line)
-    from ..structured import Located, load_yaml
+    from .structured import Located, load_yaml
 
     values = next(iter(load_yaml(source, path, first_line)), None)
     if values is None:
@@ -77,7 +77,7 @@ def _read_toml(source: str, path: str, first_line: int) -> FrontMatter:
 
 def entry(key: str, value: Any) -> str:
     """One key and its value as YAML, with no final line end."""
-    from ..structured import dump_yaml
+    from .structured import dump_yaml
 
     line = dump_yaml({key: value}).rstrip("\n").removesuffix("\n...")
     if _FRAGILE_BLOCK.match(line):

@@ -1,4 +1,4 @@
-"""A template, or the skeleton of a record, rewritten line by line as a new record."""
+"""Rewrites a template, or the skeleton of a record, line by line as a new record."""
 
 import json
 import re
@@ -9,17 +9,16 @@ from typing import NamedTuple
 
 from ...ontology.values import spelling_key
 from ...ontology.vocabulary import KEYS
+from ..front_matter import KEY_LINE
+from ..markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, SUFFIXES, markup_of
+from ..markup.outline import HEADING, ROW
 from .dates import bare_date
-from .front_matter import KEY_LINE
+from .detect import ParsedRecord
 from .layout import DATE_ROLES, FIELD, FRONT_MATTER, SECTION, Entry
-from .markups import ASCIIDOC, MARKDOWN, RESTRUCTURED, SUFFIXES, markup_of
-from .outline import HEADING, ROW
-from .page import Page
 from .phrases import key_of
-from .placeholders import is_placeholder
 from .references import PATH
 from .relations import read_relations
-from .vocabulary import RELATIONS
+from .vocabulary import RELATIONS, is_placeholder
 
 _LABEL = re.compile(r"\s*\|[^|]*+\||\W*+[^:：]{1,50}[:：]++[*_]*+")
 _ATTRIBUTE_USE = re.compile(r"\{(?:status|date|revdate)\}")
@@ -61,13 +60,15 @@ def renumber(text: str, number: int | None, today: str) -> str:
 class Rewriter:
     """From a template everything is kept but the samples; from a record only the frame."""
 
-    def __init__(self, page: Page, filling: Filling, others: Sequence[Page] | None) -> None:
-        """`others` are the records beside `page`, or None if it is a template."""
-        self._page, self._filling, self._others = page, filling, others
-        self._markup = markup_of(page.path)
-        self._first = page.front.count("\n") + 1
+    def __init__(
+        self, parsed: ParsedRecord, filling: Filling, others: Sequence[ParsedRecord] | None
+    ) -> None:
+        """`others` are the records beside `parsed`, or None if it is a template."""
+        self._parsed, self._filling, self._others = parsed, filling, others
+        self._markup = markup_of(parsed.path)
+        self._first = parsed.front.count("\n") + 1
         # A <br> counts as a line end, so a line's number can lie past the end of the text.
-        self._source = defaultdict(str, enumerate(page.body.split("\n"), self._first))
+        self._source = defaultdict(str, enumerate(parsed.body.split("\n"), self._first))
         self._lines = {
             number: text
             for number, text in self._source.items()
@@ -85,11 +86,11 @@ class Rewriter:
         self._write("status", self._filling.proposed)
         self._write_date()
         missing = self._missing_fields()
-        if front and self._page.front.lstrip().startswith("---"):
+        if front and self._parsed.front.lstrip().startswith("---"):
             front[-1:-1] = [f"{role}: {value.lower()}" for role, _, value in missing]
-        else:
+        elif missing:
             fields = "".join(f"\n\n{label}: {value}" for _, label, value in missing)
-            self._lines[title_line] = self._lines.get(title_line, "") + fields + "\n" * bool(fields)
+            self._lines[title_line] = self._lines.get(title_line, "") + fields + "\n"
         lines = front + [self._lines[number] for number in sorted(self._lines)]
         return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip("\n") + "\n"
 
@@ -102,7 +103,7 @@ class Rewriter:
         return [field for field in fields if field[0] not in self._filled]
 
     def _front_matter(self) -> Iterator[str]:
-        lines = self._page.front.strip().split("\n")
+        lines = self._parsed.front.strip().split("\n")
         if len(lines) < 2:
             return
         yield lines[0]
@@ -120,19 +121,20 @@ class Rewriter:
 
     def _value_for(self, key: str, old: str, line: str, is_list: bool) -> str | None:
         filling, name = self._filling, spelling_key(key)
-        role = self._page.layout.vocabulary.role(key)
+        role = self._parsed.layout.vocabulary.role(key)
         old = old.partition(" #")[0].strip()
         if role == "title":
             self._filled.add("title")
-            stated = self._page.titles[0].prefix if self._page.titles else ""
-            return json.dumps(filling.prefix * bool(stated) + filling.title, ensure_ascii=False)
+            stated = self._parsed.titles[0].prefix if self._parsed.titles else ""
+            title = filling.prefix + filling.title if stated else filling.title
+            return json.dumps(title, ensure_ascii=False)
         if role == "status":
             self._filled.add("status")
             return _in_case_of(old.strip("\"'"), filling.proposed)
         if role in DATE_ROLES:
             self._filled.add("date")
             return filling.today
-        counts = role == "number" or name == "id" or old == str(self._page.name.number)
+        counts = role == "number" or name == "id" or old == str(self._parsed.name.number)
         if counts and filling.number is not None and "/" not in old and _IDENTIFIER.search(old):
             return renumber(old, filling.number, filling.today)
         if counts or is_list or role in RELATIONS or is_placeholder(old):
@@ -144,22 +146,22 @@ class Rewriter:
         return old if shared and name not in KEYS["decision"] else None
 
     def _drop_sample_links(self) -> None:
-        page = self._page
-        for stated in read_relations(page.layout, page.status, ""):
+        parsed = self._parsed
+        for stated in read_relations(parsed.layout, parsed.status, ""):
             if stated.reference.form != PATH or stated.reference.target.lower().endswith(SUFFIXES):
                 self._lines.pop(stated.line, None)
         for entry in self._entries("deciders") + self._entries("authors"):
             if entry.place == FIELD and any(value.links for value in entry.values):
                 self._set_value(entry.line, "")
-        if self._markup == ASCIIDOC and page.layout.title:
-            revision = page.layout.title.line + 2
+        if self._markup == ASCIIDOC and parsed.layout.title:
+            revision = parsed.layout.title.line + 2
             if revision in self._lines:
                 self._lines[revision] = _DATE_STAND_IN.sub(
                     self._filling.today, self._lines[revision]
                 )
 
-    def _keep_frame(self, others: Sequence[Page]) -> None:
-        layout = self._page.layout
+    def _keep_frame(self, others: Sequence[ParsedRecord]) -> None:
+        layout = self._parsed.layout
         usual = {key_of(s.heading.text) for other in others for s in other.layout.sections}
         for section in layout.sections:
             heading = section.heading
@@ -194,7 +196,7 @@ class Rewriter:
         return number + 1
 
     def _write_title(self) -> int:
-        filling, heading = self._filling, self._page.layout.title
+        filling, heading = self._filling, self._parsed.layout.title
         text = filling.prefix + filling.heading
         self._write("title", filling.heading)
         if heading is None:
@@ -208,7 +210,7 @@ class Rewriter:
         return last
 
     def _entries(self, role: str) -> list[Entry]:
-        entries = self._page.layout.entries.get(role, ())
+        entries = self._parsed.layout.entries.get(role, ())
         return [entry for entry in entries if entry.place != FRONT_MATTER]
 
     def _write(self, role: str, value: str, filled: str = "") -> None:
@@ -248,7 +250,7 @@ class Rewriter:
         return True
 
     def _write_date(self) -> None:
-        layout, today = self._page.layout, self._filling.today
+        layout, today = self._parsed.layout, self._filling.today
         for role in DATE_ROLES:
             self._write(role, today, "date")
         if "date" in self._filled:
@@ -275,7 +277,8 @@ class Rewriter:
                 shaped = _WORDS.sub(lambda _: self._filling.date_label, label[0], count=1)
                 is_row = shaped.endswith("|")
                 gap = "\n" if is_row or shaped.lstrip()[:2] in ("- ", "* ") else "\n\n"
-                self._lines[entry.line] += f"{gap}{shaped} {self._filling.today}{' |' * is_row}"
+                end = " |" if is_row else ""
+                self._lines[entry.line] += f"{gap}{shaped} {self._filling.today}{end}"
                 self._filled.add("date")
                 return
 

@@ -1,4 +1,4 @@
-"""Front matter keys: native fields, entries for the extractors, links, and the rest as extra."""
+"""Sorts front matter keys into native fields, entries of the layout, links and `extra`."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,14 +10,13 @@ from ...ontology.errors import quote
 from ...ontology.keywords import parse_keyword
 from ...ontology.values import read_mapping, read_text, spelling_key
 from ...ontology.vocabulary import KEYS, LINKS
-from .front_matter import FrontMatter
+from ..front_matter import FrontMatter
+from ..markup import MARKDOWN, SUFFIXES, parse_outline
+from ..markup.outline import ITEM, Block
 from .layout import DATE_ROLES, FRONT_MATTER, Entry, Layout
-from .markups import MARKDOWN, SUFFIXES, parse_outline
-from .outline import ITEM, Block
-from .placeholders import says_nothing
 from .references import NAME, Reference
 from .relations import MENTION, Stated, listed
-from .vocabulary import RELATIONS
+from .vocabulary import RELATIONS, says_nothing
 
 _FIELDS = KEYS["decision"]
 _AS_PROSE = ("title", "status", "ended", "deciders", "authors", "tags", *DATE_ROLES)
@@ -26,7 +25,7 @@ _SHORTEST_GUESSED, _LONGEST_KEY = 6, 30
 _RECORD_NUMBER = re.compile(r"(?:[A-Za-z]{1,12}[-_ ]?){0,3}?(\d{1,7})")
 
 
-class Native:
+class FrontFields:
     """What front matter states. Keys that need reading as prose become entries of the layout."""
 
     def __init__(self, front: FrontMatter, layout: Layout, series: str) -> None:

@@ -1,4 +1,4 @@
-"""Finding the record that a path, name, number or date refers to."""
+"""Finds the record that a path, name, number or date refers to."""
 
 import posixpath
 from collections import defaultdict
@@ -11,7 +11,7 @@ from .names import FileName, file_name, has_own_folder, parse_stem, record_folde
 _MOST_CANDIDATES = 16
 
 
-class Listing(NamedTuple):
+class IndexedRecord(NamedTuple):
     id: str
     path: str
     folder: str
@@ -19,12 +19,12 @@ class Listing(NamedTuple):
     series: str
 
 
-class Catalogue:
+class RecordIndex:
     """Every look-up returns all that fit equally well, so one result is an answer."""
 
     def __init__(self, records: Sequence[tuple[Document, Origin]]) -> None:
-        self.listings: list[Listing] = []
-        self._index: defaultdict[tuple[object, ...], list[Listing]] = defaultdict(list)
+        self.entries: list[IndexedRecord] = []
+        self._index: defaultdict[tuple[object, ...], list[IndexedRecord]] = defaultdict(list)
         self._numbers: defaultdict[str, set[int]] = defaultdict(set)
         self._disjoint: dict[tuple[str, str], bool] = {}
         for record, origin in records:
@@ -33,8 +33,8 @@ class Catalogue:
     def _enter(self, record: Document, origin: Origin) -> None:
         path = posixpath.normpath(origin.path)
         folder, name = record_folder(path), file_name(path)
-        listing = Listing(record.id, path, folder, name, origin.series or "")
-        self.listings.append(listing)
+        entry = IndexedRecord(record.id, path, folder, name, origin.series or "")
+        self.entries.append(entry)
         keys: list[tuple[object, ...]] = [("path", path), ("page", stem_of(path).lower())]
         if has_own_folder(path):
             keys.append(("page", posixpath.dirname(path).lower()))
@@ -47,24 +47,24 @@ class Catalogue:
         if (number := record.fields.get("number")) is not None:
             numbers.add(number)
             keys += ("number", folder, number), ("below", posixpath.dirname(folder), number)
-            keys.append(("series", listing.series, number))
+            keys.append(("series", entry.series, number))
         for key in keys:
-            self._index[key].append(listing)
+            self._index[key].append(entry)
 
-    def _get(self, *key: object) -> list[Listing]:
+    def _get(self, *key: object) -> list[IndexedRecord]:
         return self._index.get(key, [])[:_MOST_CANDIDATES]
 
     def holds_records(self, folder: str) -> bool:
         return folder in self._numbers
 
-    def at(self, path: str) -> list[Listing]:
+    def at(self, path: str) -> list[IndexedRecord]:
         return self._get("path", path)
 
-    def page(self, path: str) -> list[Listing]:
+    def page(self, path: str) -> list[IndexedRecord]:
         """By a path in another letter case, or with the ending of a built site or none."""
         return self._get("page", stem_of(path.removesuffix(".html")).lower())
 
-    def named(self, target: str, folder: str, anywhere: bool = True) -> list[Listing]:
+    def named(self, target: str, folder: str, anywhere: bool = True) -> list[IndexedRecord]:
         """By the last part of a path, a label or a title."""
         name = name_in(target).stem.lower()
         for known_as in dict.fromkeys((target.lower(), name)):
@@ -72,10 +72,10 @@ class Catalogue:
                 return found
         return self._get("name", name) if anywhere else []
 
-    def dated(self, date: str, folder: str) -> list[Listing]:
+    def dated(self, date: str, folder: str) -> list[IndexedRecord]:
         return self._get("date", folder, date)
 
-    def numbered(self, series: str, number: int, source: Listing) -> list[Listing]:
+    def numbered(self, series: str, number: int, source: IndexedRecord) -> list[IndexedRecord]:
         """In the source's folder; else in one nearby that shares its numbering."""
         parent = posixpath.dirname(source.folder)
         own = self._get("number", source.folder, number)
@@ -83,13 +83,13 @@ class Catalogue:
             near = own + self._get("number", parent, number)
             words = set(series.split("-"))
             return (
-                [listing for listing in own if listing.series == series]
+                [entry for entry in own if entry.series == series]
                 or self._get("series", series, number)
-                or [listing for listing in near if words <= set(listing.series.split("-"))]
+                or [entry for entry in near if words <= set(entry.series.split("-"))]
             )
         if own:
-            plain = [listing for listing in own if not listing.series]
-            return [listing for listing in own if listing.series == source.series] or plain or own
+            plain = [entry for entry in own if not entry.series]
+            return [entry for entry in own if entry.series == source.series] or plain or own
         for key in (("number", parent), ("below", source.folder), ("below", parent)):
             nearby = self._get(*key, number)
             if found := [n for n in nearby if self._count_together(source.folder, n.folder)]:

@@ -1,0 +1,202 @@
+"""Parses reStructuredText into an outline, with docutils.
+
+docutils reads no other file and passes no raw output. Roles are never looked up, so Sphinx's need
+no registering, and a program that uses docutils beside decisis sees none of its state changed.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from docutils import frontend, nodes, utils
+from docutils.parsers.rst import Parser, states
+
+from .outline import ATTRIBUTE, BY_NAME, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block, Outline, Span
+
+_SETTINGS = {
+    "file_insertion_enabled": False,
+    "raw_enabled": False,
+    "syntax_highlight": "none",
+    "report_level": 5,
+    "halt_level": 5,
+    "line_length_limit": 2**31,
+}
+_REWRITES = (
+    # Sphinx's `seealso` holds prose, as a note does.
+    (re.compile(r"^( *\.\. +)seealso(?= ?::)", re.M), r"\1note"),
+    # Without their directive, the fields of `meta` keep their lines.
+    (re.compile(r"^ *\.\. +meta ?:: *$", re.M), ""),
+    # These would register roles for the whole process, so they become comments.
+    (re.compile(r"^( *\.\.) +(?:default-)?role ?::", re.M | re.I), r"\1 role"),
+    # Python would also end a line at these, and the line numbers would drift.
+    (re.compile("[\x1c-\x1e\x85\u2028\u2029]"), " "),
+)
+_INLINE_MARK = re.compile(r"[`*|\\]|_(?![^\W_])")
+# docutils takes quadratic time over unmatched marks, so it gets a long paragraph in pieces.
+_PIECE = re.compile(r".{1,2000}(?:\Z|\n)|.{1,2000}\s|.{1,2000}", re.S)
+_CROSS_REFERENCES = ("ref", "doc", "any")
+_SERIES_ROLES = {"pep": "PEP", "pep-reference": "PEP", "rfc": "RFC", "rfc-reference": "RFC"}
+_NO_PROSE = (
+    nodes.literal_block,
+    nodes.doctest_block,
+    nodes.math_block,
+    nodes.Invisible,
+    nodes.label,
+    nodes.system_message,
+)
+
+
+def parse_document(text: str) -> nodes.document:
+    """Returns the tree of a text, untransformed. Raises RecursionError if it nests too deeply."""
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    document = utils.new_document("", _settings())
+    Parser(inliner=_Inliner()).parse(text, document)  # pyright: ignore[reportArgumentType]
+    return document
+
+
+def parse(text: str, first_line: int) -> Outline:
+    document = parse_document(text)
+    targets = {
+        name: target.get("refuri", "")
+        for target in document.findall(nodes.target)
+        for name in (*target["names"], *target["dupnames"])
+    }
+    blocks = list(_Converter(targets, first_line).convert(document, 0, 0))
+    return Outline(blocks, [name for name, url in targets.items() if not url])
+
+
+@cache
+def _settings() -> Any:
+    settings = frontend.get_default_settings(Parser)
+    vars(settings).update(_SETTINGS)
+    return settings
+
+
+class _Inliner:
+    """Wraps the inline parser of docutils, which cannot be subclassed."""
+
+    def __init__(self) -> None:
+        self._inliner: Any = states.Inliner()
+        self._inliner.interpreted = _role
+
+    def init_customizations(self, settings: Any) -> None:
+        self._inliner.init_customizations(settings)
+        self._inliner.implicit_dispatch = []  # a bare address stays text
+
+    def parse(self, text: str, line: int, memo: Any, parent: Any) -> tuple[list[Any], list[Any]]:
+        if not _INLINE_MARK.search(text):
+            return [nodes.Text(text)], []
+        parse = self._inliner.parse
+        pieces = _PIECE.findall(text)
+        return [node for piece in pieces for node in parse(piece, line, memo, parent)[0]], []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._inliner, name)
+
+
+def _role(source: str, text: str, role: str, line: int) -> tuple[list[nodes.Node], list[Any]]:
+    """Stands in for every role: a cross-reference becomes a link, and the rest become code."""
+    text, role = utils.unescape(text), role.lower()
+    caption, _, target = text.removesuffix(">").rpartition("<")
+    if role in _CROSS_REFERENCES:
+        return [nodes.reference("", caption.strip() or target, refuri=BY_NAME + target)], []
+    if role in _SERIES_ROLES:
+        name = f"{_SERIES_ROLES[role]} {target.partition('#')[0]}"
+        return [nodes.Text(f"{caption.strip()} ({name})" if caption else name)], []
+    return [nodes.literal("", text)], []
+
+
+class _Converter:
+    """Turns the tree of a document into a flat list of blocks."""
+
+    def __init__(self, targets: dict[str, str], first_line: int) -> None:
+        self._targets = targets
+        self._offset = first_line - 1
+        self._line = first_line
+
+    def convert(self, children: Any, rank: int, depth: int) -> Iterator[Block]:
+        for node in children:
+            if not isinstance(node, _NO_PROSE):
+                yield from self._blocks(node, rank, depth)
+
+    def _blocks(self, node: Any, rank: int, depth: int) -> Iterator[Block]:
+        if isinstance(node, nodes.section):
+            # A title's line is that of its underline.
+            yield self._block(HEADING, node[0], rank + 1, node[0].line - 1)
+            yield from self.convert(node[1:], rank + 1, depth)
+        elif isinstance(node, nodes.list_item):
+            blocks = list(self.convert(node, rank, depth + 1))
+            if blocks and blocks[0].kind == PARAGRAPH:
+                blocks[0] = blocks[0]._replace(kind=ITEM)
+            yield from blocks
+        elif isinstance(node, nodes.field | nodes.definition_list_item):
+            yield from self._labelled(node, rank, depth)
+        elif isinstance(node, nodes.row):
+            cells = [_joined(list(self.convert(cell, rank, 0)), " ") for cell in node.children]
+            if row := _joined([_unwrapped(cell) for cell in cells], "\t"):
+                yield row._replace(kind=ROW)
+        elif isinstance(node, nodes.transition):
+            yield Block(RULE, "", self._line_of(node.line))
+        elif isinstance(node, nodes.TextElement):
+            if (block := self._block(PARAGRAPH, node, depth, node.line)).text:
+                yield block
+        elif isinstance(node, nodes.Element):
+            yield from self.convert(node, rank, depth)
+
+    def _labelled(self, node: Any, rank: int, depth: int) -> Iterator[Block]:
+        """A field, or a term with its definition, joined with the first paragraph under it."""
+        is_field = isinstance(node, nodes.field)
+        label = self._block(ATTRIBUTE if is_field else PARAGRAPH, node[0], depth, node.line)
+        below = list(self.convert(node[-1], rank, depth))
+        if is_field:
+            label = label._replace(text=f"{label.text}:")
+        if below and below[0].kind == PARAGRAPH:
+            label = _joined([label, below.pop(0)], " " if is_field else "\n") or label
+        yield label
+        yield from below
+
+    def _line_of(self, line: int | None) -> int:
+        if line:
+            self._line = line + self._offset
+        return self._line
+
+    def _block(self, kind: str, node: Any, level: int, line: int | None) -> Block:
+        text, links, bold = "", [], []
+        for child in node.children:
+            if isinstance(child, nodes.target) and not child.children:
+                continue
+            start = len(text)
+            words = child.astext()
+            if isinstance(child, nodes.literal):
+                words = f"`{words}`"
+            elif isinstance(child, nodes.footnote_reference | nodes.citation_reference):
+                words = f"[{words}]"
+            elif isinstance(child, nodes.strong):
+                bold.append(Span(start, start + len(words)))
+            elif isinstance(child, nodes.reference):
+                if target := child.get("refuri") or self._targets.get(child.get("refname")):
+                    links.append(Span(start, start + len(words), target))
+                elif child.rawsource == f"{words}_" and child.get("refname") not in self._targets:
+                    words = child.rawsource
+            text += words
+        return Block(kind, text, self._line_of(line), level, links, bold)
+
+
+def _unwrapped(cell: Block | None) -> Block:
+    return cell._replace(text=cell.text.replace("\n", " ")) if cell else Block(ROW, "", 0)
+
+
+def _joined(blocks: list[Block], gap: str) -> Block | None:
+    """Several blocks as one, which has the kind of the first."""
+    start, links, bold = 0, [], []
+    for block in blocks:
+        links += [Span(start + s.start, start + s.end, s.target) for s in block.links]
+        bold += [Span(start + s.start, start + s.end) for s in block.bold]
+        start += len(block.text) + len(gap)
+    line = next((block.line for block in blocks if block.line), None)
+    if line is None:
+        return None
+    text = gap.join(block.text for block in blocks)
+    return blocks[0]._replace(text=text, line=line, links=links, bold=bold)
