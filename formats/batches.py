@@ -79,7 +79,7 @@ def records_of(source: Any, is_input: Callable[[str], bool]) -> Records:
         return list(enumerate(source, 1))
     text = decode(data, path)
     if re.match(r"\s*\[\s*\{", text):
-        from .structured import load_json
+        from .yaml_json import load_json
 
         return [(getattr(item, "line", 1), item) for item in load_json(text, path)]
     is_json = path.lower().endswith((".jsonl", ".ndjson", ".json")) or re.match(r"\s*\{", text)
@@ -89,7 +89,7 @@ def records_of(source: Any, is_input: Callable[[str], bool]) -> Records:
 
 
 def _json_lines(text: str, path: str) -> Iterator[tuple[int, Any]]:
-    from .structured import load_json
+    from .yaml_json import load_json
 
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():

@@ -14,7 +14,7 @@ from ..ontology.values import WrittenNumber, spelling_key
 from ..ontology.vocabulary import KEYS, TYPE_ALIASES, TYPES
 from .edn import Form, read_forms
 from .native import read_native
-from .structured import Located
+from .yaml_json import Located
 
 _CONSTANTS = {"nil": None, "true": True, "false": False}
 _NUMBER = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,400}))(?:N|(\.[0-9]*)?([eE][-+]?[0-9]+)?M?)")

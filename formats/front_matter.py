@@ -53,7 +53,7 @@ def read(front: str, path: str) -> FrontMatter:
     source = front[opening.end() : closing.start()]
     if opening[1] == "+++":
         return _read_toml(source, path, first_line)
-    from .structured import Located, load_yaml
+    from .yaml_json import Located, load_yaml
 
     values = next(iter(load_yaml(source, path, first_line)), None)
     if values is None:
@@ -77,7 +77,7 @@ def _read_toml(source: str, path: str, first_line: int) -> FrontMatter:
 
 def entry(key: str, value: Any) -> str:
     """One key and its value as YAML, with no final line end."""
-    from .structured import dump_yaml
+    from .yaml_json import dump_yaml
 
     line = dump_yaml({key: value}).rstrip("\n").removesuffix("\n...")
     if _FRAGILE_BLOCK.match(line):

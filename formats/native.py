@@ -66,7 +66,7 @@ def _is_entry(section: str, entry: Mapping[str, Any]) -> bool:
 
 def parse(text: str, path: str) -> list[Any]:
     """The YAML or JSON documents in a file, as plain values."""
-    from .structured import load_json, load_yaml
+    from .yaml_json import load_json, load_yaml
 
     if path.lower().endswith(".json"):
         return [load_json(text, path)]
@@ -201,6 +201,6 @@ def write_json(documents: Iterable[Document]) -> str:
 
 
 def write_yaml(documents: Iterable[Document]) -> str:
-    from .structured import dump_yaml
+    from .yaml_json import dump_yaml
 
     return dump_yaml(to_native(documents))

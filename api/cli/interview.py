@@ -11,7 +11,7 @@ import click
 from ...engine import InputError, KnowledgeBase, RefusedError
 from ...engine.logic.author import Proposal
 from ...formats.plain import counted, one_line
-from ...formats.structured import dump_yaml, load_yaml
+from ...formats.yaml_json import dump_yaml, load_yaml
 from ...ontology.errors import quote
 from ...ontology.keywords import name_of, parse_keyword, slug
 from ...ontology.rules.cells import parse_test

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 from ...engine import InputError
 from ...engine.logic.results import Batch, Evaluation, Proof
 from ...formats.decoding import decode
-from ...formats.structured import load_json
+from ...formats.yaml_json import load_json
 from .openapi import reference
 from .parameters import AsOf, Body, reply
 

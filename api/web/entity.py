@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from ...engine import DecisisError, InputError
 from ...formats.batches import Untyped
-from ...formats.structured import dump_yaml
+from ...formats.yaml_json import dump_yaml
 from ...ontology.vocabulary import LINKS
 from ..http.parameters import Present
 from .forms import Form

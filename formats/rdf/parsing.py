@@ -11,7 +11,7 @@ from rdflib.plugins.parsers.notation3 import BadSyntax
 
 from ...ontology.errors import error_at, quote
 from ...ontology.limits import NESTING, too_deep
-from ..structured import Located, load_json
+from ..yaml_json import Located, load_json
 from .terms import BASE
 
 # rdflib logs a traceback for each ill-typed literal. The reader reports those with their place.

@@ -16,7 +16,7 @@ from ...ontology.values import KEYWORD, WrittenNumber
 from ...ontology.vocabulary import KEYS, LINKS, TYPES
 from ..edges import Edge, edge_of
 from ..native import read_native
-from ..structured import Located, load_json
+from ..yaml_json import Located, load_json
 from .parsing import Parsed
 from .terms import (
     AS_STATED,

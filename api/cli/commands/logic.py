@@ -66,7 +66,7 @@ def eval_(
 
 def _inputs(text: str | None, pairs: tuple[str, ...]) -> Any:
     from ....formats.batches import Untyped
-    from ....formats.structured import load_json
+    from ....formats.yaml_json import load_json
 
     given = {} if text is None else load_json(text, "--inputs")
     for key, value in parse_pairs(pairs).items():

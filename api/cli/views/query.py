@@ -95,7 +95,7 @@ def governing(page: Any) -> None:
 def details(entity: Any, with_body: bool) -> None:
     from rich.text import Text
 
-    from ....formats.structured import dump_yaml
+    from ....formats.yaml_json import dump_yaml
     from .tables import cell, id_text, status_text, table
 
     rows = []

@@ -5,7 +5,7 @@ from datetime import UTC
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from ....formats.structured import load_json
+from ....formats.yaml_json import load_json
 from ....ontology.errors import InputError, RefusedError, did_you_mean, quote
 from ....ontology.text import same_question
 from ....ontology.values import read_mapping

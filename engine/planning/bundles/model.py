@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....formats.plain import to_json
-from ....formats.structured import Located, load_json
+from ....formats.yaml_json import Located, load_json
 from ....ontology.errors import InputError, combine, error_at, quote
 from ....ontology.values import BOOLEAN, LABEL, LABELS, Kind, one_of
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, cast
 
-from ....formats.structured import load_json, load_yaml
+from ....formats.yaml_json import load_json, load_yaml
 from ....ontology.errors import InputError, RefusedError, quote
 from ....ontology.values import read_data
 from ...core import arguments
