@@ -1,6 +1,6 @@
 """The decisions for some files, in as few characters as a coding agent can spare."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..ontology.documents import headline
@@ -11,7 +11,7 @@ SMALLEST_BUDGET = 20
 _SHORTEST_DETAIL = 30
 
 
-def brief(decisions: Sequence[dict[str, Any]], budget: int) -> str:
+def brief(decisions: Sequence[Mapping[str, Any]], budget: int) -> str:
     """At most `budget` characters. Detail goes first, then decisions, and it says how many."""
     if budget < SMALLEST_BUDGET:
         message = f"A budget of {budget} characters holds no brief."
@@ -37,7 +37,7 @@ def brief(decisions: Sequence[dict[str, Any]], budget: int) -> str:
     return header + "".join(lines)
 
 
-def _detail(decision: dict[str, Any]) -> str:
+def _detail(decision: Mapping[str, Any]) -> str:
     said = decision.get("statement") if decision.get("statement") != headline(decision) else None
     if not said and "chosen" in decision:
         said = f"Chosen: {decision['chosen']}."

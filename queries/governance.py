@@ -36,7 +36,8 @@ def governing(
     ids = graph.ids(BitMap(realized))
     for node, decisions in sorted(realized.items()):
         for decision in decisions:
-            matches[decision] += ({**match, "through": ids[node]} for match in realizations[node])
+            for match in realizations[node]:
+                matches[decision].append({**match, "through": ids[node]})
     living = in_force(graph, BitMap(matches) | targets(realized))
     return {node: matches[node] for node in living}
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from ...engine.core.results import Entity, Page
-from ...engine.planning.results import MapStanding
+from ...engine.core.results import Page
+from ...engine.planning.results import MapStanding, PendingQuestion
 from .parameters import AsOf, Paging, reply
 
 router = APIRouter(tags=["planning"])
@@ -24,7 +24,7 @@ def show_map(base: AsOf, id: str, afk: Afk = False) -> Response:
     return reply(base.maps(id, afk=afk)["items"][0])
 
 
-@router.get("/pending", response_model=Page[Entity])
+@router.get("/pending", response_model=Page[PendingQuestion])
 def pending(base: AsOf, page: Paging) -> Response:
     """The questions that wait for a person, each with its `stage`."""
     return reply(base.pending(**page))

@@ -25,7 +25,7 @@ def _project_path(base: KnowledgeBase, name: str) -> Path:
 
 def map_frontier(base: KnowledgeBase, map: Folder) -> dict[str, Any]:
     """A decision map's state, the tickets that can be claimed, and its fog, from its files."""
-    return base.map(_project_path(base, map)).frontier()
+    return dict(base.map(_project_path(base, map)).frontier())
 
 
 def map_add(
@@ -41,22 +41,22 @@ def map_add(
     """Add a sharp question to a map. `hitl` needs a person's judgment; `afk` does not."""
     ticket: dict[str, Any] = {"question": question, "type": type, "interaction": interaction}
     decision_map = base.map(_project_path(base, map))
-    return decision_map.add(title, **ticket, blocked_by=blocked_by or (), from_fog=from_fog)
+    return dict(decision_map.add(title, **ticket, blocked_by=blocked_by or (), from_fog=from_fog))
 
 
 def map_fog(base: KnowledgeBase, map: Folder, patches: list[str]) -> dict[str, Any]:
     """Note on a map what is unclear but cannot be put as a question yet."""
-    return base.map(_project_path(base, map)).fog(*patches)
+    return dict(base.map(_project_path(base, map)).fog(*patches))
 
 
 def map_claim(base: KnowledgeBase, map: Folder, number: int, session: Session) -> dict[str, Any]:
     """Claim a ticket before working on it. If another session holds it, pick another."""
-    return base.map(_project_path(base, map)).claim(number, session)
+    return dict(base.map(_project_path(base, map)).claim(number, session))
 
 
 def map_release(base: KnowledgeBase, map: Folder, number: int, session: Session) -> dict[str, Any]:
     """Give up your claim on a ticket that you cannot finish, so that another session can."""
-    return base.map(_project_path(base, map)).release(number, session)
+    return dict(base.map(_project_path(base, map)).release(number, session))
 
 
 def map_close(
@@ -68,8 +68,8 @@ def map_close(
     closure: Literal["resolved", "out-of-scope", "invalidated"] = "resolved",
 ) -> dict[str, Any]:
     """Close one `afk` ticket that you hold, with its answer or the reason that it has none."""
-    return base.map(_project_path(base, map)).close(
-        number, answer, closure=closure, session=session
+    return dict(
+        base.map(_project_path(base, map)).close(number, answer, closure=closure, session=session)
     )
 
 
@@ -77,7 +77,7 @@ def bundle_add(base: KnowledgeBase, bundle: Folder, items: list[dict[str, Any]])
     """Add questions to a bundle. Each has `question`, and may have `proposed_default`, `why_now`,
     `risk_if_wrong` (low, medium, high, critical) and `category`.
     """
-    return base.bundle(_project_path(base, bundle)).add(*items)
+    return dict(base.bundle(_project_path(base, bundle)).add(*items))
 
 
 def bundle_packet(base: KnowledgeBase, bundle: Folder) -> dict[str, Any]:
@@ -91,7 +91,7 @@ def dossier_new(base: KnowledgeBase, question: str, origin: str) -> dict[str, An
     `origin` is the file and section that raise it: spec.md§Storage.
     """
     _project_path(base, origin.partition("§")[0])
-    return base.dossiers().new(question, origin=origin)
+    return dict(base.dossiers().new(question, origin=origin))
 
 
 def dossier_lint(base: KnowledgeBase, paths: list[str] | None = None) -> dict[str, Any]:

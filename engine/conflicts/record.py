@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain, count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ...ontology import facts
 from ...ontology.documents import Document, Fields
@@ -67,12 +67,13 @@ def record(
     context: Context, fields: Fields, supersedes: str | None, message: str | None, dry_run: bool
 ) -> Recorded:
     request = Write("record", lambda draft: _record(draft, fields, supersedes), message)
-    result = write(context, request, dry_run)
+    result: dict[str, Any] = dict(write(context, request, dry_run))
     del result["ids"]
     # `conflicts` tells of these already.
     findings = [f for f in result.pop("findings") if f["invariant"] != "conflict-open"]
     head = {key: result.pop(key) for key in ("id", "status")}
-    return head | {"conflicts": [], "held": False} | result | {"findings": findings}
+    defaults = {"conflicts": [], "held": False}
+    return cast("Recorded", head | defaults | result | {"findings": findings})
 
 
 def check_conflicts(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyroaring import BitMap
 
@@ -91,7 +91,7 @@ def settle(
     """Applies a reply. `about` admits only the conflicts that one decision met at the gate."""
     by = arguments.required(by, "The name of who replies")
     request = Write(parsed.action, lambda draft: _apply(draft, parsed, by, about), message)
-    result = write(context, request, dry_run)
+    result: dict[str, Any] = dict(write(context, request, dry_run))
     del result["ids"]
     return result.pop("conflict") | {"action": parsed.action, "released": []} | result
 

@@ -1,12 +1,17 @@
 """What an invariant is, what it looks at, and what it reports."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...ontology.findings import Finding, Severity
 from ...queries.graph import Graph, Nodes, id_of, of_type, with_status
 from ...queries.in_force import in_force
+
+if TYPE_CHECKING:
+    from ...ontology.results import Place
 
 
 class Scope:
@@ -52,7 +57,7 @@ class Violation(NamedTuple):
     severity: Severity | None = None
     """Only where it differs from the invariant's own."""
     involves: tuple[str, ...] = ()
-    place: dict[str, Any] | None = None
+    place: Place | None = None
 
 
 Check = Callable[[Scope], Iterable[Violation]]

@@ -1,11 +1,17 @@
 """A team's own invariants: queries in decisis.toml that must find nothing."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ...ontology.errors import InputError, NotFoundError
 from ...ontology.findings import Finding, Severity
 from ..core.settings import Settings, TeamInvariant
 from .invariant import Invariant, Scope, Violation
+
+if TYPE_CHECKING:
+    from ...ontology.results import Place
 
 CHECKABLE = Invariant(
     "invariant-checkable", "warning", "What a team's own invariant names exists.", lambda _: ()
@@ -33,7 +39,7 @@ def team_invariant(declared: TeamInvariant, settings: Settings) -> Invariant:
     hint = declared.hint or f"Change it, or waive {declared.name} for it in decisis.toml."
 
     def doubt(scope: Scope, severity: Severity, what: str, hint: str) -> None:
-        place = {"path": settings.file, "line": declared.line or 1}
+        place: Place = {"path": settings.file, "line": declared.line or 1}
         said = f"{declared.name} {what}"
         scope.remarks.append(Finding(CHECKABLE.name, severity, None, said, hint, place))
 

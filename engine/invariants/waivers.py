@@ -14,7 +14,7 @@ from ..core.settings import Settings, Waiver
 from .invariant import Invariant
 
 if TYPE_CHECKING:
-    from ...ontology.results import WaivedFinding
+    from ...ontology.results import Place, WaivedFinding
 
 # These two depend on the findings of all the others, so `apply_waivers` reports them.
 EXPIRED = Invariant("waiver-expired", "warning", "No waiver is past its date.", lambda _: ())
@@ -90,7 +90,7 @@ def _stale(
 ) -> Iterator[Finding]:
     for waiver in settings.waivers:
         name = describe(waiver)
-        place = {"path": settings.file, "line": waiver.line or 1}
+        place: Place = {"path": settings.file, "line": waiver.line or 1}
         if waiver.expires < today:
             message, hint = f"{name} expired on {waiver.expires}.", "Mend the finding, or renew it."
             yield Finding(EXPIRED.name, EXPIRED.severity, None, message, hint, place)

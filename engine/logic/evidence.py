@@ -26,7 +26,7 @@ def logic_evidence(a: Mapping[str, Any], b: Mapping[str, Any]) -> dict[str, Any]
     return found and {
         "kind": "logic",
         "witness": found["witness"],
-        "where": found["where"],
-        "outcomes": [answer["outcomes"] for answer in found["answers"]],
-        "rows": [answer["rows"] for answer in found["answers"]],
+        "where": found.get("where"),
+        "outcomes": [answer["outcomes"] for answer in found.get("answers", ())],
+        "rows": [answer["rows"] for answer in found.get("answers", ())],
     }

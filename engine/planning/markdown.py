@@ -63,7 +63,7 @@ class Section(NamedTuple):
         return [s for s in _sections(self.blocks) if s.level == self.level + 1]
 
 
-class Page:
+class MarkdownPage:
     def __init__(self, text: str) -> None:
         self.text = text
         self.lines = text.split("\n")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .bundles.bundle import Bundle
     from .dossiers.dossiers import Dossiers
     from .maps.decision_map import DecisionMap
-    from .results import MapStanding
+    from .results import MapStanding, PendingQuestion
 
 _DOSSIERS_FOLDER = "decisions"
 
@@ -115,7 +115,7 @@ class PlanningOperations:
 
     def pending(
         self, *, limit: int | None = LIMIT, cursor: str | None = None
-    ) -> results.Page[results.Entity]:
+    ) -> results.Page[PendingQuestion]:
         """The tickets, bundle items and dossiers in the graph that wait for a person."""
         from .overview import pending
 

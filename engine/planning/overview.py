@@ -1,8 +1,10 @@
 """Lists the frontiers of the maps in the graph, and the questions that wait for a person."""
 
+from __future__ import annotations
+
 from datetime import UTC, datetime, timedelta
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
@@ -18,11 +20,15 @@ from .dossiers.entities import HAND_OFF
 from .maps.model import DEFAULT_TTL, Chart, Claim, MapPage, Ticket
 from .maps.reports import overview
 
-_STAGES = ("question", "map", "bundle", "dossier")
+if TYPE_CHECKING:
+    from ..core.results import Page
+    from .results import MapStanding, PendingQuestion, Stage
+
+_STAGES: tuple[Stage, ...] = ("question", "map", "bundle", "dossier")
 
 
-def frontiers(context: Context, name: str | None, afk: bool, window: Window) -> Any:
-    def described(nodes: list[int]) -> list[Any]:
+def frontiers(context: Context, name: str | None, afk: bool, window: Window) -> Page[MapStanding]:
+    def described(nodes: list[int]) -> list[MapStanding]:
         charts = (_chart(graph, node, context.clock()) for node in nodes)
         return [{"id": chart.page.path, **overview(chart, afk)} for chart in charts]
 
@@ -35,7 +41,7 @@ def frontiers(context: Context, name: str | None, afk: bool, window: Window) -> 
         return window.page(maps, described)
 
 
-def pending(context: Context, window: Window) -> Any:
+def pending(context: Context, window: Window) -> Page[PendingQuestion]:
     """Each question once, at the furthest stage that it has reached."""
     with context.reading() as graph:
         unanswered = with_status(graph, "question", "open")
@@ -56,9 +62,9 @@ def pending(context: Context, window: Window) -> Any:
             is_lost = "unknown_blockers" in documents[node].fields
             return not (is_answered or is_blocked or has_moved_on or is_lost)
 
-        def described(chosen: list[int]) -> list[Any]:
+        def described(chosen: list[int]) -> list[PendingQuestion]:
             found = zip(chosen, describe(graph, chosen), strict=True)
-            return [entity | {"stage": _STAGES[stages[node]]} for node, entity in found]
+            return [{**entity, "stage": _STAGES[stages[node]]} for node, entity in found]
 
         return window.page(BitMap(filter(is_waiting, nodes)), described)
 

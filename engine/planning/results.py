@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from ..core.results import Finding, Place, Summary
+from ..core.results import Entity, Finding, Place, Summary
 
 
 class TicketSummary(TypedDict):
@@ -62,6 +62,14 @@ class MapVerification(MapFrontier):
     checked: int
     findings: list[Finding]
     repaired: list[str]
+
+
+Stage = Literal["question", "map", "bundle", "dossier"]
+
+
+class PendingQuestion(Entity):
+    stage: Stage
+    """The furthest stage that it has reached."""
 
 
 class RelatedDecision(Summary):

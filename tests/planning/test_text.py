@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from decisis.engine.planning.markdown import Page, inline, paragraphs, quoted
+from decisis.engine.planning.markdown import MarkdownPage, inline, paragraphs, quoted
 from decisis.formats import front_matter
 from decisis.formats.plain import one_line
 
@@ -23,7 +23,7 @@ texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join).filter(str.s
 @given(texts)
 @settings(max_examples=400, deadline=None)
 def test_markdown(text):
-    page = Page(
+    page = MarkdownPage(
         f"# {inline(text)}\n\n- {inline(text)}\n\n## A\n\n{paragraphs(text)}\n\n## B\n\n{quoted(text)}\n\n## C\n"
     )
     assert [section.title for section in page.sections] == [one_line(text), "A", "B", "C"]

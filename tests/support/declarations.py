@@ -82,6 +82,13 @@ def files():
     return {FOLDER / "__init__.pyi": models(), FOLDER / "entity_fields.py": entity()}
 
 
-if __name__ == "__main__":
-    for path, text in files().items():
+def rewrite():
+    """Returns whether a file had to be changed."""
+    stale = {path: text for path, text in files().items() if path.read_text() != text}
+    for path, text in stale.items():
         path.write_text(text)
+    return bool(stale)
+
+
+if __name__ == "__main__":
+    rewrite()

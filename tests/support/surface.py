@@ -7,7 +7,6 @@ It also rewrites the type declarations that follow the vocabulary.
 import asyncio
 import inspect
 import os
-import runpy
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -113,7 +112,11 @@ def gone(before, now):
 
 
 if __name__ == "__main__":
+    import declarations
+
+    if declarations.rewrite():
+        # The classes that this process has loaded are stale.
+        os.execv(sys.executable, [sys.executable, *sys.argv])
     if lost := gone(FILE.read_text(), now := text()):
         sys.exit("Callers rely on these, and they are gone:\n" + "\n".join(lost))
     FILE.write_text(now)
-    runpy.run_path(str(Path(__file__).with_name("declarations.py")), run_name="__main__")

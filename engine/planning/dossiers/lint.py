@@ -29,7 +29,8 @@ def lint(context: Context, paths: Sequence[Path], strict: bool) -> Any:
         return finding["entity"] in ids and (name.startswith("dossier-") or name in _ALSO)
 
     report = check(replace(context, source=view), strict, only=(), since=None, with_files=False)
-    report |= {key: list(filter(is_listed, report[key])) for key in ("findings", "waived")}
+    report["findings"] = list(filter(is_listed, report["findings"]))
+    report["waived"] = list(filter(is_listed, report["waived"]))
     failing = ("error", "warning") if strict else ("error",)
     is_ok = not any(finding["severity"] in failing for finding in report["findings"])
-    return report | {"ok": is_ok, "checked": len(ids), "skipped": []}
+    return {**report, "ok": is_ok, "checked": len(ids), "skipped": []}

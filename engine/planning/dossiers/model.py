@@ -11,7 +11,7 @@ from ....ontology.errors import InputError
 from ....ontology.keywords import slug
 from ....ontology.values import read_date, read_text
 from ..detect import DOSSIER_FILE, DOSSIER_FOLDER
-from ..markdown import Block, Page, Section
+from ..markdown import Block, MarkdownPage, Section
 
 STATUSES = ("proposed", "accepted", "superseded", "awaiting-user", "abandoned")
 KINDS = ("adr", "resolution")
@@ -71,7 +71,7 @@ class Dossier:
     def __init__(self, text: str, path: str, folder: str) -> None:
         """`folder` is the name of the one that holds it. Raises InputError for broken YAML."""
         self.path = path
-        self.page = Page(text)
+        self.page = MarkdownPage(text)
         self.front, self._lines = front_matter.read(self.page.front, path)
         file = path.rpartition("/")[2]
         self.has_own_folder = file.lower() == DOSSIER_FILE.lower()

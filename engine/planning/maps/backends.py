@@ -11,7 +11,7 @@ from ...core.context import Context
 from ...core.file_edits import read_text, shown
 from ...core.project import StrPath, absolute
 from .. import detect
-from ..markdown import Page
+from ..markdown import MarkdownPage
 from ..places import MAPS_FOLDER, map_folder_of
 from .local import LocalTracker, short_slug
 from .tracker import Tracker
@@ -99,7 +99,7 @@ def _prefers_github(root: Path) -> bool:
     file = root / TRACKER_FILE
     if not file.is_file():
         return False
-    page = Page(read_text(file))
+    page = MarkdownPage(read_text(file))
     text = page.front + "\n".join(block.text for block in page.blocks if block.kind != "CodeBlock")
     choices = {word.lower() for word in _CHOICE.findall(text)}
     if choices not in ({"github"}, {"local"}):

@@ -1,12 +1,14 @@
 """DecisionMap: charting a map and working through it."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
 from threading import RLock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ....ontology.documents import Fault
 from ....ontology.errors import InputError, RefusedError, quote
@@ -22,6 +24,9 @@ from .diagram import DIAGRAMS
 from .model import CLOSURES, INTERACTIONS, TYPES, Chart, Claim, Ticket
 from .reports import describe, overview
 from .tracker import Tracker
+
+if TYPE_CHECKING:
+    from ...core.results import Place
 
 _SESSION = re.compile(r"[^\s`<>\[\]]{1,200}")
 
@@ -235,7 +240,7 @@ class DecisionMap:
     def _findings(self, chart: Chart, flaws: Sequence[MapFault]) -> Iterator[Finding]:
         for ticket, (name, message, hint, line), _ in flaws:
             if invariant := Registry(self._context).invariants.get(name):
-                origin = {"path": (ticket or chart.page).path, "line": line}
+                origin: Place = {"path": (ticket or chart.page).path, "line": line}
                 yield Finding(name, invariant.severity, None, message, hint, origin)
 
 

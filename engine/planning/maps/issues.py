@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ....ontology.errors import error_at
-from ..markdown import Page, text_of
+from ..markdown import MarkdownPage, text_of
 from . import tickets
 from .claims import COMMENT_MARK, read_comment
 from .model import CLOSURES, INTERACTIONS, LABEL_PREFIX, TYPES, Claim, Ticket
@@ -29,13 +29,13 @@ def labels_of(issue: Issue) -> set[str]:
 
 
 def parent_of(issue: Issue) -> int | None:
-    stated = _PARENT.search(Page(body_of(issue)).own_words)
+    stated = _PARENT.search(MarkdownPage(body_of(issue)).own_words)
     return int(stated[1]) if stated else None
 
 
 def read_issue(issue: Issue, comments: Sequence[Issue]) -> Ticket:
     """With the blockers that its body names, and no claim: which one holds depends on the map."""
-    page = Page(body_of(issue))
+    page = MarkdownPage(body_of(issue))
     blockers, others = tickets.read_blockers(", ".join(_BLOCKED_BY.findall(page.own_words)))
     is_open = issue["state"].lower() == "open"
     status, resolution, by = ("open", "", None) if is_open else _closure(issue, comments, page)
@@ -68,7 +68,7 @@ def draft_body(ticket: Ticket, parent: int) -> str:
 
 
 def with_blockers(body: str, numbers: Sequence[int]) -> str:
-    page, added = Page(body), tickets.numbers_text(numbers)
+    page, added = MarkdownPage(body), tickets.numbers_text(numbers)
     stated = _BLOCKED_BY.search(page.own_words)
     if not stated:
         return f"Blocked by: {added}\n\n{body}"
@@ -87,7 +87,7 @@ def withdrawal(claim: Claim) -> str:
     return f"Withdrawn: the {COMMENT_MARK} of `{claim.session}`."
 
 
-def _without_blockers(page: Page) -> str:
+def _without_blockers(page: MarkdownPage) -> str:
     return _BLOCKED_BY.sub("", page.text)
 
 
@@ -100,7 +100,9 @@ def _label(issue: Issue, words: Sequence[str], what: str) -> str:
     return found[0]
 
 
-def _closure(issue: Issue, comments: Sequence[Issue], page: Page) -> tuple[str, str, str | None]:
+def _closure(
+    issue: Issue, comments: Sequence[Issue], page: MarkdownPage
+) -> tuple[str, str, str | None]:
     reasons = {"completed": "resolved", "not_planned": "out-of-scope", "duplicate": "invalidated"}
     status = reasons.get((issue.get("state_reason") or "").lower(), "closed")
     bodies = [body_of(comment) for comment in reversed(comments)]
@@ -109,6 +111,6 @@ def _closure(issue: Issue, comments: Sequence[Issue], page: Page) -> tuple[str, 
             word = body.partition("\n")[0].removeprefix(_CLOSURE_MARK).strip()
             stated = {tickets.status_word(closure): closure for closure in CLOSURES[1:]}
             status = stated.get(word, status) if status == "out-of-scope" else status
-            return status, *tickets.read_answer(Page(body))
+            return status, *tickets.read_answer(MarkdownPage(body))
     said = (text_of(body) for body in bodies if COMMENT_MARK not in body.partition("\n")[0])
     return status, tickets.read_answer(page)[0] or next(said, ""), None

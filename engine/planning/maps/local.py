@@ -11,7 +11,7 @@ from ....ontology.keywords import slug
 from ...core.file_edits import Edits, editing, shown
 from ...core.project import relative
 from .. import detect
-from ..markdown import Page, inline, quoted
+from ..markdown import MarkdownPage, inline, quoted
 from ..places import Files
 from . import tickets
 from .claims import lock_text
@@ -113,7 +113,9 @@ class LocalTracker:
         self._edit(self._file(ticket), lambda text: tickets.with_field(text, name, value))
 
     def _append(self, ticket: Ticket, section: str, addition: str) -> None:
-        self._edit(self._file(ticket), lambda text: Page(text).with_paragraph(section, addition))
+        self._edit(
+            self._file(ticket), lambda text: MarkdownPage(text).with_paragraph(section, addition)
+        )
 
     def _edit(self, file: Path, change: Callable[[str], str]) -> None:
         self._edits.write(file, change(self._edits.text(file)))

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from ....formats.plain import one_line
 from ....ontology.errors import InputError, combine, error_at, quote
 from ..detect import TICKET_FOLDERS, TICKET_NAME
-from ..markdown import Block, Page, Section, inline, paragraphs, says_nothing
+from ..markdown import Block, MarkdownPage, Section, inline, paragraphs, says_nothing
 from .model import DECIDED, DEFAULT_TTL, EXCLUDED, FOG, INDEX, SECTIONS, MapPage, Pointer, Ticket
 
 _TITLE = re.compile(r"(?:decision|wayfinder) map\s*[—–:-]+\s*", re.I)
@@ -25,7 +25,7 @@ _CHILD = re.compile(r"[-*+] +(?:\[([ xX])\] +)?#(\d{1,9})\b")
 
 def read_page(text: str, path: str, title: str | None = None) -> MapPage:
     """`title` is that of an issue, whose body has none."""
-    page = Page(text)
+    page = MarkdownPage(text)
     sections = _five_sections(page, path)
     heading = title or (page.title.title if page.title else "")
     notes = sections["Notes"]
@@ -70,7 +70,7 @@ def with_fog(text: str, patch: str) -> str:
 
 
 def without_fog(text: str, patch: str) -> str:
-    page = Page(text)
+    page = MarkdownPage(text)
     found = next((block for block in _fog(page) if one_line(block.text) == patch), None)
     return page.without(found) if found else text
 
@@ -89,14 +89,14 @@ def with_pointer(text: str, ticket: Ticket, gist: str) -> str:
 
 
 def without_pointers(text: str, number: int) -> str:
-    while found := [b for p, b in _pointers(Page(text)) if p.number == number]:
-        text = Page(text).without(found[0])
+    while found := [b for p, b in _pointers(MarkdownPage(text)) if p.number == number]:
+        text = MarkdownPage(text).without(found[0])
     return text
 
 
 def with_pointer_mended(text: str, pointer: Pointer, ticket: Ticket, section: str) -> str:
     """With a pointer's own words kept, but leading to the ticket and standing in `section`."""
-    page = Page(text)
+    page = MarkdownPage(text)
     for found, block in _pointers(page):
         if found[:3] == pointer[:3] and (link := _POINTER.match(block.source)):
             source = block.source[: link.start(1)] + _target(ticket) + block.source[link.end(1) :]
@@ -109,7 +109,7 @@ def with_pointer_mended(text: str, pointer: Pointer, ticket: Ticket, section: st
 def with_children(text: str, closed: Mapping[int, bool]) -> str:
     """With these numbers in the generated index, ticked if they are closed."""
     for number, ticked in closed.items():
-        page, box = Page(text), f"- [{'x' if ticked else ' '}] #{number}"
+        page, box = MarkdownPage(text), f"- [{'x' if ticked else ' '}] #{number}"
         index = page.named(INDEX)
         listed = [block for n, _, block in _children(index) if n == number] if index else []
         if listed:
@@ -121,7 +121,7 @@ def with_children(text: str, closed: Mapping[int, bool]) -> str:
 
 
 def _with_item(text: str, name: str, item: str) -> str:
-    page = Page(text)
+    page = MarkdownPage(text)
     return page.with_item(_five_sections(page, "the map")[name], item)
 
 
@@ -129,11 +129,11 @@ def _target(ticket: Ticket) -> str:
     return re.sub(r"[\s()<>%\\]", lambda match: quote_url(match[0]), ticket.link)
 
 
-def _matching(page: Page, name: str) -> list[Section]:
+def _matching(page: MarkdownPage, name: str) -> list[Section]:
     return page.find(lambda title: title.partition("(")[0].strip(" :") == name.lower())
 
 
-def _five_sections(page: Page, path: str) -> dict[str, Section]:
+def _five_sections(page: MarkdownPage, path: str) -> dict[str, Section]:
     sections: dict[str, Section] = {}
     errors: list[InputError] = []
     line = page.title.line if page.title else 1
@@ -163,13 +163,13 @@ def _ttl(notes: Section, path: str) -> timedelta:
     return DEFAULT_TTL
 
 
-def _fog(page: Page) -> list[Block]:
+def _fog(page: MarkdownPage) -> list[Block]:
     """Struck-through and ticked entries have graduated."""
     entries = (block for section in _matching(page, FOG) for block in section.entries)
     return [block for block in entries if not _STRUCK.match(block.source)]
 
 
-def _pointers(page: Page) -> Iterator[tuple[Pointer, Block]]:
+def _pointers(page: MarkdownPage) -> Iterator[tuple[Pointer, Block]]:
     for name in (DECIDED, EXCLUDED):
         for block in (block for section in _matching(page, name) for block in section.blocks):
             link = _POINTER.match(block.source)

@@ -8,7 +8,7 @@ from ....formats import front_matter
 from ....formats.plain import one_line
 from ....ontology.errors import InputError, error_at, quote
 from ....ontology.values import spelling_key
-from ..markdown import Page, inline, paragraphs, quoted, says_nothing, text_of
+from ..markdown import MarkdownPage, inline, paragraphs, quoted, says_nothing, text_of
 from .model import CLOSURES, INTERACTIONS, LABEL_PREFIX, TYPES, Ticket
 
 _FIELD = re.compile(r"( {0,3}(?:[-*] +)?\**([A-Za-z][\w -]{0,30}?)(?::\*\*|\**\s*:))(.*)")
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
 class Header:
     """The fields between the title and the first section. Look-alikes further down are text."""
 
-    def __init__(self, page: Page, path: str) -> None:
+    def __init__(self, page: MarkdownPage, path: str) -> None:
         self._path = path
         self.line = page.title.line if page.title else 1
         self.entries: dict[str, list[Entry]] = {}
@@ -80,7 +80,7 @@ class Header:
 
 
 def read_ticket(text: str, path: str, number: int, link: str) -> Ticket:
-    page = Page(text)
+    page = MarkdownPage(text)
     header = Header(page, path)
     written_type = header.get("type")
     older = written_type is not None and LABEL_PREFIX not in written_type.value.lower()
@@ -115,12 +115,12 @@ def read_ticket(text: str, path: str, number: int, link: str) -> Ticket:
     )
 
 
-def read_question(page: Page) -> str:
+def read_question(page: MarkdownPage) -> str:
     section = page.named("Question")
     return section.text if section else ""
 
 
-def read_answer(page: Page) -> tuple[str, str | None]:
+def read_answer(page: MarkdownPage) -> tuple[str, str | None]:
     """What the best-named section says, and who is named as having said it."""
     sections = [section for section in page.sections if section.level > 1]
     fitting = (s for title in _ANSWER_TITLES for s in sections if s.title.lower().startswith(title))
@@ -183,7 +183,7 @@ def numbers_text(numbers: Sequence[int], older: bool = False) -> str:
 
 def with_field(text: str, name: str, value: str) -> str:
     """With one field of the header set. `Blocked by:` stays its last."""
-    page = Page(text)
+    page = MarkdownPage(text)
     header = Header(page, "the ticket")
     entry = header.get(name)
     neighbour = entry or header.get("blocked_by") or header.get("owner") or header.get("status")
@@ -204,7 +204,7 @@ def _written(name: str, value: str) -> str:
 
 def with_blockers(text: str, numbers: Sequence[int], older: bool = False) -> str:
     """With more blockers. Those that are there stay as they are written."""
-    entry = Header(Page(text), "the ticket").get("blocked_by")
+    entry = Header(MarkdownPage(text), "the ticket").get("blocked_by")
     kept = [entry.value] if entry and any(read_blockers(entry.value)) else []
     return with_field(text, "blocked_by", ", ".join([*kept, numbers_text(numbers, older)]))
 
