@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from ...engine import InputError, KnowledgeBase, RefusedError
 from ...engine.conflicts.replies import ACTIONS
-from ...engine.conflicts.reports import proof_kinds
+from ...engine.conflicts.reports import contradiction_kinds
 from ..http.parameters import Present
 from ..http.problems import status_of
 from .forms import Form
@@ -91,7 +91,9 @@ def _render_conflict(
     ids = [*sides, *(item["id"] for key in _AFFECTED for item in conflict[key])]
     marks = {conflict["a"]: "side-a", conflict["b"]: "side-b"}
     live = "decisions where id in $ids and (in force or status = proposed) | count"
-    is_proved = bool(proof_kinds(conflict)) and base.query(live, {"ids": sides})["total"] == 2
+    is_proved = (
+        bool(contradiction_kinds(conflict)) and base.query(live, {"ids": sides})["total"] == 2
+    )
     return page(
         request,
         "conflict.html",

@@ -8,20 +8,20 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from ...ontology.text import plain, split_words
+
 REFERENCE_MASK = "\ufffc"
 DATE_MASK = "\ufffb"
 
 # Outside the Latin, Greek and Cyrillic scripts each letter is a word: they may not use spaces.
 _WORD_PATTERN = r"[0-9A-Za-zÀ-ÖØ-öø-ԯ]+|[^\W_]"
 _WORD = re.compile(_WORD_PATTERN)
-_ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _TOKEN = re.compile(
     rf"({_WORD_PATTERN})|\ufffc\ufffa*|\ufffb\ufffa*|->|=>|(?<!\S)-+(?!\S)|\.(?!\w)"
     r"|[§,;:!?()|/&\t—–→，、；：。（）]"
 )
 _FIRST_WORD_WITHIN = 40
 _MOST_WORDS = 8
-_ACCENT = re.compile("[\u0300-\u036f]")
 _SIGNS = {
     REFERENCE_MASK: "reference",
     DATE_MASK: "date",
@@ -46,16 +46,12 @@ class Term(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=16_384)
-def _fold(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold()))
+_fold = lru_cache(maxsize=16_384)(plain)
 
 
 def words_of(text: str) -> list[str]:
     if text.isascii():
-        return text.lower().translate(_ASCII_GAPS).split()
+        return split_words(text)
     return [_fold(word) for word in _WORD.findall(unicodedata.normalize("NFKC", text))]
 
 
