@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,8 +18,9 @@ from ..queries.graph import Graph, documented, entities, in_order, marked
 from ..queries.memory import Overlay
 from .core.context import Context, FileView, ReadOptions
 from .core.filesystem import Disk, Tree
-from .core.git import Revision
+from .core.git import FAILED, commit_at, fork_point
 from .core.project import git_root, relative
+from .core.revision import Revision, tree_at
 from .core.settings import SETTINGS_FILE, Settings, parse_settings
 from .invariants.invariant import Scope
 from .invariants.registry import Registry, built_in
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 class _State(NamedTuple):
     graph: Graph
     skipped: list[Skipped]
+    notes: list[str]
     part: WithNeighbours | None = None
     """Set if the graph also holds files that were not asked for."""
 
@@ -49,7 +51,7 @@ def check(
     """`with_files` lays the project's files, as they are now, over a store."""
     registry = Registry(context)
     names = registry.chosen(only)
-    with _state(context, Disk() if with_files or since else None) as (graph, skipped, part):
+    with _present(context, with_files or bool(since)) as (graph, skipped, notes, part):
         checked = len(part.ids if part else entities(graph) - marked(graph, facts.IMPLIED))
         if not checked:
             hint = "Add decisions with `decisis import PATH`, or check files: `decisis check PATH`."
@@ -66,7 +68,8 @@ def check(
         # A rule that could not be checked must never seem to hold.
         shown = {*names, CHECKABLE.name}
         findings = [finding for finding in findings if finding.invariant in shown]
-        new, notes = _new_since(context, since, graph, findings) if since else (findings, [])
+        notes = list(notes)
+        new = _new_since(context, since, graph, findings, notes) if since else findings
     failing = ("error", "warning") if strict else ("error",)
     report: CheckReport = {
         "ok": not any(finding.severity in failing for finding in new),
@@ -111,43 +114,72 @@ def _paths(context: Context) -> Sequence[Path]:
     return project.paths or [project.root if git_root(project.root) else Path.cwd()]
 
 
+def _at(context: Context) -> str | None:
+    return context.source.options.at if isinstance(context.source, FileView) else None
+
+
 @contextmanager
-def _state(context: Context, tree: Tree | None) -> Iterator[_State]:
-    """The graph, with its files as `tree` has them. Old trouble in a Revision is passed over."""
-    source, paths = context.source, _paths(context)
+def _present(context: Context, with_files: bool) -> Iterator[_State]:
+    """The state that is being checked."""
+    source = context.source
+    if not isinstance(source, FileView):
+        with _store_state(context, Disk() if with_files else None) as state:
+            yield state
+        return
+    with tree_at(source.options.at, source.paths) as tree:
+        part = _with_neighbours(context, Loader(context, tree, source.base, source.options))
+    yield _State(part.graph if part else source.graph, source.skipped, source.notes, part)
+
+
+@contextmanager
+def _earlier(context: Context, revision: Revision) -> Iterator[Graph]:
+    """The graph with its files as they were. What could not be read then is passed over."""
+    source = context.source
     if isinstance(source, FileView):
-        loader = Loader(context, tree or Disk(), source.base, source.options)
-        around = neighbours(paths, context.project)
-        if around and (part := read_with_neighbours(loader, paths, around)):
-            yield _State(part.graph, source.skipped, part)
-        elif isinstance(tree, Revision):
-            yield _State(graph_of(loader, loader.load(paths)), [])
-        else:
-            yield _State(source.graph, source.skipped)
-    elif tree is None:
-        with context.reading() as graph:
-            yield _State(graph, [])
+        loader = Loader(context, revision, source.base, source.options)
+        part = _with_neighbours(context, loader)
+        yield part.graph if part else graph_of(loader, loader.load(source.paths))
     else:
-        importer = Importer(context, tree, paths, ReadOptions(reports_malformed=True))
+        with _store_state(context, revision) as state:
+            yield state.graph
+
+
+def _with_neighbours(context: Context, loader: Loader) -> WithNeighbours | None:
+    around = neighbours(_paths(context), context.project)
+    return read_with_neighbours(loader, _paths(context), around) if around else None
+
+
+@contextmanager
+def _store_state(context: Context, tree: Tree | None) -> Iterator[_State]:
+    """The store, as it would be after importing its files from `tree`."""
+    if tree is None:
+        with context.reading() as graph:
+            yield _State(graph, [], [])
+    else:
+        importer = Importer(context, tree, _paths(context), ReadOptions(reports_malformed=True))
         if not isinstance(tree, Revision):
             importer.require_readable()
         with context.reading(or_empty=True) as graph:
             draft = apply(context, importer.apply, graph, dry_run=True)
-            yield _State(Overlay(graph, draft.change), importer.loaded.skipped)
+            yield _State(Overlay(graph, draft.change), importer.loaded.skipped, importer.notes)
 
 
 def _new_since(
-    context: Context, ref: str, graph: Graph, findings: list[Finding]
-) -> tuple[list[Finding], list[str]]:
-    """The findings that are new, and notes on how the settings have been loosened."""
-    with closing(Revision(ref)) as revision, ExitStack() as stack:
-        for path in _paths(context):
-            revision.include(path)
+    context: Context, ref: str, graph: Graph, findings: list[Finding], notes: list[str]
+) -> list[Finding]:
+    """The findings that are new. Adds notes on how the settings have been loosened."""
+
+    def base_of(root: Path, ref: str) -> str:
+        at = _at(context)
+        return fork_point(root, ref, notes, commit_at(root, at) if at else "HEAD")
+
+    with Revision.of(ref, _paths(context), base_of) as revision, ExitStack() as stack:
         try:
-            old_graph = stack.enter_context(_state(context, revision)).graph
+            old_graph = stack.enter_context(_earlier(context, revision))
         except InputError as error:
             message = f"The files at {ref} cannot be compared with: {error.message}"
-            raise InputError(error.code, message, "Check without --since this once.") from None
+            hint = error.hint if error.code == FAILED else "Check without --since this once."
+            raise InputError(error.code, message, hint) from None
         scope = Scope(old_graph, documented(old_graph), context.today, documented(old_graph))
         settings = _settings_at(context, revision)
         found = Registry(context).run(scope)
@@ -170,7 +202,8 @@ def _new_since(
         if known[finding.identity] < 0 and not is_part:
             new.append(finding)
     changes = loosened(settings, context.project.settings, built_in(context.extensions))
-    return new, [f"Since {ref}, {SETTINGS_FILE} {change}." for change in changes]
+    notes += (f"Since {ref}, {SETTINGS_FILE} {change}." for change in changes)
+    return new
 
 
 def _settings_at(context: Context, revision: Revision) -> Settings:

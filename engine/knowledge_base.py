@@ -88,10 +88,12 @@ class KnowledgeBase(
         clock: Callable[[], datetime] | None = None,
         progress: Progress | None = None,
         report_malformed: bool = False,
+        at: str | None = None,
     ) -> Self:
         """Reads files and folders, by default those in decisis.toml, and writes nothing.
 
         With `report_malformed`, a malformed file of a map is no error, but a finding of `check`.
+        `at` is a git ref or a date: the files are then read as git had them.
         """
         from .sources.view import view_files
 
@@ -102,7 +104,10 @@ class KnowledgeBase(
         base = cls(os.devnull, root=root, clock=clock, progress=progress)
         context = base._context
         chosen = arguments.paths_or_configured(paths, context.project)
-        options = _options(collection, assume_status)._replace(reports_malformed=report_malformed)
+        at = at if at is None else arguments.required(at, "The git ref", "Name a ref or a date.")
+        options = _options(collection, assume_status)._replace(
+            reports_malformed=report_malformed, at=at
+        )
         context.source = view_files(context, chosen, options)
         return base
 

@@ -155,8 +155,9 @@ def governs(
     project = context.project
     if not paths and changed is None:
         raise InputError("usage", "No file is given.", "Name some, or use --changed GIT_REF.")
+    notes: list[str] = []
     if changed is not None:
-        files = changed_files(start if git_root(start) else project.root, changed)
+        files = changed_files(start if git_root(start) else project.root, changed, notes)
         differing = (relative(file, project.anchor) for file in files)
         paths = {path: path for path in differing} | paths
     with context.reading() as graph:
@@ -166,7 +167,7 @@ def governs(
             found = zip(nodes, describe(graph, nodes), strict=True)
             return [{**entity, "matched": matches[node]} for node, entity in found]
 
-        notes = [] if paths else [f"No file differs from {changed}."]
+        notes += [] if paths else [f"No file differs from {changed}."]
         result: results.Governing = {**window.page(BitMap(matches), with_matches, notes)}
         if budget is not None:
             result["brief"] = brief(with_matches(list(matches)), budget)

@@ -96,6 +96,7 @@ source_options = together(
     db_option,
     from_option,
     click.option("--as-of", metavar="TX|TIME", help="Read what the store held then."),
+    click.option("--at", metavar="GIT_REF|DATE", help="Read the files as git had them then."),
     record_options,
 )
 
@@ -120,7 +121,13 @@ def open_base(
     else:
         base = KnowledgeBase(db, actor=actor, progress=progress, resident=resident)
         click.get_current_context().call_on_close(base.close)
-        if or_configured and not (db or as_of) and configured_paths(base) and not base.exists():
+        if reading.get("at") is not None:
+            if db or as_of:
+                message = "--at reads files from git, and no store."
+                raise InputError("usage", message, "For what a store held, use --as-of alone.")
+            paths = configured_paths(base) or [base.root]
+            base = KnowledgeBase.from_files(*paths, progress=progress, **reading)
+        elif or_configured and not (db or as_of) and configured_paths(base) and not base.exists():
             tell("There is no store yet, so the files named in decisis.toml are read.")
             base = KnowledgeBase.from_files(progress=progress, **reading)
         elif any(reading.values()):
@@ -161,7 +168,9 @@ reads = together(
     source_options,
     json_option,
     _opening(
-        ("db", "sources", "as_of", "collection", "assume_status"), or_configured=True, remind=True
+        ("db", "sources", "as_of", "at", "collection", "assume_status"),
+        or_configured=True,
+        remind=True,
     ),
 )
 write_options = together(

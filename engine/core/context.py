@@ -32,6 +32,8 @@ class ReadOptions(NamedTuple):
     assume_status: str | None = None
     reports_malformed: bool = False
     """Whether a map's malformed files become findings, and stop nothing."""
+    at: str | None = None
+    """A git ref or a date, to read the files as they were then."""
 
 
 class FileView(NamedTuple):
@@ -42,6 +44,8 @@ class FileView(NamedTuple):
     paths: Sequence[Path]
     options: ReadOptions
     skipped: list[Skipped]
+    notes: list[str]
+    """What the linkers could not find out, and why."""
 
 
 @dataclass

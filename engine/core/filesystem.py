@@ -30,8 +30,15 @@ class Tree(Protocol):
         """Something that changes whenever the file does; None if that cannot be promised."""
         ...
 
+    def commit(self, root: Path) -> str | None:
+        """The commit at which it shows a git repository; None for the working tree."""
+        ...
+
 
 class Disk:
+    def commit(self, root: Path) -> str | None:
+        return None
+
     def kind(self, path: Path) -> EntryKind | None:
         try:
             return "folder" if path.is_dir() else "file" if path.exists() else None

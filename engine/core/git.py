@@ -1,18 +1,57 @@
-"""What decisis asks of git: a repository's name, its files at a revision, and what changed."""
+"""Runs git, and asks it about a repository: its name, its commits and what has changed."""
 
 import os
 import re
 import subprocess
-from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
-from ...ontology.errors import InputError, error_at, quote
-from .filesystem import EntryKind
+from ...ontology.errors import InputError, quote
 from .project import git_root
 
+FAILED = "git-failed"
 _ORIGIN_URL = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(.+)$', re.MULTILINE)
-_KINDS: dict[str, EntryKind] = {"120000": "link", "160000": "other"}
+_PARTIAL = re.compile(r"^\s*(?:promisor\s*=\s*true|partialclone\s*=)", re.I | re.M)
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+
+
+def run(
+    root: Path, *arguments: str, input: bytes | None = None, accept: Collection[int] = (0,)
+) -> bytes:
+    """What a git command prints. It never fetches, and never writes to the repository."""
+    command = [*_command(root), "-c", "protocol.allow=never", *arguments]
+    environment = _environment() | {"GIT_NO_LAZY_FETCH": "1"}
+    try:
+        done = subprocess.run(
+            command, input=input or b"", capture_output=True, env=environment, check=False
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(FAILED, f"git cannot be run: {error}.", "Install git.") from None
+    if done.returncode not in accept:
+        message = f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}"
+        raise InputError(FAILED, message, "Check the repository with `git status`.")
+    return done.stdout
+
+
+def object_reader(root: Path) -> subprocess.Popen[bytes]:
+    """A `git cat-file --batch`. In a partial clone, git fetches what it is asked for and lacks."""
+    return subprocess.Popen(
+        [*_command(root), "cat-file", "--batch"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=_environment(),
+    )
+
+
+def _command(root: Path) -> list[str]:
+    return ["git", "-C", str(root), "-c", "core.fsmonitor=false"]
+
+
+def _environment() -> dict[str, str]:
+    return os.environ | {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0"}
 
 
 def git_folder(root: Path) -> Path:
@@ -24,117 +63,100 @@ def git_folder(root: Path) -> Path:
     return folder
 
 
+def _config(root: Path) -> str:
+    with suppress(OSError):
+        return (git_folder(root) / "config").read_text(encoding="utf-8", errors="replace")
+    return ""
+
+
 def repository_name(root: Path) -> str:
     """The name that its `origin` has, which every clone shares; else its folder's."""
-    with suppress(OSError):
-        config = (git_folder(root) / "config").read_text(encoding="utf-8", errors="replace")
-        if url := _ORIGIN_URL.search(config):
-            path = url[1].strip().strip('"').removesuffix("/").removesuffix(".git").rstrip("/\\")
-            return re.split(r"[/:\\]", path)[-1] or root.name
+    if url := _ORIGIN_URL.search(_config(root)):
+        path = url[1].strip().strip('"').removesuffix("/").removesuffix(".git").rstrip("/\\")
+        return re.split(r"[/:\\]", path)[-1] or root.name
     return root.name
 
 
-def changed_files(start: Path, ref: str) -> list[Path]:
+def is_shallow(root: Path) -> bool:
+    """Whether the clone lacks old commits."""
+    return (git_folder(root) / "shallow").exists()
+
+
+def is_partial(root: Path) -> bool:
+    """Whether the clone may lack old versions of files."""
+    return bool(_PARTIAL.search(_config(root)))
+
+
+def repository_of(path: Path) -> Path:
+    if root := git_root(path):
+        return root
+    message = f"{path} is not in a git repository."
+    raise InputError("no-repository", message, "--since, --changed and --at work inside one.")
+
+
+def superproject(root: Path) -> Path | None:
+    """The repository that has this one as a submodule."""
+    if not git_root(root.parent):
+        return None
+    found = run(root, "rev-parse", "--show-superproject-working-tree").rstrip(b"\n")
+    return Path(os.fsdecode(found)) if found else None
+
+
+def find_commit(root: Path, ref: str) -> str | None:
+    arguments = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    return run(root, "rev-parse", *arguments, accept=(0, 1)).decode().strip() or None
+
+
+def commit_at(root: Path, moment: str) -> str:
+    """The commit that a ref names, or the last that this branch had by the end of a day (UTC)."""
+    if not _DATE.fullmatch(moment) or find_commit(root, moment):
+        return _require_commit(root, moment)
+    try:
+        end = f"--before={date.fromisoformat(moment)}T23:59:59Z"
+    except ValueError:
+        raise InputError("bad-value", f"{moment} is no date.", "Write it as 2025-03-01.") from None
+    # git reads no year outside these, and would take such a date for today.
+    end = min(end, "--before=2099-12-31T23:59:59Z")
+    if moment >= "1970" and (
+        found := run(root, "rev-list", "-1", "--first-parent", end, "HEAD", "--")
+    ):
+        return found.decode().strip()
+    message = f"The repository {root.name} has no commit from {moment} or earlier."
+    hint = (
+        "It is a shallow clone: run `git fetch --unshallow`."
+        if is_shallow(root)
+        else "Give a later date."
+    )
+    raise InputError("unknown-ref", message, hint)
+
+
+def fork_point(root: Path, ref: str, notes: list[str], head: str = "HEAD") -> str:
+    """Where this branch left `ref`. If git cannot tell, `ref` itself, with a note that says so."""
+    commit = _require_commit(root, ref)
+    if base := run(root, "merge-base", commit, head, accept=(0, 1, 128)):
+        return base.decode().strip()
+    note = (
+        f"This clone of {root.name} has no merge base with {ref}, so the files are compared with "
+        f"{ref} as it is now. What changed there since this branch left it counts as this branch's."
+    )
+    notes.append(f"{note} Run `git fetch --unshallow` first." if is_shallow(root) else note)
+    return commit
+
+
+def changed_files(start: Path, ref: str, notes: list[str]) -> list[Path]:
     """What differs from the point where this branch left `ref`, uncommitted work included."""
-    root = _repository(start)
-    listed = _git(root, "diff", "--name-only", "--no-renames", "-z", _fork(root, ref), "--")
-    listed += _git(root, "ls-files", "--others", "--exclude-standard", "-z")
+    root = repository_of(start)
+    listed = run(
+        root, "diff", "--name-only", "--no-renames", "-z", fork_point(root, ref, notes), "--"
+    )
+    listed += run(root, "ls-files", "--others", "--exclude-standard", "-z")
     names = {name.decode(errors="replace") for name in listed.split(b"\0") if name}
     return [root / name for name in sorted(names)]
 
 
-class Revision:
-    """The Tree that each repository had where this branch left `ref`, under today's paths."""
-
-    def __init__(self, ref: str) -> None:
-        self._ref = ref
-        self._readers: dict[Path, subprocess.Popen[bytes]] = {}
-        self._folders: dict[Path, dict[str, EntryKind]] = defaultdict(dict)
-        self._blobs: dict[Path, tuple[Path, str, int]] = {}
-
-    def include(self, path: Path) -> None:
-        """Lists the repository that holds `path`."""
-        root = _repository(path)
-        if root in self._readers:
-            return
-        listing = _git(root, "ls-tree", "-r", "-l", "-z", _fork(root, self._ref))
-        for line in filter(None, listing.split(b"\0")):
-            details, _, name = os.fsdecode(line).partition("\t")
-            mode, _, blob, size = details.split()
-            entry, kind = root / name, _KINDS.get(mode, "file")
-            if kind == "file":
-                self._blobs[entry] = (root, blob, int(size))
-            while entry != root and entry.name not in self._folders[entry.parent]:
-                self._folders[entry.parent][entry.name] = kind
-                entry, kind = entry.parent, "folder"
-        command = ["git", "-C", str(root), "cat-file", "--batch"]
-        self._readers[root] = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
-
-    def close(self) -> None:
-        for reader in self._readers.values():
-            reader.communicate()
-
-    def kind(self, path: Path) -> EntryKind | None:
-        return "folder" if path in self._folders else "file" if path in self._blobs else None
-
-    def entries(self, folder: Path, name: str) -> dict[str, EntryKind]:
-        return self._folders.get(folder, {})
-
-    def read(self, file: Path, name: str, limit: int) -> bytes:
-        root, blob, size = self._blobs[file]
-        if size > limit:
-            raise error_at(name, None, "too-large", f"was too large at {self._ref}.", "")
-        reader = self._readers[root]
-        assert reader.stdin and reader.stdout
-        reader.stdin.write(f"{blob}\n".encode())
-        reader.stdin.flush()
-        if reader.stdout.readline().endswith(b"missing\n"):
-            raise error_at(name, None, "git-failed", f"is missing from {self._ref}.", "Fetch it.")
-        return reader.stdout.read(size + 1)[:-1]
-
-    def head(self, file: Path, size: int) -> bytes:
-        return self.read(file, file.name, self._blobs[file][2])[:size]
-
-    def stamp(self, file: Path) -> list[int] | None:
-        return None
-
-
-def _repository(path: Path) -> Path:
-    if root := git_root(path):
-        return root
-    message = f"{path} is not in a git repository."
-    raise InputError("no-repository", message, "--since and --changed work inside one.")
-
-
-def _fork(root: Path, ref: str) -> str:
-    """Where this branch left `ref`; `ref` itself if a shallow clone does not reach that far."""
-    commit = _commit(root, ref)
-    with suppress(InputError):
-        return _git(root, "merge-base", commit, "HEAD").decode().strip()
-    return commit
-
-
-def _commit(root: Path, ref: str) -> str:
-    try:
-        found = _git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-    except InputError as error:
-        if "single revision" not in error.message:
-            raise
-        message = f"The repository {root.name} has no commit {quote(ref)}."
-        hint = "Check the name. In CI, fetch it first: a shallow clone lacks other branches."
-        raise InputError("unknown-ref", message, hint) from None
-    return found.decode().strip()
-
-
-def _git(root: Path, *arguments: str) -> bytes:
-    command, environment = ["git", "-C", str(root), *arguments], os.environ | {"LC_ALL": "C"}
-    try:
-        done = subprocess.run(command, capture_output=True, env=environment, check=False)
-    except (OSError, ValueError) as error:
-        raise InputError("git-failed", f"git cannot be run: {error}.", "Install git.") from None
-    if done.returncode:
-        message = f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}"
-        raise InputError("git-failed", message, "Check the repository with `git status`.")
-    return done.stdout
+def _require_commit(root: Path, ref: str) -> str:
+    if commit := find_commit(root, ref):
+        return commit
+    message = f"The repository {root.name} has no commit {quote(ref)}."
+    hint = "Check the name. In CI, fetch it first: a shallow clone lacks other branches."
+    raise InputError("unknown-ref", message, hint)

@@ -70,6 +70,7 @@ class Importer:
         self._earlier, self._known_files = _earlier(context, self._tops)
         self._loader = Loader(context, tree, context.base, options, self._earlier)
         self.loaded: Loaded = self._loader.load(paths)
+        self.notes = self._loader.notes
 
     def require_readable(self) -> None:
         """A path with nothing in it is an error, unless it is where imported files used to be."""
@@ -94,6 +95,8 @@ class Importer:
         moved = {document.id for document in stated if document.type} | renamed.keys()
         neighbours = [record for record in neighbours if record.id not in moved]
         incoming = assemble(self._loader.link([*stated, *neighbours]))
+        for note in dict.fromkeys(self.notes):
+            draft.note(note)
 
         ids = list(dict.fromkeys([*incoming, *imported, *renamed]))
         draft.fetch(ids)

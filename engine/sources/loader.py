@@ -14,6 +14,7 @@ from ...formats import adr
 from ...formats.decoding import decode
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, combine, error_at
+from ..core import git
 from ..core.context import Context, ReadOptions
 from ..core.extension import members
 from ..core.filesystem import Disk, Tree
@@ -74,10 +75,11 @@ class Loader:
         self._cache = FileCache(tree, earlier and earlier.files, project.settings.vocabulary)
         self._repository = cache(self._find_repository)
         self._loaded_files: set[str] = set()
+        self.notes: list[str] = []
         # Old trouble in a git revision is always passed over.
         lenient = lenient or not isinstance(tree, Disk)
         self._linking = Linking(
-            context, tree, base, options, self._tools, self._loaded_files, lenient
+            context, tree, base, options, self._tools, self._loaded_files, lenient, self.notes
         )
         self._discovery = Discovery(self._linking, self._cache, self._was_imported)
 
@@ -189,7 +191,7 @@ class Loader:
             reader = self._discovery.confirm(reader, text)
             stated = reader if isinstance(reader, Skip) else reader.read(text, source, self._tools)
         except InputError as error:
-            if error.code == "bad-settings":
+            if error.code in ("bad-settings", git.FAILED):
                 raise
             error.hint += "" if source.named else " Or `exclude` the file in decisis.toml."
             return error
@@ -230,9 +232,13 @@ class Loader:
         name = relative(path, Path.cwd())
         name = str(path) if name.startswith((".", "/")) else name
         if self.tree.kind(path) is None:
-            return error_at(
-                name, None, "no-such-path", "no such file or folder.", "Check the path."
+            message = f"no such file or folder{f' at {at}' if (at := self._options.at) else ''}."
+            hint = (
+                "If it has moved since, name a folder above both places."
+                if at
+                else "Check the path."
             )
+            return error_at(name, None, "no-such-path", message, hint)
         inside = [s for s in loaded.skipped if is_under(s["path"], [relative(path, self.base)])]
         reasons = "".join(f"\n  {skip['path']}: {skip['reason']}" for skip in inside[:5])
         if len(inside) > 5:

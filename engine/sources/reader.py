@@ -69,6 +69,8 @@ class Linking(NamedTuple):
     """The files that were read. Other documents come from a store, as ends for links."""
     lenient: bool
     """Whether to pass over what depends on a malformed file, instead of raising."""
+    notes: list[str]
+    """What a linker could not find out, and why. `check` and `import` print these."""
 
     def is_wanted(self, file: Path) -> bool:
         return not is_excluded(file, self.context.project)

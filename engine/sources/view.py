@@ -8,17 +8,19 @@ from ...ontology.documents import Document
 from ...ontology.errors import InputError, combine, error_at
 from ...queries.memory import MemoryGraph
 from ..core.context import Context, FileView, ReadOptions
-from ..core.filesystem import Disk
+from ..core.revision import tree_at
 from ..writes.draft import with_additions
 from ..writes.outcomes import with_implied_outcomes
 from .loader import Loaded, Loader
 
 
 def view_files(context: Context, paths: Sequence[Path], options: ReadOptions) -> FileView:
-    loader = Loader(context, Disk(), Path.cwd(), options)
-    loaded = loader.load(paths)
-    loader.require_readable(loaded, paths)
-    return FileView(graph_of(loader, loaded), loader.base, paths, options, loaded.skipped)
+    with tree_at(options.at, paths) as tree:
+        loader = Loader(context, tree, Path.cwd(), options)
+        loaded = loader.load(paths)
+        loader.require_readable(loaded, paths)
+        graph = graph_of(loader, loaded)
+    return FileView(graph, loader.base, paths, options, loaded.skipped, loader.notes)
 
 
 def graph_of(loader: Loader, loaded: Loaded) -> MemoryGraph:
