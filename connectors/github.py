@@ -5,6 +5,7 @@ import re
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import httpx
@@ -172,7 +173,9 @@ def _rate_limit_wait(response: httpx.Response, attempt: int) -> float | None:
     if (after := headers.get("retry-after", "")).isdecimal():
         return int(after)
     reset = headers.get("x-ratelimit-reset", "")
-    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
-        return max(int(reset) - time.time(), 0) + 1
+    # The reset is a time on GitHub's clock, which its answer gives.
+    now = parsedate_tz(headers.get("date", ""))
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal() and now:
+        return max(int(reset) - mktime_tz(now), 0) + 1
     is_limit = response.status_code == 429 or "rate limit" in response.text.lower()
     return 60 * 2**attempt if is_limit else None

@@ -13,6 +13,11 @@ def configured_paths(base: KnowledgeBase) -> list[Path]:
     return base._context.project.paths
 
 
+def today(base: KnowledgeBase) -> str:
+    """The ISO day by the knowledge base's own clock."""
+    return base._context.today
+
+
 def has_imported(base: KnowledgeBase) -> bool:
     """Whether any files have been mirrored in the store."""
     source = base._context.source

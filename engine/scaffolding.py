@@ -16,8 +16,8 @@ from .core.context import Context, ReadOptions
 from .core.filesystem import Disk
 from .core.project import absolute, relative
 from .core.settings import SETTINGS_FILE
+from .planning.detect import is_from_dossier, is_planning
 from .planning.places import BUNDLES_FOLDER, MAPS_FOLDER, map_folder_of
-from .planning.readers import is_dossier, is_planning
 from .sources.loader import Loaded, Loader, is_under
 from .sources.reader import Tools
 from .sources.readers import RECORD, is_record_file
@@ -85,9 +85,7 @@ def init(context: Context, dry_run: bool) -> NewSettings:
 
 
 def new_record(context: Context, title: str, folder: Path | None, dry_run: bool) -> NewRecord:
-    title = " ".join(arguments.text(title, "The title").split())
-    if not title:
-        raise InputError("bad-value", "The title is empty.", "Say what is being decided.")
+    title = " ".join(arguments.required(title, "The title", "Say what is being decided.").split())
     project = context.project
     loader = Loader(context, Disk(), Path.cwd(), ReadOptions())
     loaded = loader.load([*(project.paths or [project.root]), *([folder] if folder else [])])
@@ -151,7 +149,7 @@ def _only_folder(context: Context, loaded: Loaded) -> Path:
     project = context.project
     folders = {absolute(folder) for folder in loaded.collections}
     folders |= {absolute(project.root / c.path) for c in project.settings.collections}
-    shelves = (f for f in loaded.collections if all(map(is_dossier, _records_in(f, loaded))))
+    shelves = (f for f in loaded.collections if all(map(is_from_dossier, _records_in(f, loaded))))
     folders -= set(map(absolute, shelves))
     if Path.cwd() in folders:
         return Path.cwd()

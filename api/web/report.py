@@ -1,7 +1,6 @@
 """The reviewer's view as one file that needs nothing else."""
 
 import base64
-import datetime
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from ...engine import KnowledgeBase
+from ...engine.doors import today
 from . import summaries
 from .rendering import TEMPLATES
 
@@ -22,7 +22,7 @@ def render_report(base: KnowledgeBase, on: str | None, caveats: Sequence[str] = 
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
         project=base.root.name,
-        today=datetime.date.today().isoformat(),
+        today=today(base),
         on=on,
         totals=summaries.totals(base),
         review=summaries.review(base),

@@ -24,9 +24,8 @@ _TOPIC = "token"
 
 def create(context: Context, owner: str, role: str) -> NewToken:
     context.caller.require("reviewer", "Making a token")
-    owner = " ".join(arguments.text(owner, "The owner").split())
-    if not owner:
-        raise InputError("bad-value", "The owner is empty.", "Name whom the history should name.")
+    hint = "Name whom the history should name."
+    owner = " ".join(arguments.required(owner, "The owner", hint).split())
     entry = {
         "owner": owner,
         "role": arguments.read_as(one_of(*ROLES).read, role, "The role"),

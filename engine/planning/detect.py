@@ -1,6 +1,8 @@
-"""Telling planning files from records at a glance. Every import pays for this, so it is light."""
+"""Tells planning files and entities from others. Every import loads this, so it stays light."""
 
 import re
+
+from ...ontology.documents import Document
 
 MAP_FILE = "map.md"
 TICKET_FOLDERS = ("issues", "tickets")
@@ -8,6 +10,8 @@ BUNDLE_FILE = "decision-bundle.json"
 DOSSIER_FILE = "DECISION.md"
 DOSSIER_SERIES = "D-"
 """Ends the series of a dossier. No record has one in capitals."""
+HAND_OFF = "hand-off"
+"""The kind of question that a dossier puts to a person."""
 
 TICKET_NAME = re.compile(r"([0-9]{1,9})(?:[-_. ].*)?\.md", re.I)
 DOSSIER_FOLDER = re.compile(r"D-([0-9]{1,9})(?:-(.*))?", re.I)
@@ -63,3 +67,21 @@ def is_dossier(text: str, folder: str = "") -> bool:
     if DOSSIER_FOLDER.fullmatch(folder) and not _RECORD_HEADING.search(text):
         return True
     return bool(folder and _DOSSIER_HEADING.search(text))
+
+
+def is_from_dossier(document: Document) -> bool:
+    """Whether an entity was read from a dossier."""
+    series = document.origin and document.origin.series
+    return bool(series and series.endswith(DOSSIER_SERIES))
+
+
+def is_planning(document: Document) -> bool:
+    """Whether a planning reader made an entity. A native file can state questions and maps too."""
+    origin = document.origin
+    if origin is None:
+        return False
+    if origin.series is not None:
+        return is_from_dossier(document)
+    if origin.path.endswith(BUNDLE_FILE):
+        return origin.memo is not None
+    return document.type in ("map", "question") and origin.path.lower().endswith(".md")

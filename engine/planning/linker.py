@@ -3,8 +3,8 @@
 from ...ontology.documents import Document
 from ...ontology.errors import InputError
 from ..sources.reader import Linking
+from .detect import is_planning
 from .places import Files
-from .readers import is_planning
 
 
 def link_planning(documents: list[Document], linking: Linking) -> list[Document]:

@@ -1,10 +1,10 @@
-"""What planning entities owe to other files: blockers, claims, states and the road between them.
+"""Adds to planning entities what other files say: blockers, claims, states and links.
 
 It is worked out afresh from the folders at every import, since a file that has not changed is not
 read again, and since a user may name one file of many.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from datetime import datetime
 from functools import cache
@@ -14,55 +14,30 @@ from ...ontology.documents import Document, Fields, merge
 from ...ontology.errors import InputError
 from ...ontology.normalise import without_empty
 from . import detect
-from .bundles.entities import item_id
-from .bundles.model import read_bundle
-from .dossiers.entities import HAND_OFF, decision_id, dossier_documents
-from .dossiers.index import Shelf, read_dossier
+from .detect import HAND_OFF, is_from_dossier
+from .dossiers.entities import decision_id, dossier_documents
+from .dossiers.index import DossierIndex, questions_cited, read_dossier
 from .dossiers.model import Dossier, origin_key
-from .maps.entities import chart_documents, ticket_id
-from .maps.folder import read_chart
+from .maps.entities import map_documents, ticket_cited
+from .maps.folder import read_map
 from .places import Files, home_of, map_folder_of
-from .readers import is_dossier
-
-
-def ticket_cited(files: Files, name: str, start: Path) -> str | None:
-    """The id of the local ticket that a path leads to."""
-    file = files.cited(name, start)
-    if not file or not detect.TICKET_NAME.fullmatch(file.name):
-        return None
-    folder = map_folder_of(file)
-    return (
-        ticket_id(home_of(folder), file.name) if files.is_file(folder / detect.MAP_FILE) else None
-    )
-
-
-def questions_cited(files: Files, origins: Sequence[str], start: Path) -> Iterator[str]:
-    """The ids of the tickets and bundle items that a dossier's origins lead back to."""
-    for origin in origins:
-        name, _, part = (side.strip() for side in origin.partition("§"))
-        file = files.cited(name, start)
-        if file and file.name == detect.BUNDLE_FILE:
-            items = read_bundle(files.text(file), files.name(file), "").items
-            for item in (item for item in items if item.id.casefold() == part.casefold()):
-                yield item_id(home_of(file.parent), item.id)
-                yield from filter(None, [ticket_cited(files, item.ticket, file.parent)])
-        elif ticket := ticket_cited(files, name, start):
-            yield ticket
 
 
 class PlanningLinks:
+    """Links planning entities, reading each map and each folder of dossiers once."""
+
     def __init__(
         self, files: Files, now: datetime, wanted: Callable[[Path], bool], reports_malformed: bool
     ) -> None:
-        def chart(folder: Path) -> dict[str, Document]:
+        def snapshot(folder: Path) -> dict[str, Document]:
             with suppress(InputError) if reports_malformed else nullcontext():
-                return chart_documents(read_chart(files, folder, now, wanted), home_of(folder))
+                return map_documents(read_map(files, folder, now, wanted), home_of(folder))
             return {}
 
         self._files = files
-        self._shelf = cache(lambda folder: Shelf(files, folder))
-        self._shelved = cache(lambda folder: {d.path: d for d in self._shelf(folder).dossiers})
-        self._chart = cache(chart)
+        self._index = cache(lambda folder: DossierIndex(files, folder))
+        self._by_path = cache(lambda folder: {d.path: d for d in self._index(folder).dossiers})
+        self._snapshot = cache(snapshot)
 
     def linked(self, document: Document) -> Document:
         """Raises InputError if a file that it depends on is malformed."""
@@ -72,7 +47,7 @@ class PlanningLinks:
             return self._item(document, file)
         if document.type == "decision" or document.fields.get("kind") == HAND_OFF:
             return self._dossier(document, file)
-        return _renewed(document, self._chart(map_folder_of(file)).get(document.origin.path))
+        return _renewed(document, self._snapshot(map_folder_of(file)).get(document.origin.path))
 
     def _item(self, document: Document, file: Path) -> Document:
         assert document.origin
@@ -86,22 +61,22 @@ class PlanningLinks:
     def _dossier(self, document: Document, file: Path) -> Document:
         assert document.origin
         folder = file.parent.parent if file.name == detect.DOSSIER_FILE else file.parent
-        shelf = self._shelf(folder)
-        dossier = self._shelved(folder).get(document.origin.path) or read_dossier(self._files, file)
+        index = self._index(folder)
+        dossier = self._by_path(folder).get(document.origin.path) or read_dossier(self._files, file)
         asked = list(questions_cited(self._files, dossier.texts("question_origin"), folder))
-        if not is_dossier(document):
+        if not is_from_dossier(document):
             return document._replace(fields=without_empty(document.fields | {"relates_to": asked}))
         collection = (document.origin.series or "").partition(" ")[0]
         fresh = dossier_documents(dossier, collection)[0]
         assert fresh.origin
-        links = without_empty({"answers": asked, **_links(shelf, dossier, collection)})
-        origin = fresh.origin._replace(faults=(*fresh.origin.faults, *shelf.faults(dossier)))
+        links = without_empty({"answers": asked, **_links(index, dossier, collection)})
+        origin = fresh.origin._replace(faults=(*fresh.origin.faults, *index.faults(dossier)))
         return _renewed(document, fresh._replace(fields=merge(fresh.fields, links), origin=origin))
 
 
-def _links(shelf: Shelf, dossier: Dossier, collection: str) -> Fields:
+def _links(index: DossierIndex, dossier: Dossier, collection: str) -> Fields:
     def ids(numbers: Sequence[int]) -> list[str]:
-        found = (other for number in numbers for other in shelf.numbered(number))
+        found = (other for number in numbers for other in index.numbered(number))
         return [decision_id(other, collection) for other in found if other.name != dossier.name]
 
     def is_replaced(other: Dossier) -> bool:
@@ -112,7 +87,7 @@ def _links(shelf: Shelf, dossier: Dossier, collection: str) -> Fields:
     origins = set(map(origin_key, dossier.texts("question_origin")))
     superseded, successor = list(dossier.superseded()), dossier.successor()
     priors = [number for number in dict(dossier.priors()) if number not in superseded]
-    history = [number for number in priors if any(map(is_replaced, shelf.numbered(number)))]
+    history = [number for number in priors if any(map(is_replaced, index.numbered(number)))]
     return {
         "supersedes": ids(superseded),
         "superseded_by": ids(successor[:1] if successor else ()),

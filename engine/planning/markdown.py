@@ -24,7 +24,7 @@ _OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+>#=|]))")
 _FIELD = re.compile(r"^(type|interaction|status|owner|blocked by|map|answered by):", re.I)
 
 
-class Block(NamedTuple):
+class MarkdownBlock(NamedTuple):
     """A heading, a list's item, or another top-level block. Lines count from 1, both included."""
 
     kind: str
@@ -42,7 +42,7 @@ class Section(NamedTuple):
     title: str
     level: int
     line: int
-    blocks: Sequence[Block]
+    blocks: Sequence[MarkdownBlock]
     """All up to the next heading of its level, subheadings included."""
 
     @property
@@ -54,7 +54,7 @@ class Section(NamedTuple):
         return "\n\n".join(filter(None, (block.text for block in self.blocks)))
 
     @property
-    def entries(self) -> list[Block]:
+    def entries(self) -> list[MarkdownBlock]:
         """The blocks that say something: no heading, comment or "None"."""
         blocks = (block for block in self.blocks if block.kind not in ("Heading", "Rule"))
         return [block for block in blocks if not says_nothing(block.text)]
@@ -106,7 +106,7 @@ class MarkdownPage:
         """The text with these lines replaced. With `last` before `first`, nothing is removed."""
         return "\n".join([*self.lines[: first - 1], *lines, *self.lines[last:]])
 
-    def without(self, block: Block) -> str:
+    def without(self, block: MarkdownBlock) -> str:
         around = self.lines[block.first - 2 : block.first - 1] + self.lines[block.last :][:1]
         return self.splice(block.first - (around == ["", ""]), block.last, [])
 
@@ -130,7 +130,7 @@ class MarkdownPage:
         gap = [] if self.lines[line : line + 1] == [""] else [""]
         return self.splice(line + 1, line, ["", *text.split("\n"), *gap])
 
-    def _blocks(self) -> Iterator[Block]:
+    def _blocks(self) -> Iterator[MarkdownBlock]:
         depth = 0
         for event, place in self._events:
             kind = "Rule" if event == "Rule" else _tag(event, "Start")
@@ -140,7 +140,7 @@ class MarkdownPage:
                 level = _level(event) if kind == "Heading" else 0
                 first += source[: len(source) - len(source.lstrip())].count("\n")
                 source = source.lstrip()
-                yield Block(kind, first, first + source.count("\n"), source, level)
+                yield MarkdownBlock(kind, first, first + source.count("\n"), source, level)
             depth += kind not in (None, "List", "Rule")
             depth -= _tag(event, "End") not in (None, "List")
 
@@ -181,9 +181,9 @@ def _level(heading: Any) -> int:
     return int(heading["Start"]["Heading"]["level"].removeprefix("H"))
 
 
-def _sections(blocks: Sequence[Block]) -> list[Section]:
+def _sections(blocks: Sequence[MarkdownBlock]) -> list[Section]:
     sections: list[Section] = []
-    open_ones: list[tuple[int, list[Block]]] = []
+    open_ones: list[tuple[int, list[MarkdownBlock]]] = []
     for block in blocks:
         while block.level and open_ones and open_ones[-1][0] >= block.level:
             open_ones.pop()

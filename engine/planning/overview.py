@@ -16,8 +16,8 @@ from ...queries.in_force import in_force
 from ...queries.names import resolve
 from ..core.context import Context
 from ..core.paging import Window
-from .dossiers.entities import HAND_OFF
-from .maps.model import DEFAULT_TTL, Chart, Claim, MapPage, Ticket
+from .detect import HAND_OFF
+from .maps.model import DEFAULT_TTL, Claim, MapPage, MapSnapshot, Ticket
 from .maps.reports import overview
 
 if TYPE_CHECKING:
@@ -29,8 +29,8 @@ _STAGES: tuple[Stage, ...] = ("question", "map", "bundle", "dossier")
 
 def frontiers(context: Context, name: str | None, afk: bool, window: Window) -> Page[MapStanding]:
     def described(nodes: list[int]) -> list[MapStanding]:
-        charts = (_chart(graph, node, context.clock()) for node in nodes)
-        return [{"id": chart.page.path, **overview(chart, afk)} for chart in charts]
+        snapshots = (_snapshot(graph, node, context.clock()) for node in nodes)
+        return [{"id": snapshot.page.path, **overview(snapshot, afk)} for snapshot in snapshots]
 
     with context.reading() as graph:
         maps = of_type(graph, "map")
@@ -74,7 +74,7 @@ def _stage(fields: Fields) -> int:
     return max(position for position, holds in enumerate(marks) if holds)
 
 
-def _chart(graph: Graph, node: int, now: datetime) -> Chart:
+def _snapshot(graph: Graph, node: int, now: datetime) -> MapSnapshot:
     """Entity ids stand in for paths."""
     document = graph.documents(BitMap([node]))[node]
     fields = document.fields
@@ -104,7 +104,7 @@ def _chart(graph: Graph, node: int, now: datetime) -> Chart:
         )
         for n, member in documents.items()
     ]
-    return Chart(page, tickets, now)
+    return MapSnapshot(page, tickets, now)
 
 
 def _ticket(document: Document, number: int, blockers: list[int], outside: list[str]) -> Ticket:

@@ -1,4 +1,4 @@
-"""Where planning files lie: the ids that follow from that, and the files that they cite."""
+"""Finds where planning files lie, the ids that follow from that, and the files that they cite."""
 
 import os
 from pathlib import Path, PurePosixPath

@@ -79,7 +79,7 @@ class Precedents:
 
     def related(self, question: str, ids: Sequence[str]) -> list[dict[str, Any]]:
         """Those that answer it, then any decision whose words resemble it."""
-        found = {decision["id"]: decision for decision in self.answering(question, ids)}
+        found: dict[str, Any] = {each["id"]: each for each in self.answering(question, ids)}
         for decision in resembling(self._graph, question):
             found.setdefault(decision["id"], decision)
         return list(found.values())

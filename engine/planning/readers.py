@@ -85,9 +85,9 @@ def _stray_ticket(text: str) -> bool | Skip:
 def _salvage_maps(
     sources: Sequence[Source], outcomes: Mapping[str, Outcome], linking: Linking
 ) -> Mapping[str, Outcome]:
-    from .maps.malformed import stand_ins
+    from .maps.malformed import placeholders
 
-    return stand_ins(sources, outcomes, linking)
+    return placeholders(sources, outcomes, linking)
 
 
 def _map_home(file: Path) -> str:
@@ -138,20 +138,3 @@ DOSSIER = Reader(
     claim=_claim_dossier,
     claim_record=detect.is_dossier,
 )
-
-
-def is_dossier(document: Document) -> bool:
-    series = document.origin and document.origin.series
-    return bool(series and series.endswith(detect.DOSSIER_SERIES))
-
-
-def is_planning(document: Document) -> bool:
-    """Whether one of these readers made it. A native file can state questions and maps too."""
-    origin = document.origin
-    if origin is None:
-        return False
-    if origin.series is not None:
-        return is_dossier(document)
-    if origin.path.endswith(detect.BUNDLE_FILE):
-        return origin.memo is not None
-    return document.type in ("map", "question") and origin.path.lower().endswith(".md")

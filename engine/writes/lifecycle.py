@@ -7,6 +7,7 @@ from ...ontology.errors import InputError, RefusedError
 from ...ontology.vocabulary import IMPACT_LINKS
 from ...queries.graph import targets
 from ...queries.traversal import Walk, unguarded
+from ..core import arguments
 from ..core.extension import members
 from .draft import Draft, WriteHook
 
@@ -120,8 +121,7 @@ def _end(draft: Draft, decision: Document, status: str, reason: str, day: str | 
 
 
 def _required(reason: str) -> str:
-    if not reason.strip():
-        raise InputError("bad-value", "The reason is empty.", "Say why, for those who come later.")
+    arguments.required(reason, "The reason", "Say why, for those who come later.")
     return reason
 
 

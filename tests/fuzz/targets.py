@@ -18,8 +18,8 @@ from decisis.engine.exchange import readers as exchange
 from decisis.engine.logic import readers as dmn
 from decisis.engine.planning import detect
 from decisis.engine.planning import readers as planning
-from decisis.engine.planning.maps.entities import chart_documents
-from decisis.engine.planning.maps.model import Chart
+from decisis.engine.planning.maps.entities import map_documents
+from decisis.engine.planning.maps.model import MapSnapshot
 from decisis.engine.planning.maps.page import read_page
 from decisis.engine.planning.maps.tickets import read_ticket
 from decisis.engine.sources import readers
@@ -115,8 +115,8 @@ def _predicate(text):
 def _chart(page, ticket):
     detect.is_map(page), detect.may_be_ticket(ticket)
     tickets = [read_ticket(ticket, "001-tax.md", 1, "001-tax.md")]
-    chart = Chart(read_page(page, "map.md"), tickets, datetime(2026, 3, 1, tzinfo=UTC), [])
-    _keep(list(chart_documents(chart, "billing").values()))
+    chart = MapSnapshot(read_page(page, "map.md"), tickets, datetime(2026, 3, 1, tzinfo=UTC), [])
+    _keep(list(map_documents(chart, "billing").values()))
 
 
 def _logic_seeds():

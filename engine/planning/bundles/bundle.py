@@ -14,8 +14,8 @@ from ...core.context import Context
 from ...core.file_edits import editing, read_text, shown
 from ...core.project import StrPath
 from ..detect import BUNDLE_FILE
-from ..links import ticket_cited
 from ..maps.backends import Remote, existing
+from ..maps.entities import ticket_cited
 from ..maps.local import LocalTracker, short_slug
 from ..native import NATIVE_KEYS, native_fields
 from ..places import BUNDLES_FOLDER, Files, citation, home_of
@@ -102,19 +102,19 @@ class Bundle:
     ) -> BundleAdded:
         """Adds the tickets on a map's frontier that need a person."""
         tracker = existing(self._context, local, issue, Remote(repo, api_url))
-        with tracker.opened() as chart:
-            tickets = [ticket for ticket in chart.frontier if ticket.interaction == "hitl"]
+        with tracker.opened() as snapshot:
+            tickets = [ticket for ticket in snapshot.frontier if ticket.interaction == "hitl"]
         entries = []
         for ticket in tickets:
             link = ticket.link
             if isinstance(tracker, LocalTracker):
                 link = citation(tracker.folder / link, self._folder, self._context.project.root)
-            waiting = [t.title for t in chart.open if ticket.number in t.blockers]
+            waiting = [t.title for t in snapshot.open if ticket.number in t.blockers]
             why = f"Blocks {'; '.join(waiting)}" if waiting else "It is on the map's frontier"
             entries.append(
                 {
                     "question": ticket.question or ticket.title,
-                    "context": f"{chart.page.title}: {ticket.title}",
+                    "context": f"{snapshot.page.title}: {ticket.title}",
                     "category": "must_confirm",
                     "why_now": why,
                     "ticket": link,

@@ -19,7 +19,7 @@ from ..results import DossierSummary
 from . import lifecycle
 from .drafting import draft
 from .editor import DossierEditor
-from .index import Shelf, holds_words, source_text
+from .index import DossierIndex, holds_words, source_text
 from .model import TODO, Dossier, label_of
 from .research import Asked, Considered, Research
 from .slugs import free_slug, is_counter, is_slug
@@ -42,23 +42,23 @@ class Subject(NamedTuple):
 
 
 def with_ticket(
-    subject: Subject, tracker: Tracker, number: int, shelf: Path, root: Path
+    subject: Subject, tracker: Tracker, number: int, dossiers: Path, root: Path
 ) -> Subject:
-    with tracker.opened() as chart:
-        ticket = rules.ticket_of(chart, number)
+    with tracker.opened() as snapshot:
+        ticket = rules.ticket_of(snapshot, number)
     place = ticket.link
     if isinstance(tracker, LocalTracker):
-        place = citation(tracker.folder / place, shelf, root)
+        place = citation(tracker.folder / place, dossiers, root)
     asked = Asked(origin=f"{place}§Question", text=ticket.question or ticket.title)
     return with_question(subject, asked, title=subject.research.title or ticket.title)
 
 
-def with_item(subject: Subject, item: Item, folder: Path, shelf: Path, root: Path) -> Subject:
+def with_item(subject: Subject, item: Item, folder: Path, dossiers: Path, root: Path) -> Subject:
     research, options, answer = subject.research, item.choices, None
     if item.is_confirmed:
         options, position = options_with(item, item.resolution)
         answer = options[position]
-    origin = f"{citation(folder / BUNDLE_FILE, shelf, root)}§{item.id}"
+    origin = f"{citation(folder / BUNDLE_FILE, dossiers, root)}§{item.id}"
     subject = with_question(
         subject,
         Asked(origin=origin, text=item.question),
@@ -77,14 +77,14 @@ def with_question(subject: Subject, asked: Asked, **more: Any) -> Subject:
 
 
 def find_inputs(
-    questions: Sequence[Asked], source: StrPath | None, cited: Sequence[StrPath], shelf: Path
+    questions: Sequence[Asked], source: StrPath | None, cited: Sequence[StrPath], dossiers: Path
 ) -> list[Path | None]:
     """The file that each question stands in; None for a web address. Raises if any is missing."""
     missing = [shown(absolute(path)) for path in cited if not absolute(path).exists()]
     found: list[Path | None] = []
     for asked in questions:
         name = asked.origin.partition("§")[0].strip()
-        file = Files.here().cited(name, shelf) or (None if source is None else absolute(source))
+        file = Files.here().cited(name, dossiers) or (None if source is None else absolute(source))
         found.append(file)
         if file is None and "://" not in name:
             missing.insert(0, name)
@@ -97,9 +97,11 @@ def find_inputs(
     return found
 
 
-def refuse_duplicate(shelf: Shelf, origins: list[str], replaced: Sequence[Dossier] = ()) -> None:
+def refuse_duplicate(
+    index: DossierIndex, origins: list[str], replaced: Sequence[Dossier] = ()
+) -> None:
     spared = {dossier.name for dossier in replaced}
-    earlier = [dossier for dossier in shelf.asking(origins) if dossier.name not in spared]
+    earlier = [dossier for dossier in index.asking(origins) if dossier.name not in spared]
     for status, (code, words) in _DUPLICATES.items():
         for dossier in (dossier for dossier in earlier if dossier.status == status):
             hint = f"To decide it again, add --supersedes {dossier.id}."
@@ -113,15 +115,15 @@ def start(
     slug: str | None,
     replaced: Sequence[Dossier],
 ) -> DossierSummary:
-    research, shelf, context = subject.research, editor.shelf, editor.context
-    number, slug = _place(shelf, subject, slug)
-    folder = shelf.folder / f"{label_of(number)}-{slug}"
-    source = sources[0] and citation(sources[0], shelf.folder, context.project.root)
+    research, index, context = subject.research, editor.index, editor.context
+    number, slug = _place(index, subject, slug)
+    folder = index.folder / f"{label_of(number)}-{slug}"
+    source = sources[0] and citation(sources[0], index.folder, context.project.root)
     text = draft(research, subject.native, number, slug, source, context.today)
     dossier = Dossier(text, shown(folder / DOSSIER_FILE), folder.name)
     for prior, _ in dossier.priors():
         editor.find(label_of(prior))
-    earlier = shelf.asking([asked.origin for asked in research.questions])
+    earlier = index.asking([asked.origin for asked in research.questions])
     for old in replaced:
         editor.require_replaceable(old, dossier)
         dossier = lifecycle.supersede(dossier, old, None)
@@ -143,11 +145,11 @@ def start(
     return {**editor.report(dossier), "notes": notes}
 
 
-def _place(shelf: Shelf, subject: Subject, wanted: str | None) -> tuple[int, str]:
-    written = {dossier.name for dossier in shelf.dossiers}
+def _place(index: DossierIndex, subject: Subject, wanted: str | None) -> tuple[int, str]:
+    written = {dossier.name for dossier in index.dossiers}
     # An experiment may have made its folder before the dossier was written.
-    begun = {slug: n for name, (n, slug) in shelf.places.items() if name not in written}
-    taken = {dossier.slug for dossier in shelf.dossiers}
+    begun = {slug: n for name, (n, slug) in index.places.items() if name not in written}
+    taken = {dossier.slug for dossier in index.dossiers}
     research = subject.research
     if wanted is not None and (not is_slug(wanted) or wanted in taken or is_counter(wanted, taken)):
         message = f"The slug {quote(wanted)} is taken, a counter, or not up to five plain words."
@@ -158,9 +160,9 @@ def _place(shelf: Shelf, subject: Subject, wanted: str | None) -> tuple[int, str
     if slug is None:
         message = "Every slug that the question's words give is taken."
         raise InputError("bad-slug", message, "Choose one with --slug.")
-    if slug in begun and not shelf.numbered(begun[slug]):
+    if slug in begun and not index.numbered(begun[slug]):
         return begun[slug], slug
-    return max((number for number, _ in shelf.places.values()), default=0) + 1, slug
+    return max((number for number, _ in index.places.values()), default=0) + 1, slug
 
 
 def _with_status(dossier: Dossier, subject: Subject, today: str) -> Dossier:

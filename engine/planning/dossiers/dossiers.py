@@ -17,7 +17,6 @@ from ...core.project import StrPath, absolute
 from ...core.results import Page
 from ..bundles.folder import opened
 from ..bundles.packet import known_id
-from ..links import questions_cited
 from ..maps.backends import Remote, existing
 from ..places import Files
 from ..precedent import Precedents
@@ -25,7 +24,7 @@ from ..results import DossierNeed, DossierSummary, NewDossier, PendingDossier, R
 from . import creation, lifecycle
 from .creation import Subject, find_inputs, with_item, with_question, with_ticket
 from .editor import describe, open_editor
-from .index import Shelf
+from .index import DossierIndex, questions_cited
 from .model import TODO, Dossier
 from .research import Asked, read_research
 
@@ -160,7 +159,7 @@ class Dossiers:
         needs: dict[str, DossierNeed] = {"awaiting-user": "answer", "proposed": "acceptance"}
         items: list[PendingDossier] = []
         with open_editor(self._context, self._folder) as editor:
-            for dossier in editor.shelf.dossiers:
+            for dossier in editor.index.dossiers:
                 dossier.require_single_block()
                 need = "completion" if dossier.is_hand_answered else needs.get(dossier.status)
                 if need == "acceptance" and dossier.decided is None:
@@ -184,7 +183,7 @@ class Dossiers:
         origins = [asked.origin for asked in questions]
         if not supersedes:
             # Before any other work, and again under the lock.
-            creation.refuse_duplicate(Shelf(Files.here(), self._folder), origins)
+            creation.refuse_duplicate(DossierIndex(Files.here(), self._folder), origins)
         sources = find_inputs(questions, source, cited, self._folder)
         with Precedents.around(self._context, self._folder) as precedents:
             ids = list(questions_cited(Files.here(), origins, self._folder))
@@ -192,7 +191,7 @@ class Dossiers:
         self._folder.mkdir(parents=True, exist_ok=True)
         with open_editor(self._context, self._folder) as editor:
             replaced = [editor.find(name) for name in supersedes]
-            creation.refuse_duplicate(editor.shelf, origins, replaced)
+            creation.refuse_duplicate(editor.index, origins, replaced)
             result = creation.start(editor, subject, sources, slug, replaced)
         if notes := [*result.pop("notes", ()), *precedents.notes]:
             result["notes"] = notes

@@ -15,7 +15,7 @@ from ..places import Files
 from ..results import DossierSummary
 from . import lifecycle
 from .checklist import faults_of
-from .index import Shelf
+from .index import DossierIndex
 from .model import Dossier
 
 _NUMBER = re.compile(r"(?:D-?)?(\d{1,9})", re.I)
@@ -27,9 +27,9 @@ class DossierEditor:
     def __init__(self, context: Context, folder: Path, edits: Edits) -> None:
         self.context = context
         self.edits = edits
-        self.shelf = Shelf(Files.here(), folder)
-        if self.shelf.errors:
-            raise combine(self.shelf.errors)
+        self.index = DossierIndex(Files.here(), folder)
+        if self.index.errors:
+            raise combine(self.index.errors)
         self._changed: dict[str, Dossier] = {}
 
     def find(self, name: str) -> Dossier:
@@ -38,13 +38,13 @@ class DossierEditor:
         places = (shown(absolute(name)), f"{shown(absolute(name))}/DECISION.md")
         found = [
             self._changed.get(dossier.name, dossier)
-            for dossier in self.shelf.dossiers
+            for dossier in self.index.dossiers
             if (number and dossier.number == int(number[1]))
             or name in (dossier.name, dossier.slug)
             or dossier.path in places
         ]
         if not found:
-            message = f"There is no dossier {quote(name)} in {shown(self.shelf.folder)}."
+            message = f"There is no dossier {quote(name)} in {shown(self.index.folder)}."
             raise NotFoundError("unknown-dossier", message, "Check the number, and --in.")
         if len(found) > 1:
             message = f"{quote(name)} fits {' and '.join(dossier.name for dossier in found)}."
@@ -55,7 +55,7 @@ class DossierEditor:
     def save(self, dossier: Dossier) -> None:
         """Writes a dossier. An accepted one also ends those that it supersedes."""
         self._changed[dossier.name] = dossier
-        self.edits.write(self.shelf.folder / dossier.name / "DECISION.md", dossier.page.text)
+        self.edits.write(self.index.folder / dossier.name / "DECISION.md", dossier.page.text)
         for number in dossier.superseded() if dossier.status == "accepted" else ():
             old = self.find(str(number))
             if old.status not in ("superseded", "abandoned"):
@@ -99,7 +99,7 @@ class DossierEditor:
         while pending:
             new = pending.pop().superseded().keys() - found
             found |= new
-            pending += (other for number in new for other in self.shelf.numbered(number))
+            pending += (other for number in new for other in self.index.numbered(number))
         return found
 
 

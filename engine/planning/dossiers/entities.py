@@ -8,13 +8,12 @@ from ....ontology.documents import Document, Fields, Origin
 from ....ontology.keywords import as_name, parse_keyword
 from ....ontology.normalise import normalise
 from ....ontology.values import read_mapping
-from ..detect import DOSSIER_SERIES
+from ..detect import DOSSIER_SERIES, HAND_OFF
 from ..native import NATIVE_KEYS, native_fields
 from . import model
 from .checklist import faults_of
 from .model import TODO, Dossier
 
-HAND_OFF = "hand-off"
 _STATUSES = {
     "proposed": "proposed",
     "awaiting-user": "proposed",

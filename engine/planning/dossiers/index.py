@@ -1,7 +1,7 @@
 """The dossiers of one folder, and the checklist's items that need more than one file."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -10,8 +10,11 @@ from ....ontology.errors import InputError, quote
 from ....ontology.keywords import is_letter
 from ....ontology.text import plain
 from .. import detect
+from ..bundles.entities import item_id
+from ..bundles.model import read_bundle
+from ..maps.entities import ticket_cited
 from ..markdown import text_of
-from ..places import Files
+from ..places import Files, home_of
 from .model import Dossier, Quote, label_of, origin_key
 from .slugs import is_counter
 
@@ -31,7 +34,9 @@ def holds_words(source: str, question: str) -> bool:
     return any(bare(question) in bare(text) for text in (source, text_of(source)))
 
 
-class Shelf:
+class DossierIndex:
+    """The dossiers of a folder, by number, slug and question."""
+
     def __init__(self, files: Files, folder: Path) -> None:
         self._files = files
         self.folder = folder
@@ -51,10 +56,10 @@ class Shelf:
                 self.errors.append(error)
 
     def numbered(self, number: int) -> list[Dossier]:
-        return self._index.get(number, [])
+        return self._by_key.get(number, [])
 
     def asking(self, origins: list[str]) -> list[Dossier]:
-        found = {d.name: d for origin in origins for d in self._index.get(origin_key(origin), ())}
+        found = {d.name: d for origin in origins for d in self._by_key.get(origin_key(origin), ())}
         return sorted(found.values(), key=lambda dossier: (dossier.number, dossier.name))
 
     def faults(self, dossier: Dossier) -> Iterator[Fault]:
@@ -76,7 +81,7 @@ class Shelf:
                 yield Fault("dossier-question-verbatim", message, hint, each.line)
 
     @cached_property
-    def _index(self) -> dict[int | str | None, list[Dossier]]:
+    def _by_key(self) -> dict[int | str | None, list[Dossier]]:
         index = defaultdict(list)
         for dossier in self.dossiers:
             origins = map(origin_key, dossier.texts("question_origin"))
@@ -92,10 +97,10 @@ class Shelf:
         if dossier.number is None or not dossier.has_own_folder:
             return
         name, hint = "dossier-slug-unique", "Add a word from the question that tells them apart."
-        for other in self._index.get(dossier.slug, ()):
+        for other in self._by_key.get(dossier.slug, ()):
             if _is_before(other, dossier):
                 yield Fault(name, f"{other.id} has the slug {quote(other.slug)} too.", hint, 1)
-        if is_counter(dossier.slug, self._index):
+        if is_counter(dossier.slug, self._by_key):
             yield Fault(name, f"The slug {quote(dossier.slug)} ends in a counter.", hint, 1)
         if dossier.number > 1 and dossier.number - 1 not in self._numbers:
             message = f"There is no {label_of(dossier.number - 1)} before it."
@@ -143,12 +148,24 @@ class Shelf:
             return True
 
 
+def questions_cited(files: Files, origins: Sequence[str], start: Path) -> Iterator[str]:
+    """The ids of the tickets and bundle items that a dossier's origins lead back to."""
+    for origin in origins:
+        name, _, part = (side.strip() for side in origin.partition("§"))
+        file = files.cited(name, start)
+        if file and file.name == detect.BUNDLE_FILE:
+            items = read_bundle(files.text(file), files.name(file), "").items
+            for item in (item for item in items if item.id.casefold() == part.casefold()):
+                yield item_id(home_of(file.parent), item.id)
+                yield from filter(None, [ticket_cited(files, item.ticket, file.parent)])
+        elif ticket := ticket_cited(files, name, start):
+            yield ticket
+
+
 def source_text(files: Files, file: Path) -> str:
     text = files.text(file)
     if file.name != detect.BUNDLE_FILE:
         return text
-    from ..bundles.model import read_bundle
-
     return "\n".join(item.question for item in read_bundle(text, files.name(file), "").items)
 
 

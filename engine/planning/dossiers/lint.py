@@ -11,7 +11,7 @@ from ...check import check
 from ...core.context import Context, ReadOptions
 from ...core.file_edits import shown
 from ...sources.view import view_files
-from ..readers import is_dossier
+from ..detect import is_from_dossier
 
 _ALSO = ("record-number-unique", "record-field-readable")
 
@@ -19,7 +19,7 @@ _ALSO = ("record-number-unique", "record-field-readable")
 def lint(context: Context, paths: Sequence[Path], strict: bool) -> Any:
     view = view_files(context, paths, ReadOptions())
     decisions = in_order(view.graph, of_type(view.graph, "decision"))
-    ids = {document.id for _, document in decisions if is_dossier(document)}
+    ids = {document.id for _, document in decisions if is_from_dossier(document)}
     if not ids:
         message = f"No dossier was found in {', '.join(map(shown, paths))}."
         raise InputError("nothing-found", message, "One is kept at D-NNN-slug/DECISION.md.")

@@ -11,7 +11,7 @@ from ....ontology.errors import InputError
 from ....ontology.keywords import slug
 from ....ontology.values import read_date, read_text
 from ..detect import DOSSIER_FILE, DOSSIER_FOLDER
-from ..markdown import Block, MarkdownPage, Section
+from ..markdown import MarkdownBlock, MarkdownPage, Section
 
 STATUSES = ("proposed", "accepted", "superseded", "awaiting-user", "abandoned")
 KINDS = ("adr", "resolution")
@@ -114,7 +114,7 @@ class Dossier:
     def says(self, number: int) -> str:
         return section.text if (section := self.section(number)) else ""
 
-    def entries(self, number: int) -> list[Block]:
+    def entries(self, number: int) -> list[MarkdownBlock]:
         return section.entries if (section := self.section(number)) else []
 
     @property
@@ -187,7 +187,7 @@ class Dossier:
         named = named or [option for option in self.options if option.name.casefold() == head]
         return named[0] if named else None
 
-    def superseded(self) -> dict[int, Block]:
+    def superseded(self) -> dict[int, MarkdownBlock]:
         """The numbers that § 7 says it supersedes."""
         found = {}
         for block in self.entries(IMPLICATIONS):

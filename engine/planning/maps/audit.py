@@ -8,7 +8,7 @@ from ....formats.plain import one_line
 from ....ontology.documents import Fault
 from ....ontology.errors import quote
 from . import page
-from .model import DECIDED, INDEX, Chart, Pointer, Ticket
+from .model import DECIDED, INDEX, MapSnapshot, Pointer, Ticket
 
 _REPAIR = "Run `decisis map verify --repair`."
 _GIST = 160
@@ -19,35 +19,37 @@ class MapFault(NamedTuple):
     """None if the fault is on the map's own page."""
     fault: Fault
     mend: Callable[[str], str] | None = None
-    """Turns the text of the map's page into one without this flaw."""
+    """Turns the text of the map's page into one without this problem."""
 
 
-def audit(chart: Chart) -> Iterator[MapFault]:
-    for ticket in chart.tickets:
-        yield from (MapFault(ticket, fault) for fault in _ticket_faults(chart, ticket))
-    pointed = {pointer.number for pointer in chart.page.pointers}
-    for ticket in chart.tickets:
+def audit(snapshot: MapSnapshot) -> Iterator[MapFault]:
+    for ticket in snapshot.tickets:
+        yield from (MapFault(ticket, fault) for fault in _ticket_faults(snapshot, ticket))
+    pointed = {pointer.number for pointer in snapshot.page.pointers}
+    for ticket in snapshot.tickets:
         if not ticket.is_open and ticket.number not in pointed:
             section = page.section_for(ticket)
             message = f"{quote(ticket.title)} is closed, but {section} does not point to it."
-            fault = Fault("map-pointer-current", message, _REPAIR, chart.page.lines[section])
+            fault = Fault("map-pointer-current", message, _REPAIR, snapshot.page.lines[section])
             mend = partial(page.with_pointer, ticket=ticket, gist=gist_of(ticket.resolution))
-            yield MapFault(None, fault, mend if len(chart.by_number[ticket.number]) == 1 else None)
-    for pointer in chart.page.pointers:
-        yield from _pointer_flaws(chart, pointer)
-    yield from _index_flaws(chart)
+            yield MapFault(
+                None, fault, mend if len(snapshot.by_number[ticket.number]) == 1 else None
+            )
+    for pointer in snapshot.page.pointers:
+        yield from _pointer_faults(snapshot, pointer)
+    yield from _index_faults(snapshot)
 
 
-def cycle_flaws(chart: Chart) -> Iterator[MapFault]:
-    for circle in chart.cycles():
-        first = chart.by_number[circle[0]][0]
+def cycle_faults(snapshot: MapSnapshot) -> Iterator[MapFault]:
+    for cycle in snapshot.cycles():
+        first = snapshot.by_number[cycle[0]][0]
         line = first.lines.get("blocked_by", 1)
-        fault = Fault("map-blockers-acyclic", circle_text(chart, circle), "Remove one.", line)
+        fault = Fault("map-blockers-acyclic", cycle_text(snapshot, cycle), "Remove one.", line)
         yield MapFault(first, fault)
 
 
-def circle_text(chart: Chart, circle: list[int]) -> str:
-    titles = " > ".join(quote(chart.by_number[n][0].title) for n in [*circle, circle[0]])
+def cycle_text(snapshot: MapSnapshot, cycle: list[int]) -> str:
+    titles = " > ".join(quote(snapshot.by_number[n][0].title) for n in [*cycle, cycle[0]])
     return f"Blockers go in a circle: {titles}."
 
 
@@ -55,15 +57,15 @@ def gist_of(answer: str) -> str:
     return one_line(answer.strip().partition("\n\n")[0], _GIST)
 
 
-def _ticket_faults(chart: Chart, ticket: Ticket) -> Iterator[Fault]:
+def _ticket_faults(snapshot: MapSnapshot, ticket: Ticket) -> Iterator[Fault]:
     def fault(name: str, field: str, message: str, hint: str) -> Fault:
         return Fault(name, message, hint, ticket.lines.get(field, ticket.lines.get("title", 1)))
 
-    first = chart.by_number[ticket.number][0]
+    first = snapshot.by_number[ticket.number][0]
     if first is not ticket:
         message = f"It shares the number {ticket.number} with {quote(first.title)}."
         yield fault("map-number-unique", "title", message, "Give one the next free number.")
-    for blocker in chart.unknown_blockers(ticket):
+    for blocker in snapshot.unknown_blockers(ticket):
         message = f"It is blocked by {quote(blocker)}, which is no ticket on this map."
         yield fault("map-blocker-known", "blocked_by", message, "Correct or remove the blocker.")
     if not ticket.question:
@@ -73,7 +75,7 @@ def _ticket_faults(chart: Chart, ticket: Ticket) -> Iterator[Fault]:
         message, hint = "Its body restates its interaction.", "Remove that line: the label decides."
         yield fault("map-ticket-asks", "interaction", message, hint)
     if ticket.is_open:
-        if ticket.claim and chart.is_claimed(ticket) and not ticket.owner:
+        if ticket.claim and snapshot.is_claimed(ticket) and not ticket.owner:
             message, hint = "It is claimed, but has no visible owner.", "Name its owner."
             yield fault("map-claim-owned", "status", message, hint)
         return
@@ -84,14 +86,14 @@ def _ticket_faults(chart: Chart, ticket: Ticket) -> Iterator[Fault]:
         yield fault("map-claim-released", "status", "It is closed, but still claimed.", _REPAIR)
 
 
-def _pointer_flaws(chart: Chart, pointer: Pointer) -> Iterator[MapFault]:
-    def flaw(message: str, mend: Callable[[str], str] | None) -> MapFault:
+def _pointer_faults(snapshot: MapSnapshot, pointer: Pointer) -> Iterator[MapFault]:
+    def problem(message: str, mend: Callable[[str], str] | None) -> MapFault:
         hint = _REPAIR if mend else "Correct the pointer, or remove it."
         return MapFault(None, Fault("map-pointer-current", message, hint, pointer.line), mend)
 
-    tickets = chart.by_number.get(pointer.number, [])
+    tickets = snapshot.by_number.get(pointer.number, [])
     if not tickets:
-        yield flaw(
+        yield problem(
             f"{pointer.section} points to {quote(pointer.target)}, which is no ticket.", None
         )
     if len(tickets) != 1:
@@ -105,19 +107,19 @@ def _pointer_flaws(chart: Chart, pointer: Pointer) -> Iterator[MapFault]:
     if ticket.is_open:
         remove = partial(page.without_pointers, number=ticket.number)
         message = f"{pointer.section} points to {title}, which is open."
-        yield flaw(message, remove if pointer.section == DECIDED else None)
+        yield problem(message, remove if pointer.section == DECIDED else None)
     elif section != pointer.section:
-        yield flaw(f"{title} is {ticket.status}, but is listed under {pointer.section}.", mend)
+        yield problem(f"{title} is {ticket.status}, but is listed under {pointer.section}.", mend)
     elif pointer.target.partition("#")[0] not in ("", ticket.link):
-        yield flaw(f"The pointer to {title} leads to {quote(pointer.target)}.", mend)
+        yield problem(f"The pointer to {title} leads to {quote(pointer.target)}.", mend)
 
 
-def _index_flaws(chart: Chart) -> Iterator[MapFault]:
-    index = chart.page.index
-    for ticket in chart.tickets if index is not None else ():
+def _index_faults(snapshot: MapSnapshot) -> Iterator[MapFault]:
+    index = snapshot.page.index
+    for ticket in snapshot.tickets if index is not None else ():
         if index is not None and index.get(ticket.number) is not (not ticket.is_open):
             message = f"The generated index does not show {quote(ticket.title)} as {ticket.status}."
             mend = partial(page.with_children, closed={ticket.number: not ticket.is_open})
             yield MapFault(
-                None, Fault("map-index-current", message, _REPAIR, chart.page.lines[INDEX]), mend
+                None, Fault("map-index-current", message, _REPAIR, snapshot.page.lines[INDEX]), mend
             )

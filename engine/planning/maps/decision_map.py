@@ -19,9 +19,9 @@ from ...core.results import Written
 from ...invariants.registry import Registry
 from ..results import MapChange, MapFrontier, MapVerification
 from . import page, rules
-from .audit import MapFault, audit, cycle_flaws, gist_of
+from .audit import MapFault, audit, cycle_faults, gist_of
 from .diagram import DIAGRAMS
-from .model import CLOSURES, INTERACTIONS, TYPES, Chart, Claim, Ticket
+from .model import CLOSURES, INTERACTIONS, TYPES, Claim, MapSnapshot, Ticket
 from .reports import describe, overview
 from .tracker import Tracker
 
@@ -61,8 +61,8 @@ class DecisionMap:
 
     def frontier(self, *, afk: bool = False) -> MapFrontier:
         """The state, and the tickets that can be claimed; with `afk`, those that need nobody."""
-        with self._opened() as chart:
-            return self._overview(chart, afk)
+        with self._opened() as snapshot:
+            return self._overview(snapshot, afk)
 
     def add(
         self,
@@ -85,38 +85,38 @@ class DecisionMap:
             blockers=list(dict.fromkeys(blocked_by)),
             owner=owner and arguments.line(owner, "The owner"),
         )
-        with self._opened() as chart:
+        with self._opened() as snapshot:
             for number in draft.blockers:
-                rules.ticket_of(chart, number)
+                rules.ticket_of(snapshot, number)
             named = None if from_fog is None else arguments.line(from_fog, "The fog")
-            patch = named and rules.fog_patch(chart, named)
-            ticket = self._tracker.create(chart, draft)
+            patch = named and rules.fog_patch(snapshot, named)
+            ticket = self._tracker.create(snapshot, draft)
             if patch:
                 self._tracker.edit_page(lambda text: page.without_fog(text, patch))
-                fog = list(chart.page.fog)
+                fog = list(snapshot.page.fog)
                 fog.remove(patch)
-                chart = replace(chart, page=replace(chart.page, fog=fog))
-            return self._after(chart, ticket)
+                snapshot = replace(snapshot, page=replace(snapshot.page, fog=fog))
+            return self._after(snapshot, ticket)
 
     def block(self, number: int, by: Sequence[int]) -> MapChange:
         """Makes a ticket wait for others."""
-        with self._opened() as chart:
-            ticket = rules.open_ticket(chart, number)
-            known = dict.fromkeys(rules.ticket_of(chart, blocker).number for blocker in by)
+        with self._opened() as snapshot:
+            ticket = rules.open_ticket(snapshot, number)
+            known = dict.fromkeys(rules.ticket_of(snapshot, blocker).number for blocker in by)
             new = [blocker for blocker in known if blocker not in ticket.blockers]
             if new:
-                rules.require_acyclic(chart, replace(ticket, blockers=new))
+                rules.require_acyclic(snapshot, replace(ticket, blockers=new))
                 self._tracker.block(ticket, new)
-            return self._after(chart, replace(ticket, blockers=[*ticket.blockers, *new]))
+            return self._after(snapshot, replace(ticket, blockers=[*ticket.blockers, *new]))
 
     def fog(self, *patches: str) -> MapFrontier:
         """Notes what cannot be put as a question yet."""
         wanted = dict.fromkeys(arguments.lines(patches, "The fog"))
-        with self._opened() as chart:
-            if new := [patch for patch in wanted if patch not in chart.page.fog]:
+        with self._opened() as snapshot:
+            if new := [patch for patch in wanted if patch not in snapshot.page.fog]:
                 self._tracker.edit_page(lambda text: reduce(page.with_fog, new, text))
-            changed = replace(chart.page, fog=[*chart.page.fog, *new])
-            return self._overview(replace(chart, page=changed))
+            changed = replace(snapshot.page, fog=[*snapshot.page.fog, *new])
+            return self._overview(replace(snapshot, page=changed))
 
     def claim(
         self, number: int, session: str, *, owner: str | None = None, reason: str | None = None
@@ -126,29 +126,31 @@ class DecisionMap:
         # GitHub knows the user by their token.
         usual = self._context.actor if self._tracker.backend == "local" else ""
         owner = arguments.line(owner, "The owner") if owner else usual
-        with self._opened() as chart:
-            ticket = rules.open_ticket(chart, number)
-            rules.require_unblocked(chart, ticket)
-            claim = Claim(session, chart.now.astimezone(chart.now.tzinfo).replace(microsecond=0))
-            record = rules.preemption(chart, ticket, claim, reason)
-            if (winner := self._tracker.claim(chart, ticket, claim, owner, record)) != claim:
+        with self._opened() as snapshot:
+            ticket = rules.open_ticket(snapshot, number)
+            rules.require_unblocked(snapshot, ticket)
+            claim = Claim(
+                session, snapshot.now.astimezone(snapshot.now.tzinfo).replace(microsecond=0)
+            )
+            record = rules.preemption(snapshot, ticket, claim, reason)
+            if (winner := self._tracker.claim(snapshot, ticket, claim, owner, record)) != claim:
                 raise rules.taken(ticket, winner)
             claimed = replace(ticket, claim=claim, owner=owner or None)
-            result = self._after(chart, claimed)
+            result = self._after(snapshot, claimed)
             if record:
                 result["preempted"] = record
             return result
 
     def release(self, number: int, session: str) -> MapChange:
         """Gives up a claim. Only its holder can."""
-        with self._opened() as chart:
-            ticket = rules.ticket_of(chart, number)
+        with self._opened() as snapshot:
+            ticket = rules.ticket_of(snapshot, number)
             if not rules.is_holder(ticket, _session(session)):
                 holder = ticket.claim.session if ticket.claim else "no session"
                 message = f"{quote(ticket.title)} is claimed by {holder}, not by {session}."
                 raise RefusedError("not-holder", message, "Only the holder releases a claim.")
             self._tracker.release(ticket)
-            return self._after(chart, replace(ticket, claim=None, marked_claimed=False))
+            return self._after(snapshot, replace(ticket, claim=None, marked_claimed=False))
 
     def close(
         self,
@@ -167,27 +169,27 @@ class DecisionMap:
             "answered_by": None if by is None else arguments.line(by, "The person's name"),
         }
         said = arguments.line(gist, "The gist") if gist else gist_of(ending["resolution"])
-        with self._opened() as chart:
-            ticket = rules.open_ticket(chart, number)
+        with self._opened() as snapshot:
+            ticket = rules.open_ticket(snapshot, number)
             closed = replace(ticket, **ending)
-            rules.require_closable(chart, ticket, closed, session and _session(session))
+            rules.require_closable(snapshot, ticket, closed, session and _session(session))
             self._tracker.close(closed)
             self._tracker.edit_page(lambda text: page.with_pointer(text, closed, said))
             if ticket.claim:
                 self._tracker.release(closed)
-            return self._after(chart, replace(closed, claim=None, marked_claimed=False))
+            return self._after(snapshot, replace(closed, claim=None, marked_claimed=False))
 
     def verify(self, *, repair: bool = False) -> MapVerification:
         """Checks the map against its tickets. `repair` mends the drift that has one remedy."""
         repaired = self._repair() if repair else []
-        with self._opened() as chart:
+        with self._opened() as snapshot:
             strays = map(_stray_fault, self._tracker.strays())
-            flaws = [*audit(chart), *cycle_flaws(chart), *strays]
-            findings = Registry(self._context).ranked(self._findings(chart, flaws))
+            problems = [*audit(snapshot), *cycle_faults(snapshot), *strays]
+            findings = Registry(self._context).ranked(self._findings(snapshot, problems))
             return {
-                **self._overview(chart),
+                **self._overview(snapshot),
                 "ok": all(finding.severity == "info" for finding in findings),
-                "checked": len(chart.tickets) + 1,
+                "checked": len(snapshot.tickets) + 1,
                 "findings": [finding.to_json() for finding in findings],
                 "repaired": repaired,
             }
@@ -195,40 +197,40 @@ class DecisionMap:
     def graph(self, format: str = "mermaid") -> str:
         """The tickets, their blockers and the fog, as `mermaid` or `dot`."""
         draw = DIAGRAMS[arguments.choice(format, list(DIAGRAMS), "The format")]
-        with self._opened() as chart:
-            return draw(chart)
+        with self._opened() as snapshot:
+            return draw(snapshot)
 
     def import_(self, *, message: str | None = None, dry_run: bool = False) -> Written:
         """Copies a map on GitHub into the store, in the place of its last copy."""
-        from .importing import import_chart
+        from .importing import import_map
 
         if self._tracker.backend == "local":
             message = "This map is in files, which own what they state."
             raise InputError("usage", message, "Use `decisis import` on its folder.")
-        with self._opened() as chart:
-            return import_chart(self._context, chart, message, dry_run)
+        with self._opened() as snapshot:
+            return import_map(self._context, snapshot, message, dry_run)
 
     @contextmanager
-    def _opened(self) -> Iterator[Chart]:
-        with self._lock, self._tracker.opened() as chart:
-            yield chart
+    def _opened(self) -> Iterator[MapSnapshot]:
+        with self._lock, self._tracker.opened() as snapshot:
+            yield snapshot
 
-    def _overview(self, chart: Chart, afk: bool = False) -> MapFrontier:
-        return {"backend": self._tracker.backend, **overview(chart, afk)}
+    def _overview(self, snapshot: MapSnapshot, afk: bool = False) -> MapFrontier:
+        return {"backend": self._tracker.backend, **overview(snapshot, afk)}
 
-    def _after(self, chart: Chart, ticket: Ticket) -> MapChange:
-        others = [other for other in chart.tickets if other.link != ticket.link]
-        chart = replace(chart, tickets=[*others, ticket])
-        return {**self._overview(chart), "ticket": describe(chart, ticket)}
+    def _after(self, snapshot: MapSnapshot, ticket: Ticket) -> MapChange:
+        others = [other for other in snapshot.tickets if other.link != ticket.link]
+        snapshot = replace(snapshot, tickets=[*others, ticket])
+        return {**self._overview(snapshot), "ticket": describe(snapshot, ticket)}
 
     def _repair(self) -> list[str]:
-        with self._opened() as chart:
-            mendable = [flaw for flaw in audit(chart) if flaw.mend]
-            mends = [flaw.mend for flaw in mendable if flaw.mend]
+        with self._opened() as snapshot:
+            mendable = [problem for problem in audit(snapshot) if problem.mend]
+            mends = [problem.mend for problem in mendable if problem.mend]
             if mends:
                 self._tracker.edit_page(lambda text: reduce(lambda t, m: m(t), mends, text))
-            repaired = [flaw.fault.message for flaw in mendable]
-            for number, sharing in chart.by_number.items():
+            repaired = [problem.fault.message for problem in mendable]
+            for number, sharing in snapshot.by_number.items():
                 if sharing[0].claim and not any(ticket.is_open for ticket in sharing):
                     self._tracker.release(sharing[0])
                     repaired.append(f"Ticket {number} was closed, but still claimed.")
@@ -237,10 +239,10 @@ class DecisionMap:
                 repaired.append(_stray_fault(ticket).fault.message)
             return repaired
 
-    def _findings(self, chart: Chart, flaws: Sequence[MapFault]) -> Iterator[Finding]:
-        for ticket, (name, message, hint, line), _ in flaws:
+    def _findings(self, snapshot: MapSnapshot, problems: Sequence[MapFault]) -> Iterator[Finding]:
+        for ticket, (name, message, hint, line), _ in problems:
             if invariant := Registry(self._context).invariants.get(name):
-                origin: Place = {"path": (ticket or chart.page).path, "line": line}
+                origin: Place = {"path": (ticket or snapshot.page).path, "line": line}
                 yield Finding(name, invariant.severity, None, message, hint, origin)
 
 

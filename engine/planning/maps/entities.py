@@ -1,12 +1,15 @@
 """Turns a map and its tickets into entities."""
 
+from pathlib import Path
 from posixpath import basename
 
 from ....ontology.documents import Document, Fault, Fields, Origin
 from ....ontology.keywords import as_name, name_of, namespace_of
 from ....ontology.normalise import normalise
+from .. import detect
+from ..places import Files, home_of, map_folder_of
 from .audit import audit
-from .model import Chart, MapPage, Ticket
+from .model import MapPage, MapSnapshot, Ticket
 
 
 def map_id(home: str) -> str:
@@ -17,6 +20,17 @@ def map_id(home: str) -> str:
 def ticket_id(home: str, file: str) -> str:
     scope = namespace_of(map_id(home)).removeprefix("map")
     return f"question{scope}.{name_of(home)}/{as_name(basename(file)[: -len('.md')])}"
+
+
+def ticket_cited(files: Files, name: str, start: Path) -> str | None:
+    """The id of the local ticket that a path leads to."""
+    file = files.cited(name, start)
+    if not file or not detect.TICKET_NAME.fullmatch(file.name):
+        return None
+    folder = map_folder_of(file)
+    return (
+        ticket_id(home_of(folder), file.name) if files.is_file(folder / detect.MAP_FILE) else None
+    )
 
 
 def map_document(page: MapPage, home: str) -> Document:
@@ -51,17 +65,17 @@ def ticket_document(ticket: Ticket, home: str) -> Document:
     return Document(ticket_id(home, ticket.link), "question", normalise("question", fields), origin)
 
 
-def chart_documents(chart: Chart, home: str) -> dict[str, Document]:
+def map_documents(snapshot: MapSnapshot, home: str) -> dict[str, Document]:
     """The entity of each file, with all that depends on the other files."""
     faults: dict[str, list[Fault]] = {}
-    for flaw in audit(chart):
-        faults.setdefault((flaw.ticket or chart.page).path, []).append(flaw.fault)
-    state: Fields = {"state": chart.state()[0]}
-    stated = [(map_document(chart.page, home), state)]
-    for ticket in chart.tickets:
-        blockers = (b for number in ticket.blockers for b in chart.by_number.get(number, ()))
+    for problem in audit(snapshot):
+        faults.setdefault((problem.ticket or snapshot.page).path, []).append(problem.fault)
+    state: Fields = {"state": snapshot.state()[0]}
+    stated = [(map_document(snapshot.page, home), state)]
+    for ticket in snapshot.tickets:
+        blockers = (b for number in ticket.blockers for b in snapshot.by_number.get(number, ()))
         derived = {
-            "unknown_blockers": chart.unknown_blockers(ticket),
+            "unknown_blockers": snapshot.unknown_blockers(ticket),
             "blocked_by": [ticket_id(home, blocker.link) for blocker in blockers],
         }
         stated.append((ticket_document(ticket, home), {k: v for k, v in derived.items() if v}))

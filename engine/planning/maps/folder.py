@@ -12,7 +12,7 @@ from ...core.project import relative
 from .. import detect
 from ..places import Files
 from .claims import read_lock
-from .model import Chart, Claim, MapPage, Ticket
+from .model import Claim, MapPage, MapSnapshot, Ticket
 from .page import read_page
 from .tickets import read_ticket
 
@@ -21,14 +21,14 @@ _LOCK_NAME = re.compile(r"([0-9]{1,9})\.lock")
 Errors = dict[Path, InputError]
 
 
-def read_chart(
+def read_map(
     files: Files, folder: Path, now: datetime, wanted: Callable[[Path], bool] = lambda file: True
-) -> Chart:
+) -> MapSnapshot:
     """Reads a map. Raises one InputError for all that is malformed."""
     page, tickets, notes, errors = _read(files, folder, wanted)
     if page is None or errors:
         raise combine(list(errors.values()))
-    return Chart(page, tickets, now, notes)
+    return MapSnapshot(page, tickets, now, notes)
 
 
 def malformed(files: Files, folder: Path, wanted: Callable[[Path], bool]) -> Errors:

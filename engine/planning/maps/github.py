@@ -11,7 +11,7 @@ from ..markdown import quoted
 from . import issues
 from .claims import comment_text
 from .issues import Issue
-from .model import INDEX, INTERACTIONS, LABEL_PREFIX, Chart, Claim, MapPage, Ticket
+from .model import INDEX, INTERACTIONS, LABEL_PREFIX, Claim, MapPage, MapSnapshot, Ticket
 from .page import read_page, with_children
 
 _LABEL_COLOUR = "5b7fa6"
@@ -51,25 +51,25 @@ class GitHubTracker:
                 self.edit_page(lambda text: f"{text}\n## {INDEX}\n")
 
     @contextmanager
-    def opened(self) -> Iterator[Chart]:
+    def opened(self) -> Iterator[MapSnapshot]:
         with closing(self._connect()) as self._github:
             page = self._read_page()
             self._find_children(page)
-            chart = Chart(page, [], self._clock())
+            snapshot = MapSnapshot(page, [], self._clock())
             tickets, errors = [], []
             for _, issue in sorted(self._children.items()):
                 try:
-                    tickets.append(self._read_ticket(chart, issue))
+                    tickets.append(self._read_ticket(snapshot, issue))
                 except InputError as error:
                     errors.append(error)
             if errors:
                 raise combine(errors)
-            yield replace(chart, tickets=tickets)
+            yield replace(snapshot, tickets=tickets)
 
     def edit_page(self, change: Callable[[str], str]) -> None:
         self._edit_body(self.number, change)
 
-    def create(self, chart: Chart, draft: Ticket) -> Ticket:
+    def create(self, snapshot: MapSnapshot, draft: Ticket) -> Ticket:
         self._ensure_labels()
         issue = self._github.send(
             "POST",
@@ -96,12 +96,12 @@ class GitHubTracker:
             self._github.send("POST", path, issue_id=self._children[blocker]["id"])
 
     def claim(
-        self, chart: Chart, ticket: Ticket, claim: Claim, owner: str, record: str | None
+        self, snapshot: MapSnapshot, ticket: Ticket, claim: Claim, owner: str, record: str | None
     ) -> Claim:
         body = comment_text(claim) + (f"\n{quoted(record)}\n" if record else "")
         own = self._github.send("POST", f"issues/{ticket.number}/comments", body=body)["id"]
         try:
-            fresh = {id: c for id, c in self._claims(ticket).items() if chart.is_fresh(c)}
+            fresh = {id: c for id, c in self._claims(ticket).items() if snapshot.is_fresh(c)}
             if own not in fresh:
                 message = "The claim was posted, but is not among the comments read back."
                 raise ServiceError("claim-unverified", message, "Do not start. Claim it again.")
@@ -191,7 +191,7 @@ class GitHubTracker:
         for number in sorted((page.index or {}).keys() - self._children.keys()):
             self._children[number] = self._github.get(f"issues/{number}")
 
-    def _read_ticket(self, chart: Chart, issue: Issue) -> Ticket:
+    def _read_ticket(self, snapshot: MapSnapshot, issue: Issue) -> Ticket:
         path = f"issues/{issue['number']}"
         comments = list(self._github.each(f"{path}/comments")) if issue.get("comments", 1) else []
         ticket = issues.read_issue(issue, comments)
@@ -205,7 +205,7 @@ class GitHubTracker:
             ticket,
             blockers=list(dict.fromkeys([*numbers, *ticket.blockers])),
             other_blockers=[*foreign, *ticket.other_blockers],
-            claim=next(filter(chart.is_fresh, claims), claims[-1] if claims else None),
+            claim=next(filter(snapshot.is_fresh, claims), claims[-1] if claims else None),
         )
 
     def _is_foreign(self, issue: Issue) -> bool:

@@ -15,17 +15,18 @@ from ....queries.graph import Graph, in_order, neighbours, of_type, union
 from ...core.context import Context
 from ...writes.draft import Draft
 from ...writes.transaction import Write, write
-from ..dossiers.entities import HAND_OFF
-from ..readers import is_dossier
-from .entities import chart_documents
-from .model import Chart
+from ..detect import HAND_OFF, is_from_dossier
+from .entities import map_documents
+from .model import MapSnapshot
 
 
-def import_chart(context: Context, chart: Chart, message: str | None, dry_run: bool) -> Any:
-    *_, owner, repository, _, number = chart.page.path.split("/")
+def import_map(context: Context, snapshot: MapSnapshot, message: str | None, dry_run: bool) -> Any:
+    *_, owner, repository, _, number = snapshot.page.path.split("/")
     home = "/".join(map(as_name, (owner, repository, f"issue-{number}")))
-    tickets = [replace(t, link=f"issue-{t.number}.md", lines={"title": 1}) for t in chart.tickets]
-    documents = chart_documents(replace(chart, tickets=tickets), home)
+    tickets = [
+        replace(t, link=f"issue-{t.number}.md", lines={"title": 1}) for t in snapshot.tickets
+    ]
+    documents = map_documents(replace(snapshot, tickets=tickets), home)
     request = Write("import", lambda draft: _apply(draft, documents), message, enforced=False)
     return write(context, request, dry_run)
 
@@ -67,7 +68,9 @@ def _citations(graph: Graph) -> Iterator[tuple[str, str, str]]:
     kinds = graph.postings("kind", "adr") | graph.postings("kind", "resolution")
     for node, decision in in_order(graph, kinds):
         given = decision.fields.get("extra", {}).get("question_origin", [])
-        origins = (given if isinstance(given, list) else [given]) if is_dossier(decision) else []
+        origins = (
+            (given if isinstance(given, list) else [given]) if is_from_dossier(decision) else []
+        )
         for url in (str(origin).partition("§")[0].strip() for origin in origins):
             yield url, "answered_by", decision.id
             asked = neighbours(graph, "answers", BitMap([node])) & graph.postings("kind", HAND_OFF)

@@ -15,8 +15,8 @@ from ..markdown import MarkdownPage, inline, quoted
 from ..places import Files
 from . import tickets
 from .claims import lock_text
-from .folder import CLAIMS_FOLDER, lock_files, numbered_files, read_chart
-from .model import Chart, Claim, Ticket
+from .folder import CLAIMS_FOLDER, lock_files, numbered_files, read_map
+from .model import Claim, MapSnapshot, Ticket
 
 _SLUG_CHARACTERS = 50
 
@@ -42,23 +42,23 @@ class LocalTracker:
             edits.create(self._page, f"# {inline(title)}\n\n{body}")
 
     @contextmanager
-    def opened(self) -> Iterator[Chart]:
+    def opened(self) -> Iterator[MapSnapshot]:
         if not self._page.is_file():
             hint = "Check the folder, or chart a map with `decisis map new`."
             raise error_at(shown(self._page), None, "no-map", "there is no such map.", hint)
         with editing(self.folder) as self._edits:
-            yield read_chart(Files.here(), self.folder, self._clock())
+            yield read_map(Files.here(), self.folder, self._clock())
 
     def edit_page(self, change: Callable[[str], str]) -> None:
         self._edit(self._page, change)
 
-    def create(self, chart: Chart, draft: Ticket) -> Ticket:
+    def create(self, snapshot: MapSnapshot, draft: Ticket) -> Ticket:
         # A number that anything still refers to would hand its history to the new ticket.
         used = [n for f in (numbered_files, lock_files) for n, _ in f(Files.here(), self.folder)]
-        used += (pointer.number for pointer in chart.page.pointers)
+        used += (pointer.number for pointer in snapshot.page.pointers)
         number = max(used, default=0) + 1
-        last = chart.tickets[-1] if chart.tickets else None
-        older = last.older if last else chart.page.older
+        last = snapshot.tickets[-1] if snapshot.tickets else None
+        older = last.older if last else snapshot.page.older
         place = self.folder / "issues" if older else self.folder
         place = self._file(last).parent if last else place
         file = place / f"{number:0{2 if older else 3}}-{short_slug(draft.title)}.md"
@@ -73,7 +73,7 @@ class LocalTracker:
         )
 
     def claim(
-        self, chart: Chart, ticket: Ticket, claim: Claim, owner: str, record: str | None
+        self, snapshot: MapSnapshot, ticket: Ticket, claim: Claim, owner: str, record: str | None
     ) -> Claim:
         if ticket.claim:
             self._edits.write(self._lock(ticket), lock_text(claim))

@@ -1,4 +1,4 @@
-"""For `check`: a map's malformed files as findings, so that they hide no others."""
+"""Reports a map's malformed files as findings of `check`, so that they hide no others."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,7 @@ from .entities import map_id, ticket_id
 from .folder import malformed
 
 
-def stand_ins(
+def placeholders(
     sources: Iterable[Source], outcomes: Mapping[str, Outcome], linking: Linking
 ) -> dict[str, list[Document]]:
     """New outcomes for the files of maps, in which an entity stands in for each malformed file."""
@@ -29,12 +29,12 @@ def stand_ins(
         if errors:
             # A lock is no source of its own, so all of them go with the map's first file.
             first = replaced.get(own[0], outcomes[own[0]])
-            found = (_stand_in(files, folder, *failure) for failure in errors.items())
+            found = (_placeholder(files, folder, *failure) for failure in errors.items())
             replaced[own[0]] = [*(first if isinstance(first, list) else ()), *found]
     return replaced
 
 
-def _stand_in(files: Files, folder: Path, file: Path, error: InputError) -> Document:
+def _placeholder(files: Files, folder: Path, file: Path, error: InputError) -> Document:
     path, home = files.name(file), home_of(folder)
     # A message starts with its place, and one that lists several has a line for each.
     place = re.compile(rf"{re.escape(path)}(?::([0-9]+))?: ")

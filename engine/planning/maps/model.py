@@ -77,7 +77,7 @@ class MapPage:
 
 
 @dataclass(frozen=True)
-class Chart:
+class MapSnapshot:
     """A map and its tickets at one moment."""
 
     page: MapPage
@@ -156,9 +156,9 @@ class Chart:
         import networkx
 
         groups = networkx.strongly_connected_components(self._blocker_graph)
-        return sorted(filter(None, (self.circle_through(min(group)) for group in groups)))
+        return sorted(filter(None, (self.cycle_through(min(group)) for group in groups)))
 
-    def circle_through(self, number: int) -> list[int]:
+    def cycle_through(self, number: int) -> list[int]:
         """A shortest chain of blockers that leads back to a ticket; empty if there is none."""
         import networkx
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from ....formats.plain import one_line
 from ....ontology.errors import InputError, combine, error_at, quote
 from ..detect import TICKET_FOLDERS, TICKET_NAME
-from ..markdown import Block, MarkdownPage, Section, inline, paragraphs, says_nothing
+from ..markdown import MarkdownBlock, MarkdownPage, Section, inline, paragraphs, says_nothing
 from .model import DECIDED, DEFAULT_TTL, EXCLUDED, FOG, INDEX, SECTIONS, MapPage, Pointer, Ticket
 
 _TITLE = re.compile(r"(?:decision|wayfinder) map\s*[—–:-]+\s*", re.I)
@@ -163,13 +163,13 @@ def _ttl(notes: Section, path: str) -> timedelta:
     return DEFAULT_TTL
 
 
-def _fog(page: MarkdownPage) -> list[Block]:
+def _fog(page: MarkdownPage) -> list[MarkdownBlock]:
     """Struck-through and ticked entries have graduated."""
     entries = (block for section in _matching(page, FOG) for block in section.entries)
     return [block for block in entries if not _STRUCK.match(block.source)]
 
 
-def _pointers(page: MarkdownPage) -> Iterator[tuple[Pointer, Block]]:
+def _pointers(page: MarkdownPage) -> Iterator[tuple[Pointer, MarkdownBlock]]:
     for name in (DECIDED, EXCLUDED):
         for block in (block for section in _matching(page, name) for block in section.blocks):
             link = _POINTER.match(block.source)
@@ -180,7 +180,7 @@ def _pointers(page: MarkdownPage) -> Iterator[tuple[Pointer, Block]]:
                 yield Pointer(name, int(number[1]), target, block.first), block
 
 
-def _children(index: Section) -> Iterator[tuple[int, bool, Block]]:
+def _children(index: Section) -> Iterator[tuple[int, bool, MarkdownBlock]]:
     for block in index.blocks:
         if child := _CHILD.match(block.source):
             yield int(child[2]), child[1] in ("x", "X"), block

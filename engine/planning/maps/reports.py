@@ -1,47 +1,51 @@
 """Describes a map's state and tickets as plain JSON."""
 
 from ..results import MapOverview, TicketSummary
-from .model import Chart, Ticket
+from .model import MapSnapshot, Ticket
 
 
-def describe(chart: Chart, ticket: Ticket) -> TicketSummary:
+def describe(snapshot: MapSnapshot, ticket: Ticket) -> TicketSummary:
     described: TicketSummary = {
         "number": ticket.number,
         "title": ticket.title,
         "type": ticket.type,
         "interaction": ticket.interaction,
-        "status": chart.progress(ticket) if ticket.is_open else ticket.status,
+        "status": snapshot.progress(ticket) if ticket.is_open else ticket.status,
         "blocked_by": list(ticket.blockers),
-        "unblocks": chart.unblocks(ticket),
+        "unblocks": snapshot.unblocks(ticket),
         "link": ticket.path,
     }
     if ticket.owner is not None:
         described["owner"] = ticket.owner
-    if ticket.claim and chart.is_claimed(ticket):
+    if ticket.claim and snapshot.is_claimed(ticket):
         described["claimed_by"] = ticket.claim.session
     return described
 
 
-def overview(chart: Chart, afk: bool = False) -> MapOverview:
+def overview(snapshot: MapSnapshot, afk: bool = False) -> MapOverview:
     """A map's state and frontier. `afk` narrows the frontier, never the state."""
-    state, reason = chart.state()
-    alone = [ticket for ticket in chart.frontier if ticket.interaction == "afk"]
-    ready = {ticket.link for ticket in chart.frontier}
+    state, reason = snapshot.state()
+    alone = [ticket for ticket in snapshot.frontier if ticket.interaction == "afk"]
+    ready = {ticket.link for ticket in snapshot.frontier}
     result: MapOverview = {
-        "title": chart.page.title,
-        "link": chart.page.path,
+        "title": snapshot.page.title,
+        "link": snapshot.page.path,
         "state": state,
         "reason": reason,
-        "frontier": [describe(chart, ticket) for ticket in (alone if afk else chart.frontier)],
+        "frontier": [
+            describe(snapshot, ticket) for ticket in (alone if afk else snapshot.frontier)
+        ],
         "afk_ready": len(alone),
-        "held": [describe(chart, ticket) for ticket in chart.open if ticket.link not in ready],
-        "fog": list(chart.page.fog),
+        "held": [
+            describe(snapshot, ticket) for ticket in snapshot.open if ticket.link not in ready
+        ],
+        "fog": list(snapshot.page.fog),
     }
     unknown = [
         f"{ticket.title} is blocked by {blocker}, which is not on the map."
-        for ticket in chart.open
-        for blocker in chart.unknown_blockers(ticket)
+        for ticket in snapshot.open
+        for blocker in snapshot.unknown_blockers(ticket)
     ]
-    if notes := [*chart.notes, *unknown]:
+    if notes := [*snapshot.notes, *unknown]:
         result["notes"] = notes
     return result

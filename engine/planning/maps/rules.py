@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from ....ontology.errors import InputError, NotFoundError, RefusedError, quote
-from .audit import circle_text
-from .model import Chart, Claim, Ticket
+from .audit import cycle_text
+from .model import Claim, MapSnapshot, Ticket
 
 _PICK_ANOTHER = "Pick another from `decisis map frontier`."
 
 
-def ticket_of(chart: Chart, number: int) -> Ticket:
-    found = chart.by_number.get(number, [])
+def ticket_of(snapshot: MapSnapshot, number: int) -> Ticket:
+    found = snapshot.by_number.get(number, [])
     if not found:
-        message = f"There is no ticket {number} on {chart.page.path}."
+        message = f"There is no ticket {number} on {snapshot.page.path}."
         raise NotFoundError(
             "unknown-ticket", message, "`decisis map frontier` lists the open ones."
         )
@@ -22,17 +22,17 @@ def ticket_of(chart: Chart, number: int) -> Ticket:
     return found[0]
 
 
-def open_ticket(chart: Chart, number: int) -> Ticket:
-    ticket = ticket_of(chart, number)
+def open_ticket(snapshot: MapSnapshot, number: int) -> Ticket:
+    ticket = ticket_of(snapshot, number)
     if not ticket.is_open:
         message = f"{quote(ticket.title)} is already {ticket.status}."
         raise RefusedError("ticket-closed", message, _PICK_ANOTHER)
     return ticket
 
 
-def fog_patch(chart: Chart, name: str) -> str:
+def fog_patch(snapshot: MapSnapshot, name: str) -> str:
     """By its position, its text, or words that only it has."""
-    fog, wanted = chart.page.fog, name.casefold()
+    fog, wanted = snapshot.page.fog, name.casefold()
     if name.isdecimal() and len(name) < 9 and 0 < int(name) <= len(fog):
         return fog[int(name) - 1]
     fitting = [patch for patch in fog if wanted == patch.casefold()][:1]
@@ -43,17 +43,17 @@ def fog_patch(chart: Chart, name: str) -> str:
     return fitting[0]
 
 
-def require_acyclic(chart: Chart, changed: Ticket) -> None:
-    others = [ticket for ticket in chart.tickets if ticket.number != changed.number]
-    after = replace(chart, tickets=[*others, changed])
-    if circle := after.circle_through(changed.number):
-        raise RefusedError("blocker-cycle", circle_text(after, circle), "Leave this blocker out.")
+def require_acyclic(snapshot: MapSnapshot, changed: Ticket) -> None:
+    others = [ticket for ticket in snapshot.tickets if ticket.number != changed.number]
+    after = replace(snapshot, tickets=[*others, changed])
+    if cycle := after.cycle_through(changed.number):
+        raise RefusedError("blocker-cycle", cycle_text(after, cycle), "Leave this blocker out.")
 
 
-def require_unblocked(chart: Chart, ticket: Ticket) -> None:
-    if chart.is_blocked(ticket):
-        names = [quote(blocker.title) for blocker in chart.open_blockers(ticket)]
-        names += (f"the unknown {blocker}" for blocker in chart.unknown_blockers(ticket))
+def require_unblocked(snapshot: MapSnapshot, ticket: Ticket) -> None:
+    if snapshot.is_blocked(ticket):
+        names = [quote(blocker.title) for blocker in snapshot.open_blockers(ticket)]
+        names += (f"the unknown {blocker}" for blocker in snapshot.unknown_blockers(ticket))
         message = f"{quote(ticket.title)} is blocked by {', '.join(names)}."
         raise RefusedError("ticket-blocked", message, _PICK_ANOTHER)
 
@@ -72,24 +72,28 @@ def taken(ticket: Ticket, holder: Claim | None) -> RefusedError:
     return RefusedError("ticket-claimed", message, _PICK_ANOTHER, claimed_by=holder.session)
 
 
-def preemption(chart: Chart, ticket: Ticket, claim: Claim, reason: str | None) -> str | None:
+def preemption(
+    snapshot: MapSnapshot, ticket: Ticket, claim: Claim, reason: str | None
+) -> str | None:
     """What to record if `claim` displaces another. Raises if it may not."""
     old = ticket.claim
     if is_holder(ticket, claim.session) or not (old or ticket.marked_claimed):
         return None
-    if chart.is_claimed(ticket) and (old or not reason):
+    if snapshot.is_claimed(ticket) and (old or not reason):
         raise taken(ticket, old)
     whose = f"the claim of {old.session} from {old.at.isoformat()}" if old else "an undated claim"
-    why = reason or f"it was older than the TTL of {chart.page.ttl.total_seconds() / 3600:g}h"
+    why = reason or f"it was older than the TTL of {snapshot.page.ttl.total_seconds() / 3600:g}h"
     return f"{claim.session} pre-empted {whose} at {claim.at.isoformat()}: {why}"
 
 
-def require_closable(chart: Chart, ticket: Ticket, closed: Ticket, session: str | None) -> None:
+def require_closable(
+    snapshot: MapSnapshot, ticket: Ticket, closed: Ticket, session: str | None
+) -> None:
     title = quote(ticket.title)
-    if chart.is_claimed(ticket) and not is_holder(ticket, session):
+    if snapshot.is_claimed(ticket) and not is_holder(ticket, session):
         raise taken(ticket, ticket.claim)
     if closed.status == "resolved":
-        require_unblocked(chart, ticket)
+        require_unblocked(snapshot, ticket)
         if not is_holder(ticket, session):
             hint = f"Run `decisis map claim {ticket.number} --session ID`, then give that session."
             raise RefusedError("not-claimed", f"{title} must be claimed to be resolved.", hint)

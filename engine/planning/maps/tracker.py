@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from .model import Chart, Claim, Ticket
+from .model import Claim, MapSnapshot, Ticket
 
 
 class Tracker(Protocol):
@@ -13,20 +13,20 @@ class Tracker(Protocol):
         """`local`, `github` or `github-degraded`; certain once the map has been read."""
         ...
 
-    def opened(self) -> AbstractContextManager[Chart]:
+    def opened(self) -> AbstractContextManager[MapSnapshot]:
         """The map as it is now. The methods below may be called until the block ends."""
         ...
 
     def edit_page(self, change: Callable[[str], str]) -> None: ...
 
-    def create(self, chart: Chart, draft: Ticket) -> Ticket:
+    def create(self, snapshot: MapSnapshot, draft: Ticket) -> Ticket:
         """Gives the ticket its number and link."""
         ...
 
     def block(self, ticket: Ticket, blockers: Sequence[int]) -> None: ...
 
     def claim(
-        self, chart: Chart, ticket: Ticket, claim: Claim, owner: str, record: str | None
+        self, snapshot: MapSnapshot, ticket: Ticket, claim: Claim, owner: str, record: str | None
     ) -> Claim:
         """The claim that wins, which may be another's. `record` tells of a pre-emption."""
         ...
