@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import TYPE_CHECKING
 
-from pathspec import GitIgnoreSpec
 from pyroaring import BitMap
 
 from ..ontology.documents import Document
+from .globs import Globs, PathIndex
 from .graph import Graph, Nodes, edges, in_order, of_type, targets
 from .in_force import in_force
 
@@ -45,14 +45,19 @@ def governing(
 def _matches(
     graph: Graph, field: str, nodes: Nodes, files: Mapping[str, str], elsewhere: bool
 ) -> Iterator[tuple[int, FileMatch]]:
+    @cache
+    def seen_from(repository: str | None) -> tuple[dict[str, str], PathIndex]:
+        inner = ((_path_in_repository(repository, path, elsewhere), path) for path in files)
+        names = {seen: files[path] for seen, path in inner if seen}
+        return names, PathIndex(names)
+
     for node, document in in_order(graph, BitMap(graph.values(field, nodes))):
         for patterns, repository in _globs(document, field):
-            spec = _compile(tuple(patterns))
-            for path, name in files.items():
-                inner = _path_in_repository(repository, path, elsewhere)
-                result = spec.check_file(inner) if inner else None
-                if result and result.include and result.index is not None:
-                    yield node, {"file": name, "pattern": patterns[result.index]}
+            names, index = seen_from(repository)
+            as_written = {_normalise_pattern(pattern): pattern for pattern in patterns}
+            globs = Globs(map(_normalise_pattern, patterns))
+            for path, pattern in index.matching(globs).items():
+                yield node, {"file": names[path], "pattern": as_written[pattern]}
 
 
 def _globs(document: Document, field: str) -> Iterator[tuple[Sequence[str], str | None]]:
@@ -71,18 +76,7 @@ def _path_in_repository(repository: str | None, path: str, elsewhere: bool) -> s
     return path if elsewhere and repository.startswith("..") and not outside else None
 
 
-@lru_cache(maxsize=4_096)
-def _compile(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(_normalise_pattern(pattern) for pattern in patterns)
-
-
 def _normalise_pattern(pattern: str) -> str:
     """A gitignore pattern, with Windows separators and a leading `./` forgiven."""
     pattern = pattern.replace("\\", "/")
-    pattern = pattern[1:] if pattern.startswith("./") else pattern
-    try:
-        if GitIgnoreSpec.from_lines([pattern]).patterns[0].include is not None:
-            return pattern
-    except (ValueError, IndexError):
-        pass
-    return "/\0"  # matches nothing, and keeps the patterns' positions
+    return pattern[1:] if pattern.startswith("./") else pattern

@@ -1,10 +1,10 @@
 """Walking a folder as git would see it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ...queries.globs import Globs
 from ..core.filesystem import Tree
 from ..core.project import STORE_FOLDER, Project, git_root, relative
 
@@ -26,16 +26,15 @@ class Folder(NamedTuple):
 
 class _Rules(NamedTuple):
     folder: Path
-    spec: Any
+    globs: Globs
     reason: str
 
     def verdict(self, folder: Path, entry: str) -> bool | None:
         """True if ignored, False if expressly kept."""
         if not folder.is_relative_to(self.folder):
             return None
-        return self.spec.check_file(
-            "/".join([*folder.parts[len(self.folder.parts) :], entry])
-        ).include
+        glob = self.globs.last_match("/".join([*folder.parts[len(self.folder.parts) :], entry]))
+        return None if glob is None else not glob.is_negated
 
 
 def child_name(folder: str, name: str) -> str:
@@ -109,13 +108,5 @@ def _ignore_file(tree: Tree, folder: Path, file: Path) -> list[_Rules]:
 
 
 def _rules(folder: Path, lines: Iterable[str], reason: str) -> list[_Rules]:
-    patterns = [line for line in lines if line.strip() and not line.startswith("#")]
-    if not patterns:
-        return []
-    from pathspec import GitIgnoreSpec
-
-    valid = []
-    for pattern in patterns:
-        with suppress(ValueError):  # git passes over a malformed pattern too
-            valid += GitIgnoreSpec.from_lines([pattern]).patterns
-    return [_Rules(folder, GitIgnoreSpec(valid), reason)]
+    globs = Globs(lines)
+    return [_Rules(folder, globs, reason)] if globs.globs else []
