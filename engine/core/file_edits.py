@@ -3,17 +3,19 @@
 import os
 import shutil
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ...formats.decoding import decode, encode_like, read_file
-from ...ontology.errors import RefusedError, error_at
+from ...ontology.errors import InputError, RefusedError, error_at
 from ...ontology.limits import RECORD_BYTES
 from .project import relative
 
 _LOCK_FILE = ".decisis.lock"
+_TEMPORARY = ".decisis-{}.tmp"
 
 
 def shown(path: Path) -> str:
@@ -23,6 +25,24 @@ def shown(path: Path) -> str:
 
 def read_text(file: Path) -> str:
     return decode(read_file(file, shown(file), RECORD_BYTES), shown(file))
+
+
+def replace_file(file: Path, data: bytes) -> None:
+    """Writes a generated file atomically. It needs no lock, since nothing in it can be lost."""
+    target = file.resolve()
+    # The name is fixed, so that the next run reuses what a killed one left.
+    temporary = target.with_name(_TEMPORARY.format(zlib.crc32(os.fsencode(target.name))))
+    try:
+        temporary.unlink(missing_ok=True)
+        with temporary.open("xb") as stream:
+            stream.write(data)
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    except OSError as error:
+        with suppress(OSError):
+            temporary.unlink()
+        raise _unwritable(file, error) from None
 
 
 @contextmanager
@@ -36,6 +56,9 @@ def locked(folder: Path) -> Iterator[None]:
     file = folder / _LOCK_FILE
     with FileLock(file):
         try:
+            # Only the lock's holder stages files here, so these are from one that was killed.
+            for leftover in folder.glob(_TEMPORARY.format("[0-9a-f]" * 32)):
+                leftover.unlink(missing_ok=True)
             yield
         finally:
             # No file stays in the user's repository. A waiter sees that it is gone, and retries.
@@ -49,9 +72,10 @@ class _Original(NamedTuple):
 
 
 class Edits:
-    """Changes to several files. None is touched before all are written out beside their places."""
+    """Changes to several files. None is touched before all are written to temporary files."""
 
-    def __init__(self) -> None:
+    def __init__(self, locked_folder: Path | None = None) -> None:
+        self._folder = locked_folder and locked_folder.resolve()
         self._originals: dict[Path, _Original] = {}
         self._texts: dict[Path, str | None] = {}
 
@@ -85,7 +109,7 @@ class Edits:
         try:
             for file, text in changed.items():
                 if text is not None:
-                    staged[file] = file.resolve().with_name(f".{uuid.uuid4().hex}.tmp")
+                    staged[file] = self._temporary_for(file)
                     self._stage(file, text, staged[file])
             for file in changed:
                 if (file.read_bytes() if file.exists() else None) != self._originals[file].data:
@@ -93,12 +117,18 @@ class Edits:
             for file in changed:
                 self._install(file, staged.get(file))
         except OSError as error:
-            message, hint = f"cannot be written: {error.strerror}.", "Check the folder and disk."
-            raise error_at(shown(file or Path()), None, "unwritable-file", message, hint) from None
+            raise _unwritable(file or Path(), error) from None
         finally:
             for temporary in staged.values():
                 with suppress(OSError):
                     temporary.unlink()
+
+    def _temporary_for(self, file: Path) -> Path:
+        """A name in the locked folder, where the next writer clears it away after a crash."""
+        folder = file.resolve().parent
+        if self._folder and folder.is_relative_to(self._folder):
+            folder = self._folder
+        return folder / _TEMPORARY.format(uuid.uuid4().hex)
 
     def _stage(self, file: Path, text: str, temporary: Path) -> None:
         original = self._originals[file]
@@ -106,7 +136,7 @@ class Edits:
         if len(data) > RECORD_BYTES:
             message = "would grow past the limit of 5 MB, and could not be read again."
             raise error_at(shown(file), None, "too-large", message, "Give less text.")
-        temporary.parent.mkdir(parents=True, exist_ok=True)
+        file.resolve().parent.mkdir(parents=True, exist_ok=True)
         with temporary.open("xb") as stream:
             stream.write(data)
             stream.flush()
@@ -134,9 +164,14 @@ class Edits:
 def editing(folder: Path) -> Iterator[Edits]:
     """Locks a folder, and commits the edits if the block ends without an error."""
     with locked(folder):
-        edits = Edits()
+        edits = Edits(folder)
         yield edits
         edits.commit()
+
+
+def _unwritable(file: Path, error: OSError) -> InputError:
+    message = f"cannot be written: {error.strerror}."
+    return error_at(shown(file), None, "unwritable-file", message, "Check the folder and disk.")
 
 
 def _changed_meanwhile(file: Path) -> RefusedError:

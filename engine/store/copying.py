@@ -1,6 +1,8 @@
 """Copying one state of a store, with all its history, into another database."""
 
+import glob
 import os
+import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -14,6 +16,7 @@ from .sqlite import Sqlite
 from .writer import Transaction
 
 _BATCH = 5_000
+_ABANDONED_SECONDS = 3_600
 _OWN_MEMOS = f"memo WHERE topic <> '{schema.RECEIPTS}'"
 
 
@@ -63,10 +66,8 @@ def _read(source: Connection, table: layout.Table) -> Iterator[list[Row]]:
 @contextmanager
 def new_database_file(file: Path, name: str, replace: bool) -> Iterator[Database]:
     """Yields a temporary database, which is renamed to `file` once it is complete and synced."""
-    if Path(f"{file}-wal").exists():
-        # SQLite would apply that log to the new file.
-        message = f"{name}-wal exists, so a store of that name is in use or was not closed."
-        raise StoreError("store-busy", message, "Choose another name, or move that file away.")
+    require_no_log(file, name)
+    _remove_abandoned_drafts(file)
     draft = file.with_name(f"{file.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with closing(Sqlite(draft, name, is_shared=False)) as database:
@@ -81,6 +82,21 @@ def new_database_file(file: Path, name: str, replace: bool) -> Iterator[Database
         for leftover in (draft, Path(f"{draft}-journal")):
             with suppress(OSError):
                 leftover.unlink()
+
+
+def require_no_log(file: Path, name: str) -> None:
+    """Refuses a name whose write-ahead log exists, which SQLite would apply to a new file."""
+    if Path(f"{file}-wal").exists():
+        message = f"{name}-wal exists, so a store of that name is in use or was not closed."
+        raise StoreError("store-busy", message, "Choose another name, or move that file away.")
+
+
+def _remove_abandoned_drafts(file: Path) -> None:
+    """Removes what killed runs left. One that is still running keeps writing to its files."""
+    for draft in file.parent.glob(f"{glob.escape(file.name)}.{'[0-9a-f]' * 8}.partial*"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
 
 
 def exists_already(name: str) -> StoreError:

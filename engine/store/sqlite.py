@@ -199,3 +199,9 @@ class Sqlite:
         elif "READONLY" in cause or "CANTOPEN" in cause:
             hint = "Make the file and its folder writable."
         return StoreError(code, f"The store {self.name} {state}: {error}.", hint)
+
+
+def is_live_store(file: Path) -> bool:
+    """Whether a file's header asks for a write-ahead log. Unlike `is_backup`, it bears damage."""
+    with file.open("rb") as stream:
+        return stream.read(20)[18:] == b"\x02\x02"

@@ -7,20 +7,25 @@ from ...ontology.errors import InputError, StoreError
 from ...queries.graph import entities
 from ..core.context import Context
 from ..core.opening import portable_anchor
+from ..core.project import STORE_FOLDER
 from ..store import schema
-from ..store.copying import copy_store, exists_already, new_database_file
+from ..store.copying import copy_store, exists_already, new_database_file, require_no_log
 from ..store.database import Database
 from ..store.events import last_seq
+from ..store.sqlite import is_live_store
 from ..store.store import Store, database_at
 from .results import Copied
+
+_FORCE_HINT = "--force replaces only an earlier backup. Choose another name."
 
 
 def copy(context: Context, location: str) -> Copied:
     store, target = _source(context, "A copy"), _target(location)
     if target.file and not target.file.exists():
-        return _copy_into(
-            context, store, new_database_file(target.file, target.name, replace=False)
-        )
+        new_file = new_database_file(target.file, target.name, replace=False)
+        copied = _copy_into(context, store, new_file)
+        with closing(target), target.writing():
+            return copied  # A first write marks it as a live store, which no backup may replace.
     return _copy_into(context, store, closing(target))
 
 
@@ -57,8 +62,12 @@ def _require_replaceable(target: Database, file: Path, own: Path | None, force: 
             schema.format_of(connection, target.name)
     except StoreError as error:
         if error.code != "store-damaged":
-            error.hint = "--force replaces only an earlier backup. Choose another name."
+            error.hint = _FORCE_HINT
             raise
+    require_no_log(file, target.name)
+    if is_live_store(file) or file.absolute().parts[-2:] == (STORE_FOLDER, "store.db"):
+        message = f"{target.name} is a store that has been written to, and not a backup."
+        raise StoreError("not-own-output", message, _FORCE_HINT)
 
 
 def _copy_into(context: Context, store: Store, opening: AbstractContextManager[Database]) -> Copied:

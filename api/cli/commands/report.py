@@ -1,14 +1,13 @@
 """The `report` command."""
 
-import os
 from pathlib import Path
 
 import click
 
 from ....engine import DecisisError, KnowledgeBase
+from ....engine.core.outputs import write_output
 from ....engine.doors import configured_paths, has_imported
 from ....formats.plain import counted
-from ....ontology.errors import error_at
 from ..options import command, reads
 from ..output import answer, print_lines, styled, write
 
@@ -21,6 +20,7 @@ def report(base: KnowledgeBase, file: str | None, on: str | None) -> None:
     """Write the reviewer's view as one HTML file.
 
     FILE is decisis-report.html unless given; - prints it. It needs no server and loads nothing.
+    It replaces an earlier report, and no other file.
     """
     from ...web.report import REPORT_FILE, render_report
 
@@ -30,14 +30,7 @@ def report(base: KnowledgeBase, file: str | None, on: str | None) -> None:
     if name == "-":
         answer({"html": html, "notes": notes}, lambda _: write(html))
         return
-    draft = Path(f"{name}.{os.getpid()}.tmp")
-    try:
-        draft.write_text(html, encoding="utf-8")
-        draft.replace(name)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        message = f"cannot be written: {error.strerror}."
-        raise error_at(name, None, "unwritable-file", message, "Check the folder.") from None
+    write_output(Path(name), html, "report")
     written = {"path": name, "notes": notes}
     answer(written, lambda _: print_lines([styled(f"Wrote {name}", bold=True)]))
 
