@@ -18,8 +18,13 @@ def in_force(graph: Graph, nodes: Nodes) -> Nodes:
     return active - graph.ends("supersedes", successors & took_effect(graph))
 
 
-def in_force_on(graph: Graph, nodes: Nodes, day: str) -> tuple[Nodes, Nodes]:
-    """The decisions in force on `day`, and those whose dates are too incomplete to tell."""
+def in_force_on(
+    graph: Graph, nodes: Nodes, day: str, last: str | None = None
+) -> tuple[Nodes, Nodes]:
+    """The decisions in force on `day`, and those whose dates are too incomplete to tell.
+
+    With `last`, any one day from `day` to `last` is enough.
+    """
     effective = took_effect(graph)
     nodes = nodes & effective
     successors = edges(graph, "superseded_by", nodes)
@@ -32,6 +37,6 @@ def in_force_on(graph: Graph, nodes: Nodes, day: str) -> tuple[Nodes, Nodes]:
         end = min([*ends.get(node, ()), *handovers], default=None)
         if node not in starts or (end is None and node not in living):
             undated.add(node)
-        elif starts[node][0] <= day and (end is None or day < end):
+        elif starts[node][0] <= (last or day) and (end is None or max(day, starts[node][0]) < end):
             holding.add(node)
     return holding, undated
