@@ -12,7 +12,7 @@ from ..markup import SUFFIXES
 from .memo import Memo, Pointer
 from .names import is_decision_folder_name, is_template_name
 from .record_index import IndexedRecord, RecordIndex, name_in
-from .references import DATE, NAME, NUMBER, PATH, URL
+from .references import DATE, FOREIGN, NAME, NUMBER, PATH, URL
 from .relations import MENTION
 
 _INVARIANT = "record-link-resolves"
@@ -51,6 +51,23 @@ def link_records(records: Sequence[Document], exists: Callable[[str], bool]) -> 
     ]
 
 
+def resolver_of(records: Sequence[Document]) -> Callable[[Document, str, str], str | None]:
+    """Returns a function from a record, and a reference's form and target, to the id it means."""
+    placed = [(record, record.origin or Origin("")) for record in records]
+    index = RecordIndex(placed)
+    resolver = _Resolver(index, lambda path: False)
+    sources = {entry.id: entry for entry in index.entries}
+
+    def resolve(source: Document, form: str, target: str) -> str | None:
+        if form == FOREIGN or source.id not in sources:
+            return None
+        pointer = Pointer(MENTION, form, target, "", 1, 0, 1)
+        found = resolver.resolve(pointer, sources[source.id]).targets
+        return found[0].id if len(found) == 1 else None
+
+    return resolve
+
+
 def _linked(
     record: Document,
     origin: Origin,
@@ -86,7 +103,7 @@ class _Resolver:
         faults: dict[str, Fault] = {}
         declared = set()
         for pointer in map(Pointer._make, memo.get("pointers", ())):
-            targets, broken = self._resolve(pointer, source)
+            targets, broken = self.resolve(pointer, source)
             if broken and not pointer.tentative:
                 faults.setdefault(pointer.target, _fault(pointer, targets))
             if len(targets) == 1 and (target := targets[0].id) != source.id:
@@ -100,7 +117,7 @@ class _Resolver:
                 del links[part if (whole, target) in declared else whole][target]
         return links, list(faults.values())
 
-    def _resolve(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
+    def resolve(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
         index, target = self._index, pointer.target
         if pointer.form == PATH:
             return self._by_path(pointer, source)

@@ -1,7 +1,7 @@
 """The memo in `Origin.memo`, by which a record is linked and copied without its file."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from ..markup.outline import one_line
 from .references import FOREIGN
@@ -31,6 +31,7 @@ class Memo(TypedDict, total=False):
     id_lines: dict[str, int]
     anchors: list[str]
     front_matter: str
+    clues: Any
 
 
 def pointers_of(stated: Iterable[Stated]) -> list[list[str | int]]:

@@ -1,7 +1,7 @@
 """Reads one record as a document. `link_records` later links it to other records."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...ontology.documents import Document, Fault, Fields, Origin
@@ -24,8 +24,12 @@ _LONGEST_NAME = 100
 _MOST_ANCHORS = 50
 
 
+Scan = Callable[[ParsedRecord, Document], Any]
+"""Finds clues in a record that has just been read. They are kept in its memo, as JSON."""
+
+
 def read_record(
-    text: str, path: str, collection: str, vocabulary: Vocabulary
+    text: str, path: str, collection: str, vocabulary: Vocabulary, scan: Scan | None = None
 ) -> Document | NotARecord:
     """The decision in a file's text, or why it holds none.
 
@@ -34,7 +38,10 @@ def read_record(
     parsed = open_record(text, path, vocabulary)
     if isinstance(parsed, NotARecord):
         return parsed
-    return _Record(parsed).document(collection)
+    document = _Record(parsed).document(collection)
+    if scan and document.origin and (clues := scan(parsed, document)):
+        document.origin.memo["clues"] = clues
+    return document
 
 
 class _Record:
@@ -58,6 +65,8 @@ class _Record:
         fields = normalise(
             "decision", self._fields | parsed.front_fields.ids | {"form": "choice", "body": body}
         )
+        if parsed.front:
+            self._lines["body"] = parsed.front.count("\n") + 1
         faults = tuple(sorted(self._faults, key=lambda fault: fault.line))
         origin = Origin(
             parsed.path,
