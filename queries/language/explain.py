@@ -12,14 +12,16 @@ def explain_part(part: tree.Condition | tree.Every | tree.One) -> str:
             return name
         case tree.Compare(field, operator, values):
             return f"{field} {operator} {' or '.join(value.text for value in values)}"
+        case tree.Contains(field, phrase):
+            return f'{field} contains "{phrase}"'
         case tree.Has(field):
             return f"has {field}"
         case tree.Linked(link, transitive):
             return f"{link}+" if transitive else link
         case tree.Matches(text):
             return f'matches "{text}"'
-        case tree.InForce(day):
-            return f"in force on {day}" if day else "in force"
+        case tree.InForce(period):
+            return f"in force on {period.name}" if period else "in force"
         case _:
             return {tree.And: "all of", tree.Or: "any of", tree.Not: "not"}[type(part)]
 
@@ -38,5 +40,5 @@ def explain_step(step: tree.Step) -> str:
             return f"limit {most}"
         case tree.Select(fields):
             return f"select {', '.join(fields)}"
-        case tree.Count(field):
-            return f"count by {field}" if field else "count"
+        case tree.Count(fields):
+            return f"count by {', '.join(fields)}" if fields else "count"

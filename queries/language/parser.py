@@ -10,26 +10,33 @@ from lark import Token
 from ...ontology.errors import InputError, did_you_mean, nearest, quote
 from ...ontology.limits import NESTING, QUERY_CHARACTERS
 from ...ontology.text import words
-from ...ontology.values import read_date, read_integer, read_text, spelling_key
+from ...ontology.values import read_integer, read_text, spelling_key
 from ...ontology.vocabulary import LINKS, TYPES
 from ..aspects import parse_aspect
 from . import tree
-from .fields import FIELD_NAMES, field_name, literal
+from .dates import read_period
+from .fields import FIELD_NAMES, date_literal, field_name, kind_of, literal
 from .syntax import error_in, parse_text
 
 STARTS = {entity_type.plural: name for name, entity_type in TYPES.items()} | {"entities": None}
 
 
 def parse(
-    text: str, parameters: Mapping[str, Any] | None = None, saved: Mapping[str, str] | None = None
+    text: str,
+    parameters: Mapping[str, Any] | None = None,
+    saved: Mapping[str, str] | None = None,
+    *,
+    today: str = "",
 ) -> tree.Query:
-    return _Builder(text, parameters or {}, saved or {}, (), [len(text)]).build(0)
+    """Parses a query. `today` is the ISO day that the word `today` stands for."""
+    return _Builder(text, today, parameters or {}, saved or {}, (), [len(text)]).build(0)
 
 
 class _Builder:
     def __init__(
         self,
         text: str,
+        today: str,
         parameters: Mapping[str, Any],
         saved: Mapping[str, str],
         expanding: tuple[str, ...],
@@ -37,6 +44,7 @@ class _Builder:
     ) -> None:
         """`length` counts the characters of the whole query, with each use of a saved one."""
         self._text = text
+        self._today = today
         self._parameters = parameters
         self._saved = saved
         self._expanding = expanding
@@ -80,13 +88,15 @@ class _Builder:
             limit = f"the limit of {QUERY_CHARACTERS:,} characters"
             message = f"With its saved queries written out, the query is longer than {limit}."
             raise InputError("too-large", message, f"Use @{expanding[0]} less, or shorten it.")
-        builder = _Builder(text, self._parameters, self._saved, expanding, self._length)
+        builder = _Builder(
+            text, self._today, self._parameters, self._saved, expanding, self._length
+        )
         return builder.build(self._deeper(depth))
 
     def _step(self, node: Any, earlier: list[tree.Step], depth: int) -> tree.Step:
-        first, *rest = node.children
+        first, *rest = node.children or [None]
         counted = next((step for step in earlier if isinstance(step, tree.Count)), None)
-        if counted and (counted.field is None or node.data not in ("sort", "limit")):
+        if counted and (not counted.fields or node.data not in ("sort", "limit")):
             hint = "Only `sort` and `limit` can follow `count by`."
             raise InputError("bad-query", "A step follows `count`, which ends a query.", hint)
         match node.data:
@@ -104,16 +114,17 @@ class _Builder:
             case "select":
                 return tree.Select([self._field(token) for token in node.children])
             case _:
-                return tree.Count(first and self._field(first))
+                return tree.Count(list(dict.fromkeys(map(self._field, node.children))))
 
     def _order(self, node: Any, counted: tree.Count | None) -> tuple[str, bool]:
         token, direction = node.children
         descending = direction is not None and direction.type == "DESC"
-        if counted and token.lower() == "count":
+        if counted and isinstance(token, Token) and token.lower() == "count":
             return "count", descending
         field = self._field(token)
-        if counted and field != counted.field:
-            raise self._unknown(token, "column", ["count", counted.field or ""])
+        if counted and field not in counted.fields:
+            name = token if isinstance(token, Token) else token.children[0].update(value=field)
+            raise self._unknown(name, "column", ["count", *counted.fields])
         return field, descending
 
     def _condition(self, node: Any, depth: int) -> tree.Condition:
@@ -129,6 +140,8 @@ class _Builder:
             case "linked":
                 link, plus, target = node.children
                 return tree.Linked(*self._link(link, plus), self._target(target, depth))
+            case "contains":
+                return self._contains(*node.children, depth)
             case _:
                 return self._test(node.data, *node.children)
 
@@ -145,7 +158,9 @@ class _Builder:
                     raise self._error(first, "bad-value", message, "Give one or more words.")
                 return tree.Matches(text)
             case "in_force":
-                return tree.InForce(first and self._read(first, read_date))
+                return tree.InForce(
+                    first and self._read(first, partial(read_period, today=self._today))
+                )
             case "among":
                 return self._compare(first, "=", [token for token in rest if token is not None])
             case _:
@@ -155,13 +170,32 @@ class _Builder:
                     return tree.Not(equal) if operator == "!=" else equal
                 return self._compare(first, str(operator), [value])
 
-    def _compare(self, name: Token, operator: str, tokens: list[Token]) -> tree.Compare:
+    def _contains(
+        self, name: Token, word: Token, phrase: Token | None, depth: int
+    ) -> tree.Condition:
+        if phrase is None and spelling_key(name.removesuffix("+")) in LINKS:
+            # An entity may be called `contains`.
+            return tree.Linked(*self._link(name, None), self._target(word, depth))
+        field = self._field(name)
+        if phrase is None or not self._value(phrase).strip():
+            hint = f'Write {field} contains "a phrase".'
+            raise self._error(phrase or word, "bad-value", "There is no phrase to look for", hint)
+        return tree.Contains(field, self._value(phrase))
+
+    def _compare(self, name: Any, operator: str, tokens: list[Token]) -> tree.Compare:
         field = self._field(name)
         literals = []
         for token in tokens:
-            given = self._given(token)
+            given, read = self._given(token), partial(literal, field, operator, self._today)
+            # With a space in it, it can only be a date, even beside a field such as `extra.due`.
+            if (
+                token.type == "MOVED_DATE"
+                and len(token.split()) > 1
+                and kind_of(field) in ("", "text")
+            ):
+                read = partial(date_literal, operator, self._today)
             for value in given if isinstance(given, list | tuple) else [given]:
-                literals.append(self._read(token, partial(literal, field, operator), value))
+                literals.append(self._read(token, read, value))
         return tree.Compare(field, operator, literals)
 
     def _target(self, target: Any, depth: int) -> tree.Query:
@@ -182,10 +216,26 @@ class _Builder:
             raise self._unknown(token, "link", LINKS)
         return name, plus is not None or token.endswith("+")
 
-    def _field(self, token: Token) -> str:
-        if name := field_name(token):
+    def _field(self, written: Any) -> str:
+        if not isinstance(written, Token):
+            return self._call(*written.children)
+        if name := field_name(written):
             return name
-        raise self._unknown(token, "field", FIELD_NAMES)
+        path, dot, last = written.rpartition(".")
+        if dot and kind_of(field_name(path) or "") == "link":
+            start = (written.start_pos or 0) + len(path) + 1
+            raise self._unknown(Token("WORD", last, start), "field", FIELD_NAMES)
+        raise self._unknown(written, "field", FIELD_NAMES)
+
+    def _call(self, opening: Token, argument: Token, plus: Token | None) -> str:
+        function = opening[:-1].strip().lower()
+        if function == "count" and (plus or argument.endswith("+")):
+            return f"count({self._link(argument, plus)[0]}+)"
+        field = self._field(argument)
+        if function != "count" and (plus or kind_of(field) not in ("date", "text", "")):
+            hint = f"Give it a date, as in {function}(date)."
+            raise self._error(argument, "bad-query", f"{quote(field)} is not a date", hint)
+        return f"{function}({field})"
 
     def _given(self, token: Token) -> Any:
         if token.type == "STRING":
@@ -223,7 +273,9 @@ class _Builder:
     def _error(self, token: Token, code: str, message: str, hint: str) -> InputError:
         if self._expanding:
             message = f"In @{self._expanding[-1]}: {message}"
-        return error_in(self._text, token.start_pos or 0, code, message, hint)
+        error = error_in(self._text, token.start_pos or 0, code, message, hint)
+        error.word = str(token)
+        return error
 
 
 def nearest_type_name(name: str) -> str | None:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyroaring import BitMap
 
 from ...ontology import facts
-from ...ontology.errors import NotFoundError, did_you_mean
-from ...ontology.keywords import parse_keyword
+from ...ontology.errors import InputError, NotFoundError, did_you_mean
+from ...ontology.keywords import as_name, parse_keyword
+from ...ontology.text import plain
 from ...ontology.vocabulary import LINKS
 from .. import graph as read
 from ..aspects import notes_on_unused, with_aspect
@@ -21,8 +24,18 @@ from ..graph import Graph, Nodes
 from ..in_force import in_force, in_force_on
 from ..names import Locate, resolve
 from . import tree
+from .dates import Period
 from .explain import explain_part, explain_step
-from .fields import Comparable, Literal, aspect_namespace, column, is_indexed, spellings
+from .fields import (
+    Comparable,
+    Literal,
+    aspect_namespace,
+    column,
+    is_indexed,
+    kind_of,
+    last_part,
+    spellings,
+)
 from .parser import nearest_type_name
 
 if TYPE_CHECKING:
@@ -31,6 +44,8 @@ if TYPE_CHECKING:
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # What a condition costs for each entity that is still in the running.
 _BITMAP, _NEIGHBOURS, _COLUMN, _DOCUMENT, _DATED = range(5)
+_ABSENT = (None,)
+_MOST_COMBINATIONS = 1_000_000
 
 
 class Answer(NamedTuple):
@@ -93,6 +108,11 @@ class Planner:
                     notes += notes_on_absent(self._graph, text)
                 case tree.Compare(field, "=", values):
                     notes += self._notes_on_values(field, values)
+                case tree.Compare(field, _, [Literal("today")]) if kind_of(field) != "date":
+                    notes.append(
+                        f"{field} is not known to be a date, so `today` is only a word beside it. "
+                        "Write `today + 0 days` for the date."
+                    )
         if count := len(self._undated):
             subject = "1 decision is" if count == 1 else f"{count:,} decisions are"
             named = ", ".join(sorted(self._graph.ids(self._undated[:3]).values()))
@@ -106,7 +126,7 @@ class Planner:
         for value in values:
             if namespace := aspect_namespace(field):
                 yield from notes_on_unused(self._graph, [f"{namespace}/{value.text}"])
-            elif field in facts.POSTED and not self._equal(field, [value]):
+            elif field in facts.POSTED and not value.is_period and not self._equal(field, [value]):
                 hint = did_you_mean(value.text, sorted(self._graph.counts(field)), " ")
                 yield f"Nothing has {field} = {value.text}. {hint}".strip()
 
@@ -154,9 +174,9 @@ class Planner:
                 return answer._replace(nodes=nodes[: min(most, len(nodes))] if most else [])
             case tree.Select(fields):
                 return answer._replace(fields=fields)
-            case tree.Count(field):
-                rows = self._count_by(field, _as_set(nodes)) if field else None
-                return Answer(nodes, rows=rows, counted=field is None)
+            case tree.Count(fields):
+                rows = self._count_by(fields, _as_set(nodes)) if fields else None
+                return Answer(nodes, rows=rows, counted=not fields)
 
     def _follow(self, link: str, transitive: bool, nodes: Nodes) -> Nodes:
         return (read.reachable if transitive else read.neighbours)(self._graph, link, nodes)
@@ -173,17 +193,31 @@ class Planner:
             order = present + [node for node in order if node not in rank]
         return order
 
-    def _count_by(self, field: str, nodes: Nodes) -> list[dict[str, Any]]:
-        values = column(self._graph, field, nodes)
-        groups: dict[Comparable, list[int]] = defaultdict(list)
-        for node, found in values.items():
-            for value in found:
-                groups[value].append(node)
-        written = spellings(self._graph, field, {v: min(group) for v, group in groups.items()})
-        rows = [{field: written[v], "count": len(groups[v])} for v in sorted(groups, key=_rank)]
-        if len(values) < len(nodes):
-            rows.append({field: None, "count": len(nodes) - len(values)})
-        return sorted(rows, key=lambda row: -row["count"])
+    def _count_by(self, fields: list[str], nodes: Nodes) -> list[dict[str, Any]]:
+        """An entity with several values in a field is counted under each of them."""
+        columns = [column(self._graph, field, nodes) for field in fields]
+        written = []
+        for field, values in zip(fields, columns, strict=True):
+            examples = {value: n for n in sorted(values, reverse=True) for value in values[n]}
+            written.append(spellings(self._graph, field, examples))
+        counts: Counter[tuple[Comparable | None, ...]] = Counter()
+        combinations = 0
+        for node in nodes:
+            lists = [values.get(node, _ABSENT) for values in columns]
+            combinations += math.prod(map(len, lists)) - max(map(len, lists))
+            if combinations > _MOST_COMBINATIONS:
+                message = f"`count by` makes more than {_MOST_COMBINATIONS:,} combinations."
+                raise InputError("result-too-large", message, "Count by fewer list fields.")
+            counts.update(product(*lists))
+
+        def order(group: tuple[Any, ...]) -> Any:
+            return -counts[group], [(value is None, _rank(value)) for value in group]
+
+        return [
+            {f: names.get(value) for f, names, value in zip(fields, written, group, strict=True)}
+            | {"count": counts[group]}
+            for group in sorted(counts, key=order)
+        ]
 
     def _filter(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
         self._depth += 1
@@ -221,10 +255,15 @@ class Planner:
             case tree.InForce(None):
                 authorities = nodes & read.with_status(graph, "authority", "active")
                 return in_force(graph, nodes) | authorities
-            case tree.InForce(str(day)):
-                holding, undated = in_force_on(graph, nodes, day)
+            case tree.InForce(Period(_, first, last)):
+                holding, undated = in_force_on(graph, nodes, first, last)
                 self._undated |= undated
                 return holding
+            case tree.Contains(field, phrase):
+                is_name = aspect_namespace(last_part(field))
+                wanted = as_name(phrase) if is_name else _spaced(phrase)
+                texts = column(graph, field, nodes).items()
+                return BitMap(n for n, found in texts if any(wanted in _spaced(v) for v in found))
             case tree.Has(field) if field in LINKS:
                 return graph.linked(field, nodes)
             case tree.Has(field):
@@ -247,6 +286,8 @@ class Planner:
                 return None
 
     def _equal(self, field: str, values: list[Literal]) -> Nodes | None:
+        if any(value.is_period for value in values):
+            return None
         texts = {text for value in values for text in value.spellings}
         if field == "id":
             return BitMap(self._graph.numbers(texts).values())
@@ -289,8 +330,8 @@ class Planner:
                 return _BITMAP, everything
             case tree.Linked(_, _, target):
                 return _NEIGHBOURS, 1 if isinstance(target.source, tree.One) else everything
-            case tree.InForce(day):
-                return _DATED if day else _COLUMN, everything
+            case tree.InForce(period):
+                return _DATED if period else _COLUMN, everything
             case _ if (holders := self._from_index(condition)) is not None:
                 return _BITMAP, len(holders)
             case tree.Compare(field) | tree.Has(field) if is_indexed(field) or field in LINKS:
@@ -313,12 +354,20 @@ def _rank(value: Any) -> tuple[bool, Any]:
     return not is_number, value if is_number else facts.fold(value)
 
 
+def _spaced(value: Comparable) -> str:
+    """A value as `contains` reads it: without case or accents, and with single spaces."""
+    text = value if isinstance(value, str) else repr(value).removesuffix(".0")
+    return " ".join(plain(text).split())
+
+
 def _satisfies(values: Sequence[Comparable], compare: tree.Compare) -> bool:
     for value in values:
         for wanted in compare.values:
             other = wanted.text if isinstance(value, str) else wanted.number
             if compare.operator == "=":
                 if value == other or value in wanted.spellings:
+                    return True
+                if wanted.is_period and str(value).startswith(wanted.text):
                     return True
             elif other is not None and _ORDERINGS[compare.operator](value, other):
                 return True

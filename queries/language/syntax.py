@@ -9,11 +9,14 @@ from ...ontology.errors import InputError, did_you_mean, quote
 from ...ontology.limits import QUERY_CHARACTERS
 from ...ontology.values import read_text
 
-_TERMINAL_NAMES = {
+# How a message names each terminal that is not a word of the language.
+TERMINAL_NAMES = {
     "KEYWORD": "a keyword such as domain/payments",
     "WORD": "a name",
     "STRING": "quoted text",
     "PARAMETER": "a $parameter",
+    "MOVED_DATE": "a date such as today - 6 months",
+    "FUNCTION": "count(…), year(…) or month(…)",
     "SAVED": "a @saved-query",
     "OPERATOR": "a comparison (= != < <= > >=)",
     "PLUS": "+",
@@ -26,6 +29,14 @@ _TERMINAL_NAMES = {
     "$END": "the end",
 }
 _CONTEXT = 60
+
+
+class QueryError(InputError):
+    """An error at one place in the text of a query."""
+
+    text = ""
+    position = 0
+    word = ""
 
 
 @cache
@@ -52,14 +63,29 @@ def parse_text(text: str) -> Tree[Token]:
         raise InputError("query-syntax", f"In the query, {error}.", "Remove it.") from None
 
 
-def error_in(text: str, position: int, code: str, message: str, hint: str) -> InputError:
+def read_start(text: str) -> tuple[list[Token], set[str]]:
+    """The tokens of an unfinished query, and the terminals that can follow, if it is sound."""
+    if len(text) > QUERY_CHARACTERS:
+        return [], set()
+    try:
+        parser = _parser().parse_interactive(text)
+        tokens = parser.exhaust_lexer()
+    except UnexpectedInput:
+        return [], set()
+    is_in_comment = "#" in text[tokens[-1].end_pos if tokens else 0 :].rpartition("\n")[2]
+    return tokens, set() if is_in_comment else parser.accepts()
+
+
+def error_in(text: str, position: int, code: str, message: str, hint: str) -> QueryError:
     """An error that shows the line of the query, with a caret under `position`."""
     start = text.rfind("\n", 0, position) + 1
     before, after = text[start:position], text[position:].partition("\n")[0]
     place = f"line {text.count(chr(10), 0, position) + 1}, column {len(before) + 1}"
     before = before[-_CONTEXT:].replace("\t", " ")
     excerpt = f"  {before}{after[:_CONTEXT]}\n  {' ' * len(before)}^"
-    return InputError(code, f"{message} ({place})\n{excerpt}", hint)
+    error = QueryError(code, f"{message} ({place})\n{excerpt}", hint)
+    error.text, error.position = text, position
+    return error
 
 
 def _syntax_error(text: str, error: UnexpectedInput) -> InputError:
@@ -72,9 +98,9 @@ def _syntax_error(text: str, error: UnexpectedInput) -> InputError:
         position, found, expected = error.pos_in_stream or 0, error.char, set(error.allowed)
     if found in ("'", '"'):
         return error_in(text, position, "query-syntax", "This quote is never closed", "Close it.")
-    words = sorted(name.strip("_").lower() for name in expected if name not in _TERMINAL_NAMES)
+    words = sorted(name.strip("_").lower() for name in expected if name not in TERMINAL_NAMES)
     choices = [f"`{word}`" for word in words] + [
-        _TERMINAL_NAMES[n] for n in _TERMINAL_NAMES if n in expected
+        TERMINAL_NAMES[n] for n in TERMINAL_NAMES if n in expected
     ]
     hint = f"What could stand here: {', '.join(choices)}."
     if found and words:

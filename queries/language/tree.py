@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from .dates import Period
 from .fields import Literal
 
 
@@ -17,6 +18,12 @@ class Compare:
     field: str
     operator: str
     values: list[Literal]
+
+
+@dataclass(slots=True)
+class Contains:
+    field: str
+    phrase: str
 
 
 @dataclass(slots=True)
@@ -38,7 +45,7 @@ class Matches:
 
 @dataclass(slots=True)
 class InForce:
-    day: str | None
+    period: Period | None
 
 
 @dataclass(slots=True)
@@ -56,7 +63,7 @@ class Or:
     conditions: list["Condition"]
 
 
-Condition = Aspect | Compare | Has | Linked | Matches | InForce | Not | And | Or
+Condition = Aspect | Compare | Contains | Has | Linked | Matches | InForce | Not | And | Or
 
 
 @dataclass(slots=True)
@@ -88,7 +95,8 @@ class Select:
 
 @dataclass(slots=True)
 class Count:
-    field: str | None
+    fields: list[str]
+    """What to count by. Empty for one total."""
 
 
 Step = Follow | Where | Sort | Limit | Select | Count
