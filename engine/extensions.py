@@ -23,12 +23,14 @@ PLANNING = Extension(
 EXCHANGE = Extension(
     readers=["decisis.engine.exchange.readers:RDF", "decisis.engine.exchange.readers:EDN"]
 )
+HISTORY = Extension(linkers=["decisis.engine.history.linker:add_git_dates"])
 
 EXTENSIONS = (
     CONFLICTS,
     LOGIC,
     PLANNING,
     EXCHANGE,
+    HISTORY,
 )
 """Members run in this order.
 

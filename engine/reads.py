@@ -16,7 +16,7 @@ from ..queries import aspects, dataflow, placement, traversal
 from ..queries.entities import describe
 from ..queries.graph import Graph, documented, id_of, in_order
 from ..queries.names import resolve
-from .core.context import Context
+from .core.context import Context, FileView
 from .core.deadline import within
 from .core.paging import Window
 from .core.project import git_root, relative
@@ -180,6 +180,10 @@ def _may_mean_elsewhere(context: Context) -> bool:
 
 
 def history(context: Context, name: str | None, window: Window) -> Page[results.LoggedChange]:
+    if isinstance(context.source, FileView):
+        from .history import versions
+
+        return versions.history(context, context.source, name, window)
     with context.store("History").snapshot(context.as_of) as graph:
         nodes = None if name is None else _lineage(context, graph, name)
         return window.page(log.versions(graph, nodes), partial(log.describe_versions, graph))
@@ -202,6 +206,10 @@ def _lineage(context: Context, graph: StoredGraph, name: str) -> list[int]:
 def diff(
     context: Context, first: log.Moment, second: log.Moment, window: Window
 ) -> Page[results.Change]:
+    if isinstance(context.source, FileView):
+        from .history import versions
+
+        return versions.diff(context, context.source, str(first), str(second), window)
     with context.store("A diff").snapshot(first) as graph:
         return window.page_of(log.difference(graph, second))
 

@@ -140,6 +140,9 @@ class Decision(Statement):
     date: str | None
     ended: str | None
     review_by: str | None
+    first_committed: str | None
+    last_changed: str | None
+    committers: list[str] | None
     reversal_cost: str | None
     retirement_reason: str | None
     pending_reason: str | None
@@ -188,6 +191,9 @@ class Decision(Statement):
         date: datetime.date | str | None = None,
         ended: datetime.date | str | None = None,
         review_by: datetime.date | str | None = None,
+        first_committed: datetime.date | str | None = None,
+        last_changed: datetime.date | str | None = None,
+        committers: Sequence[str] | None = None,
         reversal_cost: str | None = None,
         retirement_reason: str | None = None,
         pending_reason: str | None = None,

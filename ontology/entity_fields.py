@@ -43,6 +43,9 @@ class EntityFields(TypedDict, total=False):
     date: str
     ended: str
     review_by: str
+    first_committed: str
+    last_changed: str
+    committers: list[str]
     reversal_cost: str
     retirement_reason: str
     pending_reason: str

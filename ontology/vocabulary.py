@@ -71,6 +71,9 @@ _DECISION = declare(
     Field("date", DATE, "The day it took effect.", indexed=True),
     Field("ended", DATE, "The first day it no longer held.", indexed=True),
     Field("review_by", DATE, "When to look at it again.", indexed=True, annotatable=True),
+    Field("first_committed", DATE, "The day of its file's first commit.", indexed=True),
+    Field("last_changed", DATE, "The day of its file's last commit.", indexed=True),
+    Field("committers", LABELS, "The authors of its file's commits, earliest first."),
     Field("reversal_cost", LABEL, "How hard it is to undo."),
     prose("retirement_reason", "Why it was superseded, retired or rejected."),
     Field("pending_reason", TEXT, "Becomes retirement_reason when its successor takes effect."),
@@ -335,6 +338,9 @@ TYPE_ALIASES = {
     "atlas/decision-authority": "type/authority",
     "atlas/risk-failure-mode": "type/risk",
 }
+
+FROM_GIT = ("first_committed", "last_changed", "committers")
+"""The fields that git gives a record. Nobody states them, so a change to them is no edit."""
 
 STRUCTURAL = ("type", "form", "status")
 """The aspect namespaces that say what an entity is, not what it is about."""

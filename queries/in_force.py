@@ -1,5 +1,7 @@
 """Which decisions are in force, now or on a date."""
 
+from collections.abc import Mapping, Sequence
+
 from pyroaring import BitMap
 
 from .graph import Graph, Nodes, edges, targets, with_status
@@ -28,7 +30,7 @@ def in_force_on(
     effective = took_effect(graph)
     nodes = nodes & effective
     successors = edges(graph, "superseded_by", nodes)
-    starts = graph.values("date", nodes | (targets(successors) & effective))
+    starts = _starts(graph, nodes | (targets(successors) & effective))
     ends = graph.values("ended", nodes)
     living = in_force(graph, nodes)
     holding, undated = BitMap(), BitMap()
@@ -40,3 +42,19 @@ def in_force_on(
         elif starts[node][0] <= (last or day) and (end is None or max(day, starts[node][0]) < end):
             holding.add(node)
     return holding, undated
+
+
+def notes_on_dates(graph: Graph, nodes: Nodes) -> list[str]:
+    """Says how many of these decisions `in_force_on` places by something less than a date."""
+    effective = nodes & took_effect(graph)
+    dateless = effective - BitMap(graph.values("date", effective))
+    if count := len(graph.values("first_committed", dateless)):
+        subject = "1 decision states" if count == 1 else f"{count:,} decisions state"
+        return [f"{subject} no date, so the day of the first commit is used."]
+    return []
+
+
+def _starts(graph: Graph, nodes: Nodes) -> Mapping[int, Sequence[str]]:
+    """The day on which each decision took effect; failing that, when it was first committed."""
+    stated = graph.values("date", nodes)
+    return {**graph.values("first_committed", nodes - BitMap(stated)), **stated}

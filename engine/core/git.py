@@ -69,10 +69,15 @@ def _config(root: Path) -> str:
     return ""
 
 
+def origin_url(root: Path) -> str | None:
+    url = _ORIGIN_URL.search(_config(root))
+    return url[1].strip().strip('"') if url else None
+
+
 def repository_name(root: Path) -> str:
     """The name that its `origin` has, which every clone shares; else its folder's."""
-    if url := _ORIGIN_URL.search(_config(root)):
-        path = url[1].strip().strip('"').removesuffix("/").removesuffix(".git").rstrip("/\\")
+    if url := origin_url(root):
+        path = url.removesuffix("/").removesuffix(".git").rstrip("/\\")
         return re.split(r"[/:\\]", path)[-1] or root.name
     return root.name
 

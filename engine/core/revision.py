@@ -25,6 +25,13 @@ class _Entry(NamedTuple):
     object: str
 
 
+class _Object(NamedTuple):
+    id: str
+    size: int
+    data: bytes
+    """As much of it as was asked for."""
+
+
 class Revision:
     """A Tree that asks git only for the folders and files that are looked at.
 
@@ -51,10 +58,13 @@ class Revision:
         for reader in self._readers.values():
             reader.communicate()
 
-    def move_to(self, root: Path, commit: str) -> None:
-        """Shows another commit of one repository from now on."""
-        self._commits[root] = self._label = commit
-        self._listings.clear()
+    def move_to(self, root: Path, ref: str) -> bool:
+        """Shows another commit of one repository from now on. False if it has no such commit."""
+        commit = self._ask(root, f"{ref}^{{commit}}", 0)
+        if commit:
+            self._commits[root], self._label = commit.id, ref
+            self._listings.clear()
+        return commit is not None
 
     def commit(self, root: Path) -> str | None:
         self.kind(root)  # finds the pinned commit of a submodule
@@ -71,7 +81,7 @@ class Revision:
     def read(self, file: Path, name: str, limit: int) -> bytes:
         entry = self._entry(file)
         assert entry
-        data, size = self._object(entry, name, limit)
+        _, size, data = self._object(entry, name, limit)
         if size > limit:
             message = f"had {size:,} bytes at {self._label}, and the limit is {limit:,}."
             raise error_at(name, None, "too-large", message, "Leave it out with `exclude`.")
@@ -79,7 +89,7 @@ class Revision:
 
     def head(self, file: Path, size: int) -> bytes:
         entry = self._entry(file)
-        return self._object(entry, file.name, size)[0] if entry else b""
+        return self._object(entry, file.name, size).data if entry else b""
 
     def stamp(self, file: Path) -> list[int] | None:
         return None
@@ -97,7 +107,7 @@ class Revision:
         return self._listings[folder]
 
     def _list(self, folder: Path, tree: _Entry) -> Iterator[tuple[str, _Entry]]:
-        data, _ = self._object(tree, folder.name, FILE_BYTES)
+        data = self._object(tree, folder.name, FILE_BYTES).data
         id_bytes = len(self._commits[tree.root]) // 2
         for mode, raw_name, id in re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % id_bytes, data):
             name = os.fsdecode(raw_name)
@@ -107,26 +117,31 @@ class Revision:
             else:
                 yield name, _Entry(_KINDS.get(mode, "file"), tree.root, id.hex())
 
-    def _object(self, entry: _Entry, name: str, limit: int) -> tuple[bytes, int]:
-        """The first `limit` bytes of an object, and its whole size."""
-        if entry.root not in self._readers:
-            self._readers[entry.root] = git.object_reader(entry.root)
-        reader = self._readers[entry.root]
+    def _object(self, entry: _Entry, name: str, limit: int) -> _Object:
+        if found := self._ask(entry.root, entry.object, limit):
+            return found
+        message = f"This clone of {entry.root.name} lacks {name} as it was at {self._label}."
+        hint = f"Fetch its history: git -C {entry.root} fetch --unshallow"
+        raise InputError(git.FAILED, message, hint)
+
+    def _ask(self, root: Path, name: str, limit: int) -> _Object | None:
+        if root not in self._readers:
+            self._readers[root] = git.object_reader(root)
+        reader = self._readers[root]
         assert reader.stdin and reader.stdout
-        reader.stdin.write(f"{entry.object}\n".encode())
+        reader.stdin.write(f"{name}\n".encode())
         reader.stdin.flush()
         header = reader.stdout.readline().split()
         if len(header) != 3:
-            self._readers.pop(entry.root).communicate()
-            message = f"This clone of {entry.root.name} lacks {name} as it was at {self._label}."
-            hint = f"Fetch its history: git -C {entry.root} fetch --unshallow"
-            raise InputError(git.FAILED, message, hint)
+            # It may have died of a fetch that failed.
+            self._readers.pop(root).communicate()
+            return None
         size = int(header[2])
         data = reader.stdout.read(min(size, limit))
         left = size + 1 - len(data)
         while left and (chunk := reader.stdout.read(min(left, 1 << 20))):
             left -= len(chunk)
-        return data, size
+        return _Object(header[0].decode(), size, data)
 
 
 @contextmanager

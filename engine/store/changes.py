@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal
 
 from ...ontology.documents import Document, Fields, merge
+from ...ontology.evidence import found_fields
+from ...ontology.vocabulary import FROM_GIT
 
 if TYPE_CHECKING:
     from .results import Change
@@ -42,4 +44,7 @@ def _stated_fields(document: Document | None) -> Fields:
     said = {"type": document.type, **document.fields} if document.stated else {}
     for addition in document.additions:
         said = merge(said, addition.fields)
-    return said
+    # A found link counts, but not the line that its evidence has moved to.
+    found = found_fields(said.pop("found", ()))
+    said = merge(said, found)
+    return {name: value for name, value in said.items() if name not in FROM_GIT}

@@ -10,12 +10,15 @@ from ..output import answer
 from ..views import history as views
 
 
-@command("history", "history", "history refund-route")
+@command("history", "history", "history refund-route", "history ADR-0003 --from docs/adr")
 @id_argument(required=False)
 @paged()
 @reads
 def history(base: KnowledgeBase, id: str | None, **page: Any) -> None:
-    """List who changed what and when, newest first."""
+    """List who changed what and when, newest first.
+
+    A store gives its own log. Files read with --from give their git commits.
+    """
     answer(base.history(id, **page), views.history)
 
 
@@ -25,5 +28,8 @@ def history(base: KnowledgeBase, id: str | None, **page: Any) -> None:
 @paged()
 @reads
 def diff(base: KnowledgeBase, before: str, after: str, **page: Any) -> None:
-    """Compare the store at two transactions or times, such as 12 or 2025-03-01."""
+    """Compare the store at two transactions or times, such as 12 or 2025-03-01.
+
+    With --from it compares those files at two git refs or dates, such as v1.0 and HEAD.
+    """
     answer(base.diff(before, after, **page), views.difference)

@@ -1,5 +1,6 @@
 """The text output of `history` and `diff`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -12,12 +13,9 @@ _MARKS = {"added": ("+", "green"), "changed": ("~", "yellow"), "removed": ("-", 
 
 def history(page: Any) -> None:
     lines = []
-    for tx, grouped in groupby(page["items"], lambda change: change["tx"]):
+    for _, grouped in groupby(page["items"], lambda change: (change["tx"], change.get("commit"))):
         changes = list(grouped)
-        first = changes[0]
-        said = f"{first['time'][:19]}Z  {first['actor']}  {first['action']}"
-        said += f": {first['message']}" if first["message"] else ""
-        lines.append(f"{styled(f'tx {tx}', bold=True)}  {one_line(said)}")
+        lines.append(_heading(changes[0]))
         lines += (f"  {line}" for change in changes for line in _change(change))
     print_lines(lines or ["Nothing has been written."])
 
@@ -28,12 +26,28 @@ def difference(page: Any) -> None:
     )
 
 
+def _heading(change: Any) -> str:
+    if "commit" in change:
+        said = f"{change['time'][:10]} {change['actor']}: {change['message']}"
+        return f"{styled(change['commit'][:7], bold=True)}  {one_line(said)}"
+    if change["tx"] is None:
+        return styled("not committed", bold=True)
+    said = f"{change['time'][:19]}Z  {change['actor']}  {change['action']}"
+    said += f": {change['message']}" if change["message"] else ""
+    return f"{styled('tx ' + str(change['tx']), bold=True)}  {one_line(said)}"
+
+
 def _change(change: Any) -> Iterator[str]:
     mark, colour = _MARKS[change["change"]]
-    yield styled(f"{mark} {change['id']}", fg=colour)
+    status = change["fields"].get("status", {}).get("after") if change["change"] == "added" else ""
+    yield styled(f"{mark} {change['id']}", fg=colour) + (
+        f"  {styled(status, dim=True)}" if status else ""
+    )
     if change["change"] == "changed":
         for name, values in change["fields"].items():
             yield f"    {name}: {_transition(values['before'], values['after'])}"
+            if name == "status" and "status_changed_in" in change:
+                yield f"      in {_heading(change['status_changed_in'])}"
 
 
 def _transition(before: Any, after: Any) -> str:
@@ -42,6 +56,8 @@ def _transition(before: Any, after: Any) -> str:
         gained = [f"+{item}" for item in after or () if item not in (before or ())]
         return one_line(" ".join([*lost, *gained]) or "reordered", 160)
     if all(isinstance(text, str) and "\n" in text for text in (before, after)):
-        return f"edited ({len(before):,} to {len(after):,} characters)"
+        old_lines, new_lines = Counter(before.splitlines()), Counter(after.splitlines())
+        added, removed = (new_lines - old_lines).total(), (old_lines - new_lines).total()
+        return f"edited, lines +{added:,} -{removed:,}"
     old, new = (one_line(v if isinstance(v, str) else to_json(v), 70) for v in (before, after))
     return new if before is None else f"{old} > {'(none)' if after is None else new}"

@@ -1,0 +1,1 @@
+"""What git knows about records: their dates and committers, and their earlier versions."""

@@ -1,0 +1,96 @@
+"""The linker that gives each record its `first_committed`, `last_changed` and `committers`."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from ...formats.plain import counted, one_line
+from ...ontology.documents import Document, Fields
+from ...ontology.errors import InputError
+from ...ontology.vocabulary import FROM_GIT
+from ..core import git
+from ..core.project import git_root
+from ..sources.reader import Linking
+from ..sources.readers import is_record_file
+from .commits import Histories, Version, histories_around
+
+
+def add_git_dates(documents: list[Document], linking: Linking) -> list[Document]:
+    records = [
+        document
+        for document in documents
+        if is_record_file(document) and document.origin and document.origin.path in linking.files
+    ]
+    dates: dict[str, Fields] = {record.id: {} for record in records}
+    for root, files in by_repository(records, linking.base).items():
+        histories = _histories(root, files, linking)
+        sharing = Counter(path for path, _ in files)
+        for path, record in files:
+            # The commits of a file that holds many records say nothing about any one of them.
+            if (
+                sharing[path] == 1
+                and (versions := histories.get(path))
+                and versions[0].action != "D"
+            ):
+                dates[record.id] = _dates(versions)
+    return [_with_dates(d, dates[d.id]) if d.type and d.id in dates else d for d in documents]
+
+
+def by_repository(
+    records: Iterable[Document], base: Path
+) -> dict[Path, list[tuple[str, Document]]]:
+    """The records in each git repository, with their paths from its root."""
+
+    @cache
+    def locate(folder: str) -> tuple[Path, str] | None:
+        path = Path(os.path.normpath(base / folder))
+        root = git_root(path)
+        return root and (root, "".join(f"{part}/" for part in path.relative_to(root).parts))
+
+    found = defaultdict(list)
+    for record in records:
+        assert record.origin
+        folder, _, name = record.origin.path.rpartition("/")
+        if place := locate(folder):
+            found[place[0]].append((place[1] + name, record))
+    return found
+
+
+def _histories(root: Path, files: Sequence[tuple[str, Document]], linking: Linking) -> Histories:
+    """Empty if git cannot tell. A note says why, where some record has no date of its own."""
+    undated = sum("date" not in record.fields for _, record in files)
+
+    def note(text: str) -> None:
+        if undated:
+            linking.notes.append(f"{counted(undated, 'record')} without a date: {text}")
+
+    if git.is_shallow(root):
+        note(f"git gives none, as {root.name} is a shallow clone. Run `git fetch --unshallow`.")
+        return {}
+    try:
+        head = linking.tree.commit(root) or git.find_commit(root, "HEAD")
+        histories = histories_around(root, head, (path for path, _ in files)) if head else {}
+    except InputError as error:
+        note(f"git gives none. {one_line(error.message, 200)}")
+        return {}
+    if git.is_partial(root):
+        note(
+            f"{root.name} is a partial clone, so one that was renamed and edited at once looks new."
+        )
+    return histories
+
+
+def _dates(versions: Sequence[Version]) -> Fields:
+    commits = [version.commit for version in reversed(versions)]
+    days = [commit.time[:10] for commit in commits]
+    dates: Fields = {"first_committed": min(days), "last_changed": max(days)}
+    names = list(dict.fromkeys(filter(None, (one_line(commit.author) for commit in commits))))
+    return dates | {"committers": names} if names else dates
+
+
+def _with_dates(record: Document, dates: Fields) -> Document:
+    """A record that comes back from a store still has the dates of its last import."""
+    stated = {name: value for name, value in record.fields.items() if name not in FROM_GIT}
+    return record._replace(fields=stated | dates)
