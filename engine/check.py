@@ -19,6 +19,7 @@ from ..queries.memory import Overlay
 from .core.context import Context, FileView, ReadOptions
 from .core.filesystem import Disk, Tree
 from .core.git import FAILED, commit_at, fork_point
+from .core.opening import has_imported
 from .core.project import git_root, relative
 from .core.revision import Revision, tree_at
 from .core.settings import SETTINGS_FILE, Settings, parse_settings
@@ -27,7 +28,9 @@ from .invariants.registry import Registry, built_in
 from .invariants.settings_diff import loosened
 from .invariants.team import CHECKABLE
 from .invariants.waivers import EXPIRED, UNUSED, waived
-from .sources.importer import Importer, pair_renames
+from .sources.catch_up import find_backlog
+from .sources.identity import match_records
+from .sources.importer import Importer
 from .sources.loader import Loader
 from .sources.neighbours import WithNeighbours, neighbours, read_with_neighbours
 from .sources.view import graph_of
@@ -51,7 +54,7 @@ def check(
     """`with_files` lays the project's files, as they are now, over a store."""
     registry = Registry(context)
     names = registry.chosen(only)
-    with _present(context, with_files or bool(since)) as (graph, skipped, notes, part):
+    with _present(context, with_files, since) as (graph, skipped, notes, part):
         checked = len(part.ids if part else entities(graph) - marked(graph, facts.IMPLIED))
         if not checked:
             hint = "Add decisions with `decisis import PATH`, or check files: `decisis check PATH`."
@@ -119,11 +122,15 @@ def _at(context: Context) -> str | None:
 
 
 @contextmanager
-def _present(context: Context, with_files: bool) -> Iterator[_State]:
+def _present(context: Context, with_files: bool, since: str | None) -> Iterator[_State]:
     """The state that is being checked."""
     source = context.source
     if not isinstance(source, FileView):
-        with _store_state(context, Disk() if with_files else None) as state:
+        paths = _paths(context) if since else []
+        if with_files and not since:
+            paths = [*dict.fromkeys([*context.project.paths, *find_backlog(context).paths])]
+            paths = paths or ([] if has_imported(source) else _paths(context))
+        with _store_state(context, Disk(), paths) as state:
             yield state
         return
     with tree_at(source.options.at, source.paths) as tree:
@@ -140,7 +147,7 @@ def _earlier(context: Context, revision: Revision) -> Iterator[Graph]:
         part = _with_neighbours(context, loader)
         yield part.graph if part else graph_of(loader, loader.load(source.paths))
     else:
-        with _store_state(context, revision) as state:
+        with _store_state(context, revision, _paths(context)) as state:
             yield state.graph
 
 
@@ -150,13 +157,13 @@ def _with_neighbours(context: Context, loader: Loader) -> WithNeighbours | None:
 
 
 @contextmanager
-def _store_state(context: Context, tree: Tree | None) -> Iterator[_State]:
-    """The store, as it would be after importing its files from `tree`."""
-    if tree is None:
+def _store_state(context: Context, tree: Tree, paths: Sequence[Path]) -> Iterator[_State]:
+    """The store, as it would be after importing `paths` from `tree`."""
+    if not paths:
         with context.reading() as graph:
             yield _State(graph, [], [])
     else:
-        importer = Importer(context, tree, _paths(context), ReadOptions(reports_malformed=True))
+        importer = Importer(context, tree, paths, ReadOptions(reports_malformed=True))
         if not isinstance(tree, Revision):
             importer.require_readable()
         with context.reading(or_empty=True) as graph:
@@ -185,7 +192,7 @@ def _new_since(
         found = Registry(context).run(scope)
         old = Registry(_with_waivers_of(settings, context)).apply_waivers(found, old_graph)
         records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old_graph, graph)]
-    renamed = pair_renames(*records)
+    renamed = match_records(*records).new_ids
     # An expiry is meant to come up by itself, so it is never old.
     unused = [finding for finding in old.stale if finding.invariant != EXPIRED.name]
     earlier = [_renamed(finding, renamed) for finding in [*old.standing, *unused]]

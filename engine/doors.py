@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .core import opening
 from .knowledge_base import KnowledgeBase
+from .sources.catch_up import describe_unimported
 from .store.store import Store
 
 
@@ -16,6 +17,12 @@ def configured_paths(base: KnowledgeBase) -> list[Path]:
 def today(base: KnowledgeBase) -> str:
     """The ISO day by the knowledge base's own clock."""
     return base._context.today
+
+
+def freshness_note(base: KnowledgeBase) -> str | None:
+    """What to say beside a read if the project's files are newer than the store."""
+    files = base.unimported_files()
+    return describe_unimported(files) if files else None
 
 
 def has_imported(base: KnowledgeBase) -> bool:

@@ -24,6 +24,7 @@ from .exploring import ExploringOperations
 from .extensions import EXTENSIONS
 from .logic.operations import LogicOperations
 from .planning.operations import PlanningOperations
+from .sources import catch_up
 from .store.log import Moment
 from .store.store import Store
 from .upkeep.operations import UpkeepOperations
@@ -76,6 +77,7 @@ class KnowledgeBase(
             actor or arguments.default_actor(),
             progress or (lambda stage, done, total: None),
             EXTENSIONS,
+            catch_up,
         )
 
     @classmethod
@@ -341,6 +343,13 @@ class KnowledgeBase(
         chosen = arguments.paths_or_configured(paths, self._context.project)
         options = _options(collection, assume_status)
         return import_files(self._context, chosen, options, message, dry_run)
+
+    def unimported_files(self) -> list[str]:
+        """The project's files that were added, edited or removed since the last import.
+
+        Reads answer from the store, so they leave these out. Writes and dry runs take them in.
+        """
+        return catch_up.unimported_files(self._context)
 
     def init(self, *, dry_run: bool = False) -> results.NewSettings:
         """Finds the project's decision folders and native files, and writes decisis.toml."""

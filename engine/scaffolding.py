@@ -14,11 +14,11 @@ from ..queries.resemblance import resembling
 from .core import arguments
 from .core.context import Context, ReadOptions
 from .core.filesystem import Disk
-from .core.project import absolute, relative
+from .core.project import absolute, is_under, relative
 from .core.settings import SETTINGS_FILE
 from .planning.detect import is_from_dossier, is_planning
 from .planning.places import BUNDLES_FOLDER, MAPS_FOLDER, map_folder_of
-from .sources.loader import Loaded, Loader, is_under
+from .sources.loader import Loaded, Loader
 from .sources.reader import Tools
 from .sources.readers import RECORD, is_record_file
 from .sources.view import graph_of

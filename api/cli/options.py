@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...engine import DecisisError, InputError, KnowledgeBase
-from ...engine.doors import configured_paths, has_imported
+from ...engine.doors import configured_paths, freshness_note
 from .output import JSON, start_progress, tell
 
 Decorator = Callable[[Callable[..., Any]], Any]
@@ -113,7 +113,7 @@ def open_base(
 ) -> KnowledgeBase:
     """`or_configured` reads the files in decisis.toml while there is no store.
 
-    `remind` says so if there is one, but they have never been imported.
+    `remind` says so if there is one, but the files are newer.
     """
     progress = start_progress()
     if sources:
@@ -133,8 +133,8 @@ def open_base(
         elif any(reading.values()):
             message = "--collection and --assume-status apply to files, and none are being read."
             raise InputError("usage", message, "Add --from PATH, or give them to `import`.")
-        elif configured_paths(base) and remind and not has_imported(base):
-            tell("The files in decisis.toml are not in the store. `decisis import` adds them.")
+        elif remind and as_of is None and base.exists():
+            tell(freshness_note(base) or "")
     return base if as_of is None else _in_the_past(base, as_of)
 
 
@@ -164,15 +164,14 @@ def _opening(names: Sequence[str], **fixed: Any) -> Decorator:
     return decorate
 
 
+_SOURCE_NAMES = ("db", "sources", "as_of", "at", "collection", "assume_status")
 reads = together(
-    source_options,
-    json_option,
-    _opening(
-        ("db", "sources", "as_of", "at", "collection", "assume_status"),
-        or_configured=True,
-        remind=True,
-    ),
+    source_options, json_option, _opening(_SOURCE_NAMES, or_configured=True, remind=True)
 )
+reads_with_own_notes = together(
+    source_options, json_option, _opening(_SOURCE_NAMES, or_configured=True)
+)
+"""For a read whose own result deals with files that are newer than the store."""
 write_options = together(
     db_option,
     click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing."),
@@ -185,7 +184,7 @@ writes = together(
     write_options,
     _from(help="With --dry-run: try it on these files instead of a store. Repeatable."),
     record_options,
-    _opening(("db", "actor", "sources", "collection", "assume_status"), remind=True),
+    _opening(("db", "actor", "sources", "collection", "assume_status")),
 )
 
 

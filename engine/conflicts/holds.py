@@ -184,7 +184,7 @@ def _follow_renames(draft: Draft) -> None:
         for former in (new.fields.get("former_ids", ()) if new and new.origin else ())
         if (was := _as("decision", draft.before(former))) and was.origin
         if not _as("decision", draft.get(former))
-    }
+    } | draft.renamed
     for id in draft.graph.ids(lookup.involving(draft.graph, new_ids)).values():
         if conflict := _as("conflict", draft.get(id)):
             now = {side: new_ids.get(conflict.fields.get(side, "")) for side in "ab"}

@@ -79,13 +79,13 @@ def record(
 def check_conflicts(
     context: Context, fields: Fields, supersedes: str | None, window: Window
 ) -> Forecast:
-    with context.reading() as graph:
+    with context.reading_with_files() as (graph, notes):
         if supersedes:
             fields = fields | {"supersedes": [resolve_id(graph, supersedes, context.locate)]}
         decision = _new_decision(graph, fields)
         view = Overlay(graph, {decision.id: decision})
         found = conflicts_of(view, decision, context.project.settings.conflicts.policy)
-        notes = reports.policy_notes(conflict.fields for conflict in found)
+        notes += reports.policy_notes(conflict.fields for conflict in found)
         notes += _notes_on_unscoped(graph, fields, found)
         held = any(conflict.fields["blocking"] for conflict in found)
         page = window.page(reports.ranked(found), partial(reports.describe, view), notes)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ...ontology.errors import InputError
 from ...queries.graph import Graph
@@ -48,6 +48,16 @@ class FileView(NamedTuple):
     """What the linkers could not find out, and why."""
 
 
+class ProjectFiles(Protocol):
+    """How a write takes in files that are newer than the store. See `sources/catch_up.py`."""
+
+    def import_changed(self, context: Context, action: str, required: bool) -> list[str]: ...
+
+    def lay_over(
+        self, context: Context, graph: Graph, required: bool
+    ) -> tuple[Graph, list[str]]: ...
+
+
 @dataclass
 class Context:
     project: Project
@@ -56,6 +66,7 @@ class Context:
     actor: str
     progress: Progress
     extensions: Sequence[Extension]
+    files: ProjectFiles
     as_of: Moment | None = None
     caller: Caller = field(default_factory=Caller)
 
@@ -81,6 +92,17 @@ class Context:
         else:
             with self.source.reading(self.as_of) as graph:
                 yield graph
+
+    @contextmanager
+    def reading_with_files(
+        self, required: bool = True, or_empty: bool = False
+    ) -> Iterator[tuple[Graph, list[str]]]:
+        """The graph with the project's files as they are now, and notes on any left out.
+
+        Files that cannot be read are an error if they are `required`.
+        """
+        with self.reading(or_empty or bool(self.project.paths)) as graph:
+            yield self.files.lay_over(self, graph, required)
 
     def store(self, need: str) -> Store:
         if not isinstance(self.source, Store):

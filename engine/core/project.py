@@ -1,7 +1,7 @@
 """The project: where its root is, and what its settings say."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,17 @@ def relative(path: StrPath, base: Path) -> str:
         return Path(os.path.relpath(path, base)).as_posix()
     except ValueError:  # on another drive
         return Path(path).as_posix()
+
+
+def is_under(path: str, tops: Iterable[str]) -> bool:
+    """Whether a path is one of `tops` or lies inside one. All are relative to one folder."""
+    for top in tops:
+        if set(top.split("/")) <= {".", ".."}:
+            if path.split("/").count("..") <= top.count(".."):
+                return True
+        elif path == top or path.startswith(f"{top}/"):
+            return True
+    return False
 
 
 def nearest_folder(start: Path, holds: Callable[[Path], bool]) -> Path | None:

@@ -67,6 +67,8 @@ class Settings(NamedTuple):
     text: str = ""
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    auto_import: bool = True
+    """Whether a write first imports the project's changed files."""
     assume_status: str | None = None
     collections: tuple[Collection, ...] = ()
     vocabulary: Mapping[str, Any] = _NOTHING
@@ -98,6 +100,12 @@ def _severities(table: Any) -> dict[str, str]:
     return {name: read(severity) for name, severity in read_claims(table).items()}
 
 
+def _flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{quote(value)} is neither true nor false")
+    return value
+
+
 def _event_prefix(value: Any) -> str:
     if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", prefix := read_label(value), re.ASCII):
         raise ValueError(f"{quote(value)} is not words joined by dots, such as com.example")
@@ -107,6 +115,7 @@ def _event_prefix(value: Any) -> str:
 KEYS: dict[str, Read | Table] = {
     "paths": lambda value: tuple(LABELS.read(value)),
     "exclude": lambda value: tuple(LABELS.read(value)),
+    "auto_import": _flag,
     "assume_status": read_status,
     "collections": Table(Collection, {"assume_status": read_status}),
     "vocabulary": read_mapping,

@@ -3,42 +3,34 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from pyroaring import BitMap
 
 from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.errors import combine
-from ...ontology.keywords import name_of
 from ...queries.graph import Graph, documented, in_order, marked
 from ..core.context import Context, ReadOptions
 from ..core.filesystem import Disk, Tree
 from ..core.opening import remember_anchor
-from ..core.project import relative
+from ..core.project import is_under, relative
 from ..store.changes import kind_of_change
 from ..store.writer import Transaction, recall
 from ..writes.draft import Draft, with_additions
-from ..writes.renames import current_ids, follow_renames
-from ..writes.transaction import Write, write
-from .loader import Earlier, Loaded, Loader, is_under
+from ..writes.renames import current_ids, follow_renames, hand_over
+from ..writes.transaction import Write, apply, run_hooks, write
+from . import stamps
+from .identity import match_records
+from .loader import Earlier, Loaded, Loader
 from .readers import is_record_file
 from .view import assemble, duplicate
 
 if TYPE_CHECKING:
     from ..core.results import Imported
-
-_FILES, _COLLECTIONS = "file", "collection"
-# What a record keeps when its collection is renamed, when it is, when it moves, and when both.
-_TRAITS: tuple[Callable[[Document], object], ...] = (
-    lambda record: record.origin and record.origin.path,
-    facts.slot_of,
-    lambda record: name_of(record.id),
-    lambda record: "number" in record.fields and (record.fields["number"], record.fields["title"]),
-)
 
 
 def import_files(
@@ -48,13 +40,26 @@ def import_files(
     message: str | None,
     dry_run: bool,
 ) -> Imported:
-    importer = Importer(context, Disk(), paths, options)
+    importer = Importer(context, stamps.RecordingDisk(), paths, options)
     importer.require_readable()
-    request = Write("import", importer.apply, message, enforced=False, alongside=importer.remember)
+
+    def operation(draft: Draft) -> None:
+        if not dry_run:
+            importer.read_again_if_overtaken()
+        importer.apply(draft)
+
+    request = Write("import", operation, message, enforced=False, alongside=importer.remember)
     written = write(context, request, dry_run)
     result = cast("Imported", {key: value for key, value in written.items() if key != "ids"})
     result["findings"] = [f for f in result["findings"] if f["severity"] != "info"]
     return result
+
+
+def preview_import(context: Context, paths: Sequence[Path], graph: Graph) -> Draft:
+    """The edits that an import would make to a graph."""
+    importer = Importer(context, Disk(), paths, ReadOptions())
+    importer.require_readable()
+    return run_hooks(apply(context, importer.apply, graph, dry_run=True))
 
 
 class Importer:
@@ -67,10 +72,42 @@ class Importer:
         self._paths = paths
         self._options = options
         self._tops = [relative(path, context.base) for path in paths]
+        self._tree = tree
         self._earlier, self._known_files = _earlier(context, self._tops)
-        self._loader = Loader(context, tree, context.base, options, self._earlier)
-        self.loaded: Loaded = self._loader.load(paths)
+        self._read(self._earlier)
+
+    def _read(self, earlier: Earlier) -> None:
+        context, tree = self._context, self._tree
+        self._loader = Loader(context, tree, context.base, self._options, earlier)
+        self.loaded: Loaded = self._loader.load(self._paths)
         self.notes = self._loader.notes
+        # Taken now, since linkers list folders that hold no decisions.
+        self._folders = tree.take_folders() if isinstance(tree, stamps.RecordingDisk) else {}
+
+    def read_again_if_overtaken(self) -> None:
+        """Under the lock: another import may have stored a newer text than this one has read."""
+        with self._context.store("An import").database.reading() as connection:
+            is_empty = not connection.tables()
+            files = {} if is_empty else recall(connection, stamps.FILES)
+            collections = {} if is_empty else recall(connection, stamps.COLLECTIONS)
+        known = self._earlier.files
+        differing = (p for p in files.keys() | known.keys() if files.get(p) != known.get(p))
+        if collections == self._earlier.collections and not any(map(self._covers, differing)):
+            return
+        own = {path: memo for path, memo in self.loaded.learned.items() if memo != known.get(path)}
+        parsed = self.loaded.files
+        self._earlier, self._known_files = _earlier(self._context, self._tops)
+        stored = self._earlier
+
+        # What this import has parsed is good for as long as its stamp holds.
+        def documents(path: str) -> list[Document]:
+            return parsed.get(path, []) if path in own else stored.documents(path)
+
+        self._read(Earlier({**stored.files, **own}, stored.collections, documents))
+        self.require_readable()
+
+    def _covers(self, path: str) -> bool:
+        return is_under(path, self._tops)
 
     def require_readable(self) -> None:
         """A path with nothing in it is an error, unless it is where imported files used to be."""
@@ -86,50 +123,66 @@ class Importer:
     def apply(self, draft: Draft) -> None:
         graph = draft.graph
         stated = list(chain.from_iterable(self.loaded.files.values()))
+        former = graph.counts("former_ids")
+        if any(document.type and document.id in former for document in stated):
+            # Stored links to that id were redirected, so they no longer say what their files do.
+            self._read(self._earlier._replace(files={}))
+            stated = list(chain.from_iterable(self.loaded.files.values()))
         known = [*graph.listed([*_from_files(graph, self._tops)])]
         draft.fetch(known)
         imported = {id: document for id in known if (document := draft.before(id))}
         neighbours = self._other_records(graph, stated)
         gone = [record for record in neighbours if self._is_gone(record)]
-        renamed = pair_renames([*imported.values(), *gone], stated)
-        moved = {document.id for document in stated if document.type} | renamed.keys()
+        renamed, doubts = match_records([*imported.values(), *gone], stated)
+        in_use = {document.id for document in stated if document.type}
+        moved = in_use | renamed.keys()
         neighbours = [record for record in neighbours if record.id not in moved]
         incoming = assemble(self._loader.link([*stated, *neighbours]))
-        for note in dict.fromkeys(self.notes):
+        for note in dict.fromkeys([*self.notes, *doubts.values()]):
             draft.note(note)
 
         ids = list(dict.fromkeys([*incoming, *imported, *renamed]))
         draft.fetch(ids)
         self._refuse_duplicates(draft, stated)
+        hand_over(draft, renamed, in_use)
         old_ids = {new: old for old, new in renamed.items()}
         for id in ids:
-            present = draft.before(id) or Document(id, None, {})
             new = incoming.get(id)
             if new and new.type:
-                new = _with_former_ids(
-                    new, [present, draft.before(old_ids[id]) if id in old_ids else None]
-                )
-            draft.put(self._updated(present, new, id in renamed))
+                is_newcomer = id in renamed and id not in old_ids
+                earlier = None if is_newcomer else draft.before(old_ids.get(id, id))
+                new = _with_former_ids(new, earlier, in_use)
+            draft.put(self._updated(draft.get(id) or Document(id, None, {}), new, id in renamed))
         follow_renames(draft, current_ids(graph, incoming.values()) | _chains(draft, renamed))
         counted = {document.id for document in stated} | imported.keys() | draft.change.keys()
         draft.report |= _count(draft, counted, renamed)
         draft.report |= {"skipped": self.loaded.skipped, "files_read": self.loaded.files_read}
 
     def remember(self, transaction: Transaction) -> None:
-        assert self._earlier
-        remember_anchor(transaction, self._context.store("An import"), self._context.project)
-        files = {path: None for path in self._earlier.files if is_under(path, self._tops)}
-        files |= self.loaded.learned
-        stale = {
-            path: memo for path, memo in files.items() if memo != self._earlier.files.get(path)
-        }
-        transaction.remember(_FILES, stale)
+        """Stores what the files looked like, by which later commands tell that they changed."""
+        project = self._context.project
+        remember_anchor(transaction, self._context.store("An import"), project)
+        self._replace_memos(transaction, stamps.FILES, self.loaded.learned, self._earlier.files)
+        folders = recall(transaction.connection, stamps.FOLDERS)
+        self._replace_memos(transaction, stamps.FOLDERS, self._folders, folders)
+        imported = recall(transaction.connection, stamps.PATHS)
+        # A path inside one that is followed already adds nothing to follow.
+        tops = [top for top in self._tops if top in imported or not is_under(top, imported)]
+        digests = dict.fromkeys(tops, stamps.settings_digest(project.settings))
+        self._replace_memos(transaction, stamps.PATHS, digests, imported)
         collections = {}
         for folder, named in self.loaded.collections.items():
             assumed = self._earlier.collections.get(folder, {}).get("assume_status")
             assumed = self._options.assume_status or assumed
             collections[folder] = {"name": named.name, "assume_status": assumed}
-        transaction.remember(_COLLECTIONS, collections)
+        transaction.remember(stamps.COLLECTIONS, collections)
+
+    def _replace_memos(
+        self, transaction: Transaction, topic: str, new: Mapping[str, Any], old: Mapping[str, Any]
+    ) -> None:
+        """Replaces the memos under the imported paths, writing only those that differ."""
+        memos = {**dict.fromkeys(filter(self._covers, old)), **new}
+        transaction.remember(topic, {key: v for key, v in memos.items() if v != old.get(key)})
 
     def _other_records(self, graph: Graph, stated: list[Document]) -> list[Document]:
         """Imported records elsewhere. Links may run between them and these, either way."""
@@ -178,24 +231,6 @@ class Importer:
         return with_additions(entity, [*kept, *(new.additions if new else ())])
 
 
-def pair_renames(old: Iterable[Document], new: Iterable[Document]) -> dict[str, str]:
-    """The new id of each record that lost its own but can be known by one of `_TRAITS`."""
-    old, new = ([d for d in documents if d.type] for documents in (old, new))
-    kept = {document.id for document in old} & {document.id for document in new}
-    renamed: dict[str, str] = {}
-    for key in _TRAITS:
-        sides: dict[object, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-        for side, documents in enumerate((old, new)):
-            for document in documents:
-                if document.id not in kept and is_record_file(document):
-                    sides[key(document)][side].append(document.id)
-        for shared, (lost, gained) in sides.items():
-            if shared and len(lost) == len(gained) == 1:
-                renamed[lost[0]] = gained[0]
-                kept |= {*lost, *gained}
-    return renamed
-
-
 def _earlier(context: Context, tops: Sequence[str]) -> tuple[Earlier, list[str]]:
     """What the store remembers, and which of its files lie under `tops`."""
     store = context.store("An import")
@@ -203,7 +238,9 @@ def _earlier(context: Context, tops: Sequence[str]) -> tuple[Earlier, list[str]]
         return Earlier({}, {}, lambda path: []), []
     stated = defaultdict(list)
     with store.snapshot() as graph:
-        files, collections = (recall(graph.connection, topic) for topic in (_FILES, _COLLECTIONS))
+        files, collections = (
+            recall(graph.connection, topic) for topic in (stamps.FILES, stamps.COLLECTIONS)
+        )
         for _, document in in_order(graph, _from_files(graph, tops)):
             for path, part in _by_file(document).items():
                 stated[path].append(part)
@@ -226,15 +263,17 @@ def _by_file(document: Document) -> dict[str, Document]:
     return parts
 
 
-def _with_former_ids(new: Document, earlier: Iterable[Document | None]) -> Document:
+def _with_former_ids(new: Document, earlier: Document | None, in_use: set[str]) -> Document:
+    """A record with the ids that it had before, less those that name something now."""
     if not is_record_file(new):
         return new
     former = list(new.fields.get("former_ids", ()))
-    for document in earlier:
-        if document and document.type:
-            former += [*document.fields.get("former_ids", ()), document.id]
-    former = [id for id in dict.fromkeys(former) if id != new.id]
-    return new._replace(fields=new.fields | {"former_ids": former}) if former else new
+    if earlier and earlier.type:
+        former += [*earlier.fields.get("former_ids", ()), earlier.id]
+    former = [id for id in dict.fromkeys(former) if id != new.id and id not in in_use]
+    if former:
+        return new._replace(fields=new.fields | {"former_ids": former})
+    return new._replace(fields={key: v for key, v in new.fields.items() if key != "former_ids"})
 
 
 def _chains(draft: Draft, renamed: Mapping[str, str]) -> dict[str, str]:
@@ -243,7 +282,7 @@ def _chains(draft: Draft, renamed: Mapping[str, str]) -> dict[str, str]:
     for new in renamed.values():
         successor = draft.get(new)
         assert successor
-        for id in successor.fields["former_ids"]:
+        for id in successor.fields.get("former_ids", ()):
             if not ((holder := draft.get(id)) and holder.type):
                 chains[id] = new
     return chains
@@ -252,9 +291,15 @@ def _chains(draft: Draft, renamed: Mapping[str, str]) -> dict[str, str]:
 def _count(draft: Draft, ids: set[str], renamed: Mapping[str, str]) -> dict[str, int]:
     new_ids = set(renamed.values())
     kinds = Counter(
-        "changed"
-        if id in new_ids
-        else kind_of_change(draft.before(id), draft.get(id)) or "unchanged"
-        for id in ids - renamed.keys()
+        kind_of_change(draft.before(id), draft.get(id)) or "unchanged"
+        for id in ids - renamed.keys() - new_ids
     )
+    kinds["changed"] += len(renamed)
+    # An id that passed from one record to another hides an arrival, or a departure.
+    kinds["added"] += sum(_is_stated(draft.get(id)) for id in renamed.keys() - new_ids)
+    kinds["removed"] += sum(_is_stated(draft.before(id)) for id in new_ids - renamed.keys())
     return {kind: kinds[kind] for kind in ("added", "changed", "removed", "unchanged")}
+
+
+def _is_stated(document: Document | None) -> bool:
+    return document is not None and document.stated

@@ -18,16 +18,20 @@ from ..core import git
 from ..core.context import Context, ReadOptions
 from ..core.extension import members
 from ..core.filesystem import Disk, Tree
-from ..core.project import git_root, relative
+from ..core.project import git_root, is_under, relative
 from .cache import FileCache
 from .collections import Named, name_collections
 from .discovery import Discovery, Found
 from .parallel import spread
 from .reader import Linker, Linking, Outcome, Reader, Skip, Source, Tools
 from .readers import NATIVE, link_records
+from .stamps import content_digest
 
 if TYPE_CHECKING:
     from ..core.results import Skipped
+
+# More new files than this are taken to state something, without reading them to see.
+_MOST_PROBED = 50
 
 
 class Earlier(NamedTuple):
@@ -113,6 +117,18 @@ class Loader:
         self._loaded_files.update(loaded.files)
         return loaded
 
+    def files_with_entities(self, paths: Sequence[Path], known: Mapping[str, bool]) -> set[str]:
+        """The files that state something or fail to be read. Those `known` are not opened."""
+        found = self._discover(paths)
+        collections = self._name_collections(found, paths)
+        jobs = [(_placed(s, r, collections), r) for s, r, _ in found if isinstance(r, Reader)]
+        states = {source.path: known.get(source.path, True) for source, _ in jobs}
+        unknown = [(source, reader) for source, reader in jobs if source.path not in known]
+        for source, reader in unknown if len(unknown) <= _MOST_PROBED else ():
+            outcome, _ = self._read((source, reader))
+            states[source.path] = bool(outcome) and not isinstance(outcome, Skip)
+        return {path for path, has_entities in states.items() if has_entities}
+
     def require_readable(self, loaded: Loaded, paths: Sequence[Path]) -> None:
         """Raises unless every file could be read and every path gave something."""
         if loaded.errors:
@@ -175,30 +191,33 @@ class Loader:
         loaded.files_read += len(unread)
         # A revision's files come through one pipe, which processes cannot share.
         read = spread if isinstance(self.tree, Disk) else map
-        for done, outcome in enumerate(read(self._read, unread)):
+        for done, (outcome, digest) in enumerate(read(self._read, unread)):
             self._progress("Reading files", done, len(unread))
             source, reader = unread[done]
             outcomes[source.path] = outcome
             if not isinstance(outcome, InputError):
                 memo = outcome.reason if isinstance(outcome, Skip) else len(outcome)
-                self._cache.answers(source)["read"] = [self._question(source, reader), memo]
+                answers = self._cache.answers(source)
+                answers |= {"read": [self._question(source, reader), memo], "digest": digest}
         return {path: outcome for path, outcome in outcomes.items() if outcome is not None}
 
-    def _read(self, job: tuple[Source, Reader]) -> Outcome:
+    def _read(self, job: tuple[Source, Reader]) -> tuple[Outcome, list[int] | None]:
+        """What a file states, and the digest of the very bytes that stated it."""
         source, reader = job
         try:
-            text = decode(self.tree.read(source.file, source.path, reader.limit), source.path)
+            data = self.tree.read(source.file, source.path, reader.limit)
+            text = decode(data, source.path)
             reader = self._discovery.confirm(reader, text)
             stated = reader if isinstance(reader, Skip) else reader.read(text, source, self._tools)
         except InputError as error:
             if error.code in ("bad-settings", git.FAILED):
                 raise
             error.hint += "" if source.named else " Or `exclude` the file in decisis.toml."
-            return error
+            return error, None
         repository = self._repository(source.file.parent)
-        if isinstance(stated, Skip) or not repository:
-            return stated
-        return [each.moved(lambda at: at._replace(repository=repository)) for each in stated]
+        if repository and not isinstance(stated, Skip):
+            stated = [each.moved(lambda at: at._replace(repository=repository)) for each in stated]
+        return stated, content_digest(data)
 
     def _question(self, source: Source, reader: Reader) -> list[Any]:
         """All that bears on how a file is read, besides its content."""
@@ -246,17 +265,6 @@ class Loader:
         message = f"No decisions were found in {name}." + (f" Skipped:{reasons}" if inside else "")
         hint = "Give a folder of decision records, a repository's root, or a native YAML file."
         return InputError("nothing-found", message, hint)
-
-
-def is_under(path: str, tops: Iterable[str]) -> bool:
-    """Whether a path is one of `tops` or lies inside one. All are relative to one folder."""
-    for top in tops:
-        if set(top.split("/")) <= {".", ".."}:
-            if path.split("/").count("..") <= top.count(".."):
-                return True
-        elif path == top or path.startswith(f"{top}/"):
-            return True
-    return False
 
 
 def _placed(source: Source, reader: Reader, collections: Mapping[str, Named]) -> Source:

@@ -10,8 +10,8 @@ from ...ontology import facts
 from ...ontology.errors import InputError
 from ...ontology.findings import Finding
 from ...queries.graph import Graph, marked, union
-from ..core.project import Project, relative
-from .loader import Loader, is_under
+from ..core.project import Project, is_under, relative
+from .loader import Loader
 from .readers import RECORD
 from .view import graph_of
 

@@ -33,6 +33,8 @@ class Draft:
         """Further keys for the result."""
         self.sources: dict[str, Origin] = {}
         """Where in a caller's input each entity stands, for findings to point at."""
+        self.renamed: dict[str, str] = {}
+        """Where ids passed from record to record, the new id of each. `former_ids` has the rest."""
         self._before: dict[str, Document | None] = {}
         self._after: dict[str, Document | None] = {}
 

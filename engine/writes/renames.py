@@ -1,6 +1,6 @@
 """A renamed record stays the same entity: links and annotations follow it to its new id."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from pyroaring import BitMap
 
@@ -44,6 +44,45 @@ def follow_renames(draft: Draft, renamed: Mapping[str, str]) -> None:
         if left and successor and not left.type:
             draft.put(with_additions(successor, _joined([*successor.additions, *left.additions])))
             draft.put(left._replace(additions=()))
+
+
+def hand_over(draft: Draft, renamed: Mapping[str, str], in_use: Collection[str]) -> None:
+    """Moves what the store says of records whose ids pass to other records, as in a renumbering.
+
+    All move at once, since two may swap. What files say of an id is theirs, and stays with it.
+    """
+    graph = draft.graph
+    taken = (id for id in renamed.values() if id not in renamed)
+    displaced = {id: f"{id}-removed" for id in taken if (was := draft.before(id)) and was.type}
+    if not displaced and not any(old in in_use for old in renamed):
+        return
+    moves = {**renamed, **displaced}
+    draft.renamed |= moves
+    nodes = BitMap(graph.numbers(moves).values())
+    naming = union(targets(graph.inbound(link, nodes)) for link in LINKS)
+    for id in graph.ids(naming).values():
+        if document := draft.get(id):
+            draft.put(_redirect_own(document, moves))
+    carried = {}
+    for old, new in moves.items():
+        document = draft.get(old) or Document(old, None, {})
+        carried[new] = [addition for addition in document.additions if addition.origin is None]
+        draft.put(with_additions(document, [a for a in document.additions if a.origin]))
+    for new, additions in carried.items():
+        document = draft.get(new) or Document(new, None, {})
+        draft.put(with_additions(document, _joined([*document.additions, *additions])))
+    for old, new in displaced.items():
+        if carried[new]:
+            draft.note(f"Another record has taken the id {old}. The old one's tags wait at {new}.")
+
+
+def _redirect_own(document: Document, renamed: Mapping[str, str]) -> Document:
+    """Redirects only the links that the store states."""
+    own, *additions = (
+        Addition(fields if origin else _redirect(fields, renamed), origin)
+        for fields, origin in document.statements()
+    )
+    return document._replace(fields=own.fields, additions=tuple(additions))
 
 
 def _redirect(fields: Fields, renamed: Mapping[str, str]) -> Fields:

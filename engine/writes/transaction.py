@@ -5,14 +5,15 @@ A dry run is the same path without the lock and the commit.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ...ontology.documents import Document
 from ...ontology.errors import RefusedError
 from ...ontology.findings import Finding
 from ...queries.graph import Graph
-from ...queries.memory import MemoryGraph, Overlay
+from ...queries.memory import Overlay
 from ..core import arguments
 from ..core.context import Context
 from ..core.extension import members
@@ -26,6 +27,9 @@ from .validate import validate
 
 if TYPE_CHECKING:
     from ..core import results
+
+# These weigh a decision against all others, so a file that cannot be read stops them.
+_WEIGHING = ("record", "activate")
 
 
 class Write(NamedTuple):
@@ -49,19 +53,25 @@ class Prepared(NamedTuple):
 def write(context: Context, request: Write, dry_run: bool = False) -> results.Written:
     """Makes a write. The result also has the keys that its operation put in `Draft.report`."""
     if dry_run:
-        with context.reading(or_empty=True) as graph:
-            return {**prepare(context, request, graph, dry_run=True).result, "dry_run": True}
+        with _reading(context, request) as (graph, notes):
+            result = prepare(context, request, graph, dry_run=True).result
+        return {**_with_notes(result, notes), "dry_run": True}
     store = context.writable_store()
     actor = arguments.text(context.actor, "The actor")
     message = request.message and arguments.text(request.message, "The message")
     if request.enforced and not store.exists():
         # A refused first write must not leave a store behind.
-        prepare(context, request, MemoryGraph.of([]))
+        with _reading(context, request) as (graph, _):
+            prepare(context, request, graph)
+    notes = []
+    if request.enforced:
+        notes = context.files.import_changed(context, request.action, request.action in _WEIGHING)
     with store.writing() as transaction:
         retry = context.caller.retry
         if retry and (earlier := conditions.earlier_result(transaction, actor, retry)):
             return earlier
         view, result, events = prepare(context, request, transaction.graph)
+        result = _with_notes(result, notes)
         if view.changed:
             context.progress("Storing", 0, None)
             stamp = Stamp(context.clock(), actor, request.action, message)
@@ -79,9 +89,7 @@ def prepare(context: Context, request: Write, graph: Graph, dry_run: bool = Fals
     draft = apply(context, request.operation, graph, dry_run)
     if context.caller.if_match is not None:
         conditions.require_match(graph, draft.named, context.caller.if_match)
-    hooks: list[WriteHook] = members(context.extensions, "write_hooks")
-    for hook in hooks:
-        draft = hook.finish(draft)
+    draft = run_hooks(draft)
     change = draft.change
     view = Overlay(graph, change)
     context.progress("Checking", 0, None)
@@ -104,6 +112,28 @@ def apply(
     end_superseded(draft)
     update_implied_outcomes(draft)
     return draft
+
+
+def run_hooks(draft: Draft) -> Draft:
+    hooks: list[WriteHook] = members(draft.context.extensions, "write_hooks")
+    for hook in hooks:
+        draft = hook.finish(draft)
+    return draft
+
+
+@contextmanager
+def _reading(context: Context, request: Write) -> Iterator[tuple[Graph, list[str]]]:
+    """The graph that a write would start from, and notes. An import brings its own files."""
+    if request.enforced:
+        with context.reading_with_files(request.action in _WEIGHING, or_empty=True) as state:
+            yield state
+    else:
+        with context.reading(or_empty=True) as graph:
+            yield graph, []
+
+
+def _with_notes(result: results.Written, notes: list[str]) -> results.Written:
+    return {**result, "notes": [*result.get("notes", ()), *notes]} if notes else result
 
 
 def _placed(finding: Finding, draft: Draft) -> Finding:

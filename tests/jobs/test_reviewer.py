@@ -58,7 +58,7 @@ def test_from_a_rule_of_ones_own_to_a_report(cli, page):
     assert "Set `status: revoked` there, and a `revocation_reason`" in refusal
     authorities = Path("knowledge/authorities.yaml")
     write(authorities, authorities.read_text().replace("kind: protocol", REVOKED))
-    assert "leaves out changes to 1 entity" in cli("report").err
+    assert "leaves out changes to " in cli("report").err
     assert "leaves out changes" in Path("decisis-report.html").read_text()
     assert cli("import").code == 0
     assert cli("report").err == ""

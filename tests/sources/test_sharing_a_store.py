@@ -62,9 +62,9 @@ def test_a_record_keeps_its_identity_when_it_or_its_folder_moves(base):
 
 
 def test_a_store_that_lacks_the_configured_files_says_so(cli):
+    cli("add", write("../r.yaml", "risks: [{id: risk.t/a}]"))
     write("adr/0001-a.md", record("A"))
     cli("init")
-    cli("add", write("r.yaml", "risks: [{id: risk.t/a}]"))
     assert "`decisis import` adds them" in cli("query", "decisions").err
     cli("import")
     assert cli("query", "decisions").err == ""

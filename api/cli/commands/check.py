@@ -8,7 +8,7 @@ import click
 from ....engine import KnowledgeBase
 from ....engine.doors import configured_paths, has_imported
 from ..options import command, json_option, open_base, paged, reads, source_options
-from ..output import JSON, answer, tell, wants_json, write
+from ..output import JSON, answer, wants_json, write
 from ..views import check as views
 
 
@@ -43,8 +43,8 @@ def check(
 ) -> int:
     """Check the invariants on files, folders or the store.
 
-    With no PATH it checks the files that decisis.toml names together with the store; failing
-    those, the store; failing that, whatever it finds in the project. --db checks the store alone.
+    With no PATH it checks the store together with the project's files as they are now; failing
+    those, whatever it finds in the project. --db checks the store alone.
 
     Exits with 1 on an error, and with 2 if there was nothing to check.
 
@@ -65,12 +65,10 @@ def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any
     """What to check, and whether the project's files are laid over it."""
     files: dict[str, Any] = reading | {"report_malformed": True}
     if paths or db or as_of:
-        return open_base(db, paths, as_of, **(files if paths else reading)), False
+        return open_base(db, paths, as_of, remind=True, **(files if paths else reading)), False
     base = open_base()
     if base.exists() and not any(reading.values()):
-        if not configured_paths(base) and has_imported(base):
-            tell("This checks the store as last imported. `decisis check .` checks the files.")
-        return base, bool(configured_paths(base))
+        return base, bool(configured_paths(base)) or has_imported(base)
     return open_base(sources=configured_paths(base) or [base.root], **files), False
 
 

@@ -10,7 +10,7 @@ from ....engine import InputError, KnowledgeBase
 from ....formats.plain import to_json
 from ....ontology.errors import quote
 from ....ontology.vocabulary import DECISION_KINDS, LAYERS
-from ..options import command, paged, reads, together, writes
+from ..options import command, paged, reads, reads_with_own_notes, together, writes
 from ..output import answer, tell, wants_json
 from ..views import conflicts as views
 
@@ -77,7 +77,7 @@ def record(base: KnowledgeBase, **options: Any) -> int:
 )
 @_entry
 @paged()
-@reads
+@reads_with_own_notes
 def check_conflicts(base: KnowledgeBase, **options: Any) -> None:
     """Show the conflicts that a decision would meet."""
     answer(base.check_conflicts(**options), views.forecast)

@@ -1,0 +1,111 @@
+"""What a store remembers of the files it imported, and the quick look at whether they changed.
+
+Every read takes this look, so it loads no parser, and opens a file only if its stamp differs.
+"""
+
+import os
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..core.filesystem import Disk, EntryKind
+from ..core.project import STORE_FOLDER, is_under
+from ..core.settings import Settings
+
+FILES, FOLDERS, COLLECTIONS, PATHS = "file", "folder", "collection", "imported-path"
+"""The topics of an import's memos. Their keys are paths from the project's anchor."""
+
+
+class Survey(NamedTuple):
+    """The files under some paths, compared with the last import."""
+
+    with_entities: set[str]
+    """The files that gave entities then."""
+    without_entities: set[str]
+    """The files that gave none, and are unchanged."""
+    changed: set[str]
+    """Those of `with_entities` that were edited or removed."""
+    may_have_new: bool
+    """Whether something else differs, so that only reading can tell if there are new entities."""
+
+
+class RecordingDisk(Disk):
+    """The disk, keeping a memo of each folder that is listed."""
+
+    def __init__(self) -> None:
+        self._folders: dict[str, Any] = {}
+
+    def entries(self, folder: Path, name: str) -> dict[str, EntryKind]:
+        stamp = self.stamp(folder)  # first, so that a change during the listing is noticed later
+        entries = super().entries(folder, name)
+        self._folders[name] = {"stamp": stamp, "names": _names_digest(entries)}
+        return entries
+
+    def take_folders(self) -> dict[str, Any]:
+        """The memos of the folders listed since the last call."""
+        folders, self._folders = self._folders, {}
+        return folders
+
+
+def settings_digest(settings: Settings) -> int:
+    """A digest of the settings that bear on what an import reads."""
+    collections = [collection._replace(line=0) for collection in settings.collections]
+    relevant = collections, settings.exclude, settings.assume_status, dict(settings.vocabulary)
+    return zlib.crc32(repr(relevant).encode())
+
+
+def survey(
+    base: Path, tops: Sequence[str], files: Mapping[str, Any], folders: Mapping[str, Any]
+) -> Survey:
+    """Compares the disk under `tops` with the memos of `files` and `folders`."""
+    disk = Disk()
+    with_entities, without_entities, changed = set[str](), set[str](), set[str]()
+    may_have_new = any(top not in files and top not in folders for top in tops)
+    for path, memo in files.items():
+        if not is_under(path, tops):
+            continue
+        is_same = _is_same_file(disk, base / path, memo)
+        _, outcome = memo["answers"].get("read", (None, 0))
+        if isinstance(outcome, int) and outcome > 0:
+            with_entities.add(path)
+            if not is_same:
+                changed.add(path)
+        elif is_same:
+            without_entities.add(path)
+        else:
+            may_have_new = True
+    may_have_new = may_have_new or not all(
+        _is_same_folder(disk, base / path, memo)
+        for path, memo in folders.items()
+        if is_under(path, tops)
+    )
+    return Survey(with_entities, without_entities, changed, may_have_new)
+
+
+def _is_same_file(disk: Disk, file: Path, memo: Mapping[str, Any]) -> bool:
+    if memo["state"] and memo["state"][:-1] == disk.stamp(file):
+        return True
+    # A checkout or a clone gives new stamps to the same bytes.
+    size, digest = memo["answers"].get("digest", (None, None))
+    if size is None or not file.is_file():
+        return False
+    return content_digest(disk.head(file, size + 1)) == [size, digest]
+
+
+def content_digest(data: bytes) -> list[int]:
+    return [len(data), zlib.crc32(data)]
+
+
+def _is_same_folder(disk: Disk, folder: Path, memo: Mapping[str, Any]) -> bool:
+    if memo["stamp"] and memo["stamp"] == disk.stamp(folder):
+        return True
+    try:
+        return _names_digest(os.listdir(folder)) == memo["names"]  # noqa: PTH208
+    except OSError:
+        return False
+
+
+def _names_digest(names: Iterable[str]) -> int:
+    kept = sorted(name for name in names if not name.startswith(STORE_FOLDER))
+    return zlib.crc32(os.fsencode("/".join(kept)))
