@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ..ontology.results import Entity, Finding, Place, WaivedFinding
     from ..queries.results import (
         Anomalies,
+        Completion,
+        Completions,
         Covered,
         Covering,
         DataUse,
@@ -130,6 +132,8 @@ __all__ = [
     "Chain",
     "Change",
     "CheckReport",
+    "Completion",
+    "Completions",
     "Conflict",
     "Copied",
     "Covered",

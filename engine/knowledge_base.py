@@ -31,6 +31,7 @@ from .upkeep.operations import UpkeepOperations
 from .writes.operations import WriteOperations
 
 if TYPE_CHECKING:
+    from ..queries.results import Completions
     from .core import results
     from .core.results import Entity, Page, Row
 
@@ -212,6 +213,12 @@ class KnowledgeBase(
         """Runs the query language. A parameter is always a value, never syntax."""
         return reads.query(self._context, text, params, explain, Window(limit, cursor))
 
+    def complete_query(
+        self, text: str, position: int | None = None, *, limit: int = 20
+    ) -> Completions:
+        """What can be typed at a position in a query, by default at its end."""
+        return reads.complete_query(self._context, text[:position], limit)
+
     @overload
     def impact(
         self, id: str, *, limit: int | None = LIMIT, cursor: str | None = None
@@ -323,9 +330,18 @@ class KnowledgeBase(
         """What differs between the states at two transactions or times."""
         return reads.diff(self._context, before, after, Window(limit, cursor))
 
-    def export(self, format: str = "yaml") -> str:
-        """The whole knowledge base as one document, in a format that `decisis export` lists."""
-        return reads.export(self._context, format)
+    def export(
+        self,
+        format: str = "yaml",
+        *,
+        query: str | None = None,
+        params: Mapping[str, Any] | None = None,
+    ) -> str:
+        """The knowledge base as one document, in a format that `decisis export` lists.
+
+        With `query`, it holds the entities that the query finds and the links between them.
+        """
+        return reads.export(self._context, format, query, params)
 
     # The project's own files
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from pyroaring import BitMap
 
+from ..ontology.documents import Document
 from ..ontology.errors import InputError, NotFoundError
 from ..ontology.keywords import parse_keyword
 from ..ontology.vocabulary import IMPACT_LINKS, WHY_LINKS
@@ -25,7 +26,8 @@ from .store.graph import StoredGraph
 from .store.store import Store
 
 if TYPE_CHECKING:
-    from ..queries.results import GoverningDecision
+    from ..queries.language.tree import Query
+    from ..queries.results import Completions, GoverningDecision
     from .core import results
     from .core.results import Entity, Page, Row
 
@@ -82,11 +84,10 @@ def query(
     context: Context, text: str, parameters: Mapping[str, Any] | None, explain: bool, window: Window
 ) -> results.QueryResult:
     from ..queries.language.fields import select
-    from ..queries.language.parser import parse
     from ..queries.language.planner import Planner
 
-    parsed = parse(text, parameters, context.project.settings.queries)
     with context.reading() as graph:
+        parsed = _parse(context, graph, text, parameters)
         planner = Planner(within(graph, context.caller.query_timeout), context.locate)
         answer = planner.run(parsed)
         notes = planner.notes(parsed)
@@ -104,6 +105,29 @@ def query(
         if explain:
             result["plan"] = planner.plan
         return result
+
+
+def complete_query(context: Context, before: str, limit: int) -> Completions:
+    from ..queries.language.completion import complete
+
+    Window(limit)  # refuses a negative limit
+    with context.reading() as graph:
+        return complete(graph, before, context.project.settings.queries, limit)
+
+
+def _parse(
+    context: Context, graph: Graph, text: str, parameters: Mapping[str, Any] | None
+) -> Query:
+    from ..queries.language.parser import parse
+
+    saved = context.project.settings.queries
+    read = partial(parse, today=context.today, parameters=parameters, saved=saved)
+    try:
+        return read(text)
+    except InputError as error:
+        from ..queries.language.rewriting import with_rewrite
+
+        raise with_rewrite(error, text, within(graph, context.caller.query_timeout), read) from None
 
 
 def impact(
@@ -214,9 +238,31 @@ def diff(
         return window.page_of(log.difference(graph, second))
 
 
-def export(context: Context, format: str) -> str:
+def export(
+    context: Context, format: str, text: str | None, parameters: Mapping[str, Any] | None
+) -> str:
     from ..formats.exports import writer_for
 
     write = writer_for(format)
     with context.reading() as graph:
+        if text is not None:
+            return write(_subgraph(context, graph, text, parameters))
         return write(document for _, document in in_order(graph, documented(graph)))
+
+
+def _subgraph(
+    context: Context, graph: Graph, text: str, parameters: Mapping[str, Any] | None
+) -> Iterator[Document]:
+    from ..queries.language.planner import Planner
+    from ..queries.subgraph import subgraph
+
+    parsed = _parse(context, graph, text, parameters)
+    if parsed.gives_rows:
+        message = "The query of an export must give entities, not rows."
+        raise InputError("bad-query", message, "Take `select` or `count` out of it.")
+    planner = Planner(within(graph, context.caller.query_timeout), context.locate)
+    nodes = BitMap(planner.run(parsed).nodes)
+    if not nodes:
+        hint = " ".join(planner.notes(parsed)) or "Try it with `decisis query`."
+        raise InputError("nothing-found", "The query finds nothing to export.", hint)
+    return subgraph(graph, nodes)

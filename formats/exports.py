@@ -23,6 +23,7 @@ WRITERS: dict[str, Writer] = {
     "graphml": _writer(".network", "write_graphml"),
     "dot": _writer(".diagrams", "write_dot"),
     "mermaid": _writer(".diagrams", "write_mermaid"),
+    "edn": _writer(".edn_export", "write_edn"),
     "csv": _writer(".spreadsheet", "write_csv"),
 }
 

@@ -6,7 +6,7 @@ from ..ontology import facts
 from ..ontology.errors import InputError, did_you_mean, quote
 from ..ontology.keywords import name_of, parse_keyword
 from ..ontology.vocabulary import STRUCTURAL, TYPE_ALIASES
-from .graph import Graph, Nodes, entities, union
+from .graph import Graph, Nodes, entities, of_type, union
 
 _ALIASES = TYPE_ALIASES | {
     "status/accepted": "status/active",
@@ -29,6 +29,11 @@ def with_aspect(graph: Graph, aspect: str) -> Nodes:
     if name == "*":
         return union(with_aspect(graph, known) for known in known_aspects(graph, namespace))
     holders = graph.postings(facts.ASPECT, aspect)
+    if namespace == "atlas":
+        # Any other Atlas type is the kind of a realization.
+        kinds = [name, "computation"] if name == "execution-function" else [name]
+        of_kind = union(graph.postings("kind", kind) for kind in kinds)
+        return holders | (of_kind & of_type(graph, "realization"))
     if namespace in STRUCTURAL:
         return holders | graph.postings(namespace, name_of(_ALIASES.get(aspect, aspect)))
     return holders

@@ -111,3 +111,22 @@ class Stats(TypedDict):
     orphans: Orphans
     islands: Islands
     load_bearing: list[LoadBearing]
+
+
+CompletionKind = Literal[
+    "type", "keyword", "link", "field", "value", "aspect", "id", "operator", "saved"
+]
+
+
+class Completion(TypedDict):
+    """One thing that can be typed."""
+
+    text: str
+    kind: CompletionKind
+
+
+class Completions(TypedDict):
+    """What can replace the text from `start` to the position that was asked about."""
+
+    start: int
+    items: list[Completion]

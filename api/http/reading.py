@@ -199,10 +199,10 @@ def verify(base: Present) -> Response:
     response_class=PlainTextResponse,
     responses={200: {"content": {"application/json": {"schema": {"type": "object"}}}}},
 )
-def export(base: AsOf, format: str = "json") -> Response:
-    """The whole knowledge base as one document."""
+def export(base: AsOf, format: str = "json", query: str | None = None) -> Response:
+    """The knowledge base as one document, or what `query` finds with the links between that."""
     media_type = "application/json" if format.lower() == "json" else "text/plain"
-    return Response(base.export(format), media_type=media_type)
+    return Response(base.export(format, query=query), media_type=media_type)
 
 
 @router.get("/schema", response_model=dict[str, Any])

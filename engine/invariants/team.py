@@ -25,13 +25,14 @@ def team_invariant(declared: TeamInvariant, settings: Settings) -> Invariant:
     def broken(error: InputError) -> InputError:
         return settings.error(declared.line, f"in {declared.name}: {error.message}", error.hint)
 
-    def parse() -> tree.Query:
+    def parse(today: str) -> tree.Query:
         try:
-            return parser.parse(declared.forbid, saved=settings.queries)
+            return parser.parse(declared.forbid, today=today, saved=settings.queries)
         except InputError as error:
             raise broken(error) from None
 
-    if any(isinstance(step, tree.Select | tree.Count) for step in parse().steps):
+    # Any day serves to see that it is sound.
+    if parse("2000-01-01").gives_rows:
         message = f"in {declared.name}: `forbid` must give entities, not rows."
         raise settings.error(declared.line, message, "Take `select` or `count` out of it.")
     query = " ".join(declared.forbid.split())
@@ -46,7 +47,7 @@ def team_invariant(declared: TeamInvariant, settings: Settings) -> Invariant:
     def check(scope: Scope) -> Iterator[Violation]:
         # A write may come before the ids that a rule names; a full check must not pass on a typo.
         planner = Planner(scope.graph, absent_is_empty=not scope.is_whole)
-        parsed = parse()
+        parsed = parse(scope.today)
         try:
             found = planner.run(parsed, within=scope.nodes).nodes
         except NotFoundError as error:

@@ -26,7 +26,7 @@ def parse(
     parameters: Mapping[str, Any] | None = None,
     saved: Mapping[str, str] | None = None,
     *,
-    today: str = "",
+    today: str,
 ) -> tree.Query:
     """Parses a query. `today` is the ISO day that the word `today` stands for."""
     return _Builder(text, today, parameters or {}, saved or {}, (), [len(text)]).build(0)
@@ -202,7 +202,7 @@ class _Builder:
         if isinstance(target, Token):
             return tree.Query(tree.One(self._value(target)), [])
         query = self._query(target, self._deeper(depth))
-        if any(isinstance(step, tree.Select | tree.Count) for step in query.steps):
+        if query.gives_rows:
             message = "A query in parentheses must give entities, not rows."
             raise InputError("bad-query", message, "Take `select` or `count` out of it.")
         return query

@@ -121,6 +121,10 @@ class Query:
     steps: list[Step]
 
     @property
+    def gives_rows(self) -> bool:
+        return any(isinstance(step, Select | Count) for step in self.steps)
+
+    @property
     def filters(self) -> list[Condition] | None:
         """Its conditions, if it only narrows a type and so can be asked of any few entities."""
         conditions = [step.condition for step in self.steps if isinstance(step, Where)]

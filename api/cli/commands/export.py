@@ -5,20 +5,32 @@ import json
 import click
 
 from ....engine import KnowledgeBase
+from ...pairs import parse_pairs
 from ..options import command, json_option, reads
 from ..output import end_progress, print_json, wants_json, write
 
 
-@command("export", "export", "export --format json", "export --format dmn")
+@command(
+    "export",
+    "export",
+    "export --format json",
+    "export --format dmn",
+    "export --query 'decisions where domain/payments' --format mermaid",
+)
 @click.option(
     "--format",
     metavar="FORMAT",
-    help="yaml (the default), json, turtle, jsonld, graphml, dot, mermaid, csv or dmn.",
+    help="yaml (the default), json, turtle, jsonld, graphml, dot, mermaid, csv, edn or dmn.",
 )
+@click.option("--query", metavar="TEXT", help="Only what this finds, and the links between that.")
+@click.option("--param", "params", metavar="KEY=VALUE", multiple=True, help="Give $KEY a value.")
 @reads
-def export(base: KnowledgeBase, format: str | None) -> None:
-    """Print the whole knowledge base as one document."""
-    document = base.export(format or ("json" if wants_json() else "yaml"))
+def export(
+    base: KnowledgeBase, format: str | None, query: str | None, params: tuple[str, ...]
+) -> None:
+    """Print the knowledge base, or a part of it, as one document."""
+    chosen = format or ("json" if wants_json() else "yaml")
+    document = base.export(chosen, query=query, params=parse_pairs(params))
     end_progress()
     if wants_json() and not _is_json(document):
         print_json({"format": format, "document": document})

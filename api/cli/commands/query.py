@@ -1,12 +1,13 @@
 """The commands that find entities: `search`, `query`, `show`, `governs` and those on aspects."""
 
+import shlex
 from typing import Any
 
 import click
 
-from ....engine import KnowledgeBase
+from ....engine import InputError, KnowledgeBase
 from ...pairs import parse_pairs
-from ..options import command, id_argument, on_option, paged, reads, select_option
+from ..options import Command, command, id_argument, on_option, paged, reads, select_option
 from ..output import answer, write
 from ..views import query as views
 
@@ -24,13 +25,30 @@ def search(base: KnowledgeBase, words: tuple[str, ...], **options: Any) -> None:
     answer(base.search(" ".join(words), **options), views.listing)
 
 
-@command(
+class _QueryCommand(Command):
+    """Sends those who give `query` the filters of `list` there."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        given = shlex.join(args)
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if error.option_name not in ("--domain", "--layer", "--type", "--service", "--status"):
+                raise
+            message = f"`query` takes the query language, and has no {error.option_name}."
+            raise InputError("usage", message, f"`list` has it: decisis list {given}") from None
+
+
+@click.command(
     "query",
-    "query 'decisions where outcome/reject and not status/retired'",
-    "query 'decisions where mandated_by (authorities where kind = regulation)'",
-    "query 'decisions where in force | count by domain'",
-    "query 'decisions where in force on 2025-03-01'",
-    "query 'decisions where date >= $since | sort date desc' --param since=2025-01-01",
+    cls=_QueryCommand,
+    examples=(
+        "query 'decisions where outcome/reject and not status/retired'",
+        "query 'decisions where mandated_by (authorities where kind = regulation)'",
+        "query 'decisions where in force | count by domain, year(date)'",
+        "query 'decisions where date > today - 6 months | select title, mandated_by.title'",
+        "query 'decisions where date >= $since | sort date desc' --param since=2025-01-01",
+    ),
 )
 @click.argument("text")
 @click.option(
