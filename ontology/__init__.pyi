@@ -20,8 +20,13 @@ class Annotation(Statement):
     services: list[str] | None
     claims: dict[str, Any] | None
     governs: list[str] | None
+    owner: str | None
     review_by: str | None
     aspects: list[str] | None
+    excepted: Literal["not-applicable", "inherited", "accepted"] | None
+    exception_reason: str | None
+    exception_owner: str | None
+    exception_expires: str | None
     mandated_by: list[str] | None
     mandates: list[str] | None
     cites: list[str] | None
@@ -44,6 +49,8 @@ class Annotation(Statement):
     answered_by: list[str] | None
     part_of: list[str] | None
     includes: list[str] | None
+    implements: list[str] | None
+    implemented_by: list[str] | None
     def __init__(
         self,
         *,
@@ -55,8 +62,13 @@ class Annotation(Statement):
         services: Sequence[str] | None = None,
         claims: Mapping[str, Any] | None = None,
         governs: Sequence[str] | None = None,
+        owner: str | None = None,
         review_by: datetime.date | str | None = None,
         aspects: Sequence[str] | None = None,
+        excepted: str | None = None,
+        exception_reason: str | None = None,
+        exception_owner: str | None = None,
+        exception_expires: datetime.date | str | None = None,
         mandated_by: Sequence[str] | None = None,
         mandates: Sequence[str] | None = None,
         cites: Sequence[str] | None = None,
@@ -79,24 +91,39 @@ class Annotation(Statement):
         answered_by: Sequence[str] | None = None,
         part_of: Sequence[str] | None = None,
         includes: Sequence[str] | None = None,
+        implements: Sequence[str] | None = None,
+        implemented_by: Sequence[str] | None = None,
     ) -> None: ...
 
 class Authority(Statement):
-    """A policy, regulation, protocol or heuristic that requires decisions."""
+    """A policy, regulation, standard, control or the like that requires decisions."""
 
     id: str
     title: str | None
-    kind: Literal["policy", "regulation", "protocol", "heuristic"] | None
+    kind: Literal["policy", "regulation", "protocol", "heuristic", "standard", "family", "control", "baseline"] | None
     status: Literal["active", "revoked"] | None
     statement: str | None
     source: str | None
     revocation_reason: str | None
+    code: str | None
+    owner: str | None
+    excepted: Literal["not-applicable", "inherited", "accepted"] | None
+    exception_reason: str | None
+    exception_owner: str | None
+    exception_expires: str | None
     aspects: list[str] | None
     extra: dict[str, Any] | None
     mandates: list[str] | None
     cited_by: list[str] | None
+    depends_on: list[str] | None
+    required_by: list[str] | None
+    supersedes: list[str] | None
+    superseded_by: list[str] | None
     conflicts_with: list[str] | None
     relates_to: list[str] | None
+    part_of: list[str] | None
+    includes: list[str] | None
+    implemented_by: list[str] | None
     def __init__(
         self,
         *,
@@ -107,12 +134,25 @@ class Authority(Statement):
         statement: str | None = None,
         source: str | None = None,
         revocation_reason: str | None = None,
+        code: str | None = None,
+        owner: str | None = None,
+        excepted: str | None = None,
+        exception_reason: str | None = None,
+        exception_owner: str | None = None,
+        exception_expires: datetime.date | str | None = None,
         aspects: Sequence[str] | None = None,
         extra: Mapping[str, Any] | None = None,
         mandates: Sequence[str] | None = None,
         cited_by: Sequence[str] | None = None,
+        depends_on: Sequence[str] | None = None,
+        required_by: Sequence[str] | None = None,
+        supersedes: Sequence[str] | None = None,
+        superseded_by: Sequence[str] | None = None,
         conflicts_with: Sequence[str] | None = None,
         relates_to: Sequence[str] | None = None,
+        part_of: Sequence[str] | None = None,
+        includes: Sequence[str] | None = None,
+        implemented_by: Sequence[str] | None = None,
     ) -> None: ...
 
 class Decision(Statement):
@@ -137,6 +177,7 @@ class Decision(Statement):
     claims: dict[str, Any] | None
     governs: list[str] | None
     deciders: list[str] | None
+    owner: str | None
     date: str | None
     ended: str | None
     review_by: str | None
@@ -188,6 +229,7 @@ class Decision(Statement):
         claims: Mapping[str, Any] | None = None,
         governs: Sequence[str] | None = None,
         deciders: Sequence[str] | None = None,
+        owner: str | None = None,
         date: datetime.date | str | None = None,
         ended: datetime.date | str | None = None,
         review_by: datetime.date | str | None = None,
@@ -253,6 +295,9 @@ class Realization(Statement):
     produces: list[str] | None
     paths: list[str] | None
     logic: dict[str, Any] | None
+    description: str | None
+    owner: str | None
+    domain: str | None
     status: str | None
     aspects: list[str] | None
     extra: dict[str, Any] | None
@@ -261,6 +306,9 @@ class Realization(Statement):
     required_by: list[str] | None
     conflicts_with: list[str] | None
     relates_to: list[str] | None
+    part_of: list[str] | None
+    includes: list[str] | None
+    implements: list[str] | None
     def __init__(
         self,
         *,
@@ -271,6 +319,9 @@ class Realization(Statement):
         produces: Sequence[str] | None = None,
         paths: Sequence[str] | None = None,
         logic: Mapping[str, Any] | None = None,
+        description: str | None = None,
+        owner: str | None = None,
+        domain: str | None = None,
         status: str | None = None,
         aspects: Sequence[str] | None = None,
         extra: Mapping[str, Any] | None = None,
@@ -279,6 +330,9 @@ class Realization(Statement):
         required_by: Sequence[str] | None = None,
         conflicts_with: Sequence[str] | None = None,
         relates_to: Sequence[str] | None = None,
+        part_of: Sequence[str] | None = None,
+        includes: Sequence[str] | None = None,
+        implements: Sequence[str] | None = None,
     ) -> None: ...
 
 class Risk(Statement):
@@ -288,7 +342,16 @@ class Risk(Statement):
     title: str | None
     description: str | None
     severity: str | None
+    likelihood: str | None
     status: str | None
+    mitigation: str | None
+    code: str | None
+    owner: str | None
+    review_by: str | None
+    excepted: Literal["not-applicable", "inherited", "accepted"] | None
+    exception_reason: str | None
+    exception_owner: str | None
+    exception_expires: str | None
     aspects: list[str] | None
     extra: dict[str, Any] | None
     mitigated_by: list[str] | None
@@ -301,7 +364,16 @@ class Risk(Statement):
         title: str | None = None,
         description: str | None = None,
         severity: str | None = None,
+        likelihood: str | None = None,
         status: str | None = None,
+        mitigation: str | None = None,
+        code: str | None = None,
+        owner: str | None = None,
+        review_by: datetime.date | str | None = None,
+        excepted: str | None = None,
+        exception_reason: str | None = None,
+        exception_owner: str | None = None,
+        exception_expires: datetime.date | str | None = None,
         aspects: Sequence[str] | None = None,
         extra: Mapping[str, Any] | None = None,
         mitigated_by: Sequence[str] | None = None,

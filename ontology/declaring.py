@@ -56,7 +56,14 @@ class Link(NamedTuple):
     """Where two links lead to an entity in as few steps, the lower rank is given as the way."""
     line: Literal["solid", "dashed", "dotted"] = "solid"
     """How pictures draw it."""
+    within: tuple[str, ...] = ()
+    """Further types that it joins, but each only to its own type."""
     forward: bool = True
+
+    @property
+    def joins(self) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+        """Each group of source types, with the target types that fit it."""
+        return [(self.sources, self.targets), *(((name,), (name,)) for name in self.within)]
 
 
 def declare(name: str, plural: str, description: str, *own: Field, look: Look) -> EntityType:

@@ -43,6 +43,8 @@ class Origin(NamedTuple):
     memo: Any = None
     """JSON that the file's reader keeps, to link it again without reading it again."""
     collection: str | None = None
+    catalogue: str | None = None
+    """The format of the catalogue that it is an entry of, such as `oscal`."""
 
     def place(self, field: str | None = None) -> Place:
         return {"path": self.path, "line": self.lines.get(field or "", self.line)}
@@ -99,7 +101,7 @@ class Document(NamedTuple):
             layers.append(found_fields(self.found))
         for layer in layers:
             fields = merge(fields, {k: v for k, v in layer.items() if k in known or k in LINKS})
-        if "domain" in known and "domain" not in fields:
+        if self.type == "decision" and "domain" not in fields:
             domains = [a for a in fields.get("aspects", ()) if namespace_of(a) == "domain"]
             if domains:
                 fields["domain"] = name_of(domains[0])
@@ -153,7 +155,7 @@ def merge(first: Fields, second: Fields) -> Fields:
     return merged
 
 
-def headline(fields: Fields) -> str | None:
+def headline(fields: Mapping[str, Any]) -> str | None:
     """Returns an entity's title, or else the first of its texts that can stand for one."""
     names = ("title", "question", "statement", "description", "destination")
     return next((fields[name] for name in names if name in fields), None)

@@ -40,6 +40,7 @@ class EntityFields(TypedDict, total=False):
     claims: dict[str, Any]
     governs: list[str]
     deciders: list[str]
+    owner: str
     date: str
     ended: str
     review_by: str
@@ -71,18 +72,28 @@ class EntityFields(TypedDict, total=False):
     answers: list[str]
     source: str
     revocation_reason: str
+    code: str
+    excepted: Literal["not-applicable", "inherited", "accepted"]
+    exception_reason: str
+    exception_owner: str
+    exception_expires: str
     mandates: list[str]
     cited_by: list[str]
+    part_of: list[str]
+    includes: list[str]
+    implemented_by: list[str]
     description: str
     severity: str
+    likelihood: str
+    mitigation: str
     mitigated_by: list[str]
     consumes: list[str]
     produces: list[str]
     paths: list[str]
     realizes: list[str]
+    implements: list[str]
     interaction: str
     category: str
-    owner: str
     resolution: str
     resolved_by: str
     risk_if_wrong: str
@@ -95,13 +106,11 @@ class EntityFields(TypedDict, total=False):
     blocked_by: list[str]
     blocks: list[str]
     answered_by: list[str]
-    part_of: list[str]
     destination: str
     fog: list[str]
     state: str
     contradictions: list[str]
     claim_ttl_seconds: int
-    includes: list[str]
     a: str
     b: str
     confidence: float

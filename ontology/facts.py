@@ -5,7 +5,7 @@ its own facts. They are stored, so a change to this module needs a new store for
 """
 
 from .documents import Document, Fields
-from .keywords import as_name, name_of, namespace_of
+from .keywords import as_name, code_key, name_of, namespace_of
 from .text import fold, question_key, words
 from .vocabulary import FIELDS, STRUCTURAL
 
@@ -27,6 +27,7 @@ WORD = "word"
 ENTITY = "entity"
 ALTERNATIVES = "alternatives"  # has two or more outcomes
 ANNOTATED = "annotated"
+CATALOGUED = "catalogued"  # an entry of a catalogue, or a control or risk with a code
 DOMAINLESS = "domainless"  # a decision that names no domain
 EXPLAINED = "explained"  # says why it ended
 FOUND = "found"  # has evidence of found links
@@ -71,6 +72,12 @@ def aspects_of(fields: Fields) -> list[str]:
     return list(dict.fromkeys(aspects))
 
 
+def code_of(document: Document) -> str:
+    """Returns the id by which people know a control or a risk, if it has one."""
+    is_control = document.type == "authority" and document.fields.get("kind") == "control"
+    return document.fields.get("code") or (name_of(document.id) if is_control else "")
+
+
 def slot_of(document: Document) -> str | None:
     origin, number = document.origin, document.fields.get("number")
     if origin is None or origin.series is None or number is None:
@@ -93,7 +100,8 @@ def facts_of(document: Document) -> Facts:
             facts[name] = sorted(set(folded))
     facts[TYPE] = [document.type]
     facts[MARK] = _marks(document, fields)
-    names = (name_of(document.id), fields.get("title", "").strip())
+    code = code_of(document)
+    names = (name_of(document.id), fields.get("title", "").strip(), code and code_key(code))
     facts[NAME] = sorted({fold(name)[:400] for name in names if name})
     if aspects := aspects_of(fields):
         facts[ASPECT] = sorted(aspects)
@@ -134,6 +142,7 @@ def _marks(document: Document, fields: Fields) -> list[str]:
     marks = {
         ALTERNATIVES: len(fields.get("outcomes", ())) > 1,
         ANNOTATED: document.additions,
+        CATALOGUED: code_of(document) or (document.origin and document.origin.catalogue),
         DOMAINLESS: document.type == "decision" and "domain" not in fields,
         ENTITY: True,
         EXPLAINED: "retirement_reason" in fields,

@@ -9,6 +9,8 @@ from .limits import KEYWORD_CHARACTERS
 
 _ASCII_PART = re.compile(r"[a-z0-9_][a-z0-9_.+?!-]*")
 _ASCII_GAP = re.compile(r"[^a-z0-9+]+")
+_LEADING_ZEROS = re.compile(r"(?<![0-9])0+(?=[0-9])")
+_ENHANCEMENT = re.compile(r" ?\(([0-9]+)\)")
 _SHARP = re.compile(r"(?<=[a-z])#")
 
 
@@ -47,6 +49,15 @@ def namespace_of(keyword: str) -> str:
 
 def name_of(keyword: str) -> str:
     return keyword.rpartition("/")[2]
+
+
+def code_key(code: str) -> str:
+    """Returns what the spellings of one control's or risk's code have in common.
+
+    >>> {code_key(code) for code in ("AC-2(3)", "AC-02 (03)", "ac-2.3")}
+    {'ac-2.3'}
+    """
+    return _LEADING_ZEROS.sub("", _ENHANCEMENT.sub(r".\1", _lower(code)))
 
 
 def slug(text: str) -> str:

@@ -30,6 +30,25 @@ DECISION_KINDS = (
     "REQUIREMENT_CHOICE",
 )
 LAYERS = ("architecture", "design", "planning")
+RISK_STATUSES = ("open", "mitigated", "accepted", "transferred", "closed")
+EXCEPTIONS = ("not-applicable", "inherited", "accepted")
+
+_OWNER = Field("owner", LABEL, "Who looks after it.", indexed=True, annotatable=True)
+_REVIEW_BY = Field("review_by", DATE, "When to look at it again.", indexed=True, annotatable=True)
+_DOMAIN = Field("domain", LABEL, "The area it belongs to.", aspect="domain", annotatable=True)
+_CODE = Field("code", LABEL, "Its id as people write it, such as AC-2(3) or R-12.", indexed=True)
+_EXCEPTION = (
+    Field(
+        "excepted",
+        one_of(*EXCEPTIONS),
+        "On what ground it needs no decision.",
+        indexed=True,
+        annotatable=True,
+    ),
+    prose("exception_reason", "Why it is excepted.", annotatable=True),
+    Field("exception_owner", LABEL, "Who answers for the exception.", annotatable=True),
+    Field("exception_expires", DATE, "The exception's last day.", indexed=True, annotatable=True),
+)
 
 _DECISION = declare(
     "decision",
@@ -62,15 +81,16 @@ _DECISION = declare(
         indexed=True,
         annotatable=True,
     ),
-    Field("domain", LABEL, "The area it belongs to.", aspect="domain", annotatable=True),
+    _DOMAIN,
     Field("layer", one_of(*LAYERS, open=True), "Its level.", aspect="layer", annotatable=True),
     Field("services", LABELS, "The services it covers.", aspect="service", annotatable=True),
     Field("claims", CLAIMS, "Keys and the values it fixes for them.", annotatable=True),
     Field("governs", LABELS, "Globs of the files it rules.", indexed=True, annotatable=True),
     Field("deciders", LABELS, "Who decided.", searched=True),
+    _OWNER,
     Field("date", DATE, "The day it took effect.", indexed=True),
     Field("ended", DATE, "The first day it no longer held.", indexed=True),
-    Field("review_by", DATE, "When to look at it again.", indexed=True, annotatable=True),
+    _REVIEW_BY,
     Field("first_committed", DATE, "The day of its file's first commit.", indexed=True),
     Field("last_changed", DATE, "The day of its file's last commit.", indexed=True),
     Field("committers", LABELS, "The authors of its file's commits, earliest first."),
@@ -87,10 +107,13 @@ _DECISION = declare(
 _AUTHORITY = declare(
     "authority",
     "authorities",
-    "A policy, regulation, protocol or heuristic that requires decisions.",
+    "A policy, regulation, standard, control or the like that requires decisions.",
     Field(
         "kind",
-        one_of("policy", "regulation", "protocol", "heuristic"),
+        one_of(
+            *("policy", "regulation", "protocol", "heuristic"),
+            *("standard", "family", "control", "baseline"),
+        ),
         "What sort of authority it is.",
         indexed=True,
     ),
@@ -98,6 +121,9 @@ _AUTHORITY = declare(
     prose("statement", "What it requires."),
     prose("source", "Where it is written."),
     prose("revocation_reason", "Why it was revoked."),
+    _CODE,
+    _OWNER,
+    *_EXCEPTION,
     look=Look("cause", "#fef3c7", "note"),
 )
 _RISK = declare(
@@ -106,6 +132,13 @@ _RISK = declare(
     "A way to fail that decisions guard against.",
     prose("description", "What can go wrong."),
     Field("severity", LABEL, "How bad it is.", indexed=True),
+    Field("likelihood", LABEL, "How likely it is.", indexed=True),
+    Field("status", one_of(*RISK_STATUSES, open=True), "Where it stands.", indexed=True),
+    prose("mitigation", "What is done about it, in words."),
+    _CODE,
+    _OWNER,
+    _REVIEW_BY,
+    *_EXCEPTION,
     look=Look("effect", "#fee2e2", "octagon"),
 )
 _REALIZATION = declare(
@@ -117,6 +150,9 @@ _REALIZATION = declare(
     Field("produces", KEYWORDS, "The data it writes.", indexed=True),
     Field("paths", LABELS, "Globs of its source files.", indexed=True),
     Field("logic", LOGIC, "How a computation gets its value."),
+    prose("description", "What it is."),
+    _OWNER,
+    _DOMAIN,
     look=Look("effect", "#dcfce7", "component"),
 )
 _OUTCOME = declare(
@@ -135,7 +171,7 @@ _QUESTION = declare(
     Field("kind", LABEL, "A ticket's type.", indexed=True),
     Field("interaction", LABEL, "Whether it needs a person: hitl or afk.", indexed=True),
     Field("category", LABEL, "How urgently it needs an answer.", indexed=True),
-    Field("owner", LABEL, "Who looks after it."),
+    _OWNER,
     prose("resolution", "How it ended."),
     Field("resolved_by", LABEL, "Who answered it."),
     Field("options", LABELS, "The answers on offer.", searched=True),
@@ -245,6 +281,7 @@ _FORWARD_LINKS = (
         impact="required_by",
         why="depends_on",
         rank=1,
+        within=("authority",),
     ),
     Link(
         "supersedes",
@@ -253,6 +290,7 @@ _FORWARD_LINKS = (
         ("decision",),
         "What it replaces.",
         why="supersedes",
+        within=("authority",),
     ),
     Link(
         "amends",
@@ -297,9 +335,20 @@ _FORWARD_LINKS = (
         "includes",
         ("question",),
         ("map",),
-        "The map it is on.",
+        "The map, standard or system that it belongs to.",
         impact="includes",
         why="part_of",
+        within=("authority", "realization"),
+    ),
+    Link(
+        "implements",
+        "implemented_by",
+        ("realization",),
+        ("authority",),
+        "What it is said to meet, whether or not a decision says how.",
+        impact="implemented_by",
+        why="implements",
+        rank=3,
     ),
 )
 
@@ -351,11 +400,15 @@ def _link_fields(links: list[Link]) -> dict[str, Field]:
 
 
 KEYS = {
-    name: entity_type.fields | _link_fields([k for k in LINKS.values() if name in k.sources])
+    name: entity_type.fields
+    | _link_fields([k for k in LINKS.values() if name in k.sources + k.within])
     for name, entity_type in TYPES.items()
 }
 """What an entity of each type may state, besides its id: fields, then links."""
 
 ANNOTATION_KEYS = {
-    name: field for name, field in _DECISION.fields.items() if field.annotatable
+    name: field
+    for entity_type in (_DECISION, _RISK)
+    for name, field in entity_type.fields.items()
+    if field.annotatable
 } | _link_fields(list(LINKS.values()))

@@ -7,9 +7,9 @@ from pyroaring import BitMap
 
 from ..ontology import facts
 from ..ontology.errors import InputError, NotFoundError, did_you_mean, nearest, quote
-from ..ontology.keywords import name_of, namespace_of, parse_keyword
+from ..ontology.keywords import code_key, name_of, namespace_of, parse_keyword
 from ..ontology.values import read_text
-from .graph import Graph, Nodes, entities, id_of
+from .graph import Graph, Nodes, entities, id_of, marked
 
 _RECORD_NUMBER = re.compile(r"(?:(?:adr|d)[-_ ]?)?#?0*([0-9]{1,18})")
 _MOST_CANDIDATES = 10
@@ -52,6 +52,7 @@ def _candidate_sets(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
     if number := _RECORD_NUMBER.fullmatch(folded):
         yield graph.postings("number", number[1])
     yield graph.postings(facts.NAME, folded[:400])
+    yield graph.postings(facts.NAME, code_key(folded[:400])) & marked(graph, facts.CATALOGUED)
     yield _in_collection(graph, folded)
     if "." in name:
         path = locate(name)

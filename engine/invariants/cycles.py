@@ -22,6 +22,11 @@ def dependency_acyclic(scope: Scope) -> Iterator[Violation]:
     return cycles(scope, "depends_on")
 
 
+@invariant("part-of-acyclic", "error", "No chain of `part_of` is a cycle.")
+def part_of_acyclic(scope: Scope) -> Iterator[Violation]:
+    return cycles(scope, "part_of")
+
+
 def cycles(scope: Scope, link: str) -> Iterator[Violation]:
     """One violation for each knot of cycles that a written entity is part of."""
     successors = _downstream(scope, link)

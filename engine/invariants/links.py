@@ -10,7 +10,18 @@ from ...ontology.documents import Document
 from ...ontology.errors import nearest
 from ...ontology.keywords import name_of
 from ...ontology.vocabulary import ANNOTATION_KEYS, KEYS, LINKS
-from ...queries.graph import Graph, Nodes, edges, entities, in_order, of_type, targets, with_status
+from ...queries.exceptions import exceptions
+from ...queries.graph import (
+    Edges,
+    Graph,
+    Nodes,
+    edges,
+    entities,
+    in_order,
+    of_type,
+    targets,
+    with_status,
+)
 from ...queries.in_force import in_force
 from .invariant import Scope, Violation, invariant
 
@@ -25,19 +36,30 @@ def refs_resolve(scope: Scope) -> Iterator[Violation]:
         stated = graph.outbound(name, _suspects(scope, link))
         if not stated:
             continue
-        for node in BitMap(stated) - of_type(graph, *link.sources) - orphans:
-            message = f"Only {_a(*link.sources)} can have `{name}`."
+        for node in BitMap(stated) - of_type(graph, *link.sources, *link.within) - orphans:
+            message = f"Only {_a(*link.sources, *link.within)} can have `{name}`."
             yield Violation(node, message, "Remove the link.", name)
-        wrong = targets(stated) - of_type(graph, *link.targets)
-        problems = _problems(graph, link, wrong)
-        for node, ends in stated.items() if problems else ():
-            for target, message, hint in (problems[end] for end in ends if end in problems):
-                yield Violation(node, message, hint, name, target)
+        left = BitMap(stated)
+        # The link's own types come last, and so judge the ends of any other source too.
+        for sources, fitting in reversed(link.joins):
+            nodes = left if sources is link.sources else left & of_type(graph, *sources)
+            left = left - nodes
+            yield from _wrong_ends(graph, name, {node: stated[node] for node in nodes}, fitting)
     yield from _absent_targets(graph, orphans)
-    others = scope.having(facts.MARK, facts.ANNOTATED) - of_type(graph, "decision")
+    others = scope.having(facts.MARK, facts.ANNOTATED) - orphans
     for node, document in in_order(graph, others):
         for key in _misplaced(document):
-            yield Violation(node, f"Only a decision can have `{key}`.", "Remove it.", key)
+            holders = [name for name, keys in KEYS.items() if key in keys]
+            yield Violation(node, f"Only {_a(*holders)} can have `{key}`.", "Remove it.", key)
+
+
+def _wrong_ends(
+    graph: Graph, link: str, stated: Edges, fitting: tuple[str, ...]
+) -> Iterator[Violation]:
+    problems = _problems(graph, link, fitting, targets(stated) - of_type(graph, *fitting))
+    for node, ends in stated.items() if problems else ():
+        for target, message, hint in (problems[end] for end in ends if end in problems):
+            yield Violation(node, message, hint, link, target)
 
 
 def _absent_targets(graph: Graph, orphans: Nodes) -> Iterator[Violation]:
@@ -65,19 +87,21 @@ def _misplaced(document: Document) -> list[str]:
     return [key for key in ANNOTATION_KEYS if key in added - fitting]
 
 
-def _problems(graph: Graph, link: Link, ends: Nodes) -> dict[int, tuple[str, str, str]]:
+def _problems(
+    graph: Graph, link: str, fitting: tuple[str, ...], ends: Nodes
+) -> dict[int, tuple[str, str, str]]:
     """The id of each wrong end, with a message and a hint."""
-    types, candidates = graph.values(facts.TYPE, ends), of_type(graph, *link.targets)
+    types, candidates = graph.values(facts.TYPE, ends), of_type(graph, *fitting)
     may_guess = len(types) < len(ends) and len(candidates) <= _MOST_GUESSED_FROM
     ids = sorted(graph.ids(candidates).values()) if may_guess else []
     problems = {}
     for end, target in graph.ids(ends).items():
         if end in types:
-            fault = f"is {_a(*types[end])}, not {_a(*link.targets)}"
+            fault = f"is {_a(*types[end])}, not {_a(*fitting)}"
             hint = "Correct the target, or use another link."
         else:
             fault, hint = "does not exist", _guess(target, ids)
-        problems[end] = target, f"{link.name} {target}, which {fault}.", hint
+        problems[end] = target, f"{link} {target}, which {fault}.", hint
     return problems
 
 
@@ -163,12 +187,16 @@ def superseded_still_active(scope: Scope) -> Iterator[Violation]:
             yield Violation(node, message, hint, "status")
 
 
-@invariant("risk-unmitigated", "warning", "Every risk has a mitigating decision in force.")
+@invariant("risk-unmitigated", "warning", "Every open risk has a mitigating decision in force.")
 def risk_unmitigated(scope: Scope) -> Iterator[Violation]:
     graph = scope.graph
     # Most risks near a write are guarded by what was written; that spares reading their links.
     doubtful = scope.of_type("risk") - graph.ends("mitigates", scope.in_force)
+    doubtful = doubtful - with_status(graph, "risk", "closed", "transferred")
+    doubtful = doubtful - BitMap(exceptions(graph, doubtful, scope.today))
     guards = edges(graph, "mitigated_by", doubtful)
+    # A register may call a risk mitigated by other means. One that lost its decision is not.
+    doubtful = doubtful - (with_status(graph, "risk", "mitigated") - BitMap(guards))
     living = in_force(graph, targets(guards))
     hint = "Name it in the `mitigates` of a decision in force."
     for node in doubtful:

@@ -1,8 +1,11 @@
 """Invariants on decision records as files."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import basename
+from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
@@ -11,6 +14,9 @@ from ...ontology.findings import Severity
 from ...queries.graph import in_order, marked
 from .invariant import Invariant, Scope, Violation, invariant
 
+if TYPE_CHECKING:
+    from ...ontology.results import Place
+
 
 def faults(scope: Scope, name: str) -> Iterator[Violation]:
     """What a file's reader noted under the name of an invariant."""
@@ -18,7 +24,7 @@ def faults(scope: Scope, name: str) -> Iterator[Violation]:
         assert document.origin
         for fault in document.origin.faults:
             if fault.invariant == name:
-                place = {"path": document.origin.path, "line": fault.line}
+                place: Place = {"path": document.origin.path, "line": fault.line}
                 yield Violation(node, fault.message, fault.hint, place=place)
 
 

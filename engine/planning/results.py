@@ -1,6 +1,6 @@
 """The results of the planning methods. They are plain JSON, and the same through every door."""
 
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -87,7 +87,7 @@ class Precedent(Summary):
     origin: NotRequired[Place]
 
 
-class BundleItem(TypedDict):
+class BundleItem(TypedDict, extra_items=Any):
     """An item of a bundle. It also has any other key that the file gives it."""
 
     id: str

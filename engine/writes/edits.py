@@ -57,14 +57,15 @@ def link(draft: Draft, source: str, name: str, target: str) -> None:
     """Links two entities. The target may be an id that is yet to come."""
     relation, start, end = _link(name), draft.find(source), _end(draft, target)
     draft.named[start.id] = None
-    for document, types in ((start, relation.sources), (end, relation.targets)):
+    fitting = (pair for pair in relation.joins if start.type in pair[0])
+    sources, targets = next(fitting, relation.joins[0])
+    for document, types in ((start, sources), (end, targets)):
         if document.type and document.type not in types:
             message = (
                 f"{document.id} is of type {document.type}, which does not fit `{relation.name}`."
             )
-            hint = (
-                f"It goes from {' or '.join(relation.sources)} to {' or '.join(relation.targets)}."
-            )
+            ways = (f"from {' or '.join(a)} to {' or '.join(b)}" for a, b in relation.joins)
+            hint = f"It goes {', or '.join(ways)}."
             raise InputError("wrong-type", message, hint)
     if _are_linked(draft, start.id, relation, end.id):
         return

@@ -91,8 +91,8 @@ def _link(link: Link) -> str:
         f"d:{link.name}",
         f"a {', '.join(classes)}",
         *_about(link.name, link.description),
-        f"rdfs:domain {_any_of(link.sources)}",
-        f"rdfs:range {_any_of(link.targets)}",
+        f"rdfs:domain {_any_of(link.sources + link.within)}",
+        f"rdfs:range {_any_of(link.targets + link.within)}",
         "" if link.forward else f"owl:inverseOf d:{link.inverse}",
         _wider_property(link.name),
     )

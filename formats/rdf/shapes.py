@@ -82,11 +82,13 @@ def _reference_shapes() -> Iterator[str]:
     # Where an annotation of something absent states the link, the fault is that annotation's.
     orphan = f"[ sh:not {exists} ; sh:property {_has(f'd:{AS_STATED}')} ]"
     for link in LINKS.values():
-        sources = ", ".join(f"d:{class_name(source)}" for source in link.sources)
-        holds = _either(*(f"[ sh:class d:{class_name(end)} ]" for end in link.targets), orphan)
-        message = f"Its `{link.name}` leads to something absent, or of the wrong type."
-        statements = (f"sh:targetClass {sources}", f"sh:path {_path(link)}", holds)
-        yield _shape(name, link.name, "Warning", message, *statements)
+        for sources, targets in link.joins:
+            classes = ", ".join(f"d:{class_name(source)}" for source in sources)
+            holds = _either(*(f"[ sh:class d:{class_name(end)} ]" for end in targets), orphan)
+            message = f"Its `{link.name}` leads to something absent, or of the wrong type."
+            statements = (f"sh:targetClass {classes}", f"sh:path {_path(link)}", holds)
+            case = link.name if sources is link.sources else f"{link.name}.{sources[0]}"
+            yield _shape(name, case, "Warning", message, *statements)
     target, holds = "sh:targetSubjectsOf dcterms:references", f"sh:node [ sh:property {exists} ]"
     message = "It names something that does not exist."
     yield _shape(name, "named", "Warning", message, target, "sh:path dcterms:references", holds)

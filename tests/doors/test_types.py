@@ -206,10 +206,15 @@ def planning(base):
     bundle.status()
     bundle.packet()
     bundle.answer({"DEC-001": "Monthly."})
+    write("INTERFACES.md", "# Interfaces\n\n## 5. Tokens\n\nTo be decided.\n")
     dossiers = base.dossiers()
     first, second, third = (
-        dossiers.new(f"Which token for {use}?", origin="INTERFACES§5", research=research())["id"]
-        for use in ("users", "services", "tests")
+        dossiers.new(
+            f"Which token for {use}?",
+            origin=f"INTERFACES§{n}",
+            research=research(status="proposed"),
+        )["id"]
+        for n, use in enumerate(("users", "services", "tests"), 5)
     )
     dossiers.ask(first)
     dossiers.pending()
@@ -224,7 +229,8 @@ BUNDLE_ITEM = {"question": "How often?", "category": "must_confirm"}
 
 
 def test_real_results_have_their_declared_types(example):
-    called = {"DecisionMap.import_"}  # It needs GitHub, and returns what any write does.
+    # The first needs GitHub, and returns what any write does. `evaluate` runs the second.
+    called = {"DecisionMap.import_", "KnowledgeBase.evaluator"}
     for use in (reads, writes, conflicts, logic, upkeep, planning):
         use(Checked(example, called))
     assert sorted(methods_with_results().keys() - called) == [], "Call it above."
