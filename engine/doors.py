@@ -2,16 +2,27 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .core import opening
 from .knowledge_base import KnowledgeBase
 from .sources.catch_up import describe_unimported
 from .store.store import Store
 
+if TYPE_CHECKING:
+    from .browsing.browser import Browser
+
 
 def configured_paths(base: KnowledgeBase) -> list[Path]:
     """The files and folders that decisis.toml names."""
     return base._context.project.paths
+
+
+def browser_of(base: KnowledgeBase) -> "Browser":
+    """The reads behind the explorer's pages."""
+    from .browsing.browser import Browser
+
+    return Browser(base._context)
 
 
 def today(base: KnowledgeBase) -> str:

@@ -1,17 +1,12 @@
-"""The web explorer: pages rendered on the server, with one stylesheet and one small script."""
+"""The web explorer, served or published: pages made from templates, stylesheets and a script."""
 
-from pathlib import Path
-
-from fastapi import FastAPI
-from fastapi.staticfiles import StaticFiles
-
-from . import api_docs, conflicts, entity, maps, review, search, session
-from .rendering import error_page
-
-__all__ = ["add_pages", "error_page"]
+from typing import Any
 
 
-def add_pages(app: FastAPI) -> None:
-    for module in (search, entity, review, conflicts, maps, api_docs, session):
-        app.include_router(module.router, include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+def __getattr__(name: str) -> Any:
+    # The routes need FastAPI, which `publish` and `report` should not wait for.
+    if name not in ("add_pages", "error_page"):
+        raise AttributeError(name)
+    from . import routes
+
+    return getattr(routes, name)

@@ -3,22 +3,23 @@
 import base64
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path
 
 from markupsafe import Markup
 
 from ...engine import KnowledgeBase
 from ...engine.doors import today
 from . import summaries
-from .rendering import TEMPLATES
+from .site import Site
+from .templating import STATIC, TEMPLATES
 
 REPORT_FILE = "decisis-report.html"
 
 
 def render_report(base: KnowledgeBase, on: str | None, caveats: Sequence[str] = ()) -> str:
-    style = Path(__file__).with_name("static").joinpath("style.css").read_text(encoding="utf-8")
+    style = (STATIC / "style.css").read_text(encoding="utf-8")
     return TEMPLATES.get_template("report.html").render(
         standalone=True,
+        site=Site(base),
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
         project=base.root.name,

@@ -1,4 +1,4 @@
-"""The pages for finding things: the overview, search, and the query box."""
+"""Routes for finding things: the decision log, search, and the query box."""
 
 from typing import Annotated, Any
 
@@ -7,9 +7,9 @@ from fastapi import APIRouter, Query, Request, Response
 from ...engine import InputError
 from ...ontology.vocabulary import FIELDS, LINKS, TYPES
 from ..http.parameters import Present, reply
-from . import summaries
+from .decision_log import log_values, overview_values
 from .picture import MOST_READ, neighbours_of, picture_of
-from .rendering import page
+from .rendering import Visiting, page
 
 router = APIRouter()
 
@@ -29,19 +29,15 @@ _MOST_COMPLETIONS = 12
 
 
 @router.get("/")
-def overview(request: Request, base: Present, on: str = "") -> Response:
-    recent = "decisions where in force on $on" if on else "decisions where has date"
-    return page(
-        request,
-        "overview.html",
-        on=on,
-        totals=summaries.totals(base),
-        review=summaries.review(base, most=2),
-        domains=summaries.domains(base, on),
-        recent=base.query(f"{recent} | sort date desc | limit 6", {"on": on})["items"],
-        conflicts=base.query("conflicts where status/open | count")["total"],
-        questions=base.query("questions where status/open | count")["total"],
-    )
+def decision_log(
+    request: Request,
+    site: Visiting,
+    on: str = "",
+    standing: str = "",
+    number: Annotated[int, Query(alias="page", ge=1)] = 1,
+) -> Response:
+    values = log_values(site, on, standing, number) | overview_values(site, on)
+    return page(request, "log.html", **values)
 
 
 @router.get("/search")
@@ -60,9 +56,11 @@ def search(
 
 @router.get("/query")
 def query(
-    request: Request, base: Present, q: str = "", cursor: str | None = None, around: bool = False
+    request: Request, site: Visiting, q: str = "", cursor: str | None = None, around: bool = False
 ) -> Response:
+    base = site.base
     values: dict[str, Any] = {"q": q, "examples": EXAMPLES, "around": around}
+    values |= {"types": TYPES.values(), "link_names": LINKS, "field_names": sorted(FIELDS)}
     if not q.strip():
         return page(request, "query.html", **values)
     try:
@@ -77,7 +75,8 @@ def query(
         marks = dict.fromkeys(ids, "focus") if around else {}
         if around:
             ids += neighbours_of(found)
-        values["picture"] = picture_of(base, ids, marks)
+        is_sorted = any(step["step"].startswith("sort ") for step in result.get("plan", ()))
+        values["picture"] = picture_of(site, ids, marks, in_order=is_sorted)
     return page(request, "query.html", result=result, **values)
 
 

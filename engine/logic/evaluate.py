@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from .results import Batch, BatchAnswer, BatchFailure, Decided, Evaluation
 
 Values = dict[str, Any]
+_SELF_CONTAINED = ("predicate", "table")
+"""The styles of logic that need neither a model nor permission to run code."""
 
 
 class Program(NamedTuple):
@@ -52,13 +54,18 @@ class Evaluator:
 
     @classmethod
     def of(cls, graph: Graph, node: int, permissions: Permissions) -> Evaluator:
+        evaluator = cls._linked(graph, node, permissions)
+        _ = evaluator._program  # what cannot run says so now, not once for every input
+        return evaluator
+
+    @classmethod
+    def _linked(cls, graph: Graph, node: int, permissions: Permissions) -> Evaluator:
         start = BitMap([node])
         nodes = start | reachable(graph, "depends_on", start) & marked(graph, facts.LOGIC)
         found = graph.documents(nodes).items()
         made = {n: cls(document.id, document.merged(), permissions) for n, document in found}
         for dependent, needs in edges(graph, "depends_on", nodes).items():
             made[dependent]._needs = [made[need] for need in needs if need in made]
-        _ = made[node]._program  # what cannot run says so now, not once for every input
         return made[node]
 
     def __call__(self, inputs: Mapping[str, Any]) -> Evaluation:
@@ -96,7 +103,7 @@ class Evaluator:
         for rule in rules:
             rules += (need for need in rule._needs if need not in rules)
             logic = rule._fields["logic"]
-            if rule is self or logic["style"] in ("predicate", "table"):
+            if rule is self or logic["style"] in _SELF_CONTAINED:
                 with suppress(DecisisError):
                     if fitting(name, rule._program.domains):
                         return True
@@ -159,6 +166,29 @@ class Evaluator:
                 message = f"The input {key} of {self.id}{joint}{error}."
                 raise InputError("bad-input", message, "Correct the value.") from None
         return {"id": self.id, **program.run(values, given)}
+
+
+def needed_inputs(graph: Graph, node: int) -> dict[str, tuple[Domain, str]]:
+    """Returns the inputs that no rule supplies, each with its domain and the rule that reads it."""
+    needed: dict[str, tuple[Domain, str]] = {}
+    rules = [Evaluator._linked(graph, node, Permissions())]
+    for rule in rules:
+        for key, domain in _domains(rule).items():
+            suppliers = [need for need in rule._needs if need._offer(key)]
+            if len(suppliers) == 1 and suppliers[0]._fields["logic"]["style"] in _SELF_CONTAINED:
+                rules += (supplier for supplier in suppliers if supplier not in rules)
+            else:
+                needed.setdefault(key, (domain, rule.id))
+    return needed
+
+
+def _domains(rule: Evaluator) -> Mapping[str, Domain]:
+    """Returns the domains of a rule's inputs, or only their names if it cannot be compiled here."""
+    fields = rule._fields
+    if fields["logic"]["style"] in _SELF_CONTAINED:
+        with suppress(DecisisError):
+            return rule._program.domains
+    return dict.fromkeys(fields.get("inputs") or fields.get("consumes") or ["input"], Domain())
 
 
 class _Call:

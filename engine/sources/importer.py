@@ -24,6 +24,7 @@ from ..writes.draft import Draft, with_additions
 from ..writes.renames import current_ids, follow_renames, hand_over
 from ..writes.transaction import Write, apply, run_hooks, write
 from . import stamps
+from .attachments import keep_attachments
 from .identity import match_records
 from .loader import Earlier, Loaded, Loader
 from .readers import is_record_file
@@ -176,6 +177,8 @@ class Importer:
             assumed = self._options.assume_status or assumed
             collections[folder] = {"name": named.name, "assume_status": assumed}
         transaction.remember(stamps.COLLECTIONS, collections)
+        stated = chain.from_iterable(self.loaded.files.values())
+        keep_attachments(transaction, self._context, self._tops, stated)
 
     def _replace_memos(
         self, transaction: Transaction, topic: str, new: Mapping[str, Any], old: Mapping[str, Any]

@@ -141,6 +141,12 @@ def recall(connection: Connection, topic: str) -> dict[str, Any]:
     return {key: json.loads(value) for key, value in rows}
 
 
+def recall_one(connection: Connection, topic: str, key: str) -> Any:
+    """Reads one memo, or None if there is none."""
+    rows = connection.execute("SELECT value FROM memo WHERE topic = ? AND key = ?", [topic, key])
+    return json.loads(rows[0][0]) if rows else None
+
+
 def _difference(one: Mapping[int, list[Any]], other: Mapping[int, list[Any]]) -> Iterator[Row]:
     for node, values in one.items():
         kept = set(other[node]) if node in other else ()

@@ -1,4 +1,6 @@
 // Every page works without this. It adds completion, highlighting in pictures, and `/` to search.
+// It is no module, because browsers load none from disk.
+"use strict";
 
 function highlightNeighbours(picture) {
   const parts = [...picture.querySelectorAll(".box, .line")];
@@ -76,6 +78,14 @@ function completeQueries(box, list) {
 document.querySelectorAll(".picture").forEach(highlightNeighbours);
 for (const frame of document.querySelectorAll(".query")) {
   completeQueries(frame.querySelector("textarea"), frame.querySelector("ul"));
+}
+// A second click on a button would send its form again.
+for (const form of document.querySelectorAll("form[method=post]")) {
+  let sent = 0;
+  form.addEventListener("submit", (event) => {
+    if (Date.now() - sent < 1000) event.preventDefault();
+    else sent = Date.now();
+  });
 }
 document.addEventListener("keydown", (event) => {
   const search = document.querySelector("input[type=search]");

@@ -1,0 +1,69 @@
+"""What every page is made from: a knowledge base, and the addresses of the other pages."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from ...engine import KnowledgeBase
+from ...engine.doors import browser_of
+from ...formats.rendering.images import Image
+from ...ontology.keywords import name_of
+from . import summaries, wording
+from .templating import address
+
+
+class Site:
+    """The served explorer, for the length of one request. A published site overrides parts."""
+
+    is_static = False
+    sections: Sequence[tuple[str, str]] = wording.SECTIONS
+
+    def __init__(self, base: KnowledgeBase) -> None:
+        self.base = base
+        self.browser = browser_of(base)
+
+    @property
+    def name(self) -> str:
+        return self.browser.project_name
+
+    def address(self, path: str, id: str = "", **query: Any) -> str | None:
+        """Returns the address of a page, or None if this site has no such page."""
+        return address(path, id, **query)
+
+    def entity(self, id: str) -> str:
+        return self.address("/entity/", id) or ""
+
+    def image(self, id: str, target: str, image: Image) -> str:
+        return address("/image/", id, src=target)
+
+    def aspect_name(self, aspect: str) -> str:
+        return name_of(aspect)
+
+    def standing(self, entity: Any) -> wording.Standing | None:
+        return wording.standing(entity, self.browser.replaced)
+
+    @cached_property
+    def totals(self) -> dict[str, int]:
+        """How many entities there are of each type."""
+        return {total["type"]: total["count"] for total in summaries.totals(self.base)}
+
+    @cached_property
+    def review(self) -> dict[str, Any]:
+        return summaries.review(self.base, most=2)
+
+    @cached_property
+    def unimported_files(self) -> list[str]:
+        """The files that have changed since the store last read them."""
+        return self.base.unimported_files()
+
+    def similar_to(self, id: str) -> list[Any]:
+        return []
+
+    def findings_on(self, id: str) -> tuple[list[Any], list[Any]]:
+        """Returns the findings that stand, and those that are waived."""
+        found = self.base.findings(id)
+        return found["items"], found["waived"]
+
+    def changes_to(self, id: str) -> list[Any]:
+        """Returns what the store's history says of an entity."""
+        return [] if self.browser.reads_files else self.base.history(id, limit=20)["items"]

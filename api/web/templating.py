@@ -1,0 +1,99 @@
+"""The templates and their filters. Every value is escaped unless it is Markup."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from jinja2 import Environment, FileSystemLoader
+from markupsafe import Markup, escape
+
+from ...formats.plain import counted, printable, to_json
+from ...ontology.keywords import name_of, namespace_of
+from ...ontology.text import STOP_WORDS, fold, stem, words
+from ...ontology.vocabulary import TYPES
+from . import wording
+
+STATIC = Path(__file__).with_name("static")
+_UNDATED = (
+    "decisions where status = unknown or (status in [active, superseded, retired] and not has date)"
+    " or (status in [superseded, retired] and not has ended"
+    " and not superseded_by (decisions where has date))"
+)
+
+
+def address(path: str, id: str = "", **query: Any) -> str:
+    """Returns a URL on this server. Empty parameters are left out."""
+    given = urlencode({key: value for key, value in query.items() if value}, doseq=True)
+    return path + quote(id) + (f"?{given}" if given else "")
+
+
+def plain(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return "" if value is None else value if isinstance(value, str) else to_json(value)
+
+
+def with_code(text: str) -> Markup:
+    """Returns a message, with what it has in backticks set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(text)))))
+
+
+def marked(text: str, question: str) -> Markup:
+    """Returns a passage in which the words of the question stand out."""
+    wanted = {stem(word) for word in words(question or "") if word not in STOP_WORDS}
+    pieces = re.split(r"(\w+)", printable(text))
+    return Markup().join(
+        Markup("<mark>{}</mark>").format(piece) if stem(fold(piece)) in wanted else piece
+        for piece in pieces
+    )
+
+
+def _explained(evidence: Any) -> str:
+    from ...engine.conflicts.messages import explain
+
+    return explain(evidence)
+
+
+def _short_id(id: str) -> str:
+    from ...engine.conflicts.messages import short_id
+
+    return short_id(id)
+
+
+def _visible(value: Any) -> Any:
+    return printable(value) if type(value) is str and not value.isprintable() else value
+
+
+class _Templates(Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # Jinja tries the attribute first, and raising for each key was a third of a page's time.
+        if type(obj) is dict and not hasattr(dict, attribute):
+            return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
+        return super().getattr(obj, attribute)
+
+
+TEMPLATES = _Templates(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    finalize=_visible,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.globals |= {"address": address, "counted": counted, "SECTIONS": wording.SECTIONS}
+TEMPLATES.globals |= {"TYPES": TYPES, "UNDATED": _UNDATED}
+TEMPLATES.filters |= {
+    "label": wording.label,
+    "in_words": wording.in_words,
+    "day": wording.day_in_words,
+    "gist": wording.gist,
+    "collection": lambda id: namespace_of(id).removeprefix("adr."),
+    "marked": marked,
+    "plain": plain,
+    "with_code": with_code,
+    "name": name_of,
+    "short_id": _short_id,
+    "quoted": to_json,
+    "explained": _explained,
+}

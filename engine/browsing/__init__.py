@@ -1,0 +1,1 @@
+"""What the explorer's pages and a published site read, beyond the public operations."""
