@@ -23,9 +23,11 @@ if TYPE_CHECKING:
         Covered,
         Covering,
         DataUse,
+        EndedDecision,
         Facet,
         FileMatch,
         GoverningDecision,
+        GoverningReason,
         Island,
         Islands,
         LoadBearing,
@@ -112,7 +114,7 @@ if TYPE_CHECKING:
         RelatedDecision,
         TicketSummary,
     )
-    from .store.results import Change, FieldChange, LoggedChange
+    from .store.results import Change, CommitSummary, FieldChange, LoggedChange
     from .upkeep.results import Copied, Damage, Verified
 
 __all__ = [
@@ -132,6 +134,7 @@ __all__ = [
     "Chain",
     "Change",
     "CheckReport",
+    "CommitSummary",
     "Completion",
     "Completions",
     "Conflict",
@@ -144,6 +147,7 @@ __all__ = [
     "DecisisError",
     "DossierSummary",
     "Dossiers",
+    "EndedDecision",
     "Entity",
     "Evaluation",
     "Event",
@@ -158,6 +162,7 @@ __all__ = [
     "FoundLink",
     "Governing",
     "GoverningDecision",
+    "GoverningReason",
     "Impact",
     "Imported",
     "InputError",

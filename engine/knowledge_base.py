@@ -275,14 +275,17 @@ class KnowledgeBase(
     ) -> results.Governing:
         """The decisions in force for files, and for those changed since the git ref `changed`.
 
+        `ended` and `unsure` hold those that are tied to the files but not in force. `known` is
+        false if no decision is tied to any file, so that an empty answer means nothing.
+
         With a `budget`, `brief` tells of them all in at most that many characters. Relative
         paths start from `within`, by default the current folder.
         """
-        project, start = self._context.project, absolute(within or Path.cwd())
+        from .governs import governs
+
         names = [arguments.text(os.fspath(file), "A file") for file in files]
-        is_elsewhere = isinstance(self._context.source, Store) and bool(git_root(start))
-        paths = {project.path_of(name, start, is_elsewhere): name for name in names}
-        return reads.governs(self._context, paths, start, changed, budget, Window(limit, cursor))
+        start = absolute(within or Path.cwd())
+        return governs(self._context, names, start, changed, budget, Window(limit, cursor))
 
     def check(
         self,

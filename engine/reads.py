@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from pyroaring import BitMap
@@ -20,14 +19,12 @@ from ..queries.names import resolve
 from .core.context import Context, FileView
 from .core.deadline import within
 from .core.paging import Window
-from .core.project import git_root, relative
 from .store import log
 from .store.graph import StoredGraph
-from .store.store import Store
 
 if TYPE_CHECKING:
     from ..queries.language.tree import Query
-    from ..queries.results import Completions, GoverningDecision
+    from ..queries.results import Completions
     from .core import results
     from .core.results import Entity, Page, Row
 
@@ -162,45 +159,6 @@ def trace(context: Context, key: str, window: Window) -> Page[results.DataUse]:
     with context.reading() as graph:
         items, notes = dataflow.trace(graph, key)
         return window.page_of(items, notes)
-
-
-def governs(
-    context: Context,
-    paths: dict[str, str],
-    start: Path,
-    changed: str | None,
-    budget: int | None,
-    window: Window,
-) -> results.Governing:
-    from ..formats.brief import brief
-    from ..queries.governance import governing
-    from .core.git import changed_files
-
-    project = context.project
-    if not paths and changed is None:
-        raise InputError("usage", "No file is given.", "Name some, or use --changed GIT_REF.")
-    notes: list[str] = []
-    if changed is not None:
-        files = changed_files(start if git_root(start) else project.root, changed, notes)
-        differing = (relative(file, project.anchor) for file in files)
-        paths = {path: path for path in differing} | paths
-    with context.reading() as graph:
-        matches = governing(graph, paths, _may_mean_elsewhere(context))
-
-        def with_matches(nodes: list[int]) -> list[GoverningDecision]:
-            found = zip(nodes, describe(graph, nodes), strict=True)
-            return [{**entity, "matched": matches[node]} for node, entity in found]
-
-        notes += [] if paths else [f"No file differs from {changed}."]
-        result: results.Governing = {**window.page(BitMap(matches), with_matches, notes)}
-        if budget is not None:
-            result["brief"] = brief(with_matches(list(matches)), budget)
-        return result
-
-
-def _may_mean_elsewhere(context: Context) -> bool:
-    """In a store that repositories share, a plain path is one of the repository at hand."""
-    return not (isinstance(context.source, Store) and git_root(context.project.anchor))
 
 
 def history(context: Context, name: str | None, window: Window) -> Page[results.LoggedChange]:

@@ -1,6 +1,6 @@
 """The decisions for some files, in as few characters as a coding agent can spare."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from ..ontology.documents import headline
@@ -9,19 +9,33 @@ from .plain import counted, one_line
 
 SMALLEST_BUDGET = 20
 _SHORTEST_DETAIL = 30
+_UNKNOWN = (
+    "Cannot tell: no decision is tied to any file. This is no all-clear; search the decisions.\n",
+    "Cannot tell: no decision is tied to any file.\n",
+    "Cannot tell.\n",
+)
 
 
-def brief(decisions: Sequence[Mapping[str, Any]], budget: int) -> str:
-    """At most `budget` characters. Detail goes first, then decisions, and it says how many."""
+def brief(governing: Mapping[str, Any], budget: int) -> str:
+    """A result of `governs` in at most `budget` characters.
+
+    Detail goes first, then decisions, and it says how many.
+    """
     if budget < SMALLEST_BUDGET:
         message = f"A budget of {budget} characters holds no brief."
         raise InputError("bad-value", message, f"Give {SMALLEST_BUDGET} or more.")
-    if not decisions:
-        return "None is in force.\n"
+    if not governing["known"]:
+        return next(text for text in _UNKNOWN if len(text) <= budget)
     # What rules most of the files matters most.
-    ranked = sorted(decisions, key=lambda d: -len({match["file"] for match in d["matched"]}))
-    header = f"{counted(len(ranked), 'decision')} in force:\n"
-    lines = [f"- {one_line(headline(d) or '', 120)} [{d['id']}]\n" for d in ranked]
+    living = sorted(governing["items"], key=lambda d: -len({m["file"] for m in d["matched"]}))
+    ranked = [*living, *governing["ended"], *governing["unsure"]]
+    if not ranked:
+        return "None is in force.\n"
+    header = f"{counted(len(living), 'decision')} in force"
+    if others := len(ranked) - len(living):
+        header += f", {others:,} not"
+    header += ":\n"
+    lines = [_line(decision) for decision in ranked]
     spare = budget - len(header) - sum(map(len, lines))
     if spare < 0:
         return _cut(header, lines, budget)
@@ -37,7 +51,28 @@ def brief(decisions: Sequence[Mapping[str, Any]], budget: int) -> str:
     return header + "".join(lines)
 
 
+def standing(decision: Mapping[str, Any]) -> str:
+    """A decision's status in plain words."""
+    if decision["status"] == "active":
+        return "in force" if decision["in_force"] else "superseded"
+    if "successors" in decision and decision["status"] in ("unknown", "proposed"):
+        return "superseded"
+    return "status unknown" if decision["status"] == "unknown" else decision["status"]
+
+
+def _line(decision: Mapping[str, Any]) -> str:
+    mark = "" if decision["in_force"] else f"{standing(decision).upper()}: "
+    return f"- {mark}{_named(decision)}\n"
+
+
+def _named(decision: Mapping[str, Any]) -> str:
+    return f"{one_line(headline(decision) or '', 120)} [{decision['id']}]"
+
+
 def _detail(decision: Mapping[str, Any]) -> str:
+    if "successors" in decision:
+        successors = ", ".join(map(_named, decision["successors"]))
+        return successors and f"Follow instead: {successors}"
     said = decision.get("statement") if decision.get("statement") != headline(decision) else None
     if not said and "chosen" in decision:
         said = f"Chosen: {decision['chosen']}."

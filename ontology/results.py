@@ -22,6 +22,8 @@ class Entity(EntityFields):
     """An entity with its links in both directions. What it does not have is left out."""
 
     origin: NotRequired[Place]
+    in_force: NotRequired[bool]
+    """Of a decision: whether it is active, and no decision that took effect supersedes it."""
 
 
 class Finding(TypedDict):

@@ -10,6 +10,7 @@ from pyroaring import BitMap
 from ..ontology.documents import Document, headline
 from ..ontology.vocabulary import FIELDS, KEYS, LINKS
 from .graph import Graph, targets, union
+from .in_force import in_force
 
 if TYPE_CHECKING:
     from ..ontology.results import Entity
@@ -36,7 +37,13 @@ def describe(graph: Graph, nodes: Sequence[int], body: bool = False) -> list[Ent
                 fields[link] = list(dict.fromkeys([*fields.get(link, ()), *others]))
         if not body:
             fields.pop("body", None)
-        described.append(_entity(documents[node], fields))
+        entity = _entity(documents[node], fields)
+        if entity["type"] == "decision":
+            # Only a successor can end an active decision, so most need no further look.
+            entity["in_force"] = fields["status"] == "active" and (
+                "superseded_by" not in fields or bool(in_force(graph, BitMap([node])))
+            )
+        described.append(entity)
     return described
 
 

@@ -50,8 +50,27 @@ class FileMatch(TypedDict):
     through: NotRequired[str]
 
 
+class GoverningReason(TypedDict):
+    """Why a decision is tied to a file, in the form of a found link's evidence."""
+
+    link: str
+    target: str
+    how: str
+    """The finder, or `stated` for a link or pattern that somebody wrote."""
+    path: str | None
+    """None for what only the store states."""
+    line: int | None
+    quote: str
+
+
 class GoverningDecision(Entity):
     matched: list[FileMatch]
+    reasons: list[GoverningReason]
+
+
+class EndedDecision(GoverningDecision):
+    successors: list[Summary]
+    """The decisions in force that took its place, directly or not."""
 
 
 class PlanStep(TypedDict):

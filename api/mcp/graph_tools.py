@@ -64,10 +64,14 @@ def governs(
 ) -> results.Governing:
     """The decisions in force for files, given from the project's root. Call it before editing them.
 
-    `brief` says what they require, in at most `budget` characters.
+    `brief` says what they require, in at most `budget` characters. If `known` is false, nothing
+    is tied to any file, and an empty answer is no all-clear.
     """
     result: Any = base.governs(*files, budget=budget, within=base.root, cursor=cursor)
-    return listing(result, lambda item: only(item, "id"), brief=result["brief"])
+    others = {
+        key: list(map(results.tied, result[key])) for key in ("ended", "unsure") if result[key]
+    }
+    return listing(result, results.tied, brief=result["brief"], known=result["known"], **others)
 
 
 def suggest_placement(base: KnowledgeBase, aspects: Aspects) -> Listing:

@@ -21,6 +21,9 @@ class Impact(Listing):
 
 class Governing(Listing):
     brief: str
+    known: bool
+    ended: NotRequired[list[dict[str, Any]]]
+    unsure: NotRequired[list[dict[str, Any]]]
 
 
 class Checked(TypedDict):
@@ -45,6 +48,18 @@ def only(item: Any, *keys: str) -> dict[str, Any]:
 def entity(item: Any) -> dict[str, Any]:
     title = headline(item)
     return only(item | {"title": title and one_line(title, 160)}, "id", "type", "status", "title")
+
+
+def tied(item: Any) -> dict[str, Any]:
+    """A decision of `governs`, with the first place that ties it to the files."""
+    places = [f"{reason['path']}:{reason['line']}" for reason in item["reasons"] if reason["path"]]
+    successors = [successor["id"] for successor in item.get("successors", ())]
+    return only(
+        item | {"why": next(iter(places), None), "successors": successors},
+        "id",
+        "why",
+        "successors",
+    )
 
 
 def conflict(item: Any) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from ...ontology.results import WaivedFinding as WaivedFinding
 from ...queries.results import Anomalies as Anomalies
 from ...queries.results import Covered as Covered
 from ...queries.results import DataUse as DataUse
-from ...queries.results import Facet, GoverningDecision, PlanStep, SimilarDecision
+from ...queries.results import EndedDecision, Facet, GoverningDecision, PlanStep, SimilarDecision
 from ...queries.results import Placement as Placement
 from ...queries.results import Reached as Reached
 from ...queries.results import Stats as Stats
@@ -67,6 +67,11 @@ class Chain(Page[Reached]):
 
 
 class Governing(Page[GoverningDecision]):
+    ended: list[EndedDecision]
+    unsure: list[GoverningDecision]
+    """Tied to the files, but only proposed or of unknown status."""
+    known: bool
+    """False if no decision is tied to any file, so that an empty list says nothing."""
     brief: NotRequired[str]
 
 

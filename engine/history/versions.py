@@ -22,7 +22,7 @@ from ..core.context import Context, FileView
 from ..core.filesystem import Disk
 from ..core.paging import Window
 from ..core.revision import Revision
-from ..sources.importer import pair_renames
+from ..sources.identity import match_records
 from ..sources.loader import Loader
 from ..sources.readers import is_record_file
 from ..sources.view import graph_of
@@ -64,7 +64,7 @@ def history(
 
 def diff(context: Context, view: FileView, first: str, second: str, window: Window) -> Page[Change]:
     before, after = (_documents_at(context, view, ref) for ref in (first, second))
-    renamed = pair_renames(before.values(), after.values())
+    renamed = match_records(before.values(), after.values()).new_ids
     before = {renamed.get(id, id): redirect(old, renamed) for id, old in before.items()}
     changes = []
     for id in after | before:

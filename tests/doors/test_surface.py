@@ -68,7 +68,7 @@ def strangers(method, names, also=""):
 
 def test_flags_have_the_names_of_pythons_arguments():
     opening = (
-        "db from as_of collection assume_status actor local issue repo api_url degraded folder"
+        "db from as_of at collection assume_status actor local issue repo api_url degraded folder"
     )
     showing = "json all body verbose format csv follow m v"
     odd = {}

@@ -10,6 +10,7 @@ from ...pairs import parse_pairs
 from ..options import Command, command, id_argument, on_option, paged, reads, select_option
 from ..output import answer, write
 from ..views import query as views
+from ..views.governs import governing
 
 
 @command(
@@ -123,6 +124,9 @@ def suggest_placement(base: KnowledgeBase, aspects: tuple[str, ...], **options: 
 @paged()
 @reads
 def governs(base: KnowledgeBase, files: tuple[str, ...], **options: Any) -> None:
-    """List the decisions in force for these files."""
+    """List the decisions in force for these files or folders, and why each applies.
+
+    It also names those that are tied to the files, but have ended or may not be in force.
+    """
     result = base.governs(*files, **options)
-    answer(result, (lambda found: write(found["brief"])) if "brief" in result else views.governing)
+    answer(result, (lambda found: write(found["brief"])) if "brief" in result else governing)

@@ -1,37 +1,36 @@
 """The text output of `search`, `query`, `show`, `governs` and the commands on aspects."""
 
-import sys
 from typing import Any
 
 from ....formats.plain import counted, one_line, printable
 from ....ontology.documents import headline
-from ....ontology.keywords import name_of, namespace_of
 from ....ontology.vocabulary import LINKS
 from ..output import print_lines, styled
 
 
 def listing(page: Any) -> None:
-    from .tables import id_text, status_text, table
+    from .tables import date_text, short_names, standing_text, table
 
     items = page["items"]
-    ids = [entity["id"] for entity in items]
-    namespaces = {namespace_of(id) for id in ids}
-    if sys.stdout.isatty() and len(ids) > 1 and len(namespaces) == 1:
-        # A collection's name is long, and the name part alone serves as an id.
-        print_lines([styled(f"In {namespaces.pop()}/", dim=True)])
-        ids = [name_of(id) for id in ids]
     columns = {
-        "id": [id_text(id) for id in ids],
+        "id": short_names(items),
         "type": [entity["type"] for entity in items],
-        "status": [status_text(entity.get("status")) for entity in items],
+        "date": [date_text(entity) for entity in items],
+        "status": [standing_text(entity) for entity in items],
         "title": [one_line(headline(entity) or "", 120) for entity in items],
     }
     if len(set(columns["type"])) == 1:
         del columns["type"]
     shown = {name: cells for name, cells in columns.items() if any(cells)}
     table(list(shown), zip(*shown.values(), strict=True))
+    footer = []
     if not page["next_cursor"]:
-        print_lines([styled(counted(page["total"], "entity", "entities"), dim=True)])
+        footer.append(
+            counted(page["total"], "entity", "entities") if page["total"] else "Nothing matches."
+        )
+    if any(str(date).startswith("~") for date in columns["date"]):
+        footer.append("~ marks the first commit of a record that states no date")
+    print_lines(styled(line, dim=True) for line in footer)
 
 
 def rows(page: Any) -> None:
@@ -79,17 +78,6 @@ def placement(page: Any) -> None:
         print_lines([f"{styled('warning:', fg='yellow', bold=True)} {styled(advice)}"])
     else:
         print_lines(["No live decision comes close."])
-
-
-def governing(page: Any) -> None:
-    lines = []
-    for decision in page["items"]:
-        lines.append(f"{styled(decision['id'], fg='cyan')}  {one_line(headline(decision) or '')}")
-        for match in decision["matched"]:
-            through = f" of {match['through']}" if "through" in match else ""
-            reason = one_line(f"{match['file']} matches {match['pattern']}{through}")
-            lines.append(f"  {styled(reason, dim=True)}")
-    print_lines(lines or ["No decision in force governs these files."])
 
 
 def details(entity: Any, with_body: bool) -> None:

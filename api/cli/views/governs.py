@@ -1,0 +1,59 @@
+"""The text output of `governs`: each decision, and the lines that tie it to the files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ....formats.brief import standing
+from ....formats.plain import one_line
+from ....ontology.documents import headline
+from ..output import print_lines, styled
+
+_MOST_REASONS = 3
+_UNKNOWN = (
+    "Cannot tell: no decision is tied to any file.",
+    "Cite a record in a comment, as in `ADR-0007`, or name a path in the record.",
+)
+
+
+def governing(page: Any) -> None:
+    if not page["known"]:
+        print_lines([styled(_UNKNOWN[0], fg="yellow"), styled(f"  > {_UNKNOWN[1]}", fg="green")])
+        return
+    lines = [line for decision in page["items"] for line in _decision(decision)]
+    if not page["total"]:
+        lines.append("No decision in force governs these files, though some govern others.")
+    for key, heading in (("ended", "No longer in force"), ("unsure", "Perhaps in force")):
+        if page[key]:
+            lines += ["", styled(f"{heading}, and tied to these files:", fg="yellow", bold=True)]
+            lines += (line for decision in page[key] for line in _decision(decision))
+    print_lines(lines)
+
+
+def _decision(decision: Any) -> Iterator[str]:
+    state = "" if decision["in_force"] else styled(f" ({standing(decision)})", fg="yellow")
+    yield f"{_name(decision)}{state}  {one_line(headline(decision) or '')}"
+    reasons = list(_reasons(decision))
+    yield from (
+        f"  {styled(one_line(reason, 200), dim=True)}" for reason in reasons[:_MOST_REASONS]
+    )
+    if len(reasons) > _MOST_REASONS:
+        yield styled(f"  and {len(reasons) - _MOST_REASONS:,} more, which --json lists", dim=True)
+    for successor in decision.get("successors", ()):
+        yield f"  replaced by {_name(successor)}  {one_line(successor.get('title', ''))}"
+
+
+def _name(decision: Any) -> str:
+    """A record goes by its file's name, which commands take as an id."""
+    id = decision["id"]
+    return styled(id.partition("/")[2] if id.startswith("adr.") else id, fg="cyan")
+
+
+def _reasons(decision: Any) -> Iterator[str]:
+    stated = {reason["target"] for reason in decision["reasons"] if reason["how"] == "stated"}
+    for match in decision["matched"]:
+        if match.get("through", match["pattern"]) in stated:
+            through = f" of {match['through']}" if "through" in match else ""
+            yield f"{match['file']} matches {match['pattern']}{through}"
+    for reason in decision["reasons"]:
+        if reason["how"] != "stated":
+            yield "{path}:{line}: {quote}".format(**reason)
