@@ -51,6 +51,7 @@ CONTENTS = {
     ),
     "Share and look after": (
         Line("serve", "serve, mcp", "Serve people and programs, or a coding agent."),
+        Line("publish", "publish", "Write the explorer as a static site."),
         Line("tokens", "token", "Make, list and revoke the server's tokens."),
         Line("export", "export, schema", "Print the graph, or the native files' schema."),
         Line("export", "vocabulary", "Print the OWL vocabulary or SHACL shapes."),

@@ -19,7 +19,15 @@ _PROSE = (*("question", "statement", "description", "destination", "rationale", 
 _NOT_LISTED = {
     *("id", "type", "title", "status", "aspects", "body", "origin", "logic", "outcomes", "options"),
     *("chosen", "form", "number", "date", "deciders", "found", "former_ids", "fingerprint"),
-    *("first_committed", "last_changed", "committers", "services", "domain", "pending_reason"),
+    *(
+        "first_committed",
+        "last_changed",
+        "committers",
+        "services",
+        "domain",
+        "layer",
+        "pending_reason",
+    ),
     *("retirement_reason", "revocation_reason"),
     *_PROSE,
     *LINKS,
@@ -78,7 +86,7 @@ def entity_values(site: Site, id: str) -> dict[str, Any]:
         "amendments": _standing_only(site, entity.get("amended_by", ())),
         "chain": chain,
         "fields": _fields(entity),
-        "aspects": _aspects(entity),
+        "aspects": _by_namespace(aspects_of(entity)),
         "links": {name: targets for name, targets in links.items() if targets},
         "most_links": _MOST_LINKS,
         "known": browser.entities(t for targets in links.values() for t in targets[:_MOST_LINKS]),
@@ -177,13 +185,19 @@ def _fields(entity: Any) -> dict[str, Any]:
     return fields
 
 
-def _aspects(entity: Any) -> dict[str, list[str]]:
-    """Groups by namespace what a search can narrow by."""
+def aspects_of(entity: Any) -> list[str]:
+    """Returns what a search can narrow by: its aspects, its services and its domain."""
     named = [f"service/{as_name(service)}" for service in entity.get("services", ())]
     if "domain" in entity:
         named.append(f"domain/{as_name(entity['domain'])}")
+    if "layer" in entity:
+        named.append(f"layer/{as_name(entity['layer'])}")
+    return list(dict.fromkeys([*named, *entity.get("aspects", ())]))
+
+
+def _by_namespace(aspects: list[str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
-    for aspect in dict.fromkeys([*named, *entity.get("aspects", ())]):
+    for aspect in aspects:
         groups[namespace_of(aspect)].append(aspect)
     return dict(groups)
 
