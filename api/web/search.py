@@ -20,11 +20,6 @@ EXAMPLES = (
     "decisions where has superseded_by or has supersedes or has amends",
     "decisions | count by status",
 )
-_WORDS = (
-    *(entity_type.plural for entity_type in TYPES.values()),
-    *("entities", "where", "and", "or", "not", "has", "matches", "in force", "in force on"),
-    *("sort", "desc", "limit", "select", "count", "count by", "id", "type", *LINKS, *FIELDS),
-)
 _MOST_COMPLETIONS = 12
 
 
@@ -81,11 +76,7 @@ def query(
 
 
 @router.get("/complete")
-def complete(base: Present, typed: Annotated[str, Query(min_length=1, max_length=200)]) -> Response:
-    """What the word being typed in the query box could become."""
-    typed = typed.lower()
-    aspects = [facet["aspect"] for facet in base.search(limit=0)["facets"]]
-    bounds = {"typed": typed, "end": typed + "\U0010ffff"}
-    ids = base.query("entities where id >= $typed and id < $end | select id", bounds)["items"]
-    words = dict.fromkeys([*_WORDS, *aspects, *(row["id"] for row in ids)])
-    return reply([word for word in words if word.startswith(typed)][:_MOST_COMPLETIONS])
+def complete(base: Present, typed: Annotated[str, Query(max_length=4_000)] = "") -> Response:
+    """What the grammar allows after the text that is typed so far."""
+    found = base.complete_query(typed, limit=_MOST_COMPLETIONS)
+    return reply({"word": typed[found["start"] :], "items": found["items"]})

@@ -25,7 +25,8 @@ function highlightNeighbours(picture) {
 
 function completeQueries(box, list) {
   let chosen = -1;
-  const typed = () => box.value.slice(0, box.selectionStart).match(/[^\s()[\],|=<>!"']*$/)[0];
+  let word = "";
+  const typed = () => box.value.slice(0, box.selectionStart);
 
   function choose(index) {
     chosen = index;
@@ -34,8 +35,9 @@ function completeQueries(box, list) {
   }
 
   function offer(words) {
-    const options = words.map((word, n) => {
-      const item = Object.assign(document.createElement("li"), { id: `word-${n}`, textContent: word });
+    const options = words.map(({ text, kind }, n) => {
+      const item = Object.assign(document.createElement("li"), { id: `_word-${n}`, textContent: text });
+      item.dataset.kind = kind;
       item.setAttribute("role", "option");
       return item;
     });
@@ -47,17 +49,25 @@ function completeQueries(box, list) {
 
   function accept(item) {
     const end = box.selectionStart;
-    box.setRangeText(`${item.textContent} `, end - typed().length, end, "end");
+    const gap = /[/.]$/.test(item.textContent) ? "" : " ";
+    box.setRangeText(item.textContent + gap, end - word.length, end, "end");
     offer([]);
+    suggest();
   }
 
-  box.addEventListener("input", async () => {
-    const word = typed();
-    if (!word) return offer([]);
-    const answer = await fetch(`/complete?typed=${encodeURIComponent(word)}`);
-    const words = answer.ok ? await answer.json() : [];
-    if (word === typed() && document.activeElement === box) offer(words.filter((w) => w !== word));
-  });
+  async function suggest() {
+    const text = typed();
+    if (!text.trim()) return offer([]);
+    const answer = await fetch(`/complete?typed=${encodeURIComponent(text)}`).catch(() => null);
+    const found = answer?.ok ? await answer.json() : { word: "", items: [] };
+    if (text !== typed() || document.activeElement !== box) return;
+    word = found.word;
+    offer(found.items.filter((item) => item.text !== word));
+  }
+
+  box.addEventListener("input", suggest);
+  // The list is for the place where the cursor was.
+  box.addEventListener("pointerdown", () => offer([]));
   box.addEventListener("keydown", (event) => {
     const count = list.children.length;
     if (count && event.key === "ArrowDown") choose((chosen + 1) % count);
@@ -65,6 +75,7 @@ function completeQueries(box, list) {
     else if (count && event.key === "Escape") offer([]);
     else if (chosen >= 0 && ["Enter", "Tab"].includes(event.key)) accept(list.children[chosen]);
     else if (event.key === "Enter" && !event.shiftKey && !event.isComposing) box.form.requestSubmit();
+    else if (["ArrowLeft", "ArrowRight", "Home", "End"].includes(event.key)) return offer([]);
     else return;
     event.preventDefault();
   });
