@@ -5,6 +5,7 @@ import re
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
@@ -16,9 +17,9 @@ PUBLIC_API = "https://api.github.com"
 _REPOSITORY = re.compile(r"[\w-][\w.-]*/(?!\.\.?$)[\w.-]+", re.A)
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _ATTEMPTS = 4
+_MOST_REDIRECTS = 5
 _LONGEST_WAIT = 300
 _HINTS = {
-    301: "The issue or the repository has moved. Use its new place.",
     401: "Set GH_TOKEN to a valid token, or run `gh auth login`.",
     403: "Give the token read and write access to the repository's issues.",
     404: "Check the number, the repository, and that the token may see it.",
@@ -109,9 +110,7 @@ class GitHub:
             yield from self._json(response, list)
             if "next" not in response.links:
                 return
-            url = url.join(response.links["next"]["url"])
-            if (url.scheme, url.netloc) != (self._api.scheme, self._api.netloc):
-                raise self._failure("named a next page on another host, which is not followed")
+            url = self._followed(response, response.links["next"]["url"])
         raise self._failure("sent pages that go in a circle")
 
     def send(self, method: str, path: str, **body: Any) -> dict[str, Any]:
@@ -129,10 +128,7 @@ class GitHub:
         """Sends a request. Only rate limits are retried: another failure may follow a write."""
         attempt = 0
         while True:
-            try:
-                response = self._client.request(method, url, json=body)
-            except httpx.HTTPError as error:
-                raise self._failure(f"could not be reached ({type(error).__name__})") from None
+            response = self._redirected(method, url, body)
             if response.is_success:
                 return response
             wait = _rate_limit_wait(response, attempt)
@@ -145,6 +141,26 @@ class GitHub:
                 hint = f"Try again in {wait:.0f} seconds."
                 raise GitHubError("rate-limited", "GitHub's rate limit is reached.", hint)
             self._sleep(wait)
+
+    def _redirected(self, method: str, url: httpx.URL, body: Any) -> httpx.Response:
+        """Repeats a request wherever it is sent. httpx would turn a redirected write into a GET."""
+        for _ in range(_MOST_REDIRECTS + 1):
+            try:
+                response = self._client.request(method, url, json=body)
+            except httpx.HTTPError as error:
+                raise self._failure(f"could not be reached ({type(error).__name__})") from None
+            if not response.has_redirect_location or response.status_code == 303:
+                return response
+            url = self._followed(response, response.headers["location"])
+        raise self._failure("sent redirects that go in a circle")
+
+    def _followed(self, response: httpx.Response, target: str) -> httpx.URL:
+        """An address that an answer names. The token goes to no other server."""
+        with suppress(httpx.InvalidURL):
+            url = response.url.join(target)
+            if (url.scheme, url.netloc) == (self._api.scheme, self._api.netloc):
+                return url
+        raise self._failure("named an address on another host, which is not followed")
 
     def _json(self, response: httpx.Response, shape: type) -> Any:
         try:

@@ -36,6 +36,9 @@ pointer_current = noted_by_reader(
     "warning",
     "A map points to its closed tickets, each in the right section.",
 )
+exclusion_reasoned = noted_by_reader(
+    "map-exclusion-reasoned", "warning", "What a map puts out of scope has a reason."
+)
 index_current = noted_by_reader(
     "map-index-current",
     "warning",
@@ -44,6 +47,9 @@ index_current = noted_by_reader(
 
 must_confirm_asked = noted_by_reader(
     "bundle-must-confirm-asked", "error", "What a person must confirm is never assumed or deferred."
+)
+risk_confirmed = noted_by_reader(
+    "bundle-risk-confirmed", "warning", "No item of high or critical risk is only assumed."
 )
 resolution_recorded = noted_by_reader(
     "bundle-resolution-recorded", "warning", "A resolved item has a resolution."
@@ -73,7 +79,9 @@ kind_valid = noted_by_reader(
     "dossier-kind-valid", "error", "A dossier's kind is `adr` or `resolution`."
 )
 awaiting_matches = noted_by_reader(
-    "dossier-awaiting-matches", "error", "`awaiting_user` is true exactly when it is awaiting-user."
+    "dossier-awaiting-matches",
+    "error",
+    "Only a dossier that is awaiting-user has `awaiting_user` true, and a `user_question`.",
 )
 resolved_date = noted_by_reader(
     "dossier-resolved-date",
@@ -112,13 +120,15 @@ sources_match = noted_by_reader(
 evidence_concrete = noted_by_reader(
     "dossier-evidence-concrete",
     "error",
-    "Evidence has its URL, place and excerpt, output, or quote.",
+    "Each piece of evidence has all the fields of its kind.",
 )
 scratch_kept = noted_by_reader(
     "dossier-scratch-kept", "error", "Runtime evidence cites a file that is in `scratch/`."
 )
 decision_explicit = noted_by_reader(
-    "dossier-decision-explicit", "error", "§ 5 names one option, or says why it awaits a person."
+    "dossier-decision-explicit",
+    "error",
+    "§ 5 names one option rightly, or says why it awaits a person.",
 )
 no_silent_pick = noted_by_reader(
     "dossier-no-silent-pick",
@@ -128,7 +138,7 @@ no_silent_pick = noted_by_reader(
 brief_complete = noted_by_reader(
     "dossier-brief-complete",
     "error",
-    "The `user_question` of a waiting dossier has its five parts.",
+    "The `user_question` of a waiting dossier has its five parts, with pros and cons.",
 )
 prerequisite_named = noted_by_reader(
     "dossier-prerequisite-named",
@@ -138,7 +148,7 @@ prerequisite_named = noted_by_reader(
 implications_concrete = noted_by_reader(
     "dossier-implications-concrete",
     "error",
-    "Each implication has an artifact, section and change.",
+    "Each implication has an artifact, section and exact change, and `implications` agrees.",
 )
 supersession_marked = noted_by_reader(
     "dossier-supersession-marked",

@@ -84,6 +84,7 @@ def _snapshot(graph: Graph, node: int, now: datetime) -> MapSnapshot:
         ttl=timedelta(seconds=seconds) or DEFAULT_TTL,
         contradictions=fields.get("contradictions", ()),
         fog=fields.get("fog", ()),
+        lists_decisions=fields.get("state") == "COMPLETE",
         path=document.id,
     )
     members = neighbours(graph, "includes", BitMap([node])) & of_type(graph, "question")

@@ -95,6 +95,7 @@ class BundleItem(TypedDict, extra_items=Any):
     category: str
     status: str
     category_reason: NotRequired[str]
+    reclassified_from: NotRequired[str]
     context: NotRequired[str | None]
     risk_if_wrong: NotRequired[str | None]
     proposed_default: NotRequired[str | None]
@@ -157,6 +158,7 @@ class PacketQuestion(TypedDict):
     options: list[str]
     default_action: str
     deadline: str
+    missing: NotRequired[list[str]]
     precedent: NotRequired[list[Precedent]]
 
 

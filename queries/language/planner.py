@@ -21,7 +21,7 @@ from .. import graph as read
 from ..aspects import notes_on_unused, with_aspect
 from ..fulltext import matching, notes_on_absent
 from ..graph import Graph, Nodes
-from ..in_force import in_force, in_force_on
+from ..in_force import in_force, in_force_on, notes_on_dates
 from ..names import Locate, resolve
 from . import tree
 from .dates import Period
@@ -76,7 +76,7 @@ class Planner:
         self._absent_is_empty = absent_is_empty
         self._locate = locate
         self._depth = 0
-        self._undated = BitMap()
+        self._undated, self._asked_by_date = BitMap(), BitMap()
         self._plan_steps: list[_PlanStep] = []
 
     @property
@@ -113,6 +113,8 @@ class Planner:
                         f"{field} is not known to be a date, so `today` is only a word beside it. "
                         "Write `today + 0 days` for the date."
                     )
+        if self._asked_by_date:
+            notes += notes_on_dates(self._graph, self._asked_by_date)
         if count := len(self._undated):
             subject = "1 decision is" if count == 1 else f"{count:,} decisions are"
             named = ", ".join(sorted(self._graph.ids(self._undated[:3]).values()))
@@ -258,6 +260,7 @@ class Planner:
             case tree.InForce(Period(_, first, last)):
                 holding, undated = in_force_on(graph, nodes, first, last)
                 self._undated |= undated
+                self._asked_by_date |= nodes
                 return holding
             case tree.Contains(field, phrase):
                 is_name = aspect_namespace(last_part(field))

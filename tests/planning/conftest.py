@@ -15,8 +15,9 @@ def no_real_github(monkeypatch):
 
 
 @pytest.fixture
-def github(monkeypatch):
+def github(monkeypatch, clock):
     service = GitHub()
+    service.clock = clock
     with stand_in(service) as server:
         service.url, service.requests = server.url, server.requests
         monkeypatch.setenv("GITHUB_API_URL", server.url)

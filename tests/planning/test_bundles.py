@@ -65,6 +65,7 @@ def test_the_files_have_the_specified_keys(bundle):
                 "options": ["JWT (recommended)", "Cookies"],
                 "default_action": "JWT",
                 "deadline": "",
+                "missing": ["why_now"],
             }
         ],
     }

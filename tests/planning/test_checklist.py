@@ -75,6 +75,8 @@ U-03 waits for it. One vendor calls it "best practice", and `some_flag` asks how
 
 ### Runtime
 
+- **Scratch dir:** `scratch/`
+- **Toolchain:** `Python 3.11`
 - **What was run:**
 
   ```bash
@@ -86,6 +88,8 @@ U-03 waits for it. One vendor calls it "best practice", and `some_flag` asks how
   ```
   300
   ```
+
+- **Implication:** It fits.
 
 ### Prior Decisions
 
@@ -114,7 +118,7 @@ The gateway reads only JWT (§ 4 Web).
 - [ ] Do we need refresh tokens?
 - [x] Is the key rotated?
 """
-BRIEF = "|\n  Question: Which?\n  Context: U-03 waits.\n  Options:\n  1. JWT\n  2. PASETO\n  Recommendation (advisory only): no lean\n  How to respond: edit this file."
+BRIEF = "|\n  Question: Which?\n  Context: U-03 waits.\n  Options:\n  1. JWT\n     Pros: Known.\n     Cons: Large.\n  2. PASETO\n     Pros: Safe.\n     Cons: New.\n  Recommendation (advisory only): no lean\n  How to respond: edit this file."
 WAITING = {
     "status: accepted": "status: awaiting-user",
     "awaiting_user: false": "awaiting_user: true",
@@ -152,6 +156,22 @@ CASES = [
     ("evidence-concrete", {"src/auth.py:10-14": "src/auth.py"}),
     ("evidence-concrete", {"  ```\n  300\n  ```\n": ""}),
     ("evidence-concrete", {'- **Quote:** "Decision: Option A"\n': ""}),
+    ("evidence-concrete", {"- **Query:** `gateway token formats`\n": ""}),
+    ("evidence-concrete", {"- **Result summary:** Only JWT is listed.\n": ""}),
+    ("evidence-concrete", {"- **Implication:** It is in use.\n": ""}),
+    ("evidence-concrete", {"- **Toolchain:** `Python 3.11`\n": ""}),
+    ("options-complete", {"A new library.": "n/a"}),
+    ("options-complete", {"## § 4.": "### Do nothing\n\n- **Description:** Wait.\n\n## § 4."}),
+    ("brief-complete", WAITING | {"     Cons: New.\n": ""}),
+    ("awaiting-matches", {"user_question: null": f"user_question: {BRIEF}"}),
+    ("decision-explicit", {"Option A — JWT": "Option A — PASETO"}),
+    ("decision-explicit", {"Option A — JWT": "Option A — Opaque"}),
+    ("decision-explicit", {"user_response: null": "user_response: Option A — PASETO"}),
+    ("implications-concrete", {"[INTERFACES]": "[DOMAIN]"}),
+    ("implications-concrete", {"[INTERFACES]": "[]"}),
+    ("implications-concrete", {"Add the field token with payload {sub: string}.": "Update the docs accordingly."}),
+    ("implications-concrete", {"Add the field token with payload {sub: string}.": "Revise the related sections."}),
+    ("status-valid", {"status: accepted": "status: draft"}),
     ("sources-match", {"[web, ": "["}),
     ("sources-match", {"[web, ": "[user, web, "}),
     ("decision-explicit", {"Decision: Option A — JWT": "We lean to JWT"}),
@@ -161,7 +181,7 @@ CASES = [
     ("implications-concrete", {"**`INTERFACES` § 5.2:** Add the field token with payload {sub: string}.": "Update the docs."}),
     ("reversal-cost", {"**Cost:** medium": "**Cost:** low"}),
     ("reversal-cost", {"- **Reasoning:** Both clients would change.\n": ""}),
-    ("reversal-cost-plausible", {"[INTERFACES]": "[INTERFACES, DOMAIN]"}),
+    ("reversal-cost-plausible", {"[INTERFACES]": "[INTERFACES, DOMAIN]", "string}.\n": "string}.\n- **`DOMAIN.md` § 2:** Define the term token.\n"}),
     ("brief-complete", WAITING | {"  How to respond: edit this file.": ""}),
     ("prerequisite-named", WAITING | {"Multiple valid options; choice depends on product direction.": "This decision depends on the key store."}),
     ("supersession-marked", {"(§ 4 Web).": "(§ 4 Web). This supersedes D-001."}),
@@ -194,7 +214,18 @@ def shelve(changes):
     return file
 
 
-@pytest.mark.parametrize("changes", [{}, WAITING], ids=["accepted", "waiting"])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        WAITING,
+        {
+            "Option A — JWT": "Option A — JSON Web Tokens",
+            "`INTERFACES` §": "`docs/INTERFACES.md` §",
+        },
+        {"Option A — JWT": "Option A — signed JWTs, since the gateway has no PASETO"},
+    ],
+)
 def test_a_sound_dossier_passes(cli, changes):
     ran = cli("dossier", "lint", shelve(changes), "--strict", "--json")
     assert (ran.json["findings"], ran.json["checked"], ran.code) == ([], 1, 0)

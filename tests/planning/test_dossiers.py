@@ -62,6 +62,9 @@ def test_parallel_calls_on_one_question_make_one_dossier():
     [
         ("Should errors wrap or replace?", "error-wrap-vs-replace"),
         ("Which idempotency key for the push saga?", "push-saga-idempotency-key"),
+        ("Should order events use Kafka or RabbitMQ?", "order-events-kafka-vs-rabbitmq"),
+        ("Should nightly order exports go by Kafka or RabbitMQ?", "nightly-order-exports-go"),
+        ("Should order storage be Redis, Mongo or Postgres?", "order-storage"),
         ("Größe ändern?", "grosse-andern"),
         ("請求の保存先は?", "interfaces5"),
     ],
@@ -98,8 +101,18 @@ def test_an_ended_dossier_is_no_duplicate(new, dossiers):
     )
     second = Path(new()["path"])
     replace(second, "status: accepted", "status: superseded")
-    assert new()["path"] == "decisions/D-003-token-format-paseto/DECISION.md"
+    assert new()["path"] == "decisions/D-003-token-format-revisited/DECISION.md"
     assert (findings(), decision(3)["relates_to"]) == ([], [decision(2)["id"]])
+
+
+def test_a_slug_names_no_option_that_can_lose(dossiers):
+    options = [option("Session cookies"), option("JWT")]
+    question = "Should logins keep session cookies, or move to JWT?"
+    for origin in ("INTERFACES§1", "INTERFACES§2"):
+        made = dossiers.new(
+            question, origin=origin, research=research(options=options, decision="B")
+        )
+        assert not {"session", "cookies"} & set(Path(made["path"]).parent.name.split("-"))
 
 
 def test_missing_inputs_are_named(cli):
@@ -116,6 +129,8 @@ def test_a_skeleton_lists_related_decisions_and_makes_nothing_up(cli, dossiers):
     write("docs/adr/0001-tokens.md", record("Token format for partners"))
     assert [each["id"] for each in cli(*NEW, "--json").json["related"]] == ["adr.adr/0001-tokens"]
     assert "dossier-no-placeholders" in findings()
+    assert "\nstatus: draft\n" in FIRST.read_text()
+    assert cli(*NEW).out.startswith("research begun")
     assert not {"options", "chosen", "rationale"} & decision().keys()
     assert [item["needs"] for item in dossiers.pending()["items"]] == ["research"]
     assert cli("dossier", "pending", "--limit", "0", "--json").json["items"] == []

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 
@@ -240,3 +241,98 @@ def test_a_local_map_is_imported_as_files(base, cli):
     assert "Give --map N" in cli("map", "import").err
     with pytest.raises(InputError, match="in files"):
         base.new_map("Billing", "Invoices go out.").import_()
+
+
+def ready(chart):
+    return [ticket["number"] for ticket in chart.frontier()["frontier"]]
+
+
+@pytest.mark.parametrize("way", ["native", "written", "foreign"])
+def test_a_blocker_outside_the_map_blocks_until_it_is_closed(chart, github, way):
+    outside = github.open_issue("Buy a licence")
+    if way == "written":
+        github.issues[2]["body"] += "\nBlocked by: #3\n"
+    else:
+        github.links["dependencies/blocked_by"][2] = [3]
+        outside |= {"repository_url": "elsewhere"} if way == "foreign" else {}
+    assert ready(chart) == []
+    outside["state"] = "closed"
+    assert (ready(chart), chart.verify()["ok"]) == ([2], True)
+
+
+def test_a_claim_is_no_newer_than_its_comment(chart, github, clock):
+    github.comment(2, "decision-map claim\nsession: s9\nclaimed-at: 2999-01-01T00:00:00Z")
+    assert ready(chart) == []
+    clock.advance(hours=25)
+    assert "s9" in chart.claim(2, "s1")["preempted"]
+
+
+@pytest.mark.parametrize(("role", "frontier"), [("read", [2]), ("write", []), (None, [])])
+def test_only_those_who_manage_issues_can_claim(chart, github, clock, role, frontier):
+    github.roles = {"visitor": role} if role else {}
+    github.comment(2, claim_text("s9", clock), outsider="visitor")
+    assert ready(chart) == frontier
+
+
+def test_the_token_of_an_action_can_claim(chart, github):
+    github.user = {"login": "github-actions[bot]", "type": "Bot"}
+    result = chart.claim(2, "run-1")
+    assert (result["ticket"]["claimed_by"], "--owner" in result["notes"][0]) == ("run-1", True)
+    assert chart.claim(2, "run-1", owner="finance")["ticket"]["owner"] == "finance"
+
+
+def test_what_github_drops_in_silence_is_said(chart, github, base):
+    github.unassignable = {"nobody"}
+    for result in (
+        chart.claim(2, "s1", owner="nobody"),
+        chart.add("B", type="research", interaction="afk", owner="nobody"),
+    ):
+        assert "did not assign nobody" in result["notes"][0]
+        assert "owner" not in result["ticket"]
+    github.drops_labels = True
+    with pytest.raises(ServiceError, match="issues/4 was created, but without decision-map:res"):
+        chart.add("C", type="research", interaction="afk")
+    assert ready(chart) == [3]
+    with pytest.raises(ServiceError, match="without decision-map:map"):
+        base.new_map("Tax", "It is paid.", github=True)
+
+
+def test_a_moved_map_is_followed(chart, github, base):
+    def moved(request):
+        path = request.path.replace("/old/", "/shop/").replace("/77", "/1")
+        place = {"Location": f"{path}?{urlencode(request.query)}"}
+        return path != request.path and Reply({}, 301 if request.method == "GET" else 307, place)
+
+    github.intercept = moved
+    result = base.map(issue=77, repo="larkspur/old").claim(2, "s1")
+    assert "has moved to" in result["notes"][0]
+    assert (
+        base.new_map("Tax", "Paid.", github=True, repo="larkspur/old").frontier()["title"] == "Tax"
+    )
+    with stand_in(lambda request: Reply({})) as other:
+        github.intercept = lambda request: Reply({}, 301, {"Location": other.url})
+        with pytest.raises(ServiceError, match="another host"):
+            chart.frontier()
+    assert other.requests == []
+
+
+def test_tickets_and_blockers_beyond_githubs_limits_are_kept(chart, github):
+    github.page_size = 100
+    labels = ["decision-map:research", "decision-map:afk"]
+    for n in range(99):
+        github.links["sub_issues"][1].append(github.open_issue(f"T{n}", "Why?", labels)["number"])
+    added = chart.add("Last", type="research", interaction="afk", blocked_by=range(2, 54))
+    assert "100 sub-issues" in added["notes"][0]
+    report = chart.verify()
+    assert (report["ok"], report["checked"]) == (True, 102)
+    assert report["held"][0]["blocked_by"] == list(range(2, 54))
+
+
+def test_the_loser_of_the_first_ticket_takes_the_next(chart, github, clock):
+    def rival_is_quicker(request):
+        if request.method == "POST" and not github.comments:
+            github.comment(2, claim_text("rival", clock))
+
+    chart.add("B", type="research", interaction="afk")
+    github.intercept = rival_is_quicker
+    assert chart.claim_next("s1")["ticket"]["number"] == 3

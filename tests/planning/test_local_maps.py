@@ -239,3 +239,40 @@ def test_real_maps(cli):
         for entity in cli("query", "entities", "--from", "maps", "--json").json["items"]
     ]
     assert sorted(types) == ["map"] * 2 + ["question"] * 12
+
+
+def test_an_empty_map_is_not_complete(cli, base):
+    assert cli("map", "new", "Billing", "--destination", "X", "--json").json["state"] == "FOGGY"
+    base.import_files(".")
+    assert base.maps()["items"][0]["state"] == "FOGGY"
+
+
+def test_claim_takes_the_first_of_the_frontier(cli, base):
+    chart = base.new_map("Billing", "X")
+    for title, interaction in (("A", "hitl"), ("B", "afk"), ("C", "afk")):
+        chart.add(title, type="research", interaction=interaction)
+
+    def claim(session, *more):
+        return cli("map", "claim", "--session", session, *more, "--json").json
+
+    assert [claim("s1", "--afk")["ticket"]["number"] for _ in range(2)] == [2, 2]
+    assert at_once([("map", "claim", "--session", f"t{n}") for n in range(2)]) == [0, 0]
+    assert (claim("s4")["error"]["code"], claim("s4")["state"]) == ("frontier-empty", "WAITING")
+
+
+def test_a_lock_from_the_future_does_not_hold(base):
+    chart = base.new_map("Billing", "X")
+    chart.add("A", type="research", interaction="afk")
+    write(LOCK, "session: a\nclaimed-at: 2999-01-01T00:00:00Z\n")
+    assert chart.claim(1, "b")["preempted"].endswith("it was dated in the future")
+
+
+def test_an_exclusion_has_a_reason(cli):
+    made = cli("map", "new", "Billing", "--destination", "X", "--out-of-scope", "Crypto payments")
+    assert "no stated reason" in made.err
+    assert cli("map", "exclude", "Dunning").code == 2
+    for _ in range(2):
+        assert cli("map", "exclude", "Dunning", "--reason", "Finance owns it").code == 0
+    assert (FOLDER / "map.md").read_text().endswith("payments\n- Dunning — Finance owns it\n")
+    findings = cli("map", "verify", "--json").json["findings"]
+    assert [finding["invariant"] for finding in findings] == ["map-exclusion-reasoned"]

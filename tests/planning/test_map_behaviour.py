@@ -88,7 +88,7 @@ def test_the_frontier_is_open_unclaimed_and_unblocked_by_number(effort):
 
 
 def test_the_ladder(effort):
-    assert effort.state == "COMPLETE"
+    assert effort.state == "FOGGY"
     effort.edit("- Claim TTL: 2h", "- Claim TTL: 2h\n- Unresolved contradiction: net or gross")
     found = effort.map.frontier()
     assert (found["state"], "net or gross" in found["reason"]) == ("BLOCKED", True)

@@ -113,7 +113,7 @@ def test_import_follows_siblings_and_separate_imports_meet(everything, base):
     assert sorted(base.export().splitlines()) == sorted(
         KnowledgeBase.from_files(".").export().splitlines()
     )
-    write(FOLDER / "claims/1.lock", "session: s1\nclaimed-at: 2999-01-01T00:00:00Z\n")
+    write(FOLDER / "claims/1.lock", "session: s1\nclaimed-at: 2026-03-01T11:00:00Z\n")
     (FOLDER / "002-ticket.md").unlink()
     result = base.import_files(".")
     assert (result["changed"], result["removed"]) == (3, 1)

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from .stand_in import Reply
@@ -21,6 +22,9 @@ class GitHub:
         self.issues, self.comments, self.labels = {}, {}, []
         self.links = {route: {} for route in self.has}
         self.intercept = lambda request: None
+        self.clock = lambda: datetime.now(UTC)
+        self.user = {"login": "shop-bot", "type": "User"}
+        self.roles, self.unassignable, self.drops_labels = {}, set(), False
         self._lock = threading.RLock()
 
     def __call__(self, request):
@@ -40,18 +44,25 @@ class GitHub:
             "body": body,
             "state": "open",
             "state_reason": None,
-            "labels": [{"name": name} for name in labels],
+            "labels": [{"name": name} for name in labels if not self.drops_labels],
             "comments": 0,
             "html_url": f"https://github.example/{REPOSITORY}/issues/{number}",
             "repository_url": f"https://api.github.example/repos/{REPOSITORY}",
             **more,
-            "assignees": [{"login": login} for login in more.get("assignees", ())],
+            "assignees": self._assignable(more.get("assignees", ())),
         }
         return self.issues[number]
 
-    def comment(self, number, body):
+    def comment(self, number, body, outsider=None):
         id = 500 + len(self.comments)
-        self.comments[id] = {"id": id, "issue": number, "body": body}
+        self.comments[id] = {
+            "id": id,
+            "issue": number,
+            "body": body,
+            "updated_at": self.clock().isoformat(),
+            "user": {"login": outsider, "type": "User"} if outsider else self.user,
+            "author_association": "NONE" if outsider else "MEMBER",
+        }
         self.issues[number]["comments"] += 1
         return self.comments[id]
 
@@ -61,13 +72,20 @@ class GitHub:
     def _route(self, request):
         path, is_read = request.path.removeprefix(f"/repos/{REPOSITORY}/"), request.method == "GET"
         if path == "/user":
-            return Reply({"login": "shop-bot"})
+            is_app = self.user["type"] == "Bot"
+            return (
+                Reply({"message": "Resource not accessible"}, 403) if is_app else Reply(self.user)
+            )
+        if asked := re.fullmatch(r"collaborators/(.+)/permission", path):
+            return (
+                Reply({"role_name": self.roles[asked[1]]}) if asked[1] in self.roles else NOT_FOUND
+            )
         if path == "labels":
             return self._page(request, self.labels) if is_read else self._label(request.json)
         if path == "issues":
             return self._list(request) if is_read else Reply(self.open_issue(**request.json), 201)
         if edited := re.fullmatch(r"issues/comments/(\d+)", path):
-            self.comments[int(edited[1])].update(request.json)
+            self.comments[int(edited[1])].update(request.json, updated_at=self.clock().isoformat())
             return Reply(self.comments[int(edited[1])])
         found = re.fullmatch(r"issues/(\d+)/?(.*)", path)
         if not found or int(found[1]) not in self.issues:
@@ -84,7 +102,7 @@ class GitHub:
         if route == "comments":
             return Reply(self.comment(number, request.json["body"]), 201)
         if route == "assignees":
-            logins = [{"login": login} for login in request.json["assignees"]]
+            logins = self._assignable(request.json["assignees"])
             issue["assignees"] += [each for each in logins if each not in issue["assignees"]]
             return Reply(issue, 201)
         if not self.has.get(route):
@@ -92,10 +110,15 @@ class GitHub:
         linked = self.links[route].setdefault(number, [])
         if is_read:
             return self._page(request, [self.issues[n] for n in linked])
+        if len(linked) >= (100 if route == "sub_issues" else 50):
+            return INVALID
         id = request.json["sub_issue_id" if route == "sub_issues" else "issue_id"]
         others = [n for n, other in self.issues.items() if other["id"] == id and n not in linked]
         linked += others
         return Reply(issue, 201) if others else INVALID
+
+    def _assignable(self, logins):
+        return [{"login": login} for login in logins if login not in self.unassignable]
 
     def _label(self, label):
         if any(known["name"] == label["name"] for known in self.labels):

@@ -81,6 +81,23 @@ def add(
     answer(result, views.status)
 
 
+@command(
+    "reclassify",
+    "bundle reclassify .harness/features/checkout DEC-001 assumable --reason 'A flag undoes it.'",
+)
+@_in_bundle
+@click.argument("id")
+@click.argument("category")
+@click.option("--reason", required=True, metavar="TEXT", help="Why the category changes.")
+@click.option("--proposed-default", metavar="TEXT", help="The default, if it needs a new one.")
+def reclassify(
+    id: str, category: str, reason: str, proposed_default: str | None, **place: Any
+) -> None:
+    """Make an item must_confirm, assumable or deferrable."""
+    result = _open(**place).reclassify(id, category, reason, proposed_default=proposed_default)
+    answer(result, views.status)
+
+
 @command("packet", "bundle packet .harness/features/checkout")
 @_in_bundle
 def packet(**place: Any) -> int:
@@ -99,6 +116,8 @@ def packet(**place: Any) -> int:
         return WAITING
     if result:
         answer(result, views.packet)
+        for gap in views.gaps(result):
+            tell(gap)
     else:
         print_json(None) if wants_json() else print_lines(["Nobody needs to be asked."])
     return 0

@@ -66,7 +66,7 @@ _ticket_options = together(
 @click.option("--destination", required=True, metavar="TEXT", help="Where the effort is going.")
 @click.option("--note", "notes", multiple=True, metavar="TEXT", help="A note. Repeatable.")
 @click.option("--fog", multiple=True, metavar="TEXT", help="What is still unclear. Repeatable.")
-@click.option("--out-of-scope", multiple=True, metavar="TEXT", help="What is left out, and why.")
+@click.option("--out-of-scope", multiple=True, metavar="TEXT", help="WHAT — WHY. Repeatable.")
 @click.option("--ttl", metavar="TIME", help="How long a claim holds. Default: 24h.")
 @click.option("--local", type=path, metavar="DIR", help="Default: .docs/decision-maps/NAME.")
 @click.option("--github", is_flag=True, help="Keep it in GitHub issues.")
@@ -82,9 +82,9 @@ def new(name: str, destination: str, **options: Any) -> None:
 @click.argument("title")
 @_ticket_options
 @_on_map
-def add(chart: "DecisionMap", title: str, **options: Any) -> None:
+def add(decision_map: "DecisionMap", title: str, **options: Any) -> None:
     """Add a ticket: one sharp question."""
-    answer(chart.add(title, **options), views.changed("Added"))
+    answer(decision_map.add(title, **options), views.changed("Added"))
 
 
 @command("block", "map block 3 --by 1,2")
@@ -93,17 +93,17 @@ def add(chart: "DecisionMap", title: str, **options: Any) -> None:
     "--by", required=True, multiple=True, callback=_numbers, metavar="N,N", help="The blockers."
 )
 @_on_map
-def block(chart: "DecisionMap", number: int, by: list[int]) -> None:
+def block(decision_map: "DecisionMap", number: int, by: list[int]) -> None:
     """Make a ticket wait for others."""
-    answer(chart.block(number, by), views.changed("Blocked"))
+    answer(decision_map.block(number, by), views.changed("Blocked"))
 
 
 @command("fog", "map fog", "map fog 'Refunds across currencies'")
 @click.argument("patches", nargs=-1, metavar="[TEXT]...")
 @_on_map
-def fog(chart: "DecisionMap", patches: tuple[str, ...]) -> None:
+def fog(decision_map: "DecisionMap", patches: tuple[str, ...]) -> None:
     """List the fog, or note what cannot be put as a question yet."""
-    answer(chart.fog(*patches), views.fog)
+    answer(decision_map.fog(*patches), views.fog)
 
 
 @command("graduate", "map graduate 1 'Who files VAT?' --type research --interaction afk")
@@ -111,35 +111,60 @@ def fog(chart: "DecisionMap", patches: tuple[str, ...]) -> None:
 @click.argument("title")
 @_ticket_options
 @_on_map
-def graduate(chart: "DecisionMap", patch: str, title: str, **options: Any) -> None:
+def graduate(decision_map: "DecisionMap", patch: str, title: str, **options: Any) -> None:
     """Turn one patch of fog into a ticket.
 
     FOG is its number in `map fog`, or words that only it has.
     """
-    answer(chart.add(title, from_fog=patch, **options), views.changed("Added"))
+    answer(decision_map.add(title, from_fog=patch, **options), views.changed("Added"))
 
 
-@command("claim", "map claim --local .docs/decision-maps/billing 1 --session agent-7")
-@_number
+@command("exclude", "map exclude Dunning --reason 'Another team owns it.'")
+@click.argument("what", metavar="TEXT")
+@click.option("--reason", required=True, metavar="TEXT", help="Why it is left out.")
+@_on_map
+def exclude(decision_map: "DecisionMap", what: str, reason: str) -> None:
+    """Put something out of scope, with the reason.
+
+    For a ticket, use `map close --as out-of-scope`.
+    """
+    answer(decision_map.exclude(what, reason), views.excluded(what))
+
+
+@command(
+    "claim",
+    "map claim --local .docs/decision-maps/billing 1 --session agent-7",
+    "map claim --session agent-7 --afk",
+)
+@click.argument("number", type=_Number(), required=False)
 @_session
+@click.option("--afk", is_flag=True, help="With no NUMBER: the first that needs no person.")
 @click.option("--owner", metavar="NAME", help="The visible owner. Default: you.")
 @click.option("--reason", metavar="TEXT", help="Why a stale claim is pre-empted.")
 @_on_map
-def claim(chart: "DecisionMap", number: int, session: str, **options: Any) -> None:
-    """Claim a ticket before working on it.
+def claim(
+    decision_map: "DecisionMap", number: int | None, session: str, afk: bool, **options: Any
+) -> None:
+    """Claim a ticket before working on it, by default the frontier's first.
 
     Exits with 0 for the one session that wins, and with 1 for every other.
     """
-    answer(chart.claim(number, session, **options), views.changed("Claimed"))
+    if number is None:
+        result = decision_map.claim_next(session, afk=afk, **options)
+    elif afk:
+        raise InputError("usage", "--afk picks a ticket, and so does NUMBER.", "Leave one out.")
+    else:
+        result = decision_map.claim(number, session, **options)
+    answer(result, views.changed("Claimed"))
 
 
 @command("release", "map release 1 --session agent-7")
 @_number
 @_session
 @_on_map
-def release(chart: "DecisionMap", number: int, session: str) -> None:
+def release(decision_map: "DecisionMap", number: int, session: str) -> None:
     """Give up your claim on a ticket."""
-    answer(chart.release(number, session), views.changed("Released"))
+    answer(decision_map.release(number, session), views.changed("Released"))
 
 
 @command(
@@ -160,9 +185,9 @@ def release(chart: "DecisionMap", number: int, session: str) -> None:
 @click.option("--by", metavar="NAME", help="The person who answered. A hitl ticket needs one.")
 @click.option("--gist", metavar="TEXT", help="For the map's pointer. Default: the answer's start.")
 @_on_map
-def close(chart: "DecisionMap", number: int, said: str, **options: Any) -> None:
+def close(decision_map: "DecisionMap", number: int, said: str, **options: Any) -> None:
     """Close one ticket, and point to it from the map."""
-    answer(chart.close(number, said, **options), views.changed("Closed"))
+    answer(decision_map.close(number, said, **options), views.changed("Closed"))
 
 
 @command(
@@ -170,20 +195,20 @@ def close(chart: "DecisionMap", number: int, said: str, **options: Any) -> None:
 )
 @click.option("--afk", is_flag=True, help="List only the tickets that need no person.")
 @_on_map
-def frontier(chart: "DecisionMap", afk: bool) -> None:
+def frontier(decision_map: "DecisionMap", afk: bool) -> None:
     """Show the map's state and the tickets that can be claimed."""
-    answer(chart.frontier(afk=afk), views.overview)
+    answer(decision_map.frontier(afk=afk), views.overview)
 
 
 @command("verify", "map verify", "map verify --repair")
 @click.option("--repair", is_flag=True, help="Mend pointers, the index and leftover locks.")
 @_on_map
-def verify(chart: "DecisionMap", repair: bool) -> int:
+def verify(decision_map: "DecisionMap", repair: bool) -> int:
     """Check the map against its tickets.
 
     Exits with 1 while an error or a warning is left.
     """
-    report = chart.verify(repair=repair)
+    report = decision_map.verify(repair=repair)
     answer(report, views.verified)
     return 0 if report["ok"] else 1
 
@@ -191,9 +216,9 @@ def verify(chart: "DecisionMap", repair: bool) -> int:
 @command("graph", "map graph", "map graph --format dot")
 @click.option("--format", default="mermaid", metavar="NAME", help="mermaid (the default) or dot.")
 @_on_map
-def graph(chart: "DecisionMap", format: str) -> None:
+def graph(decision_map: "DecisionMap", format: str) -> None:
     """Draw the tickets, their blockers and the fog."""
-    result = {"format": format, "diagram": chart.graph(format)}
+    result = {"format": format, "diagram": decision_map.graph(format)}
     answer(result, lambda _: write(result["diagram"]))
 
 

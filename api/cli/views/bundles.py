@@ -34,6 +34,15 @@ def packet(result: Any) -> None:
     print_lines([*lines, "", f"Reply with: decisis bundle answer DIR {example}"])
 
 
+def gaps(result: Any) -> Iterator[str]:
+    options = {"why_now": "--why-now", "default_action": "--proposed-default"}
+    for question in result["questions"]:
+        if missing := question.get("missing"):
+            flags = " and ".join(options[key] for key in missing)
+            lacks = " and no ".join(missing)
+            yield f"{question['id']} has no {lacks}. Add its question again with {flags}."
+
+
 def spent(message: str) -> str:
     return styled(one_line(message), fg="yellow", bold=True)
 

@@ -37,6 +37,11 @@ def changed(verb: str) -> Callable[[Any], None]:
     return view
 
 
+def excluded(what: str) -> Callable[[Any], None]:
+    heading = styled(one_line(f"Out of scope: {what}"), bold=True)
+    return lambda result: print_lines([heading, _state(result)])
+
+
 def fog(result: Any) -> None:
     lines = [f"  {n}. {one_line(patch, 200)}" for n, patch in enumerate(result["fog"], 1)]
     print_lines([styled("Fog:", bold=True), *lines] if lines else ["There is no fog."])

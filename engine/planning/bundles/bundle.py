@@ -84,7 +84,7 @@ class Bundle:
             for entry in entries:
                 item = _new_item(entry, [each.id for each in bundle.items])
                 if twin := next((i for i in bundle.items if _same(i, item)), None):
-                    notes.append(f"{twin.id} already asks {quote(item.question)}.")
+                    notes.append(_complete(bundle, twin, item))
                     continue
                 bundle.append(item)
                 added.append(item.id)
@@ -146,6 +146,31 @@ class Bundle:
             raise RefusedError("budget-spent", message, hint, waiting=ids)
         return cast(Packet, dict(bundle.packet)) if bundle.packet else None
 
+    def reclassify(
+        self, id: str, category: str, reason: str, *, proposed_default: str | None = None
+    ) -> BundleStatus:
+        """Moves an item to another category, which then disposes of it as if it were new.
+
+        What a person has answered stays, and so does what is irreversible or regulated.
+        """
+        category = arguments.choice(category.replace("-", "_"), model.CATEGORIES, "The category")
+        changes = {"category": category, "category_reason": arguments.line(reason, "The reason")}
+        if proposed_default is not None:
+            changes["proposed_default"] = arguments.line(proposed_default, "The default")
+        with opened(self._folder, _now(self._context)) as bundle:
+            bundle.settle()
+            items = {item.id: item for item in bundle.items}
+            item = items[packet.known_id(id, list(items))]
+            _require_reclassifiable(item, category, bool(proposed_default))
+            if item.kind != category:
+                changes["reclassified_from"] = item.kind
+            bundle.change(item, status="pending", resolution=None, **changes)
+            if category != "must_confirm":
+                bundle.withdraw(item)
+            bundle.settle()
+            bundle.save()
+            return self._report(bundle)
+
     def answer(
         self,
         answers: str | Mapping[str, str] = "",
@@ -170,7 +195,8 @@ class Bundle:
                 resolution = words if decision else packet.meaning(asked, words)
                 answered.append(item.id)
                 if item.is_confirmed:
-                    _require_same(item, resolution)
+                    if resolution != item.resolution:
+                        raise _already_answered(item)
                     continue
                 more: dict[str, Any] = {"follows": decision["id"]} if decision else {}
                 more |= (
@@ -189,8 +215,11 @@ class Bundle:
         for item in waiting:
             entry = packet.question_of(item)
             if packet.was_asked(item, bundle.asked):
-                entry |= earlier[item.id]
+                entry |= {k: v for k, v in earlier[item.id].items() if v or not entry.get(k)}
             entry.pop("precedent", None)
+            entry.pop("missing", None)
+            if missing := packet.missing_from(entry):
+                entry["missing"] = missing
             questions.append(entry | ({"precedent": p} if (p := precedents[item.id]) else {}))
         kept = dict(bundle.packet or {})
         number = bundle.budget.consumed
@@ -244,8 +273,13 @@ class Bundle:
             "decisions": items,
             "waiting": [item.id for item in waiting],
         }
-        if notes or more_notes:
-            report["notes"] = [*notes, *more_notes]
+        risky = [
+            f"{item.id} takes its default unasked, though its risk is {item.risk_if_wrong}."
+            for item in bundle.items
+            if item.is_risky_assumption
+        ]
+        if notes := [*notes, *risky, *more_notes]:
+            report["notes"] = notes
         return report
 
 
@@ -257,6 +291,27 @@ def _same(first: Item, second: Item) -> bool:
     if first.ticket and second.ticket:
         return first.ticket == second.ticket
     return same_question(first.question, second.question)
+
+
+def _complete(bundle: BundleFolder, known: Item, new: Item) -> str:
+    """Fills the gaps of a waiting item from a second telling of it, and says what was done."""
+    keys = ("why_now", "proposed_default", "context", "deadline", "options")
+    gained = {k: new.data[k] for k in keys if getattr(new, k) and not getattr(known, k)}
+    if not (gained and known.needs_person):
+        return f"{known.id} already asks {quote(new.question)}."
+    bundle.change(known, **gained)
+    return f"{known.id} already asks {quote(new.question)}, and gains {', '.join(gained)}."
+
+
+def _require_reclassifiable(item: Item, category: str, gets_default: bool) -> None:
+    if item.is_confirmed:
+        raise _already_answered(item)
+    if category != "must_confirm" and (item.irreversible or item.regulated):
+        message = f"{item.id} must be confirmed. {model.classify(item)[1]}"
+        raise RefusedError("needs-person", message, "Ask one: `decisis bundle packet`.")
+    if category == "assumable" and not (item.proposed_default or gets_default):
+        message = f"{item.id} has no default to assume."
+        raise InputError("bad-value", message, "Give one with --proposed-default.")
 
 
 def _answers(bundle: BundleFolder, answers: str | Mapping[str, str]) -> dict[str, str]:
@@ -271,11 +326,10 @@ def _answers(bundle: BundleFolder, answers: str | Mapping[str, str]) -> dict[str
     return named or {waiting[0]: reply}
 
 
-def _require_same(item: Item, resolution: str) -> None:
-    if resolution != item.resolution:
-        message = f"{item.id} is already answered: {quote(item.resolution)}."
-        hint = "To ask it again, set its status to `pending` in the bundle."
-        raise RefusedError("already-answered", message, hint)
+def _already_answered(item: Item) -> RefusedError:
+    message = f"{item.id} is already answered: {quote(item.resolution)}."
+    hint = "To ask it again, set its status to `pending` in the bundle."
+    return RefusedError("already-answered", message, hint)
 
 
 class _Entry(NamedTuple):

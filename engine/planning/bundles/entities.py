@@ -85,6 +85,10 @@ def _faults(item: Item) -> Iterator[Fault]:
     if item.kind != "must_confirm" and (item.irreversible or item.regulated):
         message = f"{item.id} is irreversible or regulated, but is {item.kind}."
         yield Fault(name, message, "Make it `must_confirm`.", item.line)
+    if item.is_risky_assumption:
+        message = f"{item.id} is only assumed, though its risk is {item.risk_if_wrong}."
+        hint = "Have a person answer it, or `decisis bundle reclassify` it as must_confirm."
+        yield Fault("bundle-risk-confirmed", message, hint, item.line)
     if item.status == "resolved" and not item.resolution:
         message, hint = f"{item.id} is resolved, but has no resolution.", "Give its `resolution`."
         yield Fault("bundle-resolution-recorded", message, hint, item.line)

@@ -81,6 +81,12 @@ class BundleFolder:
                 reason = "It was called assumable, but has no default."
                 self.change(item, category="must_confirm", category_reason=reason)
 
+    def withdraw(self, item: Item) -> None:
+        """Takes an item's question out of the packet."""
+        if self.packet:
+            others = [entry for entry in self.asked if entry.get("id") != item.id]
+            self.set_packet({**self.packet, "questions": others} if others else None)
+
     def set_packet(self, packet: dict[str, Any] | None) -> None:
         file = self._folder / PACKET_FILE
         if packet != self.packet:
@@ -213,8 +219,13 @@ def update_ledger(edits: Edits, folder: Path, bundle: BundleFile, now: str) -> N
                     "linked_dec": item.id,
                 }
             )
-        for entry in linked if item.is_confirmed else ():
-            entry.update(status="resolved", resolution=item.resolution)
+        for entry in linked:
+            if item.status == "resolved" and item.resolution:
+                entry.update(status="resolved", resolution=item.resolution)
+            elif "reclassified_from" in item.data:
+                entry.update(status="open", resolution=None)
+            if "reclassified_from" in item.data:
+                entry["classification"] = item.kind
     if dump(ledger) != before:
         statuses = [entry.get("status") for entry in entries]
         counts = {"total": len(entries)} | {s: statuses.count(s) for s in ("open", "resolved")}

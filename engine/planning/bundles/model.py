@@ -85,6 +85,12 @@ class Item:
         return self.status == "resolved" and bool(self.resolution) and is_stated
 
     @property
+    def is_risky_assumption(self) -> bool:
+        """Whether a default stands for an answer that would be costly to get wrong."""
+        is_risky = self.risk_if_wrong in ("high", "critical")
+        return is_risky and self.kind == "assumable" and not self.is_confirmed
+
+    @property
     def choices(self) -> list[str]:
         return [_RECOMMENDED.sub("", option) for option in self.options]
 

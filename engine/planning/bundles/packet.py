@@ -31,6 +31,11 @@ def question_of(item: Item) -> dict[str, Any]:
     }
 
 
+def missing_from(question: Mapping[str, Any]) -> list[str]:
+    """The parts that a person needs in a packet's question, and that this one lacks."""
+    return [key for key in ("why_now", "default_action") if not question.get(key)]
+
+
 def was_asked(item: Item, earlier: Sequence[Mapping[str, Any]]) -> bool:
     """Whether a packet held this question. What only its packet says of it is no change."""
     now = question_of(item)

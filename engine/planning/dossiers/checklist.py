@@ -7,7 +7,8 @@ from ....ontology.documents import Fault
 from ....ontology.errors import quote
 from ....ontology.keywords import parse_keyword
 from ..detect import DOSSIER_FILE
-from .model import COSTS, EVIDENCE, KINDS, QUESTION, SOURCES, STATUSES, Dossier
+from ..markdown import says_nothing
+from .model import COSTS, DRAFT, EVIDENCE, KINDS, QUESTION, SOURCES, STATUSES, Dossier
 from .sections import section_faults
 from .slugs import is_slug
 
@@ -18,6 +19,10 @@ REQUIRED = (
 )
 BRIEF_PARTS = ("Question", "Context", "Options", "Recommendation", "How to respond")
 
+_BRIEF_OPTION = re.compile(
+    r"^[ \t]*(?:(?:\d{1,2}|[A-Z])[.)] |Option \w{1,2}\b)|^[-*] (?!\W*(?:Pros|Cons)\b)", re.M
+)
+_PROS_OR_CONS = re.compile(r"\b(Pros|Cons)\**:(.*?)(?=\b(?:Pros|Cons)\**:|\Z)", re.I | re.S)
 _QUOTED = re.compile(
     r'"(?:[^"\n]|\n(?![ \t]*[\n#-])){0,2000}+"|“[^“”]{0,2000}+”|`[^`\n]++`|://\S++'
 )
@@ -71,6 +76,9 @@ def _front_matter(dossier: Dossier) -> Iterator[Fault]:
     for key, allowed in (("status", STATUSES), ("kind", KINDS)):
         if key in front and dossier.text(key) not in allowed:
             message, hint = f"`{key}` is {quote(front[key])}.", f"Use one of {', '.join(allowed)}."
+            if front[key] == DRAFT and key == "status":
+                message = "It is still a draft."
+                hint = "Fill it in, then run `decisis dossier accept` or `decisis dossier ask`."
             yield Fault(f"dossier-{key}-valid", message, hint, dossier.line(key))
 
 
@@ -103,6 +111,10 @@ def _lifecycle(dossier: Dossier) -> Iterator[Fault]:
         message = f"It is {status}, but `awaiting_user` is {str(awaiting).lower()}."
         hint = "It is true exactly when the status is awaiting-user."
         yield Fault("dossier-awaiting-matches", message, hint, dossier.line("awaiting_user"))
+    if status in ("accepted", "proposed") and dossier.text("user_question"):
+        message = f"It is {status}, but still has a `user_question`."
+        line = dossier.line("user_question")
+        yield Fault("dossier-awaiting-matches", message, "Make it null.", line)
     name, line = "dossier-resolved-date", dossier.line("resolved_date")
     if "resolved_date" not in dossier.front:
         return
@@ -125,6 +137,23 @@ def _brief(dossier: Dossier) -> Iterator[Fault]:
         message = f"`user_question` lacks {', '.join(missing)}."
         hint = "Write each part, so that a person can answer from it alone."
         yield Fault("dossier-brief-complete", message, hint, dossier.line("user_question"))
+    if "Options" not in missing:
+        for message in _brief_option_gaps(brief):
+            hint = "List each as `1. its name`, with `Pros:` and `Cons:` below."
+            yield Fault("dossier-brief-complete", message, hint, dossier.line("user_question"))
+
+
+def _brief_option_gaps(brief: str) -> Iterator[str]:
+    after = re.split(r"(?im)^[^\w\n]*Options(?: \([^)\n]*\))?:", brief, maxsplit=1)[-1]
+    listed = re.split(r"(?im)^[^\w\n]*(?:Recommendation|How to respond)\b", after)[0]
+    options = _BRIEF_OPTION.split(listed)[1:]
+    if len(options) < 2:
+        yield "`user_question` lists fewer than two options."
+    for option in options:
+        said = {label.capitalize(): text for label, text in _PROS_OR_CONS.findall(option)}
+        if lacking := [part for part in ("Pros", "Cons") if says_nothing(said.get(part, ""))]:
+            name = quote(option.strip().partition("\n")[0])
+            yield f"In `user_question`, {name} lacks {' and '.join(lacking)}."
 
 
 def _wording(dossier: Dossier) -> Iterator[Fault]:

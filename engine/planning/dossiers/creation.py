@@ -20,7 +20,7 @@ from . import lifecycle
 from .drafting import draft
 from .editor import DossierEditor
 from .index import DossierIndex, holds_words, source_text
-from .model import TODO, Dossier, label_of
+from .model import DRAFT, TODO, Dossier, label_of
 from .research import Asked, Considered, Research
 from .slugs import free_slug, is_counter, is_slug
 
@@ -28,6 +28,7 @@ _DUPLICATES = {
     "accepted": ("duplicate", "duplicate"),
     "awaiting-user": ("awaiting-user", "still awaiting user"),
     "proposed": ("already-proposed", "decision proposed but not yet applied"),
+    DRAFT: ("already-started", "research begun but not yet finished"),
 }
 
 
@@ -154,9 +155,9 @@ def _place(index: DossierIndex, subject: Subject, wanted: str | None) -> tuple[i
     if wanted is not None and (not is_slug(wanted) or wanted in taken or is_counter(wanted, taken)):
         message = f"The slug {quote(wanted)} is taken, a counter, or not up to five plain words."
         raise InputError("bad-slug", message, "Join lower-case words of the question by hyphens.")
-    further = [option.name for option in research.options]
-    further += (asked.origin.rpartition("/")[2] for asked in research.questions)
-    slug = wanted or free_slug(research.questions[0].text, further, taken)
+    options = [option.name for option in research.options]
+    further = [asked.origin.rpartition("/")[2] for asked in research.questions]
+    slug = wanted or free_slug(research.questions[0].text, options, further, taken)
     if slug is None:
         message = "Every slug that the question's words give is taken."
         raise InputError("bad-slug", message, "Choose one with --slug.")
@@ -182,4 +183,8 @@ def _with_status(dossier: Dossier, subject: Subject, today: str) -> Dossier:
     if subject.answer:
         return lifecycle.answer(dossier, option, option.label, subject.answered_by, today)
     dossier = lifecycle.decide(dossier, option)
-    return lifecycle.accept(dossier, today) if research.status == "accepted" else dossier
+    return (
+        lifecycle.accept(dossier, today)
+        if research.status == "accepted"
+        else lifecycle.propose(dossier)
+    )

@@ -25,7 +25,7 @@ from . import creation, lifecycle
 from .creation import Subject, find_inputs, with_item, with_question, with_ticket
 from .editor import describe, open_editor
 from .index import DossierIndex, questions_cited
-from .model import TODO, Dossier
+from .model import DRAFT, TODO, Dossier
 from .research import Asked, read_research
 
 
@@ -90,7 +90,9 @@ class Dossiers:
         lean = recommendation and arguments.line(recommendation, "The recommendation")
         first = depends_on and arguments.line(depends_on, "The prerequisite")
         with open_editor(self._context, self._folder) as editor:
-            dossier = lifecycle.hand_off(_in_status(editor.find(name), "proposed"), lean, first)
+            dossier = lifecycle.hand_off(
+                _in_status(editor.find(name), "proposed", DRAFT), lean, first
+            )
             editor.require_sound(dossier, "handed over")
             editor.save(dossier)
             return editor.report(dossier)
@@ -102,7 +104,7 @@ class Dossiers:
         with open_editor(self._context, self._folder) as editor:
             dossier = editor.find(name)
             if not dossier.is_hand_answered:
-                _in_status(dossier, "awaiting-user", "proposed")
+                _in_status(dossier, "awaiting-user", "proposed", DRAFT)
             written = dossier.text("user_response")
             said = arguments.line(response or written, "The response")
             option, meant = dossier.option_meant(said), dossier.option_meant(written)
@@ -110,6 +112,9 @@ class Dossiers:
                 labels = "; ".join(each.label for each in dossier.options)
                 hint = f"Start it with a letter: {labels}. Add a new option to § 3 first."
                 raise InputError("bad-answer", f"{quote(said)} names no option.", hint)
+            if dossier.contradicts_itself(said):
+                message = f"{quote(said)} gives the letter of one option and the name of another."
+                raise InputError("bad-answer", message, f"Option {option.letter} is {option.name}.")
             if meant and meant != option:
                 message = f"{dossier.id} is already answered: {quote(written)}."
                 raise RefusedError("already-answered", message, "Give no response to keep that.")
@@ -124,10 +129,10 @@ class Dossiers:
             return editor.report(dossier)
 
     def accept(self, name: str) -> DossierSummary:
-        """Accepts a proposed dossier on its evidence, if it passes the checklist."""
+        """Accepts a draft or a proposed dossier on its evidence, if it passes the checklist."""
         with open_editor(self._context, self._folder) as editor:
             dossier = lifecycle.accept(
-                _in_status(editor.find(name), "proposed"), self._context.today
+                _in_status(editor.find(name), "proposed", DRAFT), self._context.today
             )
             editor.require_sound(dossier, "accepted")
             editor.save(dossier)
@@ -148,7 +153,7 @@ class Dossiers:
     def abandon(self, name: str, reason: str) -> DossierSummary:
         """Ends a dossier whose question no longer matters."""
         with open_editor(self._context, self._folder) as editor:
-            dossier = _in_status(editor.find(name), "awaiting-user", "proposed")
+            dossier = _in_status(editor.find(name), "awaiting-user", "proposed", DRAFT)
             editor.save(dossier := lifecycle.abandon(dossier, arguments.line(reason, "The reason")))
             return editor.report(dossier)
 
@@ -156,7 +161,11 @@ class Dossiers:
         self, *, limit: int | None = LIMIT, cursor: str | None = None
     ) -> Page[PendingDossier]:
         """The dossiers that are not settled, each with what it `needs`."""
-        needs: dict[str, DossierNeed] = {"awaiting-user": "answer", "proposed": "acceptance"}
+        needs: dict[str, DossierNeed] = {
+            "awaiting-user": "answer",
+            "proposed": "acceptance",
+            DRAFT: "acceptance",
+        }
         items: list[PendingDossier] = []
         with open_editor(self._context, self._folder) as editor:
             for dossier in editor.index.dossiers:

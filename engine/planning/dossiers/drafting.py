@@ -6,7 +6,7 @@ from typing import Any
 from ....formats import front_matter
 from ..detect import DOSSIER_FILE
 from ..markdown import code, fenced, inline, paragraphs
-from .model import NO_IMPLICATIONS, NO_OPEN_QUESTIONS, SECTIONS, SOURCES, TODO, label_of
+from .model import DRAFT, NO_IMPLICATIONS, NO_OPEN_QUESTIONS, SECTIONS, SOURCES, TODO, label_of
 from .research import Considered, Evidence, Research
 
 
@@ -18,14 +18,14 @@ def draft(
     source: str | None,
     day: str,
 ) -> str:
-    """A proposed dossier that has picked nothing yet."""
+    """The text of a draft, which has picked nothing yet."""
     id, origins = label_of(number), [asked.origin for asked in research.questions]
     evidence = dict(_evidence(research.evidence, f"decisions/{id}-{slug}/scratch/"))
     implications = research.implications or []
     values = {
         "skill": DOSSIER_FILE,
         "date": day,
-        "status": "proposed",
+        "status": DRAFT,
         "id": id,
         "kind": research.kind,
         "title": slug,

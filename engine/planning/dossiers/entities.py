@@ -15,6 +15,7 @@ from .checklist import faults_of
 from .model import TODO, Dossier
 
 _STATUSES = {
+    model.DRAFT: "proposed",
     "proposed": "proposed",
     "awaiting-user": "proposed",
     "accepted": "active",

@@ -15,10 +15,10 @@ from ..bundles.model import read_bundle
 from ..maps.entities import ticket_cited
 from ..markdown import text_of
 from ..places import Files, home_of
-from .model import Dossier, Quote, label_of, origin_key
+from .model import DRAFT, Dossier, Quote, label_of, origin_key
 from .slugs import is_counter
 
-LIVE = ("accepted", "awaiting-user", "proposed")
+LIVE = ("accepted", "awaiting-user", "proposed", DRAFT)
 
 
 def read_dossier(files: Files, file: Path) -> Dossier:

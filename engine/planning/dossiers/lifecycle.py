@@ -18,6 +18,10 @@ def decide(dossier: Dossier, option: Option) -> Dossier:
     return _with_verdict(dossier, f"**Decision: Option {option.letter} — {inline(option.name)}**")
 
 
+def propose(dossier: Dossier) -> Dossier:
+    return _with_keys(dossier, {"status": "proposed"})
+
+
 def accept(dossier: Dossier, day: str) -> Dossier:
     day = dossier.day("resolved_date") or day
     return _with_keys(dossier, {"status": "accepted", "awaiting_user": False, "resolved_date": day})

@@ -9,11 +9,14 @@ from ....formats import front_matter
 from ....formats.plain import one_line
 from ....ontology.errors import InputError
 from ....ontology.keywords import slug
+from ....ontology.text import stems
 from ....ontology.values import read_date, read_text
 from ..detect import DOSSIER_FILE, DOSSIER_FOLDER
 from ..markdown import MarkdownBlock, MarkdownPage, Section
 
 STATUSES = ("proposed", "accepted", "superseded", "awaiting-user", "abandoned")
+DRAFT = "draft"
+"""The status of a skeleton. Each of STATUSES would say that more has happened."""
 KINDS = ("adr", "resolution")
 COSTS = ("low", "medium", "high")
 SOURCES = {
@@ -40,6 +43,9 @@ _MARKS_SUPERSEDED = re.compile(r"\bD-(\d{1,9})\b.{0,300}?status: *superseded", r
 _SECTION_NUMBER = re.compile(r"^§? ?\d\.? *")
 _OPTION = re.compile(r"option +([A-Z]|\d{1,2})\b[\s:.—–-]*(.*)", re.I)
 _DECIDED = re.compile(r"decision\W+option +([A-Z]|\d{1,2})\b", re.I)
+_DECIDED_NAME = re.compile(
+    r"decision\W+option +\w{1,2} *[:—–-] *([^\n,;(]{1,200}?)(?:[\n,;(]|\. |\.?$)", re.I
+)
 _LETTER = re.compile(
     r"(?:option +([A-Z]|\d{1,2})\b|([A-Z]|\d{1,2})(?=[.)]?$|[.):,]| [—–-] ))", re.I
 )
@@ -168,6 +174,33 @@ class Dossier:
         return found[1].upper() if (found := _DECIDED.search(self.says(DECISION))) else None
 
     @property
+    def decided_name(self) -> str:
+        """The name that § 5 gives beside the letter. Empty if it gives none."""
+        found = _DECIDED_NAME.search(self.says(DECISION))
+        return found[1].strip() if found else ""
+
+    def misnamed(self, option: Option, name: str) -> bool:
+        """Whether a name that is given for an option belongs to another, or to none."""
+        given = set(stems(name))
+        shared = {each.letter: len(given.intersection(stems(each.name))) for each in self.options}
+        if not given or name.casefold() == option.name.casefold():
+            return False
+        if max(shared.values()) > shared[option.letter] or self.option_named(name):
+            return True
+        is_abbreviated = _abbreviates(name, option.name) or _abbreviates(option.name, name)
+        return not (
+            is_abbreviated or given.intersection(stems(f"{option.name} {option.section.text}"))
+        )
+
+    def option_named(self, name: str) -> Option | None:
+        return next((o for o in self.options if o.name.casefold() == name.casefold()), None)
+
+    def contradicts_itself(self, response: str) -> bool:
+        """Whether a response gives one option's letter and another's name."""
+        named = self.option_named(re.split(r"[—–:]| - ", response, maxsplit=1)[-1].strip(" ."))
+        return named is not None and self.option_meant(response) not in (None, named)
+
+    @property
     def chosen(self) -> Option | None:
         if self.status == "awaiting-user":
             return None
@@ -242,6 +275,10 @@ def origin_key(origin: str) -> str:
     """What two spellings of one `ARTIFACT§section` share."""
     artifact, _, section = origin.casefold().partition("§")
     return f"{artifact.strip().removeprefix('./').removesuffix('.md')}§{section.strip(' .')}"
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    return short.casefold() == "".join(word[0] for word in long.split()).casefold()
 
 
 def _as_text(value: Any) -> str:

@@ -11,6 +11,7 @@ from ..native import NATIVE_KEYS, native_fields
 from .model import TODO
 
 Text = Annotated[str, BeforeValidator(read_label), Field(min_length=1)]
+Verbatim = Annotated[str, Field(min_length=1)]
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]{0,100}$")]
 
 
@@ -40,14 +41,14 @@ class Web(Part):
 class Codebase(Part):
     search: Text
     location: Text
-    excerpt: str
+    excerpt: Verbatim
     implication: Text
 
 
 class Runtime(Part):
     toolchain: Text
-    command: str
-    output: str
+    command: Verbatim
+    output: Verbatim
     implication: Text
     files: dict[FileName, str] = Field(min_length=1)
 

@@ -5,12 +5,32 @@ from collections.abc import Iterator
 
 from ....ontology.documents import Fault
 from ....ontology.errors import quote
-from ..markdown import Section
+from ....ontology.text import stems
+from ..markdown import Section, says_nothing
 from . import model
 from .model import REFERENCE, SECTIONS, SOURCES, Dossier, labelled, origin_key
 
 OPTION_PARTS = ("Description", "Pros", "Cons", "Trade-off summary")
+EVIDENCE_PARTS = {
+    "web": ("Query", "Result summary", "Source URL"),
+    "codebase": ("Search", "Finding location", "Excerpt", "Implication"),
+    "runtime": ("Scratch dir", "Toolchain", "What was run", "Output", "Implication"),
+    "prior-decisions": ("Quote",),
+}
+# Several experiments may share these.
+_GIVEN_ONCE = ("Scratch dir", "Toolchain")
 
+_EVASIVE = re.compile(
+    r"\b(?:accordingly|(?:as|where|if|when) (?:necessary|required|applicable|fitting)|where needed"
+    r"|to (?:match|reflect) (?:this|the) (?:decision|change|choice))\W*$",
+    re.I,
+)
+_GENERAL_WORDS = set(
+    stems(
+        "add adjust align amend change code decision doc document documentation file make modify "
+        "necessary needed new reflect related remove review revise section spec text update"
+    )
+)
 _URL = re.compile(r"https?://[^\s`)>]+")
 _LOCATION = re.compile(r"(?<![\w./-])[\w./-]{1,300}+:L?\d+")
 _SPECIFIC = re.compile(r"`|§|\b[A-Z]{1,8}-\w|\w\.[a-z]{1,4}\b|\w/\w|\b[A-Z]{4,}\b")
@@ -18,6 +38,7 @@ _CODE = re.compile(r"`([^`]{4,})`")
 _IMPLICATION = re.compile(r"\S.{0,300}?§ ?[^:\s][^:]{0,200}:\s*(.*)", re.S)
 _DEPENDS = re.compile(r"\bdepend(?:s|ency|ent)\b(?! on (?:the )?product)|\bprerequisite\b", re.I)
 _PREREQUISITE = re.compile(r"\bthis decision depends on\b|\bprerequisite\b", re.I)
+_ARTIFACT_NOISE = re.compile(r"\.md\b|[\W_]")
 _UNCHECKED = re.compile(r"^ *[-*+] +\[ \]", re.M)
 
 
@@ -58,13 +79,22 @@ def _options(dossier: Dossier, section: Section) -> Iterator[Fault]:
     if len(dossier.options) < 2:
         hint = "Add one as `### Option B: its name`. Doing nothing can be an option."
         yield Fault(name, "§ 3 has fewer than two options.", hint, section.line)
+    lettered = {option.section.line for option in dossier.options}
+    for other in section.subsections():
+        if other.line not in lettered and any(labelled(other, part) for part in OPTION_PARTS):
+            message = f"{quote(other.title)} reads as an option, but has no letter."
+            yield Fault(name, message, "Head it `### Option X: its name`.", other.line)
     for letter, _, option in dossier.options:
         if letter in letters:
             yield Fault(name, f"Two options are called {letter}.", "Rename one.", option.line)
         letters.add(letter)
-        if missing := [part for part in OPTION_PARTS if not any(labelled(option, part))]:
+        if missing := [part for part in OPTION_PARTS if _is_blank(option, part)]:
             message = f"Option {letter} lacks {', '.join(missing)}."
             yield Fault(name, message, "Add each as `- **Label:** text`.", option.line)
+
+
+def _is_blank(section: Section, label: str) -> bool:
+    return all(map(says_nothing, labelled(section, label)))
 
 
 def _evidence(dossier: Dossier, section: Section) -> Iterator[Fault]:
@@ -85,26 +115,28 @@ def _evidence(dossier: Dossier, section: Section) -> Iterator[Fault]:
             yield Fault("dossier-evidence-concrete", message, hint, found.line)
 
 
-def _lacking(source: str, section: Section) -> str | None:
-    text = section.text
-
-    def each_has(label: str, *leads: str) -> bool:
-        wanted = max([1, *(len(labelled(section, lead)) for lead in leads)])
-        return sum(map(bool, labelled(section, label))) >= wanted
-
-    needs = {
-        "web": {"a URL": len(_URL.findall(text)) >= max(len(labelled(section, "Query")), 1)},
-        "codebase": {
-            "a file:line": _LOCATION.search(text),
-            "an excerpt": each_has("Excerpt", "Finding location"),
-        },
-        "runtime": {
-            "the command": each_has("What was run"),
-            "its output": each_has("Output", "What was run"),
-        },
-        "prior-decisions": {"a D-NNN": REFERENCE.search(text), "a quote": each_has("Quote")},
-    }.get(source, {"an entry": section.entries})
-    return " and ".join(what for what, present in needs.items() if not present)
+def _lacking(source: str, section: Section) -> str:
+    """What some entry of a subsection of § 4 lacks."""
+    if source not in EVIDENCE_PARTS:
+        return "" if section.entries else "an entry"
+    given = {part: labelled(section, part) for part in EVIDENCE_PARTS[source]}
+    entries = max(1, *map(len, given.values()))
+    if source == "prior-decisions":
+        entries = max(
+            entries, sum(bool(REFERENCE.match(b.text.lstrip("`"))) for b in section.entries)
+        )
+    lacking = [
+        part
+        for part, values in given.items()
+        if sum(map(bool, values)) < (1 if part in _GIVEN_ONCE else entries)
+    ]
+    if not all(map(_URL.search, filter(None, given.get("Source URL", ())))):
+        lacking.append("a URL")
+    if not all(map(_LOCATION.search, filter(None, given.get("Finding location", ())))):
+        lacking.append("a file:line")
+    if source == "prior-decisions" and not REFERENCE.search(section.text):
+        lacking.append("a D-NNN")
+    return ", ".join(lacking)
 
 
 def _decision(dossier: Dossier, section: Section) -> Iterator[Fault]:
@@ -127,6 +159,12 @@ def _decision(dossier: Dossier, section: Section) -> Iterator[Fault]:
         elif chosen and chosen.letter != dossier.decided:
             message = f"§ 5 names Option {dossier.decided}, but the person chose {chosen.letter}."
             yield fault(message, "Make the two agree.")
+        elif chosen and dossier.misnamed(chosen, dossier.decided_name):
+            message = f"§ 5 calls {chosen.label} {quote(dossier.decided_name)}."
+            yield fault(message, "Correct the letter or the name.")
+        elif dossier.contradicts_itself(dossier.text("user_response")):
+            message = "`user_response` gives the letter of one option and the name of another."
+            yield fault(message, "Ask which was meant.")
 
 
 def _prerequisite(dossier: Dossier, section: Section) -> Iterator[Fault]:
@@ -172,15 +210,49 @@ def _implications(dossier: Dossier, section: Section) -> Iterator[Fault]:
         elif dossier.texts("implications"):
             message = "§ 7 lists no change, but `implications` names artifacts."
             yield Fault(name, message, hint, section.line)
-    superseding = set(superseded.values())
+    superseding, artifacts = set(superseded.values()), {}
     for block in items:
         change = _IMPLICATION.match(block.text)
         is_exempt = block in superseding or block.text.startswith(model.NO_IMPLICATIONS)
         if not is_exempt and not (change and len(change[1].split()) > 2):
             message = f"{quote(block.text[:60])} lacks an artifact, a section or the change."
             yield Fault(name, message, hint, block.first)
+        elif change and not is_exempt:
+            artifacts[block.text.partition("§")[0].strip(" `:")] = block.first
+            if _is_vague(change[1]):
+                message = f"{quote(change[1][:60])} does not say what changes."
+                yield Fault(name, message, hint, block.first)
+    if items and is_empty and artifacts:
+        yield Fault(name, "§ 7 lists changes, and says that there are none.", hint, section.line)
+    if items and isinstance(dossier.front.get("implications"), list):
+        yield from _artifacts_agree(dossier, section, artifacts)
     if dossier.status == "accepted":
         yield from _supersession(dossier, section)
+
+
+def _is_vague(change: str) -> bool:
+    return bool(_EVASIVE.search(change)) or _GENERAL_WORDS.issuperset(stems(change))
+
+
+def _artifacts_agree(
+    dossier: Dossier, section: Section, artifacts: dict[str, int]
+) -> Iterator[Fault]:
+    """`artifacts` are those of § 7, with their lines. `U-03` stands for `units/u03/SPEC.md`."""
+
+    def key(text: str) -> str:
+        return _ARTIFACT_NOISE.sub("", text.partition("§")[0].casefold())
+
+    name, hint = "dossier-implications-concrete", "Make `implications` and § 7 agree."
+    listed = dossier.texts("implications")
+    heads = [key(block.text.partition(":")[0]) for block in section.entries]
+    for artifact in listed:
+        if not any(head and (key(artifact) in head or head in key(artifact)) for head in heads):
+            message = f"`implications` names {quote(artifact)}, which § 7 does not change."
+            yield Fault(name, message, hint, dossier.line("implications"))
+    for artifact, line in artifacts.items():
+        if not any(key(each) in key(artifact) or key(artifact) in key(each) for each in listed):
+            message = f"§ 7 changes {quote(artifact)}, which `implications` does not name."
+            yield Fault(name, message, hint, line)
 
 
 def _supersession(dossier: Dossier, section: Section) -> Iterator[Fault]:

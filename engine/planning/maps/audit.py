@@ -38,6 +38,9 @@ def audit(snapshot: MapSnapshot) -> Iterator[MapFault]:
     for pointer in snapshot.page.pointers:
         yield from _pointer_faults(snapshot, pointer)
     yield from _index_faults(snapshot)
+    for text, line in snapshot.page.bare_exclusions:
+        message, hint = f"{quote(text)} is out of scope for no stated reason.", "Add ` — why`."
+        yield MapFault(None, Fault("map-exclusion-reasoned", message, hint, line))
 
 
 def cycle_faults(snapshot: MapSnapshot) -> Iterator[MapFault]:

@@ -118,28 +118,44 @@ class DecisionMap:
             changed = replace(snapshot.page, fog=[*snapshot.page.fog, *new])
             return self._overview(replace(snapshot, page=changed))
 
+    def exclude(self, what: str, reason: str) -> MapFrontier:
+        """Puts something that is no ticket out of scope, with the reason."""
+        entry = f"{arguments.line(what, 'The exclusion')} — {arguments.line(reason, 'The reason')}"
+        with self._opened() as snapshot:
+            self._tracker.edit_page(lambda text: page.with_exclusion(text, entry))
+            return self._overview(snapshot)
+
     def claim(
         self, number: int, session: str, *, owner: str | None = None, reason: str | None = None
     ) -> MapChange:
         """Takes or renews a claim, or raises RefusedError. `reason` explains a pre-emption."""
-        session, reason = _session(session), reason and arguments.line(reason, "The reason")
-        # GitHub knows the user by their token.
-        usual = self._context.actor if self._tracker.backend == "local" else ""
-        owner = arguments.line(owner, "The owner") if owner else usual
         with self._opened() as snapshot:
             ticket = rules.open_ticket(snapshot, number)
-            rules.require_unblocked(snapshot, ticket)
-            claim = Claim(
-                session, snapshot.now.astimezone(snapshot.now.tzinfo).replace(microsecond=0)
-            )
-            record = rules.preemption(snapshot, ticket, claim, reason)
-            if (winner := self._tracker.claim(snapshot, ticket, claim, owner, record)) != claim:
-                raise rules.taken(ticket, winner)
-            claimed = replace(ticket, claim=claim, owner=owner or None)
-            result = self._after(snapshot, claimed)
-            if record:
-                result["preempted"] = record
-            return result
+            return self._claim(snapshot, ticket, _session(session), owner, reason)
+
+    def claim_next(
+        self,
+        session: str,
+        *,
+        afk: bool = False,
+        owner: str | None = None,
+        reason: str | None = None,
+    ) -> MapChange:
+        """Claims the frontier's first ticket, or with `afk` the first that needs no person.
+
+        A session that already holds a ticket keeps that one.
+        """
+        session, lost = _session(session), set[int]()
+        while True:
+            with self._opened() as snapshot:
+                ticket = rules.next_ticket(snapshot, session, afk)
+                try:
+                    return self._claim(snapshot, ticket, session, owner, reason)
+                except RefusedError as error:
+                    # On GitHub another session may have been quicker. Then the frontier is new.
+                    if error.code != "ticket-claimed" or ticket.number in lost:
+                        raise
+                    lost.add(ticket.number)
 
     def release(self, number: int, session: str) -> MapChange:
         """Gives up a claim. Only its holder can."""
@@ -215,7 +231,31 @@ class DecisionMap:
         with self._lock, self._tracker.opened() as snapshot:
             yield snapshot
 
+    def _claim(
+        self,
+        snapshot: MapSnapshot,
+        ticket: Ticket,
+        session: str,
+        owner: str | None,
+        reason: str | None,
+    ) -> MapChange:
+        # GitHub knows the user by their token.
+        usual = self._context.actor if self._tracker.backend == "local" else ""
+        owner = arguments.line(owner, "The owner") if owner else usual
+        reason = reason and arguments.line(reason, "The reason")
+        rules.require_unblocked(snapshot, ticket)
+        claim = Claim(session, snapshot.now.astimezone(snapshot.now.tzinfo).replace(microsecond=0))
+        record = rules.preemption(snapshot, ticket, claim, reason)
+        claimed = self._tracker.claim(snapshot, ticket, claim, owner, record)
+        if claimed.claim != claim:
+            raise rules.taken(ticket, claimed.claim)
+        result = self._after(snapshot, claimed)
+        if record:
+            result["preempted"] = record
+        return result
+
     def _overview(self, snapshot: MapSnapshot, afk: bool = False) -> MapFrontier:
+        snapshot = replace(snapshot, notes=[*snapshot.notes, *self._tracker.notes])
         return {"backend": self._tracker.backend, **overview(snapshot, afk)}
 
     def _after(self, snapshot: MapSnapshot, ticket: Ticket) -> MapChange:
@@ -240,8 +280,9 @@ class DecisionMap:
             return repaired
 
     def _findings(self, snapshot: MapSnapshot, problems: Sequence[MapFault]) -> Iterator[Finding]:
+        invariants = Registry(self._context).invariants
         for ticket, (name, message, hint, line), _ in problems:
-            if invariant := Registry(self._context).invariants.get(name):
+            if invariant := invariants.get(name):
                 origin: Place = {"path": (ticket or snapshot.page).path, "line": line}
                 yield Finding(name, invariant.severity, None, message, hint, origin)
 

@@ -1,5 +1,6 @@
 """The backend for a map in GitHub issues, with or without their native relationships."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -15,6 +16,10 @@ from .model import INDEX, INTERACTIONS, LABEL_PREFIX, Claim, MapPage, MapSnapsho
 from .page import read_page, with_children
 
 _LABEL_COLOUR = "5b7fa6"
+# GitHub's limits. What goes beyond them is written into the bodies, as on a degraded map.
+_MOST_SUB_ISSUES = 100
+_MOST_DEPENDENCIES = 50
+_MEMBERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 class GitHubTracker:
@@ -27,11 +32,18 @@ class GitHubTracker:
     ) -> None:
         self.number = number
         self._connect = connect
+        self._repository: str | None = None
+        """Where the map was last found."""
         self._clock = clock
         self._degraded = degraded
         self._has_sub_issues = self._has_dependencies = not degraded
         self._is_indexed = degraded
         self._children: dict[int, Issue] = {}
+        self._sub_issues = 0
+        self._blockers, self._blocked = Counter[int](), Counter[int]()
+        """How many native dependencies each ticket has, in each direction."""
+        self._may_claim: dict[str, bool] = {}
+        self.notes: list[str] = []
 
     @property
     def backend(self) -> str:
@@ -46,6 +58,7 @@ class GitHubTracker:
                     raise error_at(issue["html_url"], None, "map-exists", "already exists.", hint)
             labels = [issues.MAP_LABEL]
             made = self._github.send("POST", "issues", title=title, body=body, labels=labels)
+            _require_labels(made, labels)
             self.number = made["number"]
             if self._degraded or self._probe("sub_issues") is None:
                 self.edit_page(lambda text: f"{text}\n## {INDEX}\n")
@@ -53,6 +66,9 @@ class GitHubTracker:
     @contextmanager
     def opened(self) -> Iterator[MapSnapshot]:
         with closing(self._connect()) as self._github:
+            self._github.repository = self._repository or self._github.repository
+            self.notes, self._may_claim = [], {}
+            self._blockers, self._blocked = Counter(), Counter()
             page = self._read_page()
             self._find_children(page)
             snapshot = MapSnapshot(page, [], self._clock())
@@ -71,16 +87,19 @@ class GitHubTracker:
 
     def create(self, snapshot: MapSnapshot, draft: Ticket) -> Ticket:
         self._ensure_labels()
+        labels = [LABEL_PREFIX + draft.type, LABEL_PREFIX + draft.interaction]
         issue = self._github.send(
             "POST",
             "issues",
             title=draft.title,
             body=issues.draft_body(draft, self.number),
-            labels=[LABEL_PREFIX + draft.type, LABEL_PREFIX + draft.interaction],
+            labels=labels,
             **({"assignees": [draft.owner]} if draft.owner else {}),
         )
+        _require_labels(issue, labels)
         self._children[issue["number"]] = issue
-        ticket = replace(draft, number=issue["number"], link=issue["html_url"])
+        owner = self._assigned(issue, draft.owner)
+        ticket = replace(draft, number=issue["number"], link=issue["html_url"], owner=owner)
         with self._after(f"{ticket.link} was created"):
             self.adopt(ticket)
             if ticket.blockers:
@@ -88,19 +107,30 @@ class GitHubTracker:
         return replace(ticket, path=ticket.link)
 
     def block(self, ticket: Ticket, blockers: Sequence[int]) -> None:
-        if not self._has_dependencies:
-            self._edit_body(ticket.number, lambda body: issues.with_blockers(body, blockers))
-            return
+        written = []
         for blocker in blockers:
+            most = max(self._blockers[ticket.number], self._blocked[blocker])
+            if not self._has_dependencies or most >= _MOST_DEPENDENCIES:
+                written.append(blocker)
+                continue
             path = f"issues/{ticket.number}/dependencies/blocked_by"
             self._github.send("POST", path, issue_id=self._children[blocker]["id"])
+            self._blockers[ticket.number] += 1
+        if written:
+            self._edit_body(ticket.number, lambda body: issues.with_blockers(body, written))
 
     def claim(
         self, snapshot: MapSnapshot, ticket: Ticket, claim: Claim, owner: str, record: str | None
-    ) -> Claim:
+    ) -> Ticket:
         body = comment_text(claim) + (f"\n{quoted(record)}\n" if record else "")
-        own = self._github.send("POST", f"issues/{ticket.number}/comments", body=body)["id"]
+        posted = self._github.send("POST", f"issues/{ticket.number}/comments", body=body)
+        own, author = posted["id"], posted.get("user") or {}
         try:
+            if not self._counts(posted):
+                message = f"{author['login']} may not manage this repository's issues."
+                raise ServiceError(
+                    "claim-unverified", message, "Ask for the role Triage or higher."
+                )
             fresh = {id: c for id, c in self._claims(ticket).items() if snapshot.is_fresh(c)}
             if own not in fresh:
                 message = "The claim was posted, but is not among the comments read back."
@@ -112,16 +142,23 @@ class GitHubTracker:
         first, winner = next(iter(fresh.items()))
         if winner.session != claim.session:
             self._withdraw(own, claim)
-            return winner
+            return replace(ticket, claim=winner)
         if first != own:
             # A renewal keeps its place in the order.
             self._github.send("PATCH", f"issues/comments/{first}", body=body)
             self._withdraw(own, claim)
+        claimed = replace(ticket, claim=claim)
+        if not owner and author.get("type") != "User":
+            if not ticket.owner:
+                self.notes.append("An app cannot be assigned. Name a visible owner with --owner.")
+            return claimed
         # Only the winner assigns: sessions may share a login, so a loser could not safely undo it.
-        with self._after("The claim holds", "Claim it again to be assigned, or give --owner."):
-            login = owner or self._github.get("/user")["login"]
-            self._github.send("POST", f"issues/{ticket.number}/assignees", assignees=[login])
-        return claim
+        login = owner or author["login"]
+        with self._after("The claim holds", "Claim it again to be assigned."):
+            issue = self._github.send(
+                "POST", f"issues/{ticket.number}/assignees", assignees=[login]
+            )
+        return replace(claimed, owner=self._assigned(issue, login))
 
     def release(self, ticket: Ticket) -> None:
         for id, claim in self._claims(ticket).items():
@@ -149,11 +186,20 @@ class GitHubTracker:
         return [issues.read_issue(issue, []) for issue in found.values()]
 
     def adopt(self, ticket: Ticket) -> None:
-        if self._has_sub_issues:
+        listed = {ticket.number: False}
+        if self._has_sub_issues and self._sub_issues < _MOST_SUB_ISSUES:
             id = self._children[ticket.number]["id"]
             self._github.send("POST", f"issues/{self.number}/sub_issues", sub_issue_id=id)
+            self._sub_issues += 1
+        elif not self._is_indexed:
+            self._is_indexed = True
+            listed = {n: not issues.is_open(issue) for n, issue in sorted(self._children.items())}
+            self.notes.append(
+                f"GitHub allows {_MOST_SUB_ISSUES} sub-issues, so the map now lists its tickets "
+                f"under `## {INDEX}`."
+            )
         if self._is_indexed:
-            self.edit_page(lambda text: with_children(text, {ticket.number: False}))
+            self.edit_page(lambda text: with_children(text, listed))
 
     def _read_page(self) -> MapPage:
         issue = self._github.get(f"issues/{self.number}")
@@ -162,6 +208,12 @@ class GitHubTracker:
             hint = "Check the number, or add the label."
             raise error_at(issue["html_url"], None, "no-map", message, hint)
         self._home = issue.get("repository_url")
+        # A map that was transferred, or whose repository was renamed, has answered from there.
+        repository = "/".join((self._home or self._github.repository).split("/")[-2:])
+        if (repository.lower(), issue["number"]) != (self._github.repository.lower(), self.number):
+            self.notes.append(f"The map has moved to {issue['html_url']}.")
+        self._github.repository, self.number = repository, issue["number"]
+        self._repository = repository
         return read_page(issues.body_of(issue), issue["html_url"], issue["title"])
 
     def _probe(self, route: str) -> list[Issue] | None:
@@ -183,13 +235,16 @@ class GitHubTracker:
             message = f"sub-issues cannot be used, and the map has no section `## {INDEX}`."
             hint = "Leave out --degraded, or add that section with a `- [ ] #N` line per ticket."
             raise error_at(page.path, None, "bad-map", message, hint)
-        for issue in native or ():
-            if self._is_foreign(issue):
-                message, hint = "the ticket is in another repository.", "Move it to the map's."
-                raise error_at(issue["html_url"], None, "bad-ticket", message, hint)
-        self._children = {issue["number"]: issue for issue in native or ()}
+        self._children = {issue["number"]: self._own(issue) for issue in native or ()}
+        self._sub_issues = len(self._children)
         for number in sorted((page.index or {}).keys() - self._children.keys()):
-            self._children[number] = self._github.get(f"issues/{number}")
+            self._children[number] = self._own(self._github.get(f"issues/{number}"))
+
+    def _own(self, issue: Issue) -> Issue:
+        if self._is_foreign(issue):
+            message, hint = "the ticket is in another repository.", "Move it to the map's."
+            raise error_at(issue["html_url"], None, "bad-ticket", message, hint)
+        return issue
 
     def _read_ticket(self, snapshot: MapSnapshot, issue: Issue) -> Ticket:
         path = f"issues/{issue['number']}"
@@ -198,12 +253,17 @@ class GitHubTracker:
         native = []
         if self._has_dependencies:
             native = list(self._github.each(f"{path}/dependencies/blocked_by"))
-        numbers = [blocker["number"] for blocker in native if not self._is_foreign(blocker)]
-        foreign = [blocker["html_url"] for blocker in native if self._is_foreign(blocker)]
-        claims = list(issues.claims_in(comments).values()) if ticket.is_open else []
+        own = [blocker for blocker in native if not self._is_foreign(blocker)]
+        self._blockers[ticket.number] = len(native)
+        self._blocked.update(blocker["number"] for blocker in own)
+        # What is closed blocks nothing. It is listed only if it is on the map.
+        numbers = [b["number"] for b in own if b["number"] in self._children or issues.is_open(b)]
+        numbers += (n for n in ticket.blockers if n in self._children or not self._is_closed(n))
+        foreign = [b["html_url"] for b in native if self._is_foreign(b) and issues.is_open(b)]
+        claims = list(self._claims_in(comments).values()) if ticket.is_open else []
         return replace(
             ticket,
-            blockers=list(dict.fromkeys([*numbers, *ticket.blockers])),
+            blockers=list(dict.fromkeys(numbers)),
             other_blockers=[*foreign, *ticket.other_blockers],
             claim=next(filter(snapshot.is_fresh, claims), claims[-1] if claims else None),
         )
@@ -212,7 +272,53 @@ class GitHubTracker:
         return issue.get("repository_url", self._home) != self._home
 
     def _claims(self, ticket: Ticket) -> dict[int, Claim]:
-        return issues.claims_in(list(self._github.each(f"issues/{ticket.number}/comments")))
+        return self._claims_in(list(self._github.each(f"issues/{ticket.number}/comments")))
+
+    def _claims_in(self, comments: Sequence[Issue]) -> dict[int, Claim]:
+        """The claims that count, by comment id, lowest first."""
+        return {
+            comment["id"]: claim
+            for comment in sorted(comments, key=lambda comment: comment["id"])
+            if (claim := issues.claim_in(comment)) and self._counts(comment)
+        }
+
+    def _counts(self, comment: Issue) -> bool:
+        """Whether a comment's author may claim. On a public repository anyone can comment."""
+        author = comment.get("user") or {}
+        if comment.get("author_association") in _MEMBERS or author.get("type") != "User":
+            return True
+        # A private member of the organisation shows as an outsider, so the role is asked for.
+        login = author["login"]
+        if login not in self._may_claim:
+            try:
+                role = self._github.get(f"collaborators/{login}/permission").get("role_name")
+            except GitHubError as error:
+                if error.status not in (403, 404):
+                    raise
+                role = None  # Unknown. Two sessions on one ticket would be worse than a wait.
+            self._may_claim[login] = role not in ("read", "none", "")
+            if not self._may_claim[login]:
+                self.notes.append(f"Claims by {login}, who may not manage issues, do not count.")
+        return self._may_claim[login]
+
+    def _is_closed(self, number: int) -> bool:
+        """Whether an issue outside the map is known to be closed."""
+        try:
+            return not issues.is_open(self._github.get(f"issues/{number}"))
+        except GitHubError as error:
+            if error.status not in (404, 410):
+                raise
+            return False
+
+    def _assigned(self, issue: Issue, login: str | None) -> str | None:
+        """An issue's owners. GitHub drops in silence a login that it may not assign."""
+        logins = issues.assignees_of(issue)
+        if login and login.lower() not in map(str.lower, logins):
+            self.notes.append(
+                f"GitHub did not assign {login} to {issue['html_url']}. "
+                "Check the login, and that both it and the token have access."
+            )
+        return ", ".join(logins) or None
 
     def _withdraw(self, comment: int, claim: Claim) -> None:
         self._github.send("PATCH", f"issues/comments/{comment}", body=issues.withdrawal(claim))
@@ -241,3 +347,11 @@ class GitHubTracker:
         except ServiceError as error:
             hint = hint or "Run `decisis map verify --repair`, then check its blockers."
             raise ServiceError(error.code, f"{done}, but then: {error.message}", hint) from None
+
+
+def _require_labels(issue: Issue, labels: Sequence[str]) -> None:
+    """GitHub drops in silence the labels of someone who may not set them."""
+    if missing := [label for label in labels if label not in issues.labels_of(issue)]:
+        message = f"{issue['html_url']} was created, but without {' and '.join(missing)}."
+        hint = "Give the token write access. Then close that issue, and try again."
+        raise ServiceError("github-failed", message, hint)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from ....ontology.errors import error_at
@@ -37,8 +38,9 @@ def read_issue(issue: Issue, comments: Sequence[Issue]) -> Ticket:
     """With the blockers that its body names, and no claim: which one holds depends on the map."""
     page = MarkdownPage(body_of(issue))
     blockers, others = tickets.read_blockers(", ".join(_BLOCKED_BY.findall(page.own_words)))
-    is_open = issue["state"].lower() == "open"
-    status, resolution, by = ("open", "", None) if is_open else _closure(issue, comments, page)
+    status, resolution, by = (
+        ("open", "", None) if is_open(issue) else _closure(issue, comments, page)
+    )
     return Ticket(
         number=issue["number"],
         title=issue["title"],
@@ -48,7 +50,7 @@ def read_issue(issue: Issue, comments: Sequence[Issue]) -> Ticket:
         blockers=blockers,
         other_blockers=others,
         question=tickets.read_question(page) or text_of(_PARENT.sub("", _without_blockers(page))),
-        owner=", ".join(person["login"] for person in issue.get("assignees") or ()) or None,
+        owner=", ".join(assignees_of(issue)) or None,
         resolution=resolution,
         answered_by=by,
         restates_interaction=bool(_INTERACTION.search(page.own_words)),
@@ -57,10 +59,20 @@ def read_issue(issue: Issue, comments: Sequence[Issue]) -> Ticket:
     )
 
 
-def claims_in(comments: Sequence[Issue]) -> dict[int, Claim]:
-    """By comment id, lowest first."""
-    read = ((c["id"], read_comment(body_of(c))) for c in sorted(comments, key=lambda c: c["id"]))
-    return {id: claim for id, claim in read if claim}
+def claim_in(comment: Issue) -> Claim | None:
+    """The claim that a comment makes, dated no later than GitHub saw it written."""
+    claim = read_comment(body_of(comment))
+    if claim and (written := comment.get("updated_at")):
+        return claim._replace(at=min(claim.at, datetime.fromisoformat(written)))
+    return claim
+
+
+def assignees_of(issue: Issue) -> list[str]:
+    return [person["login"] for person in issue.get("assignees") or ()]
+
+
+def is_open(issue: Issue) -> bool:
+    return issue["state"].lower() == "open"
 
 
 def draft_body(ticket: Ticket, parent: int) -> str:

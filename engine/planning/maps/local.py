@@ -35,6 +35,7 @@ class LocalTracker:
         self._clock = clock
         self._page = folder / detect.MAP_FILE
         self._edits = Edits()
+        self.notes: list[str] = []
 
     def start(self, title: str, body: str) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -74,7 +75,7 @@ class LocalTracker:
 
     def claim(
         self, snapshot: MapSnapshot, ticket: Ticket, claim: Claim, owner: str, record: str | None
-    ) -> Claim:
+    ) -> Ticket:
         if ticket.claim:
             self._edits.write(self._lock(ticket), lock_text(claim))
         else:
@@ -84,7 +85,7 @@ class LocalTracker:
             self._set(ticket, "status", "claimed")
         if record:
             self._append(ticket, "Claim history", quoted(record))
-        return claim
+        return replace(ticket, claim=claim, owner=owner)
 
     def release(self, ticket: Ticket) -> None:
         if ticket.is_open and ticket.marked_claimed:

@@ -69,6 +69,9 @@ class MapPage:
     contradictions: Sequence[str] = ()
     fog: Sequence[str] = ()
     pointers: Sequence[Pointer] = ()
+    lists_decisions: bool = False
+    bare_exclusions: Sequence[tuple[str, int]] = ()
+    """The text and line of each entry under Out of scope that gives no reason."""
     index: Mapping[int, bool] | None = None
     """The generated child index, if there is one: whether each number is ticked."""
     older: bool = False
@@ -101,7 +104,8 @@ class MapSnapshot:
         return [t for t in self.open if not self.is_claimed(t) and not self.is_blocked(t)]
 
     def is_fresh(self, claim: Claim) -> bool:
-        return self.now - claim.at <= self.page.ttl
+        """A claim dated far ahead is as stale as an old one, or it would hold for ever."""
+        return abs(self.now - claim.at) <= self.page.ttl
 
     def is_claimed(self, ticket: Ticket) -> bool:
         return self.is_fresh(ticket.claim) if ticket.claim else ticket.marked_claimed
@@ -149,6 +153,8 @@ class MapSnapshot:
             return "FOGGY", "No ticket is open, but fog remains."
         if self.page.contradictions:
             return "BLOCKED", f"Unresolved contradiction: {self.page.contradictions[0]}"
+        if not (self.tickets or self.page.lists_decisions):
+            return "FOGGY", "Nothing is charted yet. Add tickets or fog, or do without a map."
         return "COMPLETE", "Nothing is left to decide. Implementation can be planned."
 
     def cycles(self) -> list[list[int]]:

@@ -20,6 +20,9 @@ _CONTRADICTION = re.compile(r"^unresolved contradiction\s*:(.*)", re.I | re.M)
 _STRUCK = re.compile(r"(?:[-*+]|\d+\.)?\s*+(?:~~|\[[xX]\] )")
 _POINTER = re.compile(r"(?:[-*+]|\d+\.)\s++\**\[(?:\\.|`[^`]*+`|[^\]])*+\]\(<?([^)>]++)>?\)")
 _ISSUE = re.compile(r"(?:#|https?://\S+/issues/)(\d{1,9})(?:#.*)?")
+_REASON = re.compile(
+    r"[—–(]| -+ |[:;,.] \w|\b(?:because|since|as|until|by|so)\b|[^\x00-\u024f]", re.I
+)
 _CHILD = re.compile(r"[-*+] +(?:\[([ xX])\] +)?#(\d{1,9})\b")
 
 
@@ -38,6 +41,8 @@ def read_page(text: str, path: str, title: str | None = None) -> MapPage:
         contradictions=[s or "not described" for s in stated if not says_nothing(s, blank=False)],
         fog=[one_line(block.text) for block in _fog(page)],
         pointers=[pointer for pointer, _ in _pointers(page)],
+        lists_decisions=bool(sections[DECIDED].entries),
+        bare_exclusions=list(_bare_exclusions(sections[EXCLUDED])),
         index=index and {number: ticked for number, ticked, _ in _children(index)},
         older=not heading.lower().startswith("decision map") and "wayfinder" in text.lower(),
         path=path,
@@ -67,6 +72,13 @@ def draft_body(
 
 def with_fog(text: str, patch: str) -> str:
     return _with_item(text, FOG, f"- {inline(patch)}")
+
+
+def with_exclusion(text: str, exclusion: str) -> str:
+    page = MarkdownPage(text)
+    if any(one_line(b.text) == exclusion for s in _matching(page, EXCLUDED) for b in s.entries):
+        return text
+    return _with_item(text, EXCLUDED, f"- {inline(exclusion)}")
 
 
 def without_fog(text: str, patch: str) -> str:
@@ -161,6 +173,15 @@ def _ttl(notes: Section, path: str) -> timedelta:
                 line = block.first + block.text.count("\n", 0, stated.start())
                 raise error_at(path, line, "bad-map", f"{error}.", "Correct the TTL.") from None
     return DEFAULT_TTL
+
+
+def _bare_exclusions(section: Section) -> Iterator[tuple[str, int]]:
+    """Entries that only name a thing. A pointer has its reason in its ticket."""
+    for block in section.entries:
+        text = one_line(block.text)
+        is_bare = len(text.split()) < 10 and not _REASON.search(text)
+        if block.kind == "Item" and is_bare and not _POINTER.match(block.source):
+            yield text, block.first
 
 
 def _fog(page: MarkdownPage) -> list[MarkdownBlock]:

@@ -1,5 +1,6 @@
 """Describes a map's state and tickets as plain JSON."""
 
+from ....ontology.errors import quote
 from ..results import MapOverview, TicketSummary
 from .model import MapSnapshot, Ticket
 
@@ -46,6 +47,10 @@ def overview(snapshot: MapSnapshot, afk: bool = False) -> MapOverview:
         for ticket in snapshot.open
         for blocker in snapshot.unknown_blockers(ticket)
     ]
-    if notes := [*snapshot.notes, *unknown]:
+    bare = [
+        f"{quote(text)} is out of scope for no stated reason."
+        for text, _ in snapshot.page.bare_exclusions
+    ]
+    if notes := [*snapshot.notes, *unknown, *bare]:
         result["notes"] = notes
     return result

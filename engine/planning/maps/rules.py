@@ -30,6 +30,19 @@ def open_ticket(snapshot: MapSnapshot, number: int) -> Ticket:
     return ticket
 
 
+def next_ticket(snapshot: MapSnapshot, session: str, afk: bool) -> Ticket:
+    """The ticket that a session already holds, or else the first on the frontier."""
+    held = [t for t in snapshot.open if is_holder(t, session) and not snapshot.is_blocked(t)]
+    for ticket in [*held, *snapshot.frontier]:
+        if not afk or ticket.interaction == "afk":
+            return ticket_of(snapshot, ticket.number)
+    state, reason = snapshot.state()
+    if snapshot.frontier:
+        reason = "Every ticket on the frontier needs a person."
+    hint = "`decisis map frontier` shows what the open tickets wait for."
+    raise RefusedError("frontier-empty", f"No ticket can be claimed. {reason}", hint, state=state)
+
+
 def fog_patch(snapshot: MapSnapshot, name: str) -> str:
     """By its position, its text, or words that only it has."""
     fog, wanted = snapshot.page.fog, name.casefold()
@@ -82,8 +95,10 @@ def preemption(
     if snapshot.is_claimed(ticket) and (old or not reason):
         raise taken(ticket, old)
     whose = f"the claim of {old.session} from {old.at.isoformat()}" if old else "an undated claim"
-    why = reason or f"it was older than the TTL of {snapshot.page.ttl.total_seconds() / 3600:g}h"
-    return f"{claim.session} pre-empted {whose} at {claim.at.isoformat()}: {why}"
+    why = f"it was older than the TTL of {snapshot.page.ttl.total_seconds() / 3600:g}h"
+    if old and old.at > snapshot.now:
+        why = "it was dated in the future"
+    return f"{claim.session} pre-empted {whose} at {claim.at.isoformat()}: {reason or why}"
 
 
 def require_closable(

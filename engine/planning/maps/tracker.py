@@ -8,6 +8,9 @@ from .model import Claim, MapSnapshot, Ticket
 
 
 class Tracker(Protocol):
+    notes: list[str]
+    """What the user should know about the work since the map was last opened."""
+
     @property
     def backend(self) -> str:
         """`local`, `github` or `github-degraded`; certain once the map has been read."""
@@ -27,8 +30,8 @@ class Tracker(Protocol):
 
     def claim(
         self, snapshot: MapSnapshot, ticket: Ticket, claim: Claim, owner: str, record: str | None
-    ) -> Claim:
-        """The claim that wins, which may be another's. `record` tells of a pre-emption."""
+    ) -> Ticket:
+        """The ticket with the winning claim, maybe another's. `record` tells of a pre-emption."""
         ...
 
     def release(self, ticket: Ticket) -> None: ...
