@@ -18,6 +18,8 @@ _CUSTOM_ID = re.compile(r" *\{#([\w-]+)\}$")
 _NOT_IN_ANCHOR = re.compile(r"[^\w\s-]")
 _ANCHOR_GAP = re.compile(r"[\s_-]+")
 _LANGUAGE = re.compile(r"language-\{?\.?([\w+#-]{1,30})")
+_BLOCK_END = re.compile(r"</(?:p|li|h\d|tr|pre|dd)> *")
+_ANY_TAG = re.compile(r"<[^>]*>")
 _CLOSING_PUNCTUATION = ".,:;!?'*_~]}。，）"
 
 
@@ -52,8 +54,12 @@ class Heading(NamedTuple):
 class Article(NamedTuple):
     html: str
     headings: list[Heading]
-    text: str
-    """Its words without markup, for a search index."""
+
+    @property
+    def text(self) -> str:
+        """Its words for a search index, with a line for each paragraph."""
+        lines = _BLOCK_END.split(self.html.replace("\n", " "))
+        return unescape(_ANY_TAG.sub("", "\n".join(lines).replace("</td>", " ")))
 
 
 def render(text: str, markup: str, title: str, targets: Targets) -> Article:
@@ -80,12 +86,11 @@ class _Finisher:
 
     def finish(self, title: str) -> Article:
         self._drop_title(title)
-        words = unescape("".join(self._parts[::2]))
         headings = self._make_anchors()
         position = 0
         while position < len(self._parts):
             position = self._rewrite(position) + 1
-        return Article("".join(self._parts), headings, words)
+        return Article("".join(self._parts), headings)
 
     def _end(self, start: int) -> int:
         """Returns the position of the closing tag of an element that does not nest."""

@@ -11,6 +11,7 @@ from .asciidoc_inline import Inline, parse_attributes
 from .safe_html import ALERTS, alert
 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
+_SECTION = re.compile(r"={2,6} +\S.*")
 _DEFINITION = re.compile(r":(!?[\w-]{1,60}!?):(?: +(.*))?")
 _CONDITION = re.compile(r"(ifdef|ifndef|ifeval|endif)::([\w,+-]*)\[(.*)\]")
 _ANCHOR = re.compile(r"\[\[([^\],]+)(?:,.*)?\]\]")
@@ -172,7 +173,7 @@ class _Parser:
         """Takes the lines up to the end of a paragraph."""
         lines = []
         while (line := self._peek()) and line != "+":
-            starts_block = any(p.fullmatch(line) for p in (_DELIMITER, _OPTIONS, _ANCHOR))
+            starts_block = any(p.fullmatch(line) for p in (_DELIMITER, _OPTIONS, _ANCHOR, _SECTION))
             if starts_block or (in_list and (_marker(line) or _DEFINITION.fullmatch(line))):
                 break
             if not _is_comment(self._next()):

@@ -25,6 +25,7 @@ _INLINE = re.compile(
     r"|(?P<double>\*\*|__)(?P<anywhere>.{1,1000}?)(?P=double)"
     r"|(?<![\w;:}])(?P<single>[*_#])(?P<word>\S|\S.{0,1000}?\S)(?P=single)(?!\w)"
     r"|(?P<shift>[\^~])(?P<shifted>[^\s^~]{1,60})(?P=shift)"
+    r"|(?P<comment><!--[^<>]{0,1000}>)"
     r"|(?P<entity>&(?:\w{2,8}|#\d{2,6});)|(?P<line_break> \+$)",
     re.DOTALL | re.MULTILINE,
 )
@@ -85,8 +86,8 @@ class Inline:
         if code := match["code"] or match["code2"]:
             is_literal = len(code) > 2 and code[0] == code[-1] == "+"
             return f"<code>{escape(code[1:-1] if is_literal else code)}</code>"
-        if match["line_break"]:
-            return "<br>"
+        if match["line_break"] or match["comment"]:
+            return "<br>" if match["line_break"] else ""
         if html := match["raw"] or match["passed"] or match["entity"]:
             return html
         return self._styled(match) or escape(match["escaped"] or match["literal"] or match[0])

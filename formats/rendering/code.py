@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 _LONGEST_HIGHLIGHTED = 50_000
-_COLUMN_PIXELS = 760
+_COLUMN_PIXELS = 700
 # A wide diagram scrolls sideways before its labels get smaller than this.
 _SMALLEST_SCALE = 0.62
 
