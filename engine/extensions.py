@@ -23,6 +23,11 @@ PLANNING = Extension(
 EXCHANGE = Extension(
     readers=["decisis.engine.exchange.readers:RDF", "decisis.engine.exchange.readers:EDN"]
 )
+FINDERS = Extension(
+    scanners=["decisis.engine.finders.scanner:Scanner"],
+    linkers=["decisis.engine.finders.linker:find_links"],
+    invariants=["decisis.engine.finders.invariants"],
+)
 HISTORY = Extension(linkers=["decisis.engine.history.linker:add_git_dates"])
 
 EXTENSIONS = (
@@ -30,6 +35,7 @@ EXTENSIONS = (
     LOGIC,
     PLANNING,
     EXCHANGE,
+    FINDERS,
     HISTORY,
 )
 """Members run in this order.

@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .evidence import FoundLink, found_fields
+from .findings import Severity
 from .keywords import name_of, namespace_of
 from .vocabulary import KEYS, LINKS
 
@@ -26,6 +27,12 @@ class Fault(NamedTuple):
     message: str
     hint: str
     line: int
+    target: str | None = None
+    """What it is about, such as a path."""
+    severity: Severity | None = None
+    """Only where it differs from the invariant's own."""
+    moved_to: str | None = None
+    """Where a path that was renamed is now."""
 
 
 class Origin(NamedTuple):
@@ -78,6 +85,11 @@ class Document(NamedTuple):
     def stated(self) -> bool:
         """Whether somebody declared the entity."""
         return self.type is not None and not self.implied
+
+    @property
+    def is_found(self) -> bool:
+        """Whether it is a file or standard that exists only because a found link leads to it."""
+        return self.implied and self.type != "outcome"
 
     @property
     def is_record(self) -> bool:

@@ -108,8 +108,9 @@ def facts_of(document: Document) -> Facts:
         facts[BREADTH] = [str(sum(namespace_of(a) not in STRUCTURAL for a in aspects))]
     if slot := slot_of(document):
         facts[SLOT] = [slot]
-    if document.origin and document.origin.faults:
-        facts[FAULT] = sorted({fault.invariant for fault in document.origin.faults})
+    origins = (origin for _, origin in document.statements() if origin)
+    if broken := {fault.invariant for origin in origins for fault in origin.faults}:
+        facts[FAULT] = sorted(broken)
     return facts | _positions(fields)
 
 

@@ -22,11 +22,15 @@ class Finding(NamedTuple):
     origin: results.Place | None = None
     involves: tuple[str, ...] = ()
     """Entities that share the blame, such as the other members of a cycle."""
+    target: str | None = None
+    """What it is about besides its entity, such as a path."""
+    moved_to: str | None = None
+    """Where a path that was renamed is now."""
 
     @property
     def identity(self) -> tuple[Any, ...]:
         """The key that identifies the finding across states of the graph. Its line may move."""
-        return (self.invariant, self.entity, self.message, self.involves)
+        return (self.invariant, self.entity, self.message, self.involves, self.target)
 
     def to_json(self) -> results.Finding:
         data: results.Finding = {
@@ -39,4 +43,8 @@ class Finding(NamedTuple):
         }
         if self.involves:
             data["involves"] = list(self.involves)
+        if self.target:
+            data["target"] = self.target
+        if self.moved_to:
+            data["moved_to"] = self.moved_to
         return data

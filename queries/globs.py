@@ -118,6 +118,12 @@ class PathIndex:
         return candidates
 
 
+def normalise_pattern(pattern: str) -> str:
+    """Forgives Windows separators and a leading `./` in a pattern of `governs` or `paths`."""
+    pattern = pattern.replace("\\", "/")
+    return pattern[1:] if pattern.startswith("./") else pattern
+
+
 @lru_cache(maxsize=4_096)
 def parse_glob(pattern: str) -> Glob | None:
     """Parses one pattern; None if it can match nothing."""

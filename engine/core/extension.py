@@ -14,6 +14,8 @@ class Extension(NamedTuple):
 
     readers: Sequence[str] = ()
     """Each a `sources.reader.Reader` of one kind of file."""
+    scanners: Sequence[str] = ()
+    """At most one in all. Called with the settings, it gives the `scan` of `adr.read_record`."""
     linkers: Sequence[str] = ()
     """Each a `sources.reader.Linker`, which works across files once all are read."""
     invariants: Sequence[str] = ()
@@ -24,7 +26,7 @@ class Extension(NamedTuple):
 
 def members(
     extensions: Iterable[Extension],
-    kind: Literal["readers", "linkers", "invariants", "write_hooks"],
+    kind: Literal["readers", "scanners", "linkers", "invariants", "write_hooks"],
 ) -> list[Any]:
     """Loads the members of one kind, in the order of the extensions."""
     return [_load(path) for extension in extensions for path in getattr(extension, kind)]

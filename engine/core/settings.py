@@ -23,6 +23,7 @@ from ...ontology.vocabulary import TYPES
 
 SETTINGS_FILE = "decisis.toml"
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
+_RECORD_TABLES = ("vocabulary", "find", "fields", "standards", "technologies")
 read_status = TYPES["decision"].fields["status"].kind.read
 
 
@@ -72,11 +73,20 @@ class Settings(NamedTuple):
     assume_status: str | None = None
     collections: tuple[Collection, ...] = ()
     vocabulary: Mapping[str, Any] = _NOTHING
+    find: Mapping[str, Any] = _NOTHING
+    fields: Mapping[str, Any] = _NOTHING
+    standards: Mapping[str, Any] = _NOTHING
+    technologies: Mapping[str, Any] = _NOTHING
     queries: Mapping[str, str] = _NOTHING
     invariants: tuple[TeamInvariant, ...] = ()
     severity: Mapping[str, str] = _NOTHING
     waivers: tuple[Waiver, ...] = ()
     conflicts: ConflictSettings = ConflictSettings()
+
+    @property
+    def record_tables(self) -> list[dict[str, Any]]:
+        """The tables that bear on how a record is read."""
+        return [dict(getattr(self, name)) for name in _RECORD_TABLES]
 
     def error(self, about: str | int, message: str, hint: str) -> InputError:
         """An error at a line, or at the first mention of a key."""
@@ -118,7 +128,8 @@ KEYS: dict[str, Read | Table] = {
     "auto_import": _flag,
     "assume_status": read_status,
     "collections": Table(Collection, {"assume_status": read_status}),
-    "vocabulary": read_mapping,
+    # The record reader and the finders check what these hold.
+    **dict.fromkeys(_RECORD_TABLES, read_mapping),
     "queries": read_claims,
     "invariants": Table(TeamInvariant, {"severity": one_of(*SEVERITIES).read}),
     "severity": _severities,

@@ -58,6 +58,8 @@ class Violation(NamedTuple):
     """Only where it differs from the invariant's own."""
     involves: tuple[str, ...] = ()
     place: Place | None = None
+    target: str | None = None
+    moved_to: str | None = None
 
 
 Check = Callable[[Scope], Iterable[Violation]]

@@ -15,6 +15,7 @@ from ...queries.graph import (
     Edges,
     Graph,
     Nodes,
+    documents_by_id,
     edges,
     entities,
     in_order,
@@ -130,8 +131,17 @@ def authority_in_force(scope: Scope) -> Iterator[Violation]:
     hint = "Retire or supersede it, or rest it on an authority that stands."
     for node, authorities in mandates.items():
         for authority in (ids[end] for end in authorities if end in ids):
+            if not _is_stated_mandate(scope.graph, scope.id(node), authority):
+                continue
             message = f"It is in force, but mandated by {authority}, which is revoked."
             yield Violation(node, message, hint, "mandated_by", authority)
+
+
+def _is_stated_mandate(graph: Graph, decision: str, authority: str) -> bool:
+    """Whether somebody wrote the link. One that was only found must not fail a check."""
+    ends = ((decision, "mandated_by", authority), (authority, "mandates", decision))
+    documents = documents_by_id(graph, [decision, authority])
+    return any((link, other) in documents[id].stated_links() for id, link, other in ends)
 
 
 @invariant(

@@ -19,13 +19,21 @@ if TYPE_CHECKING:
 
 
 def faults(scope: Scope, name: str) -> Iterator[Violation]:
-    """What a file's reader noted under the name of an invariant."""
+    """What a file's reader or a linker noted under the name of an invariant."""
     for node, document in in_order(scope.graph, scope.having(facts.FAULT, name)):
-        assert document.origin
-        for fault in document.origin.faults:
+        origins = (origin for _, origin in document.statements() if origin)
+        for path, fault in ((at.path, fault) for at in origins for fault in at.faults):
             if fault.invariant == name:
-                place: Place = {"path": document.origin.path, "line": fault.line}
-                yield Violation(node, fault.message, fault.hint, place=place)
+                place: Place = {"path": path, "line": fault.line}
+                yield Violation(
+                    node,
+                    fault.message,
+                    fault.hint,
+                    severity=fault.severity,
+                    place=place,
+                    target=fault.target,
+                    moved_to=fault.moved_to,
+                )
 
 
 def noted_by_reader(name: str, severity: Severity, holds_when: str) -> Invariant:

@@ -104,4 +104,6 @@ class Registry:
                 violation.hint,
                 violation.place or (document and document.place(violation.field, violation.value)),
                 violation.involves,
+                violation.target,
+                violation.moved_to,
             )

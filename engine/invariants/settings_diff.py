@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from ...ontology.findings import SEVERITIES
+from ...ontology.values import LABELS
 from ..core.settings import Settings
 from .invariant import Invariant
 from .waivers import describe
@@ -28,6 +29,11 @@ def loosened(old: Settings, new: Settings, built_in: Sequence[Invariant]) -> Ite
         if forbidden.get(rule.name, rule.forbid.split()) != rule.forbid.split():
             yield f"changes what {rule.name} forbids"
     yield from (f"excludes {pattern}" for pattern in new.exclude if pattern not in old.exclude)
+    for finder, is_on in new.find.items():
+        if is_on is False and old.find.get(finder) is not False:
+            yield f"switches the finder `{finder}` off"
+    hidden = [LABELS.read(settings.find.get("exclude", [])) for settings in (old, new)]
+    yield from (f"hides {each} from the finders" for each in hidden[1] if each not in hidden[0])
     read = _paths(new)
     for path in _paths(old):
         if read and not any(path.is_relative_to(top) for top in read):

@@ -18,7 +18,7 @@ class FileCache:
         """The entry of each file that was asked about."""
         self._tree = tree
         self._known = known
-        self._version = known is not None and zlib.crc32(repr(settings).encode(), _code_digest())
+        self._version = known is not None and zlib.crc32(repr(settings).encode(), code_digest())
 
     def answer(self, source: Source, question: str, find: Callable[[], Any]) -> Any:
         """The remembered answer about a file, or else what `find` gives, which is remembered."""
@@ -38,7 +38,7 @@ class FileCache:
 
 
 @cache
-def _code_digest() -> int:
+def code_digest() -> int:
     """A new release may read the same file better, so its code is part of what must not change."""
     digest = 0
     for folder in (*formats.__path__, *ontology.__path__, Path(__file__).parents[1]):

@@ -13,7 +13,7 @@ from pyroaring import BitMap
 from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.errors import combine
-from ...queries.graph import Graph, documented, in_order, marked
+from ...queries.graph import Graph, documented, in_order, marked, of_type
 from ..core.context import Context, ReadOptions
 from ..core.filesystem import Disk, Tree
 from ..core.opening import remember_anchor
@@ -76,6 +76,8 @@ class Importer:
         self._tree = tree
         self._earlier, self._known_files = _earlier(context, self._tops)
         self._read(self._earlier)
+        self._linker_memos = _recall_for_linkers(context)
+        self._linker_memory = dict(self._linker_memos)
 
     def _read(self, earlier: Earlier) -> None:
         context, tree = self._context, self._tree
@@ -131,14 +133,17 @@ class Importer:
             stated = list(chain.from_iterable(self.loaded.files.values()))
         known = [*graph.listed([*_from_files(graph, self._tops)])]
         draft.fetch(known)
-        imported = {id: document for id in known if (document := draft.before(id))}
+        imported = {
+            id: document for id in known if (document := draft.before(id)) and _by_file(document)
+        }
         neighbours = self._other_records(graph, stated)
         gone = [record for record in neighbours if self._is_gone(record)]
         renamed, doubts = match_records([*imported.values(), *gone], stated)
         in_use = {document.id for document in stated if document.type}
         moved = in_use | renamed.keys()
         neighbours = [record for record in neighbours if record.id not in moved]
-        incoming = assemble(self._loader.link([*stated, *neighbours]))
+        linked = self._loader.link([*stated, *neighbours], graph, self._linker_memory)
+        incoming = assemble(linked)
         for note in dict.fromkeys([*self.notes, *doubts.values()]):
             draft.note(note)
 
@@ -154,6 +159,8 @@ class Importer:
                 earlier = None if is_newcomer else draft.before(old_ids.get(id, id))
                 new = _with_former_ids(new, earlier, in_use)
             draft.put(self._updated(draft.get(id) or Document(id, None, {}), new, id in renamed))
+        if self._links_records(stated):
+            _remove_unneeded(draft, {document.id for document in linked if document.implied})
         follow_renames(draft, current_ids(graph, incoming.values()) | _chains(draft, renamed))
         counted = {document.id for document in stated} | imported.keys() | draft.change.keys()
         draft.report |= _count(draft, counted, renamed)
@@ -177,6 +184,9 @@ class Importer:
             assumed = self._options.assume_status or assumed
             collections[folder] = {"name": named.name, "assume_status": assumed}
         transaction.remember(stamps.COLLECTIONS, collections)
+        memos = self._linker_memory.items()
+        changed = {key: memo for key, memo in memos if memo != self._linker_memos.get(key)}
+        transaction.remember(stamps.LINKERS, changed)
         stated = chain.from_iterable(self.loaded.files.values())
         keep_attachments(transaction, self._context, self._tops, stated)
 
@@ -187,9 +197,12 @@ class Importer:
         memos = {**dict.fromkeys(filter(self._covers, old)), **new}
         transaction.remember(topic, {key: v for key, v in memos.items() if v != old.get(key)})
 
+    def _links_records(self, stated: list[Document]) -> bool:
+        return any(map(is_record_file, stated)) or bool(self._known_files)
+
     def _other_records(self, graph: Graph, stated: list[Document]) -> list[Document]:
         """Imported records elsewhere. Links may run between them and these, either way."""
-        if not any(map(is_record_file, stated)) and not self._known_files:
+        if not self._links_records(stated):
             return []
         records = (document for _, document in in_order(graph, marked(graph, facts.RECORD)))
         return [
@@ -227,11 +240,30 @@ class Importer:
             a for a in present.additions if not (a.origin and is_under(a.origin.path, self._tops))
         ]
         entity = present
-        if new and new.type:
+        is_imported = bool(present.origin and is_under(present.origin.path, self._tops))
+        if new and new.type and (new.stated or is_imported or not present.stated):
             entity = new
-        elif is_renamed or (present.origin and is_under(present.origin.path, self._tops)):
+        elif is_renamed or (is_imported and not present.implied):
             entity = Document(present.id, None, {})
         return with_additions(entity, [*kept, *(new.additions if new else ())])
+
+
+def _remove_unneeded(draft: Draft, needed: set[str]) -> None:
+    """Removes the entities that linkers made at an earlier import, and did not make again."""
+    graph = draft.graph
+    made = [*graph.listed([*(marked(graph, facts.IMPLIED) - of_type(graph, "outcome"))])]
+    draft.fetch(id for id in made if id not in needed)
+    for document in (draft.get(id) for id in made if id not in needed):
+        if document and document.implied:
+            draft.put(with_additions(Document(document.id, None, {}), document.additions))
+
+
+def _recall_for_linkers(context: Context) -> dict[str, Any]:
+    store = context.store("An import")
+    if not store.exists():
+        return {}
+    with store.snapshot() as graph:
+        return recall(graph.connection, stamps.LINKERS)
 
 
 def _earlier(context: Context, tops: Sequence[str]) -> tuple[Earlier, list[str]]:
@@ -258,7 +290,9 @@ def _from_files(graph: Graph, tops: Sequence[str]) -> BitMap:
 
 
 def _by_file(document: Document) -> dict[str, Document]:
-    parts = {document.origin.path: document._replace(additions=())} if document.origin else {}
+    parts = {}
+    if document.origin and document.stated:
+        parts[document.origin.path] = document._replace(additions=())
     for addition in document.additions:
         if addition.origin:
             part = parts.get(addition.origin.path) or Document(document.id, None, {})

@@ -14,6 +14,7 @@ from ...formats import adr
 from ...formats.decoding import decode
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, combine, error_at
+from ...queries.graph import Graph
 from ..core import git
 from ..core.context import Context, ReadOptions
 from ..core.extension import members
@@ -75,8 +76,8 @@ class Loader:
         self._options = options
         self._progress = context.progress
         self._earlier = earlier
-        self._tools = Tools(project.settings)
-        self._cache = FileCache(tree, earlier and earlier.files, project.settings.vocabulary)
+        self._tools = Tools(project.settings, context.extensions)
+        self._cache = FileCache(tree, earlier and earlier.files, project.settings.record_tables)
         self._repository = cache(self._find_repository)
         self._loaded_files: set[str] = set()
         self.notes: list[str] = []
@@ -114,7 +115,11 @@ class Loader:
         listed = {*with_content, *paths} - {None}
         loaded.skipped = [skip for group, skip in skips if group in listed]
         loaded.empty_paths = [path for path in paths if not self._has_content(path, with_content)]
+        for path in [p for p in loaded.empty_paths if loaded.files and git_root(p) == p]:
+            loaded.empty_paths.remove(path)
+            self.notes.append(f"{path.name} holds no decisions, so only its code is read.")
         self._loaded_files.update(loaded.files)
+        self._linking = self._linking._replace(paths=paths)
         return loaded
 
     def files_with_entities(self, paths: Sequence[Path], known: Mapping[str, bool]) -> set[str]:
@@ -137,12 +142,17 @@ class Loader:
         if empty_paths:
             raise combine([self._nothing_in(path, loaded) for path in empty_paths])
 
-    def link(self, documents: Iterable[Document]) -> list[Document]:
+    def link(
+        self,
+        documents: Iterable[Document],
+        stored: Graph | None = None,
+        memory: dict[str, Any] | None = None,
+    ) -> list[Document]:
         """The same documents, with the references between their files resolved."""
-        documents = list(documents)
+        documents, linking = list(documents), self._linking._replace(stored=stored, memory=memory)
         linkers: list[Linker] = members(self._linking.context.extensions, "linkers")
         for linker in (link_records, *linkers):
-            documents = linker(documents, self._linking)
+            documents = linker(documents, linking)
         return documents
 
     def _salvage(

@@ -4,13 +4,16 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...formats import adr
 from ...ontology.documents import Document
 from ...ontology.errors import InputError
+from ...queries.graph import Graph
 from ..core.context import Context, ReadOptions
+from ..core.extension import Extension, members
 from ..core.filesystem import Tree
+from ..core.project import is_under, relative
 from ..core.settings import Settings
 from .walking import is_excluded
 
@@ -44,8 +47,15 @@ Outcome = list[Document] | Skip | InputError
 class Tools:
     """What readers share, each made when first needed."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, extensions: Sequence[Extension] = ()) -> None:
         self._settings = settings
+        self._extensions = extensions
+
+    @cached_property
+    def scan(self) -> Any:
+        """What notes a record's clues while it is read, if an extension wants any."""
+        scanners = members(self._extensions, "scanners")
+        return scanners[0](self._settings) if scanners else None
 
     @cached_property
     def vocabulary(self) -> adr.Vocabulary:
@@ -71,13 +81,26 @@ class Linking(NamedTuple):
     """Whether to pass over what depends on a malformed file, instead of raising."""
     notes: list[str]
     """What a linker could not find out, and why. `check` and `import` print these."""
+    paths: Sequence[Path] = ()
+    """The files and folders that were asked for."""
+    stored: Graph | None = None
+    """For an import, the store as it is before."""
+    memory: dict[str, Any] | None = None
+    """For an import, JSON that linkers keep until the next, to spare looking again."""
+
+    def covers(self, path: str) -> bool:
+        """Whether an origin's path lies under those that were asked for."""
+        return is_under(path, [relative(top, self.base) for top in self.paths])
 
     def is_wanted(self, file: Path) -> bool:
         return not is_excluded(file, self.context.project)
 
 
 Linker = Callable[[list[Document], Linking], list[Document]]
-"""Gives the documents back with the links between their files, and any entities that those need."""
+"""Gives the documents back with the links between their files, and any entities that those need.
+
+It marks those entities as implied. An import removes each implied one that is not given again.
+"""
 
 
 class Claim(NamedTuple):

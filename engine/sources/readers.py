@@ -46,7 +46,9 @@ def _is_record(text: str, source: Source, tools: Tools) -> bool:
 
 
 def _read_record(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
-    record = adr.read_record(_composed(text), source.path, source.collection, tools.vocabulary)
+    record = adr.read_record(
+        _composed(text), source.path, source.collection, tools.vocabulary, tools.scan
+    )
     if isinstance(record, adr.NotARecord):
         return Skip(record.reason)
     fields = record.fields

@@ -14,6 +14,7 @@ from ..core.project import STORE_FOLDER, is_under
 from ..core.settings import Settings
 
 FILES, FOLDERS, COLLECTIONS, PATHS = "file", "folder", "collection", "imported-path"
+LINKERS = "linker"
 """The topics of an import's memos. Their keys are paths from the project's anchor."""
 
 
@@ -51,7 +52,7 @@ class RecordingDisk(Disk):
 def settings_digest(settings: Settings) -> int:
     """A digest of the settings that bear on what an import reads."""
     collections = [collection._replace(line=0) for collection in settings.collections]
-    relevant = collections, settings.exclude, settings.assume_status, dict(settings.vocabulary)
+    relevant = collections, settings.exclude, settings.assume_status, settings.record_tables
     return zlib.crc32(repr(relevant).encode())
 
 

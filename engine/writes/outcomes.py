@@ -19,7 +19,7 @@ def update_implied_outcomes(draft: Draft) -> None:
     rewritten = BitMap(draft.graph.numbers(change).values()) if released or undeclared else BitMap()
     for id in [*used, *sorted((released | undeclared) - used.keys())]:
         document = draft.get(id) or Document(id, None, {})
-        if not document.stated:
+        if not (document.stated or document.is_found):
             in_use = id in used or _used_elsewhere(draft, id, rewritten)
             draft.put(document._replace(type="outcome" if in_use else None, implied=in_use))
 
@@ -29,7 +29,7 @@ def with_implied_outcomes(documents: Iterable[Document]) -> list[Document]:
     by_id = {document.id: document for document in documents}
     for id in dict.fromkeys(outcome for doc in list(by_id.values()) for outcome in _shared(doc)):
         document = by_id.get(id) or Document(id, None, {})
-        if not document.stated:
+        if not (document.stated or document.is_found):
             by_id[id] = document._replace(type="outcome", implied=True)
     return list(by_id.values())
 

@@ -1,0 +1,258 @@
+"""Searches a repository's code for what may be a citation of a record.
+
+`git grep` picks the files, and only those are read. The result does not depend on which records
+there are, so an import keeps it and next time reads only the files that changed.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ...formats import adr
+from ...formats.adr.references import is_elsewhere
+from ...formats.decoding import decode
+from ...ontology.errors import InputError
+from ..core import git
+from ..sources.cache import code_digest
+from .code import MAX_BYTES, is_code_content, is_code_path
+from .prose import IGNORE, quote_line
+from .repository import Repository, split_paths
+from .spellings import lower
+
+NUMBER, PATH = "number", "path"
+
+_STEM = r"[0-9]{3}[-_][a-z]{2,}([-_][a-z]|\.(md|rst|adoc))"
+_SEPARATOR = r"[-_ \xa0‑]?(?:#|[Nn][or]\.? )? ?"
+# The number may start the next line of a comment.
+_WRAP = r"[ \t]*\n[ \t]*(?:/{2,3}|\*|#|--|;+)?[ \t]*(?=0)"
+_NUMBER = re.compile(
+    rf"([sS]?)({_WRAP}|{_SEPARATOR})([0-9]{{1,6}})(?![A-Za-z0-9]|\.[0-9]|-[0-9][0-9]-[0-9])"
+)
+_LIST_GAP = r"\s?(?:[/,+&・、–]|,? and|och|und|et|y)\s?"
+_MORE_PADDED = re.compile(
+    rf"(?:[^\n()]{{0,20}}? /\s|{_LIST_GAP})(0[0-9]+)(?![A-Za-z0-9]|[.:-][0-9])"
+)
+_MORE_PLAIN = re.compile(rf"{_LIST_GAP}([0-9]{{1,4}})(?![A-Za-z0-9]|[.:-][0-9])")
+_ONLY_GAP = re.compile(_LIST_GAP)
+_PREFIX = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z]{1,12}-){1,2}\Z")
+_INFIX = re.compile(r"-[A-Za-z]{1,12}(?=-[0-9]{3})")
+_QUALIFIER = re.compile(r"(?:([A-Za-z]+) )?([A-Za-z][A-Za-z0-9._/-]*)(?:'s)?[ #:] ?\Z")
+_TOKEN_START = re.compile(r"[A-Za-z0-9_./:@%+~$-]{0,400}\Z")
+_TOKEN_END = re.compile(r"[\w./%+*-]{0,300}")
+_MAX_CITATIONS = 1_000
+_MAX_CHANGED = 2_000
+
+
+class Citation(NamedTuple):
+    """A place in a source file that may refer to a record. It is stored as a list."""
+
+    line: int
+    form: str
+    target: str
+    """A path, URL or file name. For a number, its marker and digits: `adr/0007`."""
+    quote: str
+    qualifier: str = ""
+    """The word before a number, which may be the name of a project."""
+    is_foreign: bool = False
+    """Whether the file shows that the number is another project's."""
+
+
+class Search(NamedTuple):
+    """What a citation can look like, given the records."""
+
+    markers: tuple[str, ...]
+    """The words that a record's number follows, such as `adr`."""
+    folders: tuple[str, ...]
+    """The names of the folders that hold records."""
+
+    @property
+    def pattern(self) -> str:
+        """The pattern for `git grep`. It fits every file that `Scan` finds anything in."""
+        markers = "|".join(self.markers)
+        numbered = rf"({markers})s?([^a-z0-9]{{0,4}}(n[or]\.? |[a-z]+-)?[0-9]|[[:space:]]*$)"
+        return "|".join([numbered, _STEM, *(re.escape(f"{name}/") for name in self.folders)])
+
+
+class Citations(NamedTuple):
+    by_file: dict[str, list[Citation]]
+    unread: list[str]
+    """The files that may hold some, but are too large or cannot be read."""
+
+
+def search_code(
+    repository: Repository, search: Search, memory: dict[str, Any] | None, found: set[str] | None
+) -> Citations:
+    """Returns the citations in a repository. `found` is the result of `git grep`, if it has run."""
+    key = repository.outer(".")
+    earlier = recall(repository, search, memory)
+    changed = earlier and _changed_since(repository, earlier["commit"])
+    citations = Citations({}, [])
+    if earlier and changed is not None and len(changed) <= _MAX_CHANGED:
+        files = changed | set(earlier["uncommitted"])
+        for path, rows in earlier["citations"].items():
+            if path not in files:
+                citations.by_file[path] = [Citation(*row) for row in rows]
+    else:
+        files = repository.search(search.pattern, found)
+    scan = Scan(search, repository.owner)
+    for path in sorted(filter(is_code_path, files)):
+        if repository.is_listed(path) and not (repository.root / path).is_symlink():
+            _read(repository, path, scan, citations)
+    if memory is not None and not repository.commit:
+        head = git.find_commit(repository.root, "HEAD")
+        if not (earlier and earlier["commit"] == head):
+            changed = _changed_since(repository, head) if head else None
+        uncommitted = {*(changed or ()), *citations.unread, *repository.not_checked_out}
+        memory[key] = changed is not None and {
+            "edition": _edition(repository, search),
+            "commit": head,
+            "uncommitted": sorted(filter(is_code_path, uncommitted)),
+            "citations": {path: list(map(list, rows)) for path, rows in citations.by_file.items()},
+        }
+    return citations
+
+
+def recall(repository: Repository, search: Search, memory: dict[str, Any] | None) -> Any:
+    """Returns what the last import found in a working tree, if it searched for the same."""
+    earlier = None if repository.commit else (memory or {}).get(repository.outer("."))
+    return earlier if earlier and earlier["edition"] == _edition(repository, search) else None
+
+
+def _edition(repository: Repository, search: Search) -> list[Any]:
+    return [search.pattern, repository.owner, code_digest()]
+
+
+def _changed_since(repository: Repository, commit: str) -> set[str] | None:
+    """Returns the files that may differ from a commit, or None if this clone lacks it."""
+    with suppress(InputError):
+        listed = repository.git("diff-index", "--name-only", "-z", "--ignore-submodules", commit)
+        return {*split_paths(listed), *repository.untracked}
+    return None
+
+
+def _read(repository: Repository, path: str, scan: "Scan", citations: Citations) -> None:
+    file = repository.root / path
+    if repository.tree.kind(file) != "file":
+        return
+    try:
+        data = repository.tree.read(file, path, MAX_BYTES)
+        if is_code_content(data) and (found := scan.citations(decode(data, path))):
+            citations.by_file[path] = found
+    except InputError:
+        if is_code_content(repository.tree.head(file, 8_000)):
+            citations.unread.append(path)
+
+
+class Scan:
+    """Finds the citations in the text of a source file."""
+
+    def __init__(self, search: Search, owner: str) -> None:
+        self._search = search
+        self._owner = owner.lower()
+        self._stem = re.compile(rf"[-_](?<=[0-9]{{3}}.){_STEM.partition('[-_]')[2]}")
+
+    def citations(self, text: str) -> list[Citation]:
+        lowered = lower(text)
+        found = [*self._paths(text, lowered), *self._numbers(text, lowered)]
+        citations, line, counted = [], 1, 0
+        for position, citation in sorted(found)[:_MAX_CITATIONS]:
+            line += text.count("\n", counted, position)
+            counted = position
+            end = text.find("\n", position)
+            written = text[text.rfind("\n", 0, position) + 1 : end if end >= 0 else None]
+            if not IGNORE.search(written):
+                quote = quote_line(written, text[position : position + 12])
+                citations.append(citation._replace(line=line, quote=quote))
+        return citations
+
+    def _paths(self, text: str, lowered: str) -> Iterator[tuple[int, Citation]]:
+        places = [match.start() for match in self._stem.finditer(lowered)]
+        for name in self._search.folders:
+            places += _places(lowered, f"{lower(name)}/")
+        end = 0
+        for place in sorted(places)[: 10 * _MAX_CITATIONS]:
+            if place >= end:
+                start, end = _token_around(text, place)
+                token = text[start:end].rstrip(".-")
+                if token.lower().endswith(adr.SUFFIXES) or adr.is_numbered_or_dated(
+                    token.rstrip("/")
+                ):
+                    yield start, Citation(0, PATH, token, "")
+
+    def _numbers(self, text: str, lowered: str) -> Iterator[tuple[int, Citation]]:
+        for marker in self._search.markers:
+            previous, previous_end = None, 0
+            for start in _places(lowered, marker)[: 10 * _MAX_CITATIONS]:
+                infix = _INFIX.match(text, start + len(marker))
+                number = _NUMBER.match(text, infix.end() if infix else start + len(marker))
+                if not number or not _is_citation(text, start, marker, number):
+                    continue
+                prefix = _PREFIX.search(text, max(start - 26, 0), start)
+                written = lowered[prefix.start() if prefix else start : number.start()]
+                if previous and _ONLY_GAP.fullmatch(text, previous_end, start):
+                    citation = previous
+                else:
+                    citation = self._qualified(text, lowered, start, number.end())
+                for position, digits in _listed(text, number):
+                    previous, previous_end = citation, position + len(digits)
+                    yield position, citation._replace(target=f"{written}/{digits}")
+
+    def _qualified(self, text: str, lowered: str, start: int, end: int) -> Citation:
+        """Reads the words around a number, which may say whose record it is."""
+        is_foreign = is_elsewhere(text[end : end + 100], 0, adr.Vocabulary.load())
+        if not (words := _QUALIFIER.search(lowered, max(start - 100, 0), start)):
+            return Citation(0, NUMBER, "", "", "", is_foreign)
+        name = words[2].rpartition("/")[2]
+        for project in (f"{words[1]}-{name}", name):
+            if self._is_repository(project, lowered):
+                return Citation(0, NUMBER, "", "", project, True)
+        return Citation(0, NUMBER, "", "", name, is_foreign or name == "upstream")
+
+    def _is_repository(self, name: str, lowered: str) -> bool:
+        """Whether the file has a word as the name of a repository, as in github.com/OWNER/NAME."""
+        for place in _places(lowered, f"/{name}")[:20]:
+            end = place + len(name) + 1
+            host, _, owner = lowered[_token_around(lowered, place)[0] : place].rpartition("/")
+            is_whole = not (lowered[end : end + 1].isalnum() or lowered[end : end + 1] == "-")
+            if is_whole and (
+                host.endswith(("github.com", "gitlab.com")) or owner == self._owner != ""
+            ):
+                return True
+        return False
+
+
+def _is_citation(text: str, start: int, marker: str, number: re.Match[str]) -> bool:
+    """Tells `ADR 7` from the same letters in a word, a variable, a checksum or a path."""
+    written, (_, separator, digits) = text[start : start + len(marker)], number.groups()
+    before, is_padded = text[start - 1 : start], digits[0] == "0" and len(digits) > 2
+    if before.isascii() and before.isalnum() and not (before.islower() and written.istitle()):
+        return False
+    if not is_padded and not (separator and (written.isupper() or separator == "-")):
+        return False
+    token = text[slice(*_token_around(text, start))].rstrip(".").lower()
+    is_checksum = not separator and len(token) > 40 and not re.search("[._-]", token)
+    return not (is_checksum or "://" in token or token.endswith(adr.SUFFIXES))
+
+
+def _listed(text: str, first: re.Match[str]) -> Iterator[tuple[int, str]]:
+    """Yields the numbers of `ADR 0008/0022` or `ADRs 3, 5 and 8`, each with its position."""
+    is_plural, digits, end = first[1], first[3], first.end()
+    yield first.start(3), digits
+    pattern = _MORE_PADDED if digits[0] == "0" else _MORE_PLAIN if is_plural else None
+    while pattern and (more := pattern.match(text, end)):
+        if pattern is _MORE_PADDED and len(more[1]) != len(digits):
+            return
+        yield more.start(1), more[1]
+        end = more.end()
+
+
+def _places(text: str, wanted: str) -> list[int]:
+    return [match.start() for match in re.finditer(re.escape(wanted), text)]
+
+
+def _token_around(text: str, position: int) -> tuple[int, int]:
+    window = max(position - 400, text.rfind(" ", 0, position) + 1, 0)
+    start, end = _TOKEN_START.search(text, window, position), _TOKEN_END.match(text, position)
+    assert start and end
+    return start.start(), end.end()
