@@ -5,7 +5,7 @@ Each loads on first use. No code that comes with a model is run.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from .extras import optional
 
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MOST_TOKENS = 256
+_KEPT_VECTORS = 4_096
 
 
 class Embedder:
@@ -23,11 +24,12 @@ class Embedder:
         self.name = name
         self._runtime = optional("onnxruntime", "semantic")
         self._tokenizers = optional("tokenizers", "semantic")
+        self._vector = lru_cache(maxsize=_KEPT_VECTORS)(self._embed)
 
     def similarities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """The cosine of each pair."""
         with _as_service_error(self.name):
-            vectors = {text: self._embed(text) for text in {t for pair in pairs for t in pair}}
+            vectors = {text: self._vector(text) for text in {t for pair in pairs for t in pair}}
         return [float(vectors[a] @ vectors[b]) for a, b in pairs]
 
     def _embed(self, text: str) -> Any:

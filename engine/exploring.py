@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
-from ..ontology.text import words
-from ..queries import aspects as by
-from ..queries.entities import describe
-from ..queries.graph import of_type, with_status
-from ..queries.in_force import in_force_on
+from ..queries.graph import of_type
 from ..queries.names import resolve
 from .core import arguments
 from .core.arguments import Day
@@ -37,28 +32,12 @@ class ExploringOperations:
     ) -> SearchResult:
         """Entities by the starts of words and by aspects, with the aspects that narrow them.
 
-        With `on`, only the decisions in force that day.
+        The best come first, each with a `passage`. With `on`, only the decisions in force that day.
         """
-        from ..ontology import facts
-        from ..queries.facets import facets
-        from ..queries.fulltext import matching
+        from .search import search
 
         text, day = arguments.text(text, "The search"), arguments.day(on)
-        wanted = [by.parse_aspect(aspect) for aspect in arguments.many(aspects)]
-        with self._context.reading() as graph:
-            found = by.by_aspect(graph, wanted)
-            if text.strip():
-                starts = " ".join(f"{word}*" if len(word) > 2 else word for word in text.split())
-                named = graph.postings(facts.NAME, facts.fold(text.strip().rpartition("/")[2]))
-                found = (found & named) | (matching(graph, starts, found) if words(text) else named)
-            notes = by.notes_on_unused(graph, wanted)
-            if day:
-                unknown = len(found & with_status(graph, "decision", "unknown"))
-                found, undated = in_force_on(graph, found, day)
-                wanting = {"a start or end date": len(undated), "a status": unknown}
-                notes += [f"{n:,} left out for want of {what}." for what, n in wanting.items() if n]
-            page = Window(limit, cursor).page(found, partial(describe, graph), notes)
-            return {**page, "facets": facets(graph, found)}
+        return search(self._context, text, arguments.many(aspects), day, Window(limit, cursor))
 
     def findings(self, id: str) -> FindingPage:
         """What `check` finds on one entity, without checking the rest."""

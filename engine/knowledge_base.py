@@ -181,21 +181,62 @@ class KnowledgeBase(
         return reads.by_aspect(self._context, aspects, without, select, Window(limit, cursor))
 
     @overload
-    def suggest_placement(self, *aspects: str, limit: int = 10) -> Page[results.Placement]: ...
+    def suggest_placement(
+        self, *aspects: str, like: StrPath | None = None, text: str | None = None, limit: int = 10
+    ) -> Page[results.Placement]: ...
 
     @overload
     def suggest_placement(
-        self, *aspects: str, select: str | Sequence[str], limit: int = 10
+        self,
+        *aspects: str,
+        like: StrPath | None = None,
+        text: str | None = None,
+        select: str | Sequence[str],
+        limit: int = 10,
     ) -> Page[Row]: ...
 
     def suggest_placement(
-        self, *aspects: str, select: str | Sequence[str] = (), limit: int = 10
+        self,
+        *aspects: str,
+        like: StrPath | None = None,
+        text: str | None = None,
+        select: str | Sequence[str] = (),
+        limit: int = 10,
     ) -> Page[results.Placement] | Page[Row]:
         """The decisions that overlap most with one that is meant to have these aspects.
 
-        `select` gives those fields of each, instead of how it overlaps.
+        With a draft, its words count too. That is a `text`, or `like`: a string names a decision,
+        and a Path is read from disk. `select` gives those fields, instead of how each overlaps.
         """
-        return reads.suggest_placement(self._context, aspects, arguments.many(select), limit)
+        if like is None and text is None:
+            return reads.suggest_placement(self._context, aspects, arguments.many(select), limit)
+        from .search import placement_like
+
+        draft = like if like is None or isinstance(like, str) else Path(like)
+        return placement_like(self._context, draft, text, aspects, arguments.many(select), limit)
+
+    def ask(
+        self,
+        text: str,
+        *,
+        files: StrPath | Sequence[StrPath] = (),
+        within: StrPath | None = None,
+        embedding_model: str | None = None,
+        limit: int | None = 5,
+        cursor: str | None = None,
+    ) -> results.Answers:
+        """The decisions that answer a plain question, best first, each with a quoted passage.
+
+        Those that govern `files`, given from `within`, are favoured. `embedding_model`, by default
+        DECISIS_EMBEDDING_MODEL, lets meaning count besides words.
+        """
+        from .search import ask
+
+        named = [files] if isinstance(files, str | os.PathLike) else files
+        governing = None
+        if named:
+            governing = [d["id"] for d in self.governs(*named, within=within, limit=None)["items"]]
+        return ask(self._context, text, governing, embedding_model, Window(limit, cursor))
 
     def aspect_anomalies(self) -> results.Anomalies:
         """Near-duplicate keywords, and keywords used once."""

@@ -22,6 +22,7 @@ CLAIM = "claim"  # each claim, with its value
 ASKS = "asks"  # its question, if it has an answer or logic that another's could differ from
 MARK = "mark"
 WORD = "word"
+IN_TITLE = "^"  # ends a value of WORD if a record has that word in its title
 
 # Values of MARK.
 ENTITY = "entity"
@@ -115,7 +116,13 @@ def facts_of(document: Document) -> Facts:
 
 
 def words_of(document: Document) -> set[str]:
-    return words(searched_text(document.merged())) if document.type else set()
+    """The values of WORD. Each word has one, so marking titles adds nothing to the bitmaps."""
+    found = words(searched_text(document.merged())) if document.type else set()
+    if document.is_record:
+        in_title = found & words(document.fields.get("title", ""))
+        found -= in_title
+        found.update(word + IN_TITLE for word in in_title)
+    return found
 
 
 def _positions(fields: Fields) -> Facts:

@@ -5,7 +5,6 @@ Words and question keys are stored as facts, so a change to either needs a store
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
@@ -18,10 +17,14 @@ _UNSPACED = (
     "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
 )
 _ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
-_ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
+# For UTF-8: lowers the ASCII letters, and blanks all other ASCII but the digits.
+_ASCII_WORDS = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
 # Compiled on first use: it is slow to compile, and ASCII text does not need it.
 _RUN = f"[{_UNSPACED}]+"
 _LONGEST_WORD = 64
+# With every letter made an x, one search tells whether any word is too long.
+_SHAPES = b" " * 33 + b"x" * 223
+_LONG_WORD = b"x" * (_LONGEST_WORD + 1)
 
 # Punctuation that changes what a question asks.
 _MEANINGFUL = (
@@ -35,12 +38,15 @@ _DASHES = dict.fromkeys(map(ord, "‐‑‒–−"), "-")
 STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
-        """a all an and any are as at be by can could do does each every for from has have how i if
-        in into is it its may must need no not of on only or our shall should that the their there
-        this to us use used uses using we what when where whether which who why will with would""",
+        """a about all also am an and any are as at be been being but by can could did do does doing
+        each every for from had has have having he her here him his how i if in into is it its may
+        me must my need no not of on only or our shall she should so some such than that the their
+        them then there these they this those to too us use used uses using very was we were what
+        when where whether which while who why will with would you your
+        aren couldn didn doesn don hasn haven isn ll s shouldn t ve wasn weren won wouldn""",
     )
 )
-"""English words that say nothing about the subject of a text."""
+"""English words that say nothing about the subject of a text, and the halves of contractions."""
 
 
 def fold(value: Any) -> str:
@@ -64,9 +70,9 @@ def split_words(text: str) -> list[str]:
     >>> split_words("Größe, 日本語!")
     ['grosse', '日', '本', '語', '日本', '本語']
     """
-    text = plain(text)
-    chunks = text.translate(_ASCII_GAPS).split()
-    if text.isascii() and max(map(len, chunks), default=0) <= _LONGEST_WORD:
+    spaced = text.encode(errors="replace").translate(_ASCII_WORDS)
+    chunks = spaced.decode().split()
+    if spaced.isascii() and _LONG_WORD not in spaced.translate(_SHAPES):
         return chunks
     found = []
     for chunk in chunks:
@@ -77,15 +83,18 @@ def split_words(text: str) -> list[str]:
     return found
 
 
-def _words_in(chunk: str) -> Iterator[str]:
-    for are_letters, characters in groupby(chunk, is_letter):
-        if not are_letters:
+def _words_in(chunk: str) -> list[str]:
+    found = []
+    for are_letters, characters in groupby(plain(chunk), is_letter):
+        letters = "".join(characters) if are_letters else ""
+        if letters.isascii():
+            found += [letters[:_LONGEST_WORD]] if letters else []
             continue
-        letters = "".join(characters)
-        yield from (word[:_LONGEST_WORD] for word in re.split(_RUN, letters) if word)
+        found += (word[:_LONGEST_WORD] for word in re.split(_RUN, letters) if word)
         for run in re.findall(_RUN, letters):
-            yield from run
-            yield from (run[start : start + 2] for start in range(len(run) - 1))
+            found += run
+            found += (run[start : start + 2] for start in range(len(run) - 1))
+    return found
 
 
 def words(text: str) -> set[str]:

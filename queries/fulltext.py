@@ -22,13 +22,20 @@ def matching(graph: Graph, text: str, nodes: Nodes) -> Nodes:
     return nodes
 
 
+def with_word(graph: Graph, word: str) -> Nodes:
+    """The entities that have a plain word, in their title or elsewhere."""
+    return graph.postings(facts.WORD, word) | graph.postings(facts.WORD, word + facts.IN_TITLE)
+
+
 def notes_on_absent(graph: Graph, text: str) -> list[str]:
     """A note for each word that occurs only as the start of a longer one."""
     notes = []
     for word in sorted(words(text)):
-        absent = not graph.postings(facts.WORD, word) and f"{word}*" not in plain(text)
+        absent = not with_word(graph, word) and f"{word}*" not in plain(text)
         if absent and (longer := graph.counts(facts.WORD, word)):
-            example = max(sorted(longer), key=lambda other: longer[other])
+            example = max(sorted(longer), key=lambda other: longer[other]).removesuffix(
+                facts.IN_TITLE
+            )
             notes.append(f'Nothing has the word "{word}". "{word}*" would match "{example}".')
     return notes
 
@@ -40,4 +47,4 @@ def _holders(graph: Graph, text: str) -> Iterator[Nodes]:
                 longer = graph.counts(facts.WORD, word)
                 yield union(graph.postings(facts.WORD, other) for other in longer)
             else:
-                yield graph.postings(facts.WORD, word)
+                yield with_word(graph, word)

@@ -40,6 +40,12 @@ def resolve(graph: Graph, name: str, locate: Locate = str, suggest: bool = True)
     raise _unknown(name, sorted(graph.ids(entities(graph)).values()) if suggest else [])
 
 
+def named(graph: Graph, name: str) -> Nodes:
+    """The entities that `resolve` would choose among."""
+    readings = (nodes & entities(graph) for nodes in _candidate_sets(graph, name, str))
+    return next(filter(None, readings), BitMap())
+
+
 def resolve_id(graph: Graph, name: str, locate: Locate = str, suggest: bool = True) -> str:
     return id_of(graph, resolve(graph, name, locate, suggest))
 

@@ -9,18 +9,22 @@ from typing import TYPE_CHECKING
 from pyroaring import BitMap
 
 from ..ontology import facts
+from ..ontology.documents import Document
 from ..ontology.errors import InputError
 from ..ontology.keywords import namespace_of
 from ..ontology.vocabulary import STRUCTURAL
 from .entities import summarise
 from .graph import Graph, Nodes, of_type, with_status
 from .in_force import in_force
+from .search.terms import add_up
 
 if TYPE_CHECKING:
     from .results import Placement
+    from .search.overlap import Overlap
 
 DUPLICATE_OVERLAP = 0.6
 DUPLICATE_SHARED = 2
+DUPLICATE_LIKENESS = 0.5
 
 
 def telling_aspects(aspects: Sequence[str]) -> list[str]:
@@ -66,9 +70,41 @@ def overlaps(graph: Graph, aspects: Sequence[str], best: Sequence[int]) -> list[
     return items
 
 
+def overlaps_with_draft(graph: Graph, draft: Document, found: Sequence[Overlap]) -> list[Placement]:
+    """How each of these decisions overlaps with a draft, in its text and its aspects."""
+    from .search.overlap import aspects_compared, closest_passages
+    from .search.similarity import SIMILAR, shared_terms
+
+    nodes = BitMap(overlap.node for overlap in found)
+    living = in_force(graph, nodes) | with_status(graph, "decision", "proposed")
+    unknown = with_status(graph, "decision", "unknown")
+    aspects = aspects_compared(draft.fields)
+    items: list[Placement] = []
+    for overlap in found:
+        node, document, score, ours, theirs = overlap
+        has = aspects_compared(document.merged())
+        close = score >= DUPLICATE_LIKENESS
+        item: Placement = {
+            **summarise(document),
+            "overlap": round(score, 3),
+            "shared": [aspect for aspect in aspects if aspect in has],
+            "missing": [aspect for aspect in aspects if aspect not in has],
+            "possible_duplicate": close and node in living,
+            "precedent": close and node not in living and node not in unknown,
+            "related": score >= SIMILAR,
+            "terms": shared_terms(ours, theirs, draft.fields),
+        }
+        if document.origin:
+            item["origin"] = document.origin.place()
+        if passages := closest_passages(draft, overlap):
+            item["passages"] = passages
+        items.append(item)
+    return items
+
+
 def _ranked(graph: Graph, holders: list[Nodes]) -> Iterator[int]:
     # The largest go first: adding a sparse bitmap to a dense one is the quick way round.
-    digits = _bit_sliced_counts(sorted(holders, key=len, reverse=True))
+    digits = add_up((nodes, 1) for nodes in sorted(holders, key=len, reverse=True))
     for shared in range(min(len(holders), 2 ** len(digits) - 1), 0, -1):
         ones = [digit for place, digit in enumerate(digits) if shared >> place & 1]
         zeros = [digit for place, digit in enumerate(digits) if not shared >> place & 1]
@@ -82,14 +118,3 @@ def _ranked(graph: Graph, holders: list[Nodes]) -> Iterator[int]:
             yield from narrowest
             tied -= narrowest
             breadth += 1
-
-
-def _bit_sliced_counts(bitmaps: list[Nodes]) -> list[Nodes]:
-    """Counts the bitmaps that hold each node, as one bitmap for each binary digit of the count."""
-    digits: list[Nodes] = []
-    for carry in bitmaps:
-        for place, digit in enumerate(digits):
-            digits[place], carry = digit ^ carry, digit & carry
-        if carry:
-            digits.append(carry)
-    return digits

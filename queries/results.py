@@ -24,17 +24,54 @@ class Reached(Summary):
     links: list[str]
 
 
+class Passage(TypedDict):
+    """A quotation, and the line on which it starts. Only what comes from a file has a place."""
+
+    text: str
+    line: int | None
+    path: NotRequired[str]
+    turned_down: NotRequired[str]
+    """The option that it speaks of, if that was not chosen."""
+
+
+class Passages(TypedDict):
+    """`a` is from the draft, and `b` from the decision that it overlaps."""
+
+    a: Passage
+    b: Passage
+
+
+class RankedDecision(Summary):
+    in_force: bool
+    score: float
+    origin: NotRequired[Place]
+    passage: NotRequired[Passage]
+    successor: NotRequired[Summary]
+    governs: NotRequired[bool]
+
+
+class Match(Entity):
+    passage: NotRequired[Passage]
+
+
 class Placement(Summary):
+    """The keys that may be absent come with a draft, and not with aspects alone."""
+
     overlap: float
     shared: list[str]
     missing: list[str]
     possible_duplicate: bool
     precedent: bool
+    related: NotRequired[bool]
+    terms: NotRequired[list[str]]
+    passages: NotRequired[Passages]
+    origin: NotRequired[Place]
 
 
 class SimilarDecision(Summary):
     origin: NotRequired[Place]
     score: float
+    terms: NotRequired[list[str]]
 
 
 class DataUse(Summary):

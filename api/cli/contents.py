@@ -22,7 +22,8 @@ CONTENTS = {
         Line("writes", "tag, untag", "Give an entity aspects, or take them off."),
     ),
     "Ask": (
-        Line("query", "search, show", "Find entities by words, and read one."),
+        Line("search", "ask, search", "Ask in plain words, or find entities by words."),
+        Line("query", "show", "Read one entity, with its links."),
         Line("record", "list", "List decisions, newest first."),
         Line("query", "query, by-aspect", "Ask by fields, dates, links and aspects."),
         Line("query", "governs", "List the decisions in force for files."),
@@ -33,7 +34,7 @@ CONTENTS = {
     ),
     "Decide": (
         Line("planning", "map, bundle, dossier", "Chart open questions, ask, keep the evidence."),
-        Line("query", "suggest-placement", "See whether a planned decision already exists."),
+        Line("search", "suggest-placement", "See whether a planned decision already exists."),
         Line("new", "new", "Start the next record in its folder's style."),
         Line("record", "record, check-conflicts", "Record a decision, or see what would hold it."),
         Line("conflicts", "conflicts", "Find repeats and contradictions; settle them."),

@@ -58,14 +58,14 @@ def wants_json() -> bool:
     return click.get_current_context().meta.get(JSON, False)
 
 
-def answer(result: Any, view: Callable[[Any], None]) -> None:
+def answer(result: Any, view: Callable[[Any], None], tell_of_more: bool = True) -> None:
     """Prints a result as JSON or through `view`, then its notes."""
     end_progress()
     if wants_json():
         print_json(result)
     else:
         view(result)
-        if result.get("next_cursor"):
+        if tell_of_more and result.get("next_cursor"):
             shown = f"{len(result['items']):,} of {result['total']:,} shown."
             tell(f"{shown} For more, add --all or --cursor {result['next_cursor']}.")
     for note in result.get("notes", ()):

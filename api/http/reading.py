@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
@@ -43,6 +43,19 @@ def show(base: AsOf, id: str, if_none_match: Annotated[str, Header()] = "") -> R
     return response
 
 
+@router.get("/ask", response_model=results.Answers)
+def ask(
+    request: Request,
+    base: AsOf,
+    page: Paging,
+    q: Annotated[str, Query(description="A question in plain words.")],
+    file: Annotated[list[str] | None, Query(description="Favour what governs it.")] = None,
+) -> Response:
+    """The decisions that answer a question, best first, each with the passage that does."""
+    model = getattr(request.app.state, "models", {}).get("embedding_model")
+    return reply(base.ask(q, files=file or (), within=base.root, embedding_model=model, **page))
+
+
 @router.get("/search", response_model=results.SearchResult)
 def search(
     base: AsOf,
@@ -81,10 +94,16 @@ def by_aspect(
 
 @router.get("/suggest-placement", response_model=Page[results.Placement] | _Selected)
 def suggest_placement(
-    base: AsOf, aspect: Aspects, select: _Select = None, limit: Annotated[int, Query(ge=0)] = 10
+    base: AsOf,
+    aspect: Annotated[list[str] | None, Query(description="Such as domain/payments.")] = None,
+    like: Annotated[str | None, Query(description="The id of a decision to compare.")] = None,
+    text: Annotated[str | None, Query(description="A draft to compare.")] = None,
+    select: _Select = None,
+    limit: Annotated[int, Query(ge=0)] = 10,
 ) -> Response:
-    """The decisions that overlap most with one that is meant to have these aspects."""
-    return reply(base.suggest_placement(*aspect, select=select or (), limit=limit))
+    """The decisions that overlap most with some aspects, a decision or a draft."""
+    draft: dict[str, Any] = {"like": like, "text": text}
+    return reply(base.suggest_placement(*aspect or (), **draft, select=select or (), limit=limit))
 
 
 @router.get("/aspect-anomalies", response_model=results.Anomalies)

@@ -17,7 +17,7 @@ from ...ontology.vocabulary import DECISION_KINDS, LAYERS
 from ...queries.graph import Graph, document_of, marked
 from ...queries.memory import Overlay
 from ...queries.names import resolve_id
-from ...queries.resemblance import resembling
+from ...queries.search.overlap import OverlapFinder
 from ..core import arguments
 from ..core.context import Context
 from ..core.paging import Window
@@ -96,7 +96,7 @@ def _notes_on_unscoped(graph: Graph, fields: Fields, found: list[Document]) -> l
     """Names the similar decisions that were not compared because they have no domain."""
     unscoped = lookup.live(graph, marked(graph, facts.DOMAINLESS))
     met = {*fields.get("supersedes", ()), *(conflict.fields["b"] for conflict in found)}
-    alike = resembling(graph, fields["title"], among=unscoped) if unscoped else []
+    alike = OverlapFinder(graph, unscoped).similar(fields) if unscoped else []
     return [
         f"{item['id']} names no domain, so it was not weighed, but it reads alike."
         for item in alike[:_MOST_ALIKE]

@@ -15,7 +15,15 @@ from ...ontology.results import WaivedFinding as WaivedFinding
 from ...queries.results import Anomalies as Anomalies
 from ...queries.results import Covered as Covered
 from ...queries.results import DataUse as DataUse
-from ...queries.results import EndedDecision, Facet, GoverningDecision, PlanStep, SimilarDecision
+from ...queries.results import (
+    EndedDecision,
+    Facet,
+    GoverningDecision,
+    Match,
+    PlanStep,
+    RankedDecision,
+    SimilarDecision,
+)
 from ...queries.results import Placement as Placement
 from ...queries.results import Reached as Reached
 from ...queries.results import Stats as Stats
@@ -150,7 +158,12 @@ class NewRecord(TypedDict):
     text: str
 
 
-class SearchResult(Page[Entity]):
+class Answers(Page[RankedDecision]):
+    confident: bool
+    """False if no decision answers the question well."""
+
+
+class SearchResult(Page[Match]):
     facets: list[Facet]
 
 

@@ -12,10 +12,11 @@ from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError
 from ...ontology.text import same_question, words
 from ...queries.entities import summarise
+from ...queries.fulltext import with_word
 from ...queries.graph import Graph, Nodes, documents_by_id, in_order, neighbours, of_type
 from ...queries.in_force import in_force
 from ...queries.memory import MemoryGraph, Overlay
-from ...queries.resemblance import resembling
+from ...queries.search.overlap import similar_to_title
 from ..core.context import Context, FileView, ReadOptions
 from ..core.filesystem import Disk
 from ..sources.loader import Loader
@@ -80,14 +81,14 @@ class Precedents:
     def related(self, question: str, ids: Sequence[str]) -> list[dict[str, Any]]:
         """Those that answer it, then any decision whose words resemble it."""
         found: dict[str, Any] = {each["id"]: each for each in self.answering(question, ids)}
-        for decision in resembling(self._graph, question):
+        for decision in similar_to_title(self._graph, question):
             found.setdefault(decision["id"], decision)
         return list(found.values())
 
     def _holding(self, text: str) -> Nodes:
         nodes = of_type(self._graph, "decision", "question") if words(text) else BitMap()
         for word in words(text):
-            nodes = nodes & self._graph.postings(facts.WORD, word)
+            nodes = nodes & with_word(self._graph, word)
         return nodes
 
 

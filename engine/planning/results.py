@@ -78,6 +78,7 @@ class RelatedDecision(Summary):
     answer: NotRequired[str]
     score: NotRequired[float]
     origin: NotRequired[Place]
+    terms: NotRequired[list[str]]
 
 
 class Precedent(Summary):

@@ -125,6 +125,8 @@ def reads(base):
     base.trace("amount")
     base.governs("services/orders/db.py", budget=500)
     base.search("refund")
+    base.ask("can I keep orders in MongoDB?", files="services/orders/db.py")
+    base.suggest_placement(like="3")
     base.findings("refund-route")
     base.coverage()
     base.check()

@@ -1,4 +1,4 @@
-"""The commands that find entities: `search`, `query`, `show`, `governs` and those on aspects."""
+"""The commands that find entities: `query`, `show`, `by-aspect` and `governs`."""
 
 import shlex
 from typing import Any
@@ -7,23 +7,10 @@ import click
 
 from ....engine import InputError, KnowledgeBase
 from ...pairs import parse_pairs
-from ..options import Command, command, id_argument, on_option, paged, reads, select_option
+from ..options import Command, command, id_argument, paged, reads, select_option
 from ..output import answer, write
 from ..views import query as views
 from ..views.governs import governing
-
-
-@command(
-    "search", "search refund", "search orders --aspect status/active", "search --on 2025-03-01"
-)
-@click.argument("words", nargs=-1, metavar="[TEXT]...")
-@click.option("--aspect", "aspects", metavar="ASPECT", multiple=True, help="Only what has it.")
-@on_option
-@paged()
-@reads
-def search(base: KnowledgeBase, words: tuple[str, ...], **options: Any) -> None:
-    """Find entities by the starts of their words, by aspects, or by a date."""
-    answer(base.search(" ".join(words), **options), views.listing)
 
 
 class _QueryCommand(Command):
@@ -95,21 +82,6 @@ def by_aspect(base: KnowledgeBase, aspects: tuple[str, ...], **options: Any) -> 
     """List the entities that have all these aspects."""
     view = views.rows if options["select"] else views.listing
     answer(base.by_aspect(*aspects, **options), view)
-
-
-@command("suggest-placement", "suggest-placement domain/payments decision/routing outcome/refer")
-@click.argument("aspects", nargs=-1, required=True, metavar="ASPECT...")
-@click.option("--limit", type=click.IntRange(0), default=10, metavar="N", help="Default: 10.")
-@select_option
-@reads
-def suggest_placement(base: KnowledgeBase, aspects: tuple[str, ...], **options: Any) -> None:
-    """See whether a planned decision already exists.
-
-    Give the aspects and outcomes that it is meant to have. A live decision with 60% of them,
-    and at least two, is a possible duplicate.
-    """
-    view = views.rows if options["select"] else views.placement
-    answer(base.suggest_placement(*aspects, **options), view)
 
 
 @command(

@@ -1,0 +1,168 @@
+"""How alike two texts read: the TF-IDF cosines of their titles, openings and whole texts."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from itertools import combinations
+from typing import NamedTuple
+
+from ...ontology import facts
+from ...ontology.documents import Fields, headline
+from ...ontology.text import STOP_WORDS, split_words, stem, stems
+
+SIMILAR = 0.2
+"""The score from which two decisions count as being about the same thing."""
+
+_OPENING = 80
+_MOST_TERMS = 100
+# The shares of title, opening and whole text. A bare title is compared mostly with titles.
+_SHARES, _SHARES_FOR_A_TITLE = (0.25, 0.25, 0.5), (0.5, 0.25, 0.25)
+# A text meets this many others under each of its key terms; in a small collection, more.
+_LEAST_WINDOW, _WINDOW_BUDGET = 3, 20_000
+_FEWEST_KEYS, _TERMS_PER_KEY = 4, 20
+
+Vector = dict[str, float]
+"""The weight of each stem, scaled to a length of 1."""
+
+
+class Wording(NamedTuple):
+    """The stems of a decision, in order."""
+
+    title: list[str]
+    text: list[str]
+
+
+class Profile(NamedTuple):
+    title: Vector
+    opening: Vector
+    text: Vector
+
+
+def text_of(fields: Fields) -> str:
+    """All that a decision says, each part once."""
+    if "body" in fields:
+        return fields["body"]
+    texts = (facts.searched_text({name: fields[name]}) for name in fields if name != "deciders")
+    return "\n".join(dict.fromkeys(filter(None, texts)))
+
+
+def wording_of(fields: Fields) -> Wording:
+    title, text = headline(fields) or "", text_of(fields)
+    in_title = stems(title)
+    return Wording(in_title, in_title if text == title else stems(text))
+
+
+class Weights:
+    """How telling each stem is, given how many of `total` texts have it."""
+
+    def __init__(self, frequencies: Mapping[str, int], total: int) -> None:
+        self.frequencies = frequencies
+        self._unknown = 1 + math.log((1 + total) / 2)
+        self._weights = {
+            term: 1 + math.log((1 + total) / (1 + min(count, total)))
+            for term, count in frequencies.items()
+        }
+
+    @classmethod
+    def among(cls, wordings: list[Wording]) -> "Weights":
+        counts: Counter[str] = Counter()
+        for title, text in wordings:
+            counts.update({*title, *text})
+        return cls(counts, len(wordings))
+
+    def profile(self, wording: Wording) -> Profile:
+        title, text = wording
+        whole = self._vector(text)
+        opening = self._vector(text[:_OPENING]) if len(text) > _OPENING else whole
+        return Profile(whole if title == text else self._vector(title), opening, whole)
+
+    def _vector(self, terms: list[str]) -> Vector:
+        known, unknown = self._weights, self._unknown
+        weights = {
+            term: known.get(term, unknown) * (1 + math.log(count) if count > 1 else 1)
+            for term, count in Counter(terms).items()
+        }
+        if len(weights) > _MOST_TERMS:
+            kept = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
+            weights = {term: weights[term] for term in kept}
+        length = math.hypot(*weights.values())
+        return {term: weight / length for term, weight in weights.items()}
+
+
+def likeness(a: Profile, b: Profile) -> float:
+    """From 0 to 1."""
+    is_title = a.title is a.text, b.title is b.text
+    if all(is_title):
+        return cosine(a.text, b.text)
+    shares = _SHARES_FOR_A_TITLE if any(is_title) else _SHARES
+    return sum(share * cosine(x, y) for share, x, y in zip(shares, a, b, strict=True))
+
+
+def cosine(a: Vector, b: Vector) -> float:
+    return math.fsum([a[term] * b[term] for term in a.keys() & b.keys()])
+
+
+def shared_terms(a: Profile, b: Profile, fields: Fields, limit: int = 5) -> list[str]:
+    """The words that add most to the likeness, as the decision with these fields has them."""
+    shares: dict[str, float] = defaultdict(float)
+    for x, y in zip(a, b, strict=True):
+        for term in x.keys() & y.keys():
+            shares[term] += x[term] * y[term]
+    best = sorted(shares, key=lambda term: (-shares[term], term))
+    words = split_words(f"{headline(fields) or ''} {text_of(fields)}")
+    forms = {stem(word): word for word in reversed(words) if word not in STOP_WORDS}
+    telling = (forms[term] for term in best if term in forms and not term.isdigit())
+    return [word for word in telling if len(word) > 1][:limit]
+
+
+class Collection:
+    """Decisions that are compared with each other, with term weights taken from them alone."""
+
+    def __init__(self, decisions: Mapping[int, Fields]) -> None:
+        self._decisions = decisions
+        wordings = {key: wording_of(fields) for key, fields in decisions.items()}
+        self._weights = Weights.among(list(wordings.values()))
+        self.profiles = {key: self._weights.profile(each) for key, each in wordings.items()}
+
+    def score(self, a: int, b: int) -> float:
+        return round(likeness(self.profiles[a], self.profiles[b]), 6)
+
+    def shared_terms(self, a: int, b: int) -> list[str]:
+        return shared_terms(self.profiles[a], self.profiles[b], self._decisions[a])
+
+    def closest_pairs(
+        self, count: int, least: float, wanted: Callable[[int, int], bool], only: int | None = None
+    ) -> list[tuple[float, int, int]]:
+        """The best wanted pairs that share telling terms, as (score, later, earlier).
+
+        With `only`, that decision is compared with every other, and comes first in its pairs.
+        """
+        pairs = self.pairs() if only is None else ((only, b) for b in self.profiles if b != only)
+        best: list[tuple[float, int, int]] = []
+        for a, b in pairs if count else ():
+            entry = (self.score(a, b), a, b)
+            if entry[0] >= least and (len(best) < count or entry > best[0]) and wanted(a, b):
+                (heapq.heappush if len(best) < count else heapq.heapreplace)(best, entry)
+        return sorted(best, reverse=True)
+
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        """The pairs worth scoring. Each decision has a bounded number, so the work is linear."""
+        window = max(_LEAST_WINDOW, _WINDOW_BUDGET // max(len(self.profiles), 1))
+        earlier: dict[object, list[int]] = defaultdict(list)
+        for key, profile in self.profiles.items():
+            met = set()
+            for bucket in self._buckets(profile):
+                members = earlier[bucket]
+                met.update(members[-window:])
+                members.append(key)
+            yield from ((key, other) for other in met)
+
+    def _buckets(self, profile: Profile) -> set[object]:
+        def heaviest(vector: Vector, count: int) -> list[str]:
+            shared = [term for term in vector if self._weights.frequencies[term] > 1]
+            return sorted(shared, key=lambda term: (-vector[term], term))[:count]
+
+        keys = heaviest(profile.text, _FEWEST_KEYS + len(profile.text) // _TERMS_PER_KEY)
+        in_title = () if profile.title is profile.text else heaviest(profile.title, 2)
+        return {*keys, *in_title, *combinations(sorted(keys[:3]), 2), frozenset(profile.title)}
