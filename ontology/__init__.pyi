@@ -180,6 +180,8 @@ class Decision(Statement):
     owner: str | None
     date: str | None
     ended: str | None
+    date_month: str | None
+    ended_month: str | None
     review_by: str | None
     first_committed: str | None
     last_changed: str | None
@@ -232,6 +234,8 @@ class Decision(Statement):
         owner: str | None = None,
         date: datetime.date | str | None = None,
         ended: datetime.date | str | None = None,
+        date_month: str | None = None,
+        ended_month: str | None = None,
         review_by: datetime.date | str | None = None,
         first_committed: datetime.date | str | None = None,
         last_changed: datetime.date | str | None = None,

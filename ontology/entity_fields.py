@@ -43,6 +43,8 @@ class EntityFields(TypedDict, total=False):
     owner: str
     date: str
     ended: str
+    date_month: str
+    ended_month: str
     review_by: str
     first_committed: str
     last_changed: str

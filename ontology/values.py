@@ -15,6 +15,7 @@ from .keywords import parse_keyword
 from .limits import KEYWORD_CHARACTERS, NESTING
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_MONTH = "[0-9]{4}-(0[1-9]|1[0-2])"
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]\d\d?:\d\d.*)?", re.ASCII)
 
 
@@ -86,6 +87,13 @@ def read_date(value: Any) -> str:
     except ValueError:
         raise ValueError(f"{quote(value)} is not a day of the calendar") from None
     raise ValueError(f"{quote(value)} is not a date written as YYYY-MM-DD")
+
+
+def read_month(value: Any) -> str:
+    text = read_label(value)
+    if not re.fullmatch(_MONTH, text):
+        raise ValueError(f"{quote(value)} is not a month written as YYYY-MM")
+    return text
 
 
 def read_integer(value: Any) -> int:
@@ -171,6 +179,7 @@ TEXT = Kind("text", read_text, {"type": "string"})
 LABEL = Kind("text", read_label, {"type": "string"})
 KEYWORD = Kind("keyword", read_keyword, {"type": "string", "pattern": r"^\S+(/|--)\S+$"})
 DATE = Kind("date", read_date, {"type": "string", "format": "date"})
+MONTH = Kind("text", read_month, {"type": "string", "pattern": f"^{_MONTH}$"})
 INTEGER = Kind("number", read_integer, {"type": "integer", "minimum": 0})
 NUMBER = Kind("number", read_number, {"type": "number"})
 BOOLEAN = Kind("boolean", read_boolean, {"type": "boolean"})

@@ -31,7 +31,7 @@ def in_force_on(
     nodes = nodes & effective
     successors = edges(graph, "superseded_by", nodes)
     starts = _starts(graph, nodes | (targets(successors) & effective))
-    ends = graph.values("ended", nodes)
+    ends = _days(graph, "ended", "ended_month", nodes)
     living = in_force(graph, nodes)
     holding, undated = BitMap(), BitMap()
     for node in nodes:
@@ -48,13 +48,27 @@ def notes_on_dates(graph: Graph, nodes: Nodes) -> list[str]:
     """Says how many of these decisions `in_force_on` places by something less than a date."""
     effective = nodes & took_effect(graph)
     dateless = effective - BitMap(graph.values("date", effective))
-    if count := len(graph.values("first_committed", dateless)):
-        subject = "1 decision states" if count == 1 else f"{count:,} decisions state"
-        return [f"{subject} no date, so the day of the first commit is used."]
-    return []
+    by_month = BitMap(graph.values("date_month", dateless))
+    notes = []
+    if count := len(by_month | BitMap(graph.values("ended_month", effective))):
+        notes.append(f"{_state(count)} only a month, so the first day of that month is used.")
+    if count := len(graph.values("first_committed", dateless - by_month)):
+        notes.append(f"{_state(count)} no date, so the day of the first commit is used.")
+    return notes
+
+
+def _state(count: int) -> str:
+    return "1 decision states" if count == 1 else f"{count:,} decisions state"
 
 
 def _starts(graph: Graph, nodes: Nodes) -> Mapping[int, Sequence[str]]:
     """The day on which each decision took effect; failing that, when it was first committed."""
-    stated = graph.values("date", nodes)
+    stated = _days(graph, "date", "date_month", nodes)
     return {**graph.values("first_committed", nodes - BitMap(stated)), **stated}
+
+
+def _days(graph: Graph, day: str, month: str, nodes: Nodes) -> Mapping[int, Sequence[str]]:
+    """The values of the field `day`, or else the first day of the field `month`."""
+    days = graph.values(day, nodes)
+    months = graph.values(month, nodes - BitMap(days))
+    return {**{node: [f"{values[0]}-01"] for node, values in months.items()}, **days}
