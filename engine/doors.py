@@ -1,5 +1,7 @@
 """What decisis's own doors need of a KnowledgeBase, and its users do not. None of it is public."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,10 +9,13 @@ from typing import TYPE_CHECKING
 from .core import opening
 from .knowledge_base import KnowledgeBase
 from .sources.catch_up import describe_unimported
+from .store.events import last_seq
 from .store.store import Store
 
 if TYPE_CHECKING:
+    from .access.sessions import Credentials
     from .browsing.browser import Browser
+    from .conflicts.results import Recorded
 
 
 def configured_paths(base: KnowledgeBase) -> list[Path]:
@@ -18,7 +23,7 @@ def configured_paths(base: KnowledgeBase) -> list[Path]:
     return base._context.project.paths
 
 
-def browser_of(base: KnowledgeBase) -> "Browser":
+def browser_of(base: KnowledgeBase) -> Browser:
     """The reads behind the explorer's pages."""
     from .browsing.browser import Browser
 
@@ -60,3 +65,60 @@ def following_edits(base: KnowledgeBase) -> Callable[[], KnowledgeBase]:
         return base._with(project=project, source=view)
 
     return current
+
+
+def following_backlog() -> Callable[[KnowledgeBase], list[str]]:
+    """`unimported_files` for a server, which looks less often if looking takes long."""
+    from .sources.watch import BacklogWatcher
+
+    watcher = BacklogWatcher()
+    return lambda base: watcher.current(base._context)
+
+
+def credentials(base: KnowledgeBase, with_sessions: bool = True) -> Credentials:
+    from .access import sessions
+
+    return sessions.read_credentials(base._context, with_sessions)
+
+
+def begin_session(base: KnowledgeBase, token: str) -> str | None:
+    """The secret of a new browser session; None if the token is not valid."""
+    from .access import sessions
+
+    return sessions.begin(base._context, token)
+
+
+def end_session(base: KnowledgeBase, secret: str) -> None:
+    from .access import sessions
+
+    sessions.end(base._context, secret)
+
+
+def log_position(base: KnowledgeBase) -> tuple[int, int]:
+    """The numbers of the last transaction and of the last event."""
+    store = base._context.store("The event log")
+    if not store.exists():
+        return 0, 0
+    with store.snapshot() as graph:
+        return graph.tx, last_seq(graph.connection, graph.tx)
+
+
+def is_held(base: KnowledgeBase, id: str) -> bool:
+    from .conflicts import lookup
+
+    with base._context.reading() as graph:
+        return bool(lookup.held(graph, [id]))
+
+
+def held_result(base: KnowledgeBase, recorded: Recorded) -> Recorded:
+    """The result of `record` as it stands now, for a door that has done the waiting itself."""
+    from .conflicts.workers import Waiter
+
+    return Waiter(base._context, 0, None).wait(recorded)
+
+
+def reject_in_reply(base: KnowledgeBase, conflict: str, reason: str) -> None:
+    """Rejects the new decision of a conflict, unless somebody has settled that conflict."""
+    from .conflicts.replies import reject_held
+
+    reject_held(base._context, conflict, reason)

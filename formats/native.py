@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ..ontology.deadline import check_deadline
 from ..ontology.documents import Addition, Document, Fields, Origin, merge
 from ..ontology.errors import InputError, combine, did_you_mean, error_at, nearest, quote
 from ..ontology.normalise import is_structural, normalise, without_empty
@@ -80,6 +81,7 @@ def read_native(values: Iterable[Any], path: str) -> list[Document]:
     reader = _Reader(path)
     for value in values:
         for section, item, line in reader.items(value):
+            check_deadline()
             if len(reader.errors) < _MOST_ERRORS:
                 reader.read(section, item, line)
     if reader.errors:

@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 
+from ..ontology.deadline import check_deadline
 from ..ontology.errors import InputError, error_at, quote
 from ..ontology.limits import ALIAS_EXPANSION, NESTING, too_deep
 from ..ontology.values import WrittenNumber
@@ -62,6 +63,7 @@ def load_json(text: str, path: str) -> Any:
     places = iter(list(_json_objects(text, path)))
 
     def build(pairs: list[tuple[str, Any]]) -> Located:
+        check_deadline()
         line, key_lines = next(places)
         mapping = Located(line)
         for (key, value), key_line in zip(pairs, key_lines, strict=False):
@@ -120,6 +122,7 @@ class _YamlReader:
         return documents
 
     def _value(self, event: Any, depth: int) -> Any:
+        check_deadline()
         kind = type(event)
         if kind is yaml.AliasEvent:
             return self._alias(event)

@@ -8,6 +8,7 @@ from typing import TypeVar
 from pyroaring import BitMap
 
 from ..ontology import facts
+from ..ontology.deadline import check_deadline
 from ..ontology.documents import Document
 from .graph import Edges, Graph, Nodes
 
@@ -19,6 +20,7 @@ Change = Mapping[str, Document | None]
 
 def pick(table: Mapping[int, Value], nodes: Nodes) -> dict[int, Value]:
     """The rows of `table` for `nodes`, found by walking the smaller of the two."""
+    check_deadline()
     if len(nodes) < 2 * len(table):
         return {node: table[node] for node in nodes if node in table}
     return {node: row for node, row in table.items() if node in nodes}
@@ -63,6 +65,7 @@ class MemoryGraph(Graph):
         """Predicate, then node, then values."""
         columns: dict[str, dict[int, list[str]]] = defaultdict(dict)
         for node, document in self.by_node.items():
+            check_deadline()
             for predicate, values in facts.facts_of(document).items():
                 columns[predicate][node] = values
         return dict(columns)
@@ -99,6 +102,7 @@ class MemoryGraph(Graph):
         return pick(self.by_node, nodes)
 
     def postings(self, predicate: str, value: str) -> Nodes:
+        check_deadline()
         if (key := (predicate, value)) not in self._postings:
             if value not in self.holders(predicate):
                 return BitMap()

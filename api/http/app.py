@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
 
-from fastapi import Depends, FastAPI
+from fastapi import Depends, FastAPI, Response
+from fastapi.responses import JSONResponse
 from typing_extensions import TypedDict
 
 from ...engine import KnowledgeBase, NotFoundError
-from ...engine.doors import following_edits
+from ...engine.doors import following_backlog, following_edits
 from . import conflicts, exchange, logic, planning, reading, writing
 from .access import Authenticate
+from .budget import EnforceDeadline, Lanes, QueueInLanes
+from .feed import Feed
 from .middleware import LimitBody, SecurityHeadersAndLog
 from .openapi import describe
 from .parameters import refuse_unknown_parameters
@@ -37,7 +40,7 @@ def create_app(
     only requests addressed to this machine are answered. `allow_code` lists the module prefixes
     that rules of style `code` may run. `mcp_writes` lets agents at /mcp record decisions.
     """
-    from ..web import add_pages, error_page
+    from ..web.routes import add_pages, error_page
 
     app = FastAPI(
         title="decisis",
@@ -46,11 +49,16 @@ def create_app(
         # The stock pages load their scripts from other hosts.
         docs_url=None,
         redoc_url=None,
+        # The stock route would build the document on the event loop.
+        openapi_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.base = base
     app.state.current = following_edits(base)
     app.state.tokens = tokens or base
+    app.state.unimported_files = following_backlog()
+    app.state.lanes = Lanes()
+    app.state.feed = Feed(base, app.state.tokens, app.state)
     app.state.allow_code = tuple(allow_code)
     app.state.query_timeout = query_timeout
     for router in ROUTERS:
@@ -68,12 +76,18 @@ def create_app(
         """Answers while the server is up."""
         return {"status": "ok"}
 
+    @app.get("/openapi.json", include_in_schema=False)
+    def openapi() -> Response:
+        return JSONResponse(app.openapi())
+
     add_pages(app)
     handle_errors(app, error_page)
     describe(app, Inputs=logic.Inputs.model_json_schema())
     # The last one added is the first to see a request.
+    app.add_middleware(QueueInLanes, lanes=app.state.lanes)
     app.add_middleware(LimitBody)
-    app.add_middleware(Authenticate, token_store=app.state.tokens)
+    app.add_middleware(Authenticate, token_store=app.state.tokens, lanes=app.state.lanes)
+    app.add_middleware(EnforceDeadline, seconds=query_timeout, error_page=error_page)
     app.add_middleware(SecurityHeadersAndLog)
     return app
 

@@ -1,21 +1,21 @@
 """Routes for conflicts: the gate, the replies to it, and its events."""
 
-import asyncio
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from ...engine import KnowledgeBase
+from ...engine import KnowledgeBase, doors
 from ...engine.conflicts import results
 from ...engine.core.results import Page
 from ...formats.plain import to_json
 from ..enums import Kind, Layer
+from .budget import begin_waiting
 from .parameters import AsOf, Body, Paging, Present, Writing, reply
 
 router = APIRouter(tags=["conflicts"])
@@ -23,10 +23,10 @@ Count = Annotated[int, Query(ge=0)]
 _Only = Annotated[str | None, Query(description="Only the pairs that this decision is in.")]
 
 _STREAM = "text/event-stream"
-_POLL_SECONDS = 0.25
+_EVENTS_PER_READ = 500
 _LONGEST_WAIT = 300
 # Proxies close a stream that stays silent.
-_POLLS_PER_HEARTBEAT = 60
+_HEARTBEAT_SECONDS = 15
 
 
 class Entry(Body):
@@ -61,6 +61,7 @@ class Settlement(Body):
     responses={200: {"model": results.Recorded, "description": "A dry run, or a repeat."}},
 )
 async def record(
+    request: Request,
     base: Present,
     options: Writing,
     body: ReasonedEntry,
@@ -69,12 +70,23 @@ async def record(
     ] = 0,
 ) -> Response:
     """Records a decision. `held` says whether a blocking conflict keeps it proposed."""
-    waiting: dict[str, Any] = {"wait": True, "timeout": wait} if wait else {}
-    call = partial(base.record, **body.model_dump(), **options, **waiting)
-    # A wait must not take a thread from the pool that the reply to it needs.
-    limiter = CapacityLimiter(1) if wait else None
-    result = await to_thread.run_sync(call, abandon_on_cancel=bool(wait), limiter=limiter)
+    result = await run_in_threadpool(base.record, **body.model_dump(), **options)
+    if wait and result["held"] and not options["dry_run"]:
+        await begin_waiting(request)
+        await _wait_for_release(request, base, result["id"], wait)
+        result = await request.app.state.lanes.run("waits", doors.held_result, base, result)
     return reply(result, 201 if result["tx"] else 200)
+
+
+async def _wait_for_release(request: Request, base: KnowledgeBase, id: str, seconds: int) -> None:
+    """Waits on the event loop, and looks at the decision only after a transaction."""
+    lanes, seen = request.app.state.lanes, None
+    async with aclosing(request.app.state.feed.states(_HEARTBEAT_SECONDS, seconds)) as states:
+        async for state in states:
+            if state and state.tx != seen:
+                seen = state.tx
+                if not await lanes.run("waits", doors.is_held, base, id):
+                    return
 
 
 @router.post("/check-conflicts", response_model=results.Forecast)
@@ -190,20 +202,22 @@ def events(
 
 
 async def _stream(request: Request, base: KnowledgeBase, after: int) -> AsyncIterator[str]:
-    is_stopping, idle = getattr(request.app.state, "is_stopping", lambda: False), 0
-    while not is_stopping():
-        page = await run_in_threadpool(base.events, after, limit=500)
-        # Asked after the read, so that nothing written after a revocation is sent.
-        if not await run_in_threadpool(request.state.is_admitted):
-            return
-        for event in page["items"]:
-            after = event["seq"]
-            yield f"id: {after}\ndata: {to_json(event)}\n\n"
-        if not page["items"]:
-            if idle % _POLLS_PER_HEARTBEAT == 0:
-                yield ": waiting\n\n"
-            idle += 1
-            await asyncio.sleep(_POLL_SECONDS)
+    is_present = "as_of" not in request.query_params
+    async with aclosing(request.app.state.feed.states(_HEARTBEAT_SECONDS)) as states:
+        async for state in states:
+            if state is None or not request.state.is_admitted(state.credentials):
+                return
+            while after < state.last_seq:
+                events = state.events_after(after) if is_present else []
+                if not events:
+                    limit = min(state.last_seq - after, _EVENTS_PER_READ)
+                    read = partial(base.events, after, limit=limit)
+                    events = (await request.app.state.lanes.run("streams", read))["items"]
+                if not events:
+                    break
+                after = events[-1]["seq"]
+                yield "".join(f"id: {e['seq']}\ndata: {to_json(e)}\n\n" for e in events)
+            yield ": waiting\n\n"
 
 
 def _models(request: Request) -> dict[str, str]:

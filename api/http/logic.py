@@ -20,9 +20,9 @@ class Inputs(Body):
     batch: list[dict[str, Any]] | None = Field(default=None, description="Instead, many inputs.")
 
 
-async def _inputs(request: Request) -> Inputs:
+def _inputs(request: Request) -> Inputs:
     """Read by decisis's own parser, which keeps every digit of a number."""
-    body = load_json(decode(await request.body(), "<body>"), "<body>")
+    body = load_json(decode(request.state.body, "<body>"), "<body>")
     try:
         parsed = Inputs.model_validate(body)
     except ValidationError:

@@ -5,6 +5,7 @@ import re
 import time
 from itertools import accumulate
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -45,6 +46,8 @@ class SecurityHeadersAndLog:
                 headers = [*message.get("headers", ()), *_HEADERS]
                 if all(name != b"cache-control" for name, _ in headers):
                     headers.append((b"cache-control", cache))
+                if count := scope.get("state", {}).get("unimported_files"):
+                    headers.append((b"decisis-unimported-files", b"%d" % count))
                 message["headers"] = headers
                 _log(scope, message["status"], time.perf_counter() - start)
             await send(message)
@@ -82,11 +85,12 @@ class LimitBody:
             detail = f"The body is larger than the limit of {HTTP_BODY_BYTES // MB} MB."
             await problem(413, "too-large", detail, "Send it in parts.")(scope, receive, send)
             return
-        if scope["path"] != _SELF_PARSED_PATH and _is_deep_json(body):
+        if scope["path"] != _SELF_PARSED_PATH and await run_in_threadpool(_is_deep_json, body):
             detail = f"The body is nested deeper than the limit of {NESTING} levels."
             await problem(400, "too-deep", detail, "Flatten it.")(scope, receive, send)
             return
-        pending: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+        scope["state"]["body"] = whole = bytes(body)
+        pending: list[Message] = [{"type": "http.request", "body": whole}]
 
         async def replay() -> Message:
             return pending.pop() if pending else await receive()

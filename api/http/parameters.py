@@ -9,8 +9,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
 from ...engine import InputError, KnowledgeBase
-from ...engine.doors import reads_files
 from ...formats.plain import to_json
+from ...ontology.deadline import under
 from ...ontology.errors import did_you_mean, quote
 
 
@@ -26,6 +26,8 @@ def reply(result: Any, status: int = 200) -> Response:
 async def refuse_unknown_parameters(request: Request) -> None:
     """Rejects unknown parameters. FastAPI would ignore `?dry-run=true`, and really write."""
     if request.scope["query_string"]:
+        if request.app.openapi_schema is None:
+            await run_in_threadpool(_parameters, request.app)  # the first call takes a while
         known = _parameters(request.app)[request.scope["route"].name]
         for name in request.query_params.keys() - known:
             hint = did_you_mean(name, sorted(known)) if known else "This route takes none."
@@ -43,28 +45,32 @@ def _parameters(app: FastAPI) -> dict[str, set[str]]:
     }
 
 
-async def _present(request: Request) -> KnowledgeBase:
+def _present(request: Request) -> KnowledgeBase:
     """Returns the knowledge base with the visitor's role and the request's conditions."""
     state, visitor = request.app.state, request.state.visitor
-    # A store needs one look at its settings, which is quicker than the hop to a thread.
-    base = await run_in_threadpool(state.current) if reads_files(state.base) else state.current()
+    with under(None):  # files that take long to read would otherwise never be served
+        base = state.current()
     terms: dict[str, Any] = {"role": visitor.role, "query_timeout": state.query_timeout}
     if request.method != "GET":
         if tags := request.headers.get("if-match"):
             terms["if_match"] = [tag.strip().strip('"') for tag in tags.split(",")]
         if key := request.headers.get("idempotency-key"):
             asked = f"{request.method} {request.scope['path']}?{request.url.query} "
-            digest = hashlib.sha256(asked.encode(errors="replace") + await request.body())
+            body = getattr(request.state, "body", b"")
+            digest = hashlib.sha256(asked.encode(errors="replace") + body)
             terms["idempotency"] = (key, digest.hexdigest())
     return base.acting_as(visitor.name, **terms)
 
 
-async def _as_of(
+def _as_of(
     request: Request,
     as_of: Annotated[str | None, Query(description="A transaction number or a timestamp.")] = None,
 ) -> KnowledgeBase:
-    base = await _present(request)
-    return base if as_of is None else base.as_of(as_of)
+    base = _present(request)
+    if as_of is not None:
+        return base.as_of(as_of)
+    request.state.unimported_files = len(request.app.state.unimported_files(base))
+    return base
 
 
 async def _page(

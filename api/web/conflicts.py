@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from ...engine import InputError, RefusedError
 from ...engine.conflicts.replies import ACTIONS
-from ...engine.doors import reads_files
+from ...engine.doors import reads_files, reject_in_reply
 from ..http.parameters import Present
 from ..http.problems import status_of
 from .conflict_page import conflict_values, inbox_values
@@ -52,7 +52,7 @@ def answer(request: Request, site: Visiting, id: str, form: Form) -> Response:
         raise InputError("bad-reply", "The form names no action.", "Use one of its buttons.")
     try:
         if action == "reject":
-            base.reject(conflict["a"] or "", note)
+            reject_in_reply(base, uuid, note)
         else:
             # Only Proceed has a note of its own. The history keeps the reason for any reply.
             kept = note if action == "proceed" else ""

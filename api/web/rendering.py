@@ -7,12 +7,10 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
-from ..http.access import wants_page
+from ..http.access import cookie_name, wants_page
 from ..http.parameters import Present
 from .site import Site
 from .templating import TEMPLATES
-
-CSRF_COOKIE = "decisis_csrf"
 
 
 async def visiting(request: Request, base: Present) -> Site:
@@ -24,7 +22,7 @@ Visiting = Annotated[Site, Depends(visiting)]
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    known = request.cookies.get(CSRF_COOKIE)
+    known = request.cookies.get(cookie_name(request, "csrf"))
     csrf = known or secrets.token_urlsafe(24)
     shared = {
         "path": request.scope["path"],
@@ -35,7 +33,7 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
     }
     response = HTMLResponse(TEMPLATES.get_template(template).render(shared | values), status)
     if not known:
-        set_cookie(request, response, CSRF_COOKIE, csrf)
+        set_cookie(request, response, cookie_name(request, "csrf"), csrf)
     return response
 
 

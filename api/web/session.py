@@ -1,11 +1,12 @@
-"""Signing in and out. The cookie holds the token itself, so revoking the one ends the other."""
+"""Signing in and out. The cookie holds a session's secret, and never the token."""
 
 import re
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from ..http.access import SESSION_COOKIE, SIGN_IN
+from ...engine import doors
+from ..http.access import SIGN_IN, SIGN_OUT, cookie_name
 from .forms import Form
 from .rendering import page, set_cookie
 
@@ -15,22 +16,32 @@ _OWN_PAGE = re.compile(r"/(?![/\\])[!-~]*")
 
 
 @router.get(SIGN_IN)
-def sign_in_page(request: Request, next: str = "/") -> Response:
-    return page(request, "sign_in.html", next=next, has_tokens=request.state.has_tokens)
+def sign_in_page(request: Request, next: str = "/", unsent: bool = False) -> Response:
+    has_tokens = request.state.has_tokens
+    return page(request, "sign_in.html", next=next, has_tokens=has_tokens, unsent=unsent)
 
 
 @router.post(SIGN_IN)
 def sign_in(request: Request, form: Form) -> Response:
     secret, wanted = form.get("token", "").strip(), form.get("next", "/")
-    if not request.app.state.tokens.identify(secret):
+    session = doors.begin_session(request.app.state.tokens, secret)
+    if session is None:
         return page(request, "sign_in.html", 401, next=wanted, has_tokens=True, failed=True)
     response = RedirectResponse(wanted if _OWN_PAGE.fullmatch(wanted) else "/", 303)
-    set_cookie(request, response, SESSION_COOKIE, secret)
+    _end_session(request)
+    set_cookie(request, response, cookie_name(request, "session"), session)
     return response
 
 
-@router.post("/sign-out")
-def sign_out(form: Form) -> Response:
+@router.post(SIGN_OUT)
+def sign_out(request: Request, form: Form) -> Response:
+    _end_session(request)
     response = RedirectResponse(SIGN_IN, 303)
-    response.delete_cookie(SESSION_COOKIE)
+    response.delete_cookie(cookie_name(request, "session"))
     return response
+
+
+def _end_session(request: Request) -> None:
+    secret = request.cookies.get(cookie_name(request, "session"))
+    if secret and request.state.has_tokens:
+        doors.end_session(request.app.state.tokens, secret)

@@ -64,7 +64,7 @@ class AccessOperations:
 
         A write is refused beyond `role`, or unless an entity that it names has an etag in
         `if_match`. Repeated with the same `idempotency`, a key and a fingerprint of the request,
-        it gives its first result again.
+        it gives its first result again. A read or write is stopped after `query_timeout` seconds.
         """
         caller = Caller(
             arguments.read_as(one_of(*ROLES).read, role, "The role"),

@@ -19,7 +19,7 @@ from ..store.writer import recall
 if TYPE_CHECKING:
     from ..core.results import NewToken, Token
 
-_TOPIC = "token"
+TOPIC = "token"
 
 
 def create(context: Context, owner: str, role: str) -> NewToken:
@@ -35,8 +35,8 @@ def create(context: Context, owner: str, role: str) -> NewToken:
     id = secrets.token_hex(6)
     token = f"dcs_{id}_{secrets.token_hex(32)}"
     with context.writable_store().writing() as transaction:
-        transaction.remember(_TOPIC, {id: entry | {"hash": _digest(token)}})
-    return {**_without_hash(id, entry), "token": token}
+        transaction.remember(TOPIC, {id: entry | {"hash": digest(token)}})
+    return {**without_hash(id, entry), "token": token}
 
 
 def revoke(context: Context, name: str) -> Token:
@@ -55,20 +55,25 @@ def revoke(context: Context, name: str) -> Token:
     entry = stored[matches[0]]
     entry["revoked"] = entry["revoked"] or timestamp(context.clock())
     with context.writable_store().writing() as transaction:
-        transaction.remember(_TOPIC, {matches[0]: entry})
-    return _without_hash(matches[0], entry)
+        transaction.remember(TOPIC, {matches[0]: entry})
+    return without_hash(matches[0], entry)
 
 
 def listed(context: Context) -> list[Token]:
-    entries = [_without_hash(id, entry) for id, entry in _read_tokens(context).items()]
+    entries = [without_hash(id, entry) for id, entry in _read_tokens(context).items()]
     return sorted(entries, key=lambda entry: entry["created"])
 
 
 def identify(context: Context, token: str) -> Token | None:
+    return find(_read_tokens(context), token)
+
+
+def find(entries: dict[str, Any], token: str) -> Token | None:
+    """The valid token that has a secret."""
     id = token.removeprefix("dcs_").partition("_")[0]
-    entry = _read_tokens(context).get(id)
-    if entry and not entry["revoked"] and hmac.compare_digest(entry["hash"], _digest(token)):
-        return _without_hash(id, entry)
+    entry = entries.get(id)
+    if entry and not entry["revoked"] and hmac.compare_digest(entry["hash"], digest(token)):
+        return without_hash(id, entry)
     return None
 
 
@@ -77,15 +82,15 @@ def _read_tokens(context: Context) -> dict[str, Any]:
     if not (isinstance(store, Store) and store.exists()):
         return {}
     with store.snapshot() as graph:
-        return recall(graph.connection, _TOPIC)
+        return recall(graph.connection, TOPIC)
 
 
-def _digest(token: str) -> str:
+def digest(token: str) -> str:
     """Hashes a secret. It has 256 random bits, so a slow hash would add nothing."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def _without_hash(id: str, entry: dict[str, Any]) -> Token:
+def without_hash(id: str, entry: dict[str, Any]) -> Token:
     return {
         "id": id,
         "owner": entry["owner"],

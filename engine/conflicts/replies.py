@@ -12,6 +12,7 @@ from ...ontology.errors import InputError, NotFoundError, RefusedError, quote
 from ...queries.graph import Graph, Nodes, of_type, union
 from ..core import arguments
 from ..core.context import Context
+from ..writes import lifecycle
 from ..writes.draft import Draft
 from ..writes.transaction import Write, write
 from . import lookup, reports, state
@@ -94,6 +95,19 @@ def settle(
     result: dict[str, Any] = dict(write(context, request, dry_run))
     del result["ids"]
     return result.pop("conflict") | {"action": parsed.action, "released": []} | result
+
+
+def reject_held(context: Context, name: str, reason: str) -> None:
+    """Rejects a conflict's new decision, as a reply: only while that conflict is still open."""
+    reason = arguments.text(reason, "The reason")
+
+    def operation(draft: Draft) -> None:
+        conflict = find(draft.graph, name)
+        if conflict.fields["status"] != "open":
+            raise _closed_already(conflict)
+        lifecycle.reject(draft, conflict.fields.get("a", ""), reason)
+
+    write(context, Write("reject", operation))
 
 
 def _apply(draft: Draft, reply: Reply, by: str, about: str | None) -> None:

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from ...ontology.deadline import check_deadline, time_limit
 from ...ontology.errors import InputError
 from ...queries.graph import Graph
 from ...queries.memory import MemoryGraph
@@ -85,13 +86,16 @@ class Context:
 
     @contextmanager
     def reading(self, or_empty: bool = False) -> Iterator[Graph]:
-        if not isinstance(self.source, Store):
-            yield self.source.graph
-        elif (or_empty or self.source.is_resident) and not self.source.exists():
-            yield MemoryGraph.of([])
-        else:
-            with self.source.reading(self.as_of) as graph:
-                yield graph
+        with time_limit(self.caller.query_timeout):
+            if not isinstance(self.source, Store):
+                yield self.source.graph
+            elif (or_empty or self.source.is_resident) and not self.source.exists():
+                yield MemoryGraph.of([])
+            else:
+                with self.source.reading(self.as_of) as graph:
+                    yield graph
+            # Code that catches errors of input may have taken the deadline's for one, and gone on.
+            check_deadline()
 
     @contextmanager
     def reading_with_files(

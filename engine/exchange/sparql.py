@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ...formats import rdf
 from ...formats.rdf.describing import describe
+from ...ontology.deadline import under
 from ...ontology.errors import DecisisError, InputError
 from ...ontology.limits import QUERY_CHARACTERS
 from ...queries.graph import Graph, documented, in_order
@@ -134,7 +135,7 @@ def run_query(context: Context, text: str, seconds: float) -> SparqlResult:
     try:
         with _worker(context) as worker:
             worker.prepare(text, seconds)
-            with _state(context) as (graph, version):
+            with under(None), _state(context) as (graph, version):
                 worker.load(graph, version)
             return worker.run()
     finally:

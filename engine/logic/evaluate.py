@@ -12,6 +12,7 @@ from pyroaring import BitMap
 from ...formats.batches import Untyped, shown
 from ...formats.plain import one_line, to_json
 from ...ontology import facts
+from ...ontology.deadline import check_deadline
 from ...ontology.documents import Fields
 from ...ontology.errors import DecisisError, InputError, nearest, quote
 from ...ontology.keywords import name_of
@@ -87,6 +88,7 @@ class Evaluator:
         """Answers numbered inputs. One that fails has `error`, and the rest still run."""
         items: list[BatchAnswer | BatchFailure] = []
         for line, inputs in records:
+            check_deadline()
             try:
                 answer = self(inputs)
                 answer.pop("notes", None)

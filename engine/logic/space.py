@@ -13,6 +13,7 @@ from itertools import accumulate, count, pairwise
 from operator import mul
 from typing import Any, NamedTuple
 
+from ...ontology.deadline import check_deadline
 from ...ontology.rules.domains import Domain
 from ...ontology.rules.scalars import EXACT, Number, scalar_json
 from ...ontology.rules.tables import Table
@@ -180,6 +181,7 @@ class Space:
         self._neighbours: dict[int, int] = {}
 
     def spend(self, steps: int) -> None:
+        check_deadline()
         self._left -= steps
         if self._left < 0:
             raise OverBudgetError

@@ -10,6 +10,7 @@ from ..core.context import Context, FileView
 from ..core.filesystem import Disk
 from ..core.project import Project
 from ..core.settings import SETTINGS_FILE
+from .catch_up import unimported_files
 from .view import view_files
 from .walking import walk
 
@@ -62,6 +63,22 @@ class SettingsWatcher:
             project = project._replace(settings=Project.at(project.root).settings)
             self._seen = state, project
         return project
+
+
+class BacklogWatcher:
+    """Tells which files are newer than a store, without spending much of a server's time on it."""
+
+    def __init__(self) -> None:
+        self._files: list[str] = []
+        self._next_look = 0.0
+
+    def current(self, context: Context) -> list[str]:
+        if (start := time.monotonic()) >= self._next_look:
+            work = time.thread_time()
+            self._files = unimported_files(context)
+            took = time.thread_time() - work
+            self._next_look = start + (took / _SHARE_OF_TIME if took > _QUICK_SECONDS / 10 else 0)
+        return self._files
 
 
 def _stamps(files: list[Path]) -> list[object]:

@@ -17,7 +17,7 @@ from .writer import Transaction
 
 _BATCH = 5_000
 _ABANDONED_SECONDS = 3_600
-_OWN_MEMOS = f"memo WHERE topic <> '{schema.RECEIPTS}'"
+_OWN_MEMOS = f"memo WHERE topic NOT IN ('{schema.RECEIPTS}', '{schema.SESSIONS}')"
 
 
 class _SourceError(Exception):

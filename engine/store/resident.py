@@ -10,6 +10,7 @@ from typing import Any
 from pyroaring import BitMap
 
 from ...ontology import facts
+from ...ontology.deadline import check_deadline
 from ...ontology.documents import Document
 from ...ontology.vocabulary import LINKS
 from ...queries.graph import Edges, Graph, Nodes, union
@@ -172,6 +173,7 @@ class ResidentGraph(Graph):
         return self._stored.documents(nodes)
 
     def postings(self, predicate: str, value: str) -> Nodes:
+        check_deadline()
         kept = self._index.postings
         nodes = kept.get((predicate, value))
         if nodes is None:
@@ -213,6 +215,7 @@ class ResidentGraph(Graph):
             self.postings(facts.ASPECT, aspect)
 
     def _columns_of(self, links: tuple[str, ...]) -> list[Column]:
+        check_deadline()
         columns = self._index.links.get(links)
         if columns is None:
             stated = [self._column("outbound", link) for link in links]
@@ -221,6 +224,7 @@ class ResidentGraph(Graph):
         return columns
 
     def _column(self, read: str, name: str) -> Column:
+        check_deadline()
         column = self._index.columns.get((read, name))
         if column is None:
             rows = getattr(self._stored, read)(name, _all_nodes(self))

@@ -12,6 +12,8 @@ DERIVED = ("term", "fact", "posting")
 """The tables that the writer fills from the documents, and that `verify` can fill again."""
 RECEIPTS = "receipt"
 """The topic of the memos by which a lost commit is traced. They stay with their database."""
+SESSIONS = "session"
+"""The topic of browser sessions. They are not copied, or a restore would undo a sign-out."""
 DAMAGE_HINT = "`decisis verify` tells whether it can be rebuilt, or must be restored from a backup."
 
 MIGRATIONS: dict[int, tuple[str, ...]] = {

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ...ontology.deadline import check_deadline, seconds_left
 from ...ontology.errors import StoreError
 from .database import LOCK_WAIT_SECONDS, Connection, DatabaseFault, Row
 from .schema import DAMAGE_HINT, FIRST_TABLE, not_a_store, replaced
@@ -29,6 +30,7 @@ class SqliteConnection:
         self._streams: list[sqlite3.Cursor] = []
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        check_deadline()
         return self._raw.execute(sql, parameters).fetchall()
 
     def execute_many(self, sql: str, rows: Iterable[Row]) -> None:
@@ -39,6 +41,7 @@ class SqliteConnection:
         self._raw.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows)
 
     def stream(self, sql: str) -> Iterator[Row]:
+        check_deadline()
         self._streams.append(self._raw.execute(sql))
         return self._streams[-1]
 
@@ -85,7 +88,7 @@ class Sqlite:
         with self._connection() as raw, closing(SqliteConnection(raw)) as connection:
             if self._is_shared:
                 self._use_write_ahead_log(raw)
-            raw.execute("BEGIN IMMEDIATE")
+            _take_lock(raw)
             yield connection
             raw.execute("COMMIT")
 
@@ -199,6 +202,15 @@ class Sqlite:
         elif "READONLY" in cause or "CANTOPEN" in cause:
             hint = "Make the file and its folder writable."
         return StoreError(code, f"The store {self.name} {state}: {error}.", hint)
+
+
+def _take_lock(raw: sqlite3.Connection) -> None:
+    """Begins a write. A request waits for the lock no longer than its deadline allows."""
+    raw.execute(f"PRAGMA busy_timeout = {int(seconds_left(LOCK_WAIT_SECONDS) * 1_000)}")
+    try:
+        raw.execute("BEGIN IMMEDIATE")
+    finally:
+        raw.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1_000}")
 
 
 def is_live_store(file: Path) -> bool:

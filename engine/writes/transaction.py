@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from ...ontology.deadline import check_deadline, time_limit
 from ...ontology.documents import Document
 from ...ontology.errors import RefusedError
 from ...ontology.findings import Finding
@@ -66,12 +67,13 @@ def write(context: Context, request: Write, dry_run: bool = False) -> results.Wr
     notes = []
     if request.enforced:
         notes = context.files.import_changed(context, request.action, request.action in _WEIGHING)
-    with store.writing() as transaction:
+    with time_limit(context.caller.query_timeout), store.writing() as transaction:
         retry = context.caller.retry
         if retry and (earlier := conditions.earlier_result(transaction, actor, retry)):
             return earlier
         view, result, events = prepare(context, request, transaction.graph)
         result = _with_notes(result, notes)
+        check_deadline()
         if view.changed:
             context.progress("Storing", 0, None)
             stamp = Stamp(context.clock(), actor, request.action, message)

@@ -29,6 +29,7 @@ WRITES = {
     ("post", "/v1/conflicts/scan"): ("author", None),
     ("post", "/v1/conflicts/judge"): ("author", None),
     ("post", "/v1/conflicts/reply"): ("reviewer", {"text": "hold x"}),
+    ("post", "/v1/conflicts/settle/{id}"): ("reviewer", {"action": "hold"}),
 }
 POSTED_READS = {"/v1/query", "/v1/check-conflicts", "/v1/eval/{id}", "/sparql"}
 PAGES = "/ /search /query /complete /entity/x /impact/x /findings /matrix /matrix.csv /conflicts"

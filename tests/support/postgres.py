@@ -97,6 +97,9 @@ class Line:
 
     def __init__(self, server):
         self.cut_at = None
+        self.flowing = threading.Event()
+        """Cleared, the line stays open but passes nothing on, like a server that hangs."""
+        self.flowing.set()
         self.delivers = False
         """Whether that message still reaches the server, so that only its answer is lost."""
         self.after_cut = lambda: None
@@ -127,6 +130,7 @@ class Line:
                 sender = select.select([client, server], [], [])[0][0]
                 if not (data := sender.recv(65_536)):
                     return
+                self.flowing.wait()
                 if sender is client and self.cut_at and self.cut_at in data:
                     self.cut_at = None
                     if self.delivers:

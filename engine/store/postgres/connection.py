@@ -14,6 +14,7 @@ from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.pq import TransactionStatus
 
+from ....ontology.deadline import check_deadline
 from ....ontology.errors import StoreError
 from ..database import Row, batches
 from . import errors
@@ -32,6 +33,7 @@ class PostgresConnection:
         self._streams = count()
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        check_deadline()
         # No stored text holds NUL, which PostgreSQL refuses. Null finds nothing just as well.
         values = [None if isinstance(v, str) and "\0" in v else v for v in parameters]
         self._cursor.execute(_numbered(sql), values or None)

@@ -1,5 +1,6 @@
 """Transactions on PostgreSQL: snapshots, the writer's lock, and commits of known outcome."""
 
+import math
 import threading
 import time
 import uuid
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import psycopg
 
+from ....ontology.deadline import seconds_left, under
 from ....ontology.errors import StoreError
 from ..database import LOCK_WAIT_SECONDS, Connection, DatabaseFault
 from ..schema import FIRST_TABLE, RECEIPTS, replaced
@@ -17,7 +19,7 @@ from . import errors
 from .address import read_address
 from .connection import Pool, PostgresConnection, Raw
 
-_MOST_READERS = 8
+_MOST_READERS = 16
 _DOUBT_SECONDS = 30
 _RECEIPT_SECONDS = 3_600
 _ROWS_WORTH_ANALYSING = 5_000
@@ -101,7 +103,7 @@ class Postgres:
         if is_nested and queue is self._readers:
             yield
             return
-        if not queue.acquire(timeout=LOCK_WAIT_SECONDS):
+        if not queue.acquire(timeout=seconds_left(LOCK_WAIT_SECONDS)):
             message = f"The store {self.name} is busy."
             raise StoreError("store-busy", message, "Try again when the other work has ended.")
         self._thread.is_admitted = True
@@ -114,11 +116,12 @@ class Postgres:
     @contextmanager
     def _locked(self) -> Iterator[tuple[Raw, PostgresConnection]]:
         schema = self._address.schema
+        wait = math.ceil(seconds_left(LOCK_WAIT_SECONDS) * 1_000)
         # Read committed: a snapshot would be taken before the wait for the lock, and be stale.
         # The keepalives free the lock of a writer whose machine has vanished.
         opening = f"""BEGIN ISOLATION LEVEL READ COMMITTED;
             SET LOCAL search_path = "{schema}"; SET LOCAL jit = off;
-            SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; SET LOCAL tcp_keepalives_idle = 30;
+            SET LOCAL lock_timeout = '{wait}ms'; SET LOCAL tcp_keepalives_idle = 30;
             SET LOCAL tcp_keepalives_interval = 10; SET LOCAL tcp_keepalives_count = 3;
             SELECT set_config('synchronous_commit', 'on', true)
                 WHERE current_setting('synchronous_commit') = 'off';
@@ -143,7 +146,7 @@ class Postgres:
         """Looks for the receipt under the lock, which the lost transaction holds until it ends."""
         deadline = time.monotonic() + _DOUBT_SECONDS
         while True:
-            with suppress(StoreError), self._locked() as (_, connection):
+            with suppress(StoreError), under(None), self._locked() as (_, connection):
                 sql = "SELECT key FROM memo WHERE topic = ? AND key = ?"
                 return bool(connection.tables() and connection.execute(sql, (RECEIPTS, receipt)))
             if time.monotonic() >= deadline:
