@@ -62,6 +62,8 @@ if TYPE_CHECKING:
     from .core.results import (
         Answers,
         Background,
+        BranchChange,
+        BranchChanges,
         Chain,
         CheckReport,
         FindingPage,
@@ -72,6 +74,7 @@ if TYPE_CHECKING:
         NewRecord,
         NewSettings,
         NewToken,
+        Overlapped,
         Page,
         QueryResult,
         RecordFolder,
@@ -82,6 +85,7 @@ if TYPE_CHECKING:
         Token,
         Written,
     )
+    from .editing.results import Indexed, Renumbered
     from .exchange.results import SparqlBindings, SparqlHead, SparqlResult, SparqlTerm, SparqlTriple
     from .logic.results import (
         Answer,
@@ -131,6 +135,8 @@ __all__ = [
     "Batch",
     "BatchAnswer",
     "BatchFailure",
+    "BranchChange",
+    "BranchChanges",
     "Bundle",
     "BundleAdded",
     "BundleAnswered",
@@ -171,6 +177,7 @@ __all__ = [
     "GoverningReason",
     "Impact",
     "Imported",
+    "Indexed",
     "InputError",
     "InterruptBudget",
     "InvariantEntry",
@@ -194,6 +201,7 @@ __all__ = [
     "NewToken",
     "NotFoundError",
     "Orphans",
+    "Overlapped",
     "Packet",
     "PacketQuestion",
     "Page",
@@ -215,6 +223,7 @@ __all__ = [
     "Recorded",
     "RefusedError",
     "RelatedDecision",
+    "Renumbered",
     "Revoked",
     "Scanned",
     "SearchResult",
@@ -248,6 +257,7 @@ _LAZY_MODULES = (
     "..queries.results",
     ".conflicts.results",
     ".core.results",
+    ".editing.results",
     ".exchange.results",
     ".logic.results",
     ".planning.results",

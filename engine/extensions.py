@@ -29,6 +29,10 @@ FINDERS = Extension(
     invariants=["decisis.engine.finders.invariants"],
 )
 HISTORY = Extension(linkers=["decisis.engine.history.linker:add_git_dates"])
+EDITING = Extension(
+    linkers=["decisis.engine.editing.linker:note_file_faults"],
+    invariants=["decisis.engine.editing.invariants"],
+)
 
 EXTENSIONS = (
     CONFLICTS,
@@ -37,6 +41,7 @@ EXTENSIONS = (
     EXCHANGE,
     FINDERS,
     HISTORY,
+    EDITING,
 )
 """Members run in this order.
 

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from ..queries.results import Completions
     from .core import results
     from .core.results import Entity, Page, Row
+    from .editing.results import Indexed, Renumbered
+    from .writes.transaction import Write
 
 
 class KnowledgeBase(
@@ -413,17 +415,46 @@ class KnowledgeBase(
 
     def init(self, *, dry_run: bool = False) -> results.NewSettings:
         """Finds the project's decision folders and native files, and writes decisis.toml."""
-        from .scaffolding import init
+        from .editing.init import init
 
         return init(self._context, dry_run)
 
     def new_record(
-        self, title: str, *, folder: StrPath | None = None, dry_run: bool = False
+        self,
+        title: str,
+        *,
+        folder: StrPath | None = None,
+        supersedes: str | Sequence[str] = (),
+        dry_run: bool = False,
     ) -> results.NewRecord:
-        """Starts the next record in a folder's own style, and names similar decisions."""
-        from .scaffolding import new_record
+        """Starts the next record in a folder's own style, and names similar decisions.
 
-        return new_record(self._context, title, absolute(folder) if folder else None, dry_run)
+        What it `supersedes` is marked by `activate` with `edit`, and until then stays in force.
+        """
+        from .editing.new import new_record
+
+        place = absolute(folder) if folder else None
+        return new_record(self._context, title, place, arguments.many(supersedes), dry_run)
+
+    def renumber(self, id: str, *, to: int | None = None, dry_run: bool = False) -> Renumbered:
+        """Gives a record the next free number, or `to`, and updates the references to it."""
+        from .editing.renumber import renumber
+
+        return renumber(self._context, id, to, dry_run)
+
+    def index(self, *, check: bool = False, dry_run: bool = False) -> Indexed:
+        """Writes a table of each folder's records in its README or index.
+
+        With `check` it writes nothing, and `ok` is false if a table is missing or stale.
+        """
+        from .editing.index import write_index
+
+        return write_index(self._context, check, dry_run)
+
+    def _write_to_files(self, request: Write, dry_run: bool, day: str | None) -> results.Written:
+        from .editing.write import write_to_files
+
+        return write_to_files(self._context, request, dry_run, day)
 
     def _with(self, **changes: Any) -> Self:
         other = copy.copy(self)

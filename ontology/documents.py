@@ -33,6 +33,8 @@ class Fault(NamedTuple):
     """Only where it differs from the invariant's own."""
     moved_to: str | None = None
     """Where a path that was renamed is now."""
+    path: str | None = None
+    """The file that the line is in, if that is not the one that states the entity."""
 
 
 class Origin(NamedTuple):

@@ -156,7 +156,8 @@ def _opening(names: Sequence[str], **fixed: Any) -> Decorator:
         @functools.wraps(function)
         def opened(**options: Any) -> Any:
             is_dry_run = bool(options.get("dry_run")) and "sources" in names
-            given: dict[str, Any] = {"or_configured": is_dry_run} | fixed
+            given: dict[str, Any] = {"or_configured": is_dry_run and not options.get("edit")}
+            given |= fixed
             return function(open_base(**{n: options.pop(n) for n in names}, **given), **options)
 
         return opened
@@ -182,9 +183,12 @@ write_options = together(
 imports = together(write_options, _opening(("db", "actor")))
 writes = together(
     write_options,
-    _from(help="With --dry-run: try it on these files instead of a store. Repeatable."),
+    _from(help="With --dry-run or --edit: use these files instead of a store. Repeatable."),
     record_options,
     _opening(("db", "actor", "sources", "collection", "assume_status")),
+)
+edit_option = click.option(
+    "--edit", is_flag=True, help="Change the file that states it. With --dry-run, print the diff."
 )
 
 

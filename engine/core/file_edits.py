@@ -1,6 +1,7 @@
 """Edits users' files under a lock, each atomically, keeping its encoding and line ends."""
 
 import os
+import re
 import shutil
 import uuid
 import zlib
@@ -12,8 +13,10 @@ from typing import NamedTuple
 from ...formats.decoding import decode, encode_like, read_file
 from ...ontology.errors import InputError, RefusedError, error_at
 from ...ontology.limits import RECORD_BYTES
+from .filesystem import pending_name
 from .project import relative
 
+_NO_LINE_END = "\\ No newline at end of file"
 _LOCK_FILE = ".decisis.lock"
 _TEMPORARY = ".decisis-{}.tmp"
 
@@ -74,7 +77,10 @@ class _Original(NamedTuple):
 class Edits:
     """Changes to several files. None is touched before all are written to temporary files."""
 
-    def __init__(self, locked_folder: Path | None = None) -> None:
+    def __init__(self, locked_folder: Path | None = None, leaves_trace: bool = False) -> None:
+        """With `leaves_trace`, a killed edit leaves a file beside each that it did not reach."""
+        self._leaves_trace = leaves_trace
+        self._renamed: dict[Path, Path] = {}
         self._folder = locked_folder and locked_folder.resolve()
         self._originals: dict[Path, _Original] = {}
         self._texts: dict[Path, str | None] = {}
@@ -102,9 +108,36 @@ class Edits:
             raise error_at(shown(file), None, "file-exists", "already exists.", "Use that one.")
         self.write(file, text)
 
+    def rename(self, old: Path, new: Path) -> None:
+        """Renames a file or folder, once the texts are written under their old names."""
+        if new.exists():
+            raise error_at(shown(new), None, "file-exists", "already exists.", "Move it away.")
+        self._renamed[old] = new
+
+    def changed(self) -> dict[Path, str | None]:
+        """The new text of each file that differs, in the order of writing."""
+        return {f: text for f, text in self._texts.items() if text != self._originals[f].text}
+
+    def diff(self) -> str:
+        """The changes as a unified diff."""
+        from difflib import unified_diff
+
+        lines = []
+        for file, text in self.changed().items():
+            old = self._originals[file].text
+            # An encoding that cannot hold the text must fail a dry run too.
+            encode_like(text or "", self._originals[file].data or b"", shown(file))
+            names = ("/dev/null" if old is None else f"a/{shown(file)}", f"b/{shown(file)}")
+            for line in unified_diff(_lines(old), _lines(text), *names):
+                lines.append(line if line.endswith("\n") else f"{line}\n{_NO_LINE_END}\n")
+        lines += (f"rename {shown(old)} to {shown(new)}\n" for old, new in self._renamed.items())
+        return "".join(lines)
+
     def commit(self) -> None:
-        changed = {f: text for f, text in self._texts.items() if text != self._originals[f].text}
+        """Writes every file, or after a failure puts back those that it has written."""
+        changed = self.changed()
         staged: dict[Path, Path] = {}
+        installed: list[Path] = []
         file = None
         try:
             for file, text in changed.items():
@@ -116,15 +149,29 @@ class Edits:
                     raise _changed_meanwhile(file)
             for file in changed:
                 self._install(file, staged.get(file))
+                installed.append(file)
+            for file, new in self._renamed.items():
+                file.rename(new)
+            installed.clear()
         except OSError as error:
             raise _unwritable(file or Path(), error) from None
         finally:
+            for written in installed:
+                self._restore(written)
             for temporary in staged.values():
                 with suppress(OSError):
                     temporary.unlink()
 
+    def _restore(self, file: Path) -> None:
+        if (data := self._originals[file].data) is None:
+            file.unlink()
+        else:
+            replace_file(file, data)
+
     def _temporary_for(self, file: Path) -> Path:
         """A name in the locked folder, where the next writer clears it away after a crash."""
+        if self._leaves_trace:
+            return file.with_name(pending_name(file.name))
         folder = file.resolve().parent
         if self._folder and folder.is_relative_to(self._folder):
             folder = self._folder
@@ -137,6 +184,7 @@ class Edits:
             message = "would grow past the limit of 5 MB, and could not be read again."
             raise error_at(shown(file), None, "too-large", message, "Give less text.")
         file.resolve().parent.mkdir(parents=True, exist_ok=True)
+        temporary.unlink(missing_ok=True)
         with temporary.open("xb") as stream:
             stream.write(data)
             stream.flush()
@@ -167,6 +215,10 @@ def editing(folder: Path) -> Iterator[Edits]:
         edits = Edits(folder)
         yield edits
         edits.commit()
+
+
+def _lines(text: str | None) -> list[str]:
+    return re.findall(r".*\n|.+", text or "")
 
 
 def _unwritable(file: Path, error: OSError) -> InputError:

@@ -11,6 +11,11 @@ from ...ontology.errors import error_at
 EntryKind = Literal["file", "folder", "link", "other"]
 
 
+def pending_name(name: str) -> str:
+    """The name of the file that holds the new text of another, during an edit of several."""
+    return f".decisis-edit.{name[:100]}.pending"
+
+
 class Tree(Protocol):
     def kind(self, path: Path) -> EntryKind | None:
         """What is at a path, following links; None if nothing is."""

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from ...ontology.findings import Severity
 from ...ontology.results import Entity as Entity
 from ...ontology.results import Finding as Finding
-from ...ontology.results import Place as Place
+from ...ontology.results import Place
 from ...ontology.results import WaivedFinding as WaivedFinding
 from ...queries.results import Anomalies as Anomalies
 from ...queries.results import Covered as Covered
@@ -88,6 +88,36 @@ class QueryResult(Page[Row]):
     plan: NotRequired[list[PlanStep]]
 
 
+class BranchChanges(TypedDict):
+    """The ids of the decisions that a branch adds, changes or removes, or whose code it touches."""
+
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
+    touched: list[str]
+
+
+class Overlapped(TypedDict):
+    id: str
+    title: str
+    status: str
+
+
+class BranchChange(TypedDict):
+    """One entry of `BranchChanges`, with what a reviewer needs to know of it."""
+
+    id: str
+    change: Literal["added", "changed", "removed", "touched"]
+    title: str
+    status: str
+    origin: Place | None
+    overlaps: NotRequired[list[Overlapped]]
+    decision_edited: NotRequired[bool]
+    old_status: NotRequired[str]
+    old_id: NotRequired[str]
+    files: NotRequired[list[str]]
+
+
 class CheckReport(TypedDict):
     ok: bool
     strict: bool
@@ -97,6 +127,9 @@ class CheckReport(TypedDict):
     skipped: list[Skipped]
     since: NotRequired[str]
     existing: NotRequired[int]
+    changes: NotRequired[BranchChanges]
+    change_details: NotRequired[list[BranchChange]]
+    loosened: NotRequired[list[str]]
     notes: NotRequired[list[str]]
 
 
@@ -120,6 +153,8 @@ class Written(_Outcome):
     held: NotRequired[bool]
     conflicts: NotRequired[list[dict[str, Any]]]
     released: NotRequired[list[str]]
+    files: NotRequired[list[str]]
+    diff: NotRequired[str]
 
 
 class Revoked(Written):
@@ -154,8 +189,10 @@ class NewSettings(TypedDict):
 
 class NewRecord(TypedDict):
     path: str
+    files: list[str]
     similar: list[SimilarDecision]
     text: str
+    notes: NotRequired[list[str]]
 
 
 class Answers(Page[RankedDecision]):

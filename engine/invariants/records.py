@@ -24,7 +24,7 @@ def faults(scope: Scope, name: str) -> Iterator[Violation]:
         origins = (origin for _, origin in document.statements() if origin)
         for path, fault in ((at.path, fault) for at in origins for fault in at.faults):
             if fault.invariant == name:
-                place: Place = {"path": path, "line": fault.line}
+                place: Place = {"path": fault.path or path, "line": fault.line}
                 yield Violation(
                     node,
                     fault.message,
@@ -56,7 +56,10 @@ def number_unique(scope: Scope) -> Iterator[Violation]:
             message = f"{names} share the number {last.fields['number']}."
             involves = tuple(document.id for _, document in records)
             yield Violation(
-                node, message, "Give the newer one the next free number.", involves=involves
+                node,
+                message,
+                "Give the newer one the next free number: `decisis renumber FILE`.",
+                involves=involves,
             )
 
 

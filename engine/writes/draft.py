@@ -35,6 +35,8 @@ class Draft:
         """Where in a caller's input each entity stands, for findings to point at."""
         self.renamed: dict[str, str] = {}
         """Where ids passed from record to record, the new id of each. `former_ids` has the rest."""
+        self.edits_files = False
+        """Whether what a file states may change, because the file will be edited to match."""
         self._before: dict[str, Document | None] = {}
         self._after: dict[str, Document | None] = {}
 
@@ -83,11 +85,14 @@ class Draft:
     def note(self, text: str) -> None:
         self.report.setdefault("notes", []).append(text)
 
+    def may_change(self, document: Document) -> bool:
+        return document.origin is None or self.edits_files
+
     def require_ownership(
         self, id: str, origin: Origin | None, field: str | None = None, edit: str = "Edit the file"
     ) -> None:
         """Refuses to change what a file states. A dry run may, to answer "what if?"."""
-        if origin and not self.dry_run:
+        if origin and not (self.dry_run or self.edits_files):
             message = f"{origin.describe(field)} states this of {id}, and the file owns it."
             hint = f"{edit}, then run `decisis import`. --dry-run shows what would follow."
             raise RefusedError(
@@ -100,8 +105,8 @@ class Draft:
         self.put(document._replace(fields=without_empty(document.fields | fields)))
 
     def extend(self, document: Document, fields: Fields) -> None:
-        """Adds to an entity's lists: in place if the store owns it, else as an annotation."""
-        if document.stated and document.origin is None:
+        """Adds to an entity's lists: in place if that may change, else as an annotation."""
+        if document.stated and self.may_change(document):
             self.put(document._replace(fields=merge(document.fields, fields)))
         else:
             self.annotate(document, fields)

@@ -14,6 +14,7 @@ from ...ontology.vocabulary import LINKS
 from ...queries.aspects import parse_aspect
 from ...queries.graph import edges
 from .draft import Draft, with_additions
+from .lifecycle import default_reason, supersede
 from .renames import current_ids, redirect
 
 
@@ -67,12 +68,18 @@ def link(draft: Draft, source: str, name: str, target: str) -> None:
             ways = (f"from {' or '.join(a)} to {' or '.join(b)}" for a, b in relation.joins)
             hint = f"It goes {', or '.join(ways)}."
             raise InputError("wrong-type", message, hint)
-    if _are_linked(draft, start.id, relation, end.id):
+    # With --edit, a link that only the store has, or that was only found, is still to be written.
+    if not draft.edits_files and _are_linked(draft, start.id, relation, end.id):
         return
-    if relation.forward or not end.type:
-        draft.extend(start, {relation.name: [end.id]})
+    name = relation.name
+    if end.type and not relation.forward:
+        start, name, end = end, relation.inverse, start
+    if draft.edits_files and name == "supersedes" and end.type:
+        draft.named.clear()
+        supersede(draft, end.id, start.id, default_reason(start.id), None)
     else:
-        draft.extend(end, {relation.inverse: [start.id]})
+        draft.extend(start, {name: [end.id]})
+        _note_file(draft, start)
 
 
 def unlink(draft: Draft, source: str, name: str, target: str) -> None:
@@ -89,9 +96,10 @@ def unlink(draft: Draft, source: str, name: str, target: str) -> None:
 def tag(draft: Draft, name: str, aspects: Sequence[str]) -> None:
     document = draft.find(name)
     draft.named[document.id] = None
-    present = document.merged().get("aspects", ())
+    present = (document.fields if draft.edits_files else document.merged()).get("aspects", ())
     if new := [aspect for aspect in _tags(aspects) if aspect not in present]:
         draft.extend(document, {"aspects": new})
+        _note_file(draft, document)
 
 
 def untag(draft: Draft, name: str, aspects: Sequence[str]) -> None:
@@ -102,6 +110,11 @@ def untag(draft: Draft, name: str, aspects: Sequence[str]) -> None:
             message = f"{document.id} does not list the aspect {aspect}."
             hint = f"`decisis show {document.id}` lists those it does."
             raise NotFoundError("unknown-aspect", message, hint)
+
+
+def _note_file(draft: Draft, document: Document) -> None:
+    if document.origin and document.stated and not draft.edits_files:
+        draft.note(f"Only the store has this. --edit writes it in {document.origin.path}.")
 
 
 def _tags(aspects: Sequence[str]) -> list[str]:

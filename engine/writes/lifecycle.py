@@ -44,21 +44,28 @@ def supersede(draft: Draft, name: str, by: str, reason: str, day: str | None) ->
     old, new = draft.find(name, "decision"), draft.find(by, "decision")
     if new.fields["status"] == "rejected":
         raise _cannot(new, "a successor")
-    only_link = old.origin is not None or old.fields["status"] == "superseded"
-    if not only_link:
+    only_link = not draft.may_change(old) or old.fields["status"] == "superseded"
+    if not (only_link or _can_be_superseded(draft, old)):
         _require_status(draft, name, "decision", "active", "superseded")
     draft.named |= dict.fromkeys([old.id, new.id])
-    if old.id not in new.merged().get("supersedes", ()):
+    if draft.edits_files or old.id not in new.merged().get("supersedes", ()):
         draft.extend(new, {"supersedes": [old.id]})
     old = draft.get(old.id) or old
-    if old.origin:
-        draft.note(f"Only the link is written: {old.origin.describe('status')} owns the status.")
+    if old.origin and not draft.edits_files:
+        place = old.origin.describe("status")
+        draft.note(f"Only the link is written: {place} owns the status. --edit changes the files.")
     if new.fields["status"] not in TOOK_EFFECT:
         draft.note(f"{old.id} is not superseded until {new.id} is active.")
         if not only_link:
             draft.update(old, pending_reason=_required(reason))
     elif not only_link:
         _end(draft, old, "superseded", reason, day)
+    elif draft.edits_files and old.is_record:
+        draft.extend(old, {"superseded_by": [new.id]})
+
+
+def default_reason(successor: str) -> str:
+    return f"Superseded by {successor}."
 
 
 def revoke(draft: Draft, name: str, reason: str) -> None:
@@ -82,11 +89,18 @@ def end_superseded(draft: Draft) -> None:
 
 def _end_predecessors(draft: Draft, successor: Document, day: str | None) -> None:
     for old in _predecessors(draft, successor):
-        if old.type == "decision" and old.fields["status"] == "active" and not old.origin:
-            reason = old.fields.get("pending_reason") or f"Superseded by {successor.id}."
+        if old.type == "decision" and _can_be_superseded(draft, old):
+            reason = old.fields.get("pending_reason") or default_reason(successor.id)
             # A successor may bear the date of its proposal, which says nothing of the old one.
             is_later = day and day >= old.fields.get("date", "")
             _end(draft, old, "superseded", reason, day if is_later else None)
+
+
+def _can_be_superseded(draft: Draft, old: Document) -> bool:
+    # Many teams never move a record on from "draft", or give it no status at all.
+    is_edited_record = draft.edits_files and old.origin and old.is_record
+    living = ("active", "proposed", "unknown") if is_edited_record else ("active",)
+    return draft.may_change(old) and old.fields["status"] in living
 
 
 def _predecessors(draft: Draft, successor: Document) -> list[Document]:
@@ -99,9 +113,13 @@ def _predecessors(draft: Draft, successor: Document) -> list[Document]:
 def _require_status(draft: Draft, name: str, type_name: str, status: str, verb: str) -> Document:
     document = draft.find(name, type_name)
     wanted = "active" if verb == "activated" else verb
-    edit = f"Set `status: {wanted}` there"
-    if wanted != "active" and not document.is_record:
-        edit += f", and a `{'revocation' if wanted == 'revoked' else 'retirement'}_reason`"
+    edit = "Add --edit to change the file. Or change its status there"
+    if wanted == "revoked":
+        edit = "Set `status: revoked` there, and a `revocation_reason`"
+    elif not document.is_record:
+        edit = f"Add --edit to change the file. Or set `status: {wanted}` there"
+        if wanted != "active":
+            edit += ", and a `retirement_reason`"
     draft.require_ownership(document.id, document.origin, "status", edit)
     if document.fields["status"] not in (status, "unknown"):
         raise _cannot(document, verb)

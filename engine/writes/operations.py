@@ -12,9 +12,12 @@ from ..core.context import Context
 if TYPE_CHECKING:
     from ..core import results
     from ..core.results import Written
+    from .transaction import Write
 
 
 class WriteOperations:
+    """With `edit`, a write changes the files that own what it changes, and lists them."""
+
     _context: Context
 
     def add(
@@ -27,20 +30,43 @@ class WriteOperations:
         return self._write("add", edits.add, message, dry_run, documents)
 
     def activate(
-        self, id: str, *, on: Day = None, message: str | None = None, dry_run: bool = False
+        self,
+        id: str,
+        *,
+        on: Day = None,
+        edit: bool = False,
+        message: str | None = None,
+        dry_run: bool = False,
     ) -> Written:
         """Puts a proposed decision in force, and ends those that it supersedes."""
         from . import lifecycle
 
-        return self._write("activate", lifecycle.activate, message, dry_run, id, arguments.day(on))
+        return self._write(
+            "activate",
+            lifecycle.activate,
+            message,
+            dry_run,
+            id,
+            arguments.day(on),
+            edit=edit,
+            day=arguments.day(on),
+        )
 
     def reject(
-        self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
+        self,
+        id: str,
+        reason: str,
+        *,
+        edit: bool = False,
+        message: str | None = None,
+        dry_run: bool = False,
     ) -> Written:
         """Turns a proposed decision down."""
         from . import lifecycle
 
-        return self._write("reject", lifecycle.reject, message, dry_run, id, _reason(reason))
+        return self._write(
+            "reject", lifecycle.reject, message, dry_run, id, _reason(reason), edit=edit
+        )
 
     def retire(
         self,
@@ -48,6 +74,7 @@ class WriteOperations:
         reason: str,
         *,
         on: Day = None,
+        edit: bool = False,
         message: str | None = None,
         dry_run: bool = False,
     ) -> Written:
@@ -55,7 +82,15 @@ class WriteOperations:
         from . import lifecycle
 
         return self._write(
-            "retire", lifecycle.retire, message, dry_run, id, _reason(reason), arguments.day(on)
+            "retire",
+            lifecycle.retire,
+            message,
+            dry_run,
+            id,
+            _reason(reason),
+            arguments.day(on),
+            edit=edit,
+            day=arguments.day(on),
         )
 
     def supersede(
@@ -65,6 +100,7 @@ class WriteOperations:
         reason: str,
         *,
         on: Day = None,
+        edit: bool = False,
         message: str | None = None,
         dry_run: bool = False,
     ) -> Written:
@@ -72,7 +108,15 @@ class WriteOperations:
         from . import lifecycle
 
         given = (id, by, _reason(reason), arguments.day(on))
-        return self._write("supersede", lifecycle.supersede, message or reason, dry_run, *given)
+        return self._write(
+            "supersede",
+            lifecycle.supersede,
+            message or reason,
+            dry_run,
+            *given,
+            edit=edit,
+            day=arguments.day(on),
+        )
 
     def revoke(
         self, id: str, reason: str, *, message: str | None = None, dry_run: bool = False
@@ -84,12 +128,19 @@ class WriteOperations:
         return cast("results.Revoked", written)
 
     def link(
-        self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
+        self,
+        a: str,
+        link: str,
+        b: str,
+        *,
+        edit: bool = False,
+        message: str | None = None,
+        dry_run: bool = False,
     ) -> Written:
         """Links `a` to `b`. `link` is a name such as `depends_on`, in either direction."""
         from . import edits
 
-        return self._write("link", edits.link, message, dry_run, a, link, b)
+        return self._write("link", edits.link, message, dry_run, a, link, b, edit=edit)
 
     def unlink(
         self, a: str, link: str, b: str, *, message: str | None = None, dry_run: bool = False
@@ -100,12 +151,17 @@ class WriteOperations:
         return self._write("unlink", edits.unlink, message, dry_run, a, link, b)
 
     def tag(
-        self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
+        self,
+        id: str,
+        *aspects: str,
+        edit: bool = False,
+        message: str | None = None,
+        dry_run: bool = False,
     ) -> Written:
         """Adds aspects to an entity."""
         from . import edits
 
-        return self._write("tag", edits.tag, message, dry_run, id, aspects)
+        return self._write("tag", edits.tag, message, dry_run, id, aspects, edit=edit)
 
     def untag(
         self, id: str, *aspects: str, message: str | None = None, dry_run: bool = False
@@ -128,12 +184,20 @@ class WriteOperations:
         message: str | None,
         dry_run: bool,
         *given: Any,
+        edit: bool = False,
+        day: str | None = None,
     ) -> Written:
         """`action` is kept in the history, so it must never change."""
         from .transaction import Write, write
 
         request = Write(action, lambda draft: operation(draft, *given), message)
+        if edit:
+            return self._write_to_files(request, dry_run, day)
         return write(self._context, request, dry_run)
+
+    def _write_to_files(self, request: Write, dry_run: bool, day: str | None) -> Written:
+        """KnowledgeBase supplies this, since files are edited in a layer above this one."""
+        raise NotImplementedError
 
 
 def _reason(reason: str) -> str:

@@ -150,14 +150,14 @@ def house_style(
     free = (stem if count == 1 else f"{stem}-{count}" for count in range(1, len(taken) + 2))
     stem = next(candidate for candidate in free if candidate.lower() not in taken)
     ending = f"/{posixpath.basename(path)}" if has_own_folder(path) else posixpath.splitext(path)[1]
-    return HouseStyle(stem + ending, number, [_parse_again(r, vocabulary) for r in kin[:_MODELS]])
+    return HouseStyle(stem + ending, number, [parse_again(r, vocabulary) for r in kin[:_MODELS]])
 
 
 def _path(record: Document) -> str:
     return record.origin.path if record.origin else ""
 
 
-def _parse_again(record: Document, vocabulary: Vocabulary) -> ParsedRecord:
+def parse_again(record: Document, vocabulary: Vocabulary) -> ParsedRecord:
     memo = (record.origin and record.origin.memo) or {}
     front = memo.get("front_matter", "")
     return parse_record(front, record.fields["body"], _path(record), vocabulary)

@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from ...ontology.values import spelling_key
@@ -20,14 +19,19 @@ from .references import PATH
 from .relations import read_relations
 from .vocabulary import RELATIONS, is_placeholder
 
-_LABEL = re.compile(r"\s*\|[^|]*+\||\W*+[^:：]{1,50}[:：]++[*_]*+")
+LABEL = re.compile(r"\s*\|[^|]*\||\W*[^:：]{1,50}[:：]+[*_]*")
+"""A line up to the end of its label: `- **Status:**`, `:status:` or `| Status |`."""
 _ATTRIBUTE_USE = re.compile(r"\{(?:status|date|revdate)\}")
-_TABLE_FRAME = re.compile(r"[-: ]*+\|[-:| ]*+|\|===+")
+_TABLE_FRAME = re.compile(r"[-: ]*\|[-:| ]*|\|===+")
 _IDENTIFIER = re.compile(
     r"\d{4}-\d\d-\d\d|\d+|\b(?:[Xx]{1,4}|N{3,4}|NUMBER)\b|[{<\[]{1,9}\w+[}>\]]+"
 )
 _DATE_STAND_IN = re.compile(r"yyyy-mm-dd", re.I)
-_WORDS = re.compile(r"[^\W_]+(?: [^\W_]+)*")
+LABEL_WORDS = re.compile(r"[^\W_]+(?: [^\W_]+)*")
+_LIST_ITEM = re.compile(r"- +(.*)")
+_PLAIN_LIST = re.compile(r"""\[ *(?:(?:[\w./-]+|"[^"{<]*"|'[^'{<]*') *(?:, *|(?=\])))+\]""")
+_PLAIN_MAPPING = re.compile(r"\{ *[\w-]+ *[:=] ")
+ORDER_KEY = re.compile("order|position|weight")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -107,22 +111,56 @@ class Rewriter:
         if len(lines) < 2:
             return
         yield lines[0]
-        for line, following in pairwise(lines[1:]):
+        is_toml, is_template = lines[0] == "+++", self._others is None
+        for line, *below in _with_indented(lines[1:-1]):
             key = KEY_LINE.match(line)
-            if line.startswith("#") and self._others is None:
-                yield line
-            elif key:
-                is_list = following[:1] in (" ", "-") and following != lines[-1]
-                value = self._value_for(key[1], line[key.end() :].strip(), line, is_list)
-                if value is not None:
-                    quoted = lines[0] == "+++" and value[:1].isalpha()
-                    yield f"{key[0]} {json.dumps(value) if quoted else value}"
+            if key is None:
+                yield from [line, *below] if is_template else ()
+                continue
+            old, comment = _split_comment(line[key.end() :])
+            if (value := self._value_for(key[1], old)) is not None:
+                value = json.dumps(value) if is_toml and value[:1].isalpha() else value
+                yield f"{key[0]} {value}{comment if is_template else ''}"
+            elif self._identifies(key[1], old):
+                continue
+            elif is_template:
+                yield from self._template_key(key, [line, *below], is_toml)
+            elif not below and self._belongs_to_the_folder(key[1], old, line):
+                yield f"{key[0]} {old}"
         yield lines[-1]
 
-    def _value_for(self, key: str, old: str, line: str, is_list: bool) -> str | None:
-        filling, name = self._filling, spelling_key(key)
+    def _template_key(self, key: re.Match[str], lines: list[str], is_toml: bool) -> list[str]:
+        """A template's own key. What only describes or samples its value becomes a comment."""
+        role = self._parsed.layout.vocabulary.role(key[1])
+        old, _ = _split_comment(lines[0][key.end() :])
+        if (role in RELATIONS and old) or _is_sample(old):
+            empty = ' ""' if is_toml else ""
+            return [f"{key[0]}{empty} # {lines[0][key.end() :].strip()}"]
+        is_sample_list = role in (*RELATIONS, "deciders", "authors")
+        kept = lines[:1]
+        for line in lines[1:]:
+            item = _LIST_ITEM.fullmatch(_split_comment(line)[0])
+            is_sample = item and (is_sample_list or _is_sample(item[1]))
+            kept.append(f"# {line}" if is_sample else line)
+        return kept
+
+    def _belongs_to_the_folder(self, key: str, old: str, line: str) -> bool:
+        """A line that every record has is the folder's, and not one decision's."""
         role = self._parsed.layout.vocabulary.role(key)
-        old = old.partition(" #")[0].strip()
+        if role in RELATIONS or spelling_key(key) in KEYS["decision"] or is_placeholder(old):
+            return False
+        return bool(self._others) and all(line in other.front for other in self._others or ())
+
+    def _identifies(self, key: str, old: str) -> bool:
+        """Whether a key numbers the record, or puts it in order on a site."""
+        role, name = self._parsed.layout.vocabulary.role(key), spelling_key(key)
+        orders = old.isdigit() and bool(ORDER_KEY.search(name))
+        return role == "number" or name == "id" or orders or old == str(self._parsed.name.number)
+
+    def _value_for(self, key: str, old: str) -> str | None:
+        """The new record's own value for a key, if it has one."""
+        filling = self._filling
+        role = self._parsed.layout.vocabulary.role(key)
         if role == "title":
             self._filled.add("title")
             stated = self._parsed.titles[0].prefix if self._parsed.titles else ""
@@ -134,16 +172,10 @@ class Rewriter:
         if role in DATE_ROLES:
             self._filled.add("date")
             return filling.today
-        counts = role == "number" or name == "id" or old == str(self._parsed.name.number)
-        if counts and filling.number is not None and "/" not in old and _IDENTIFIER.search(old):
+        counts = self._identifies(key, old) and "/" not in old and _IDENTIFIER.search(old)
+        if counts and filling.number is not None:
             return renumber(old, filling.number, filling.today)
-        if counts or is_list or role in RELATIONS or is_placeholder(old):
-            return None
-        if self._others is None:
-            return None if old.isdigit() else old
-        # A line that every record has belongs to the folder, not to one decision.
-        shared = bool(self._others) and all(line in other.front for other in self._others)
-        return old if shared and name not in KEYS["decision"] else None
+        return None
 
     def _drop_sample_links(self) -> None:
         parsed = self._parsed
@@ -238,7 +270,7 @@ class Rewriter:
 
     def _set_value(self, number: int, value: str) -> bool:
         old = self._source[number]
-        if not (label := _LABEL.match(old)):
+        if not (label := LABEL.match(old)):
             return False
         if self._markup == ASCIIDOC and _ATTRIBUTE_USE.fullmatch(old[label.end() :].strip()):
             self._lines[number] = old
@@ -272,15 +304,38 @@ class Rewriter:
     def _write_date_beside_status(self) -> None:
         """A date field shaped like the status field, if the status is one."""
         for entry in self._entries("status"):
-            label = _LABEL.match(self._source[entry.line])
+            label = LABEL.match(self._source[entry.line])
             if label and entry.place == FIELD and entry.line in self._lines:
-                shaped = _WORDS.sub(lambda _: self._filling.date_label, label[0], count=1)
+                shaped = LABEL_WORDS.sub(lambda _: self._filling.date_label, label[0], count=1)
                 is_row = shaped.endswith("|")
                 gap = "\n" if is_row or shaped.lstrip()[:2] in ("- ", "* ") else "\n\n"
                 end = " |" if is_row else ""
                 self._lines[entry.line] += f"{gap}{shaped} {self._filling.today}{end}"
                 self._filled.add("date")
                 return
+
+
+def _with_indented(lines: list[str]) -> Iterator[list[str]]:
+    """Each line of front matter, together with the lines that continue its value."""
+    group: list[str] = []
+    for line in lines:
+        if group and line[:1] not in (" ", "\t", "-", "]"):
+            yield group
+            group = []
+        group.append(line)
+    if group:
+        yield group
+
+
+def _split_comment(text: str) -> tuple[str, str]:
+    value, mark, comment = text.partition(" #")
+    return value.strip(), mark + comment
+
+
+def _is_sample(value: str) -> bool:
+    """`{who decides}` describes a value. `[adr, storage]`, `{a: 1}` and `""` are values."""
+    is_collection = _PLAIN_LIST.fullmatch(value) or _PLAIN_MAPPING.match(value)
+    return any(map(str.isalnum, value)) and is_placeholder(value) and not is_collection
 
 
 def markup_heading(text: str, markup: str, level: int = 1) -> str:

@@ -178,6 +178,8 @@ def upkeep(base):
     base.import_files()
     base.init(dry_run=True)
     base.new_record("Keep orders in files", dry_run=True)
+    base.index(check=True)
+    base.renumber("ADR-0003", dry_run=True)
     token = base.create_token("Ana")
     base.identify(token["token"])
     base.tokens()

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ....engine import KnowledgeBase
-from ..options import command, id_argument, writes
+from ..options import command, edit_option, id_argument, writes
 from ..output import answer
 from ..views import writes as views
 
@@ -13,9 +13,12 @@ _reason = click.option("--reason", required=True, help="Why, for those who come 
 _on = click.option("--on", metavar="DATE", help="The day it happens. Default: today.")
 
 
-@command("activate", "activate instant-refund --dry-run")
+@command(
+    "activate", "activate instant-refund --dry-run", "activate instant-refund --edit --dry-run"
+)
 @id_argument()
 @_on
+@edit_option
 @writes
 def activate(base: KnowledgeBase, id: str, **options: Any) -> int:
     """Put a proposed decision in force.
@@ -30,6 +33,7 @@ def activate(base: KnowledgeBase, id: str, **options: Any) -> int:
 @command("reject", "reject instant-refund --reason 'It repeats refund-route.' --dry-run")
 @id_argument()
 @_reason
+@edit_option
 @writes
 def reject(base: KnowledgeBase, id: str, reason: str, **options: Any) -> None:
     """Turn a proposed decision down."""
@@ -40,6 +44,7 @@ def reject(base: KnowledgeBase, id: str, reason: str, **options: Any) -> None:
 @id_argument()
 @_reason
 @_on
+@edit_option
 @writes
 def retire(base: KnowledgeBase, id: str, reason: str, **options: Any) -> None:
     """End a decision that nothing replaces."""
@@ -51,6 +56,7 @@ def retire(base: KnowledgeBase, id: str, reason: str, **options: Any) -> None:
 @click.option("--by", required=True, metavar="NEW", help="The decision that replaces it.")
 @_reason
 @_on
+@edit_option
 @writes
 def supersede(base: KnowledgeBase, old: str, by: str, reason: str, **options: Any) -> None:
     """Replace a decision by another.

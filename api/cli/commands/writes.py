@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ....engine import KnowledgeBase
-from ..options import command, id_argument, imports, record_options, writes
+from ..options import command, edit_option, id_argument, imports, record_options, writes
 from ..output import answer
 from ..views import writes as views
 
@@ -56,6 +56,7 @@ def add(base: KnowledgeBase, file: str, **options: Any) -> None:
 @id_argument("a")
 @click.argument("link")
 @id_argument("b")
+@edit_option
 @writes
 def link(base: KnowledgeBase, a: str, link: str, b: str, **options: Any) -> None:
     """Link two entities, also those that files own."""
@@ -72,9 +73,10 @@ def unlink(base: KnowledgeBase, a: str, link: str, b: str, **options: Any) -> No
     answer(base.unlink(a, link, b, **options), views.written)
 
 
-@command("tag", "tag ADR-0002 data/personal")
+@command("tag", "tag ADR-0002 data/personal", "tag ADR-0003 tag/storage --edit --dry-run")
 @id_argument()
 @click.argument("aspects", nargs=-1, required=True, metavar="ASPECT...")
+@edit_option
 @writes
 def tag(base: KnowledgeBase, id: str, aspects: tuple[str, ...], **options: Any) -> None:
     """Give an entity more aspects."""

@@ -1,9 +1,10 @@
-"""The text output of `init` and `new`."""
+"""The text output of `init`, `new`, `renumber` and `index`."""
 
 from typing import Any
 
 from ....formats.plain import counted, one_line
 from ..output import print_lines, styled
+from .writes import print_diff
 
 
 def settings(result: Any, dry_run: bool) -> None:
@@ -32,3 +33,29 @@ def record(result: Any, dry_run: bool) -> None:
         print_lines([styled(f"Would write {result['path']}:", bold=True), styled(result["text"])])
     else:
         print_lines([styled(f"Wrote {result['path']}", bold=True)])
+
+
+def renumbered(result: Any) -> None:
+    print_diff(result.get("diff", ""))
+    move = f"{result['old_path']} to {result['path']}"
+    others = result["files"][1:]
+    if result.get("dry_run"):
+        lines = [styled(f"Dry run: would rename {move}. Nothing was written.", bold=True)]
+    else:
+        lines = [styled(f"Renamed {move}.", bold=True)]
+        lines += (styled(f"  updated {one_line(name)}") for name in others)
+    print_lines(lines)
+
+
+def indexed(result: Any) -> None:
+    print_diff(result.get("diff", ""))
+    files = ", ".join(result["files"])
+    if not files:
+        outcome = f"Up to date: {', '.join(result['pages'])}."
+    elif not result["ok"]:
+        outcome = f"Out of date: {files}. Run `decisis index`."
+    elif "diff" in result:
+        outcome = f"Dry run: would write {files}. Nothing was written."
+    else:
+        outcome = f"Wrote {files}."
+    print_lines([styled(outcome, bold=True)])

@@ -9,12 +9,22 @@ from . import traversal
 from .check import finding_lines, skipped_lines
 
 _MOST_NAMED = 5
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def written(result: Any) -> None:
     ids = result["ids"]
     names = ", ".join(ids) if len(ids) <= _MOST_NAMED else counted(len(ids), "entity", "entities")
-    if result.get("dry_run"):
+    if files := ", ".join(result.get("files", ())):
+        print_diff(result.get("diff", ""))
+        outcome = f"Edited {files}."
+        if result.get("dry_run"):
+            outcome = f"Dry run: would edit {files}. Nothing was written."
+    elif "files" in result and result.get("held"):
+        outcome = "It is held, so no file is edited."
+    elif "files" in result and not (result["tx"] or result.get("dry_run")):
+        outcome = "Nothing changed: the files already say this."
+    elif result.get("dry_run"):
         outcome = f"Dry run: would write {names}. Nothing was written."
     elif result["tx"] is None:
         outcome = "Nothing changed: the store already says this."
@@ -23,6 +33,11 @@ def written(result: Any) -> None:
     # What is only `info` was mostly there before, in the entities that the write links to.
     findings = [finding for finding in result["findings"] if finding["severity"] != "info"]
     print_lines([*finding_lines(findings, verbose=False), styled(outcome, bold=True)])
+
+
+def print_diff(diff: str) -> None:
+    lines = diff.split("\n")[:-1]
+    print_lines(styled(line, fg=_DIFF_COLOURS.get(line[:1])) for line in lines)
 
 
 def revoked(result: Any) -> None:

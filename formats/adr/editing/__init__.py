@@ -1,0 +1,10 @@
+"""Changes the text of an existing record: its status, links and tags.
+
+An edit is offered in several ways, the most natural first. The caller reads each back, and keeps
+the first that says what was meant. Nothing here reads or writes a file.
+"""
+
+from .editor import RecordEditor
+from .status import StatusChange
+
+__all__ = ["RecordEditor", "StatusChange"]

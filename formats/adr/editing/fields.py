@@ -1,0 +1,158 @@
+"""Adds a link or tags to a record, beside those that it has or else beside its status."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from ....ontology.documents import Document
+from ...markup.outline import ATTRIBUTE, ITEM, ROW
+from ..detect import ParsedRecord
+from ..layout import SECTION, Entry
+from ..relations import MENTION
+from ..templates import LABEL, LABEL_WORDS
+from ..vocabulary import RELATIONS, says_nothing
+from .source import Source
+from .wording import Wording
+
+_BULLET = re.compile(r"\s*[-*+]+ ")
+
+
+def with_link(
+    text: str, parsed: ParsedRecord, link: str, target: Document, wording: Wording, reason: str = ""
+) -> Iterator[str]:
+    """Ways to state a link. Prose can link only to records; front matter can link to any id."""
+    is_record = bool(target.origin and target.is_record)
+    role = "links" if link == MENTION else link
+    in_prose = is_record and (link in RELATIONS or link == MENTION)
+
+    def prose() -> Iterator[str]:
+        for ending in dict.fromkeys([reason and f": {reason}", ""]):
+            for reference in wording.references(target) if in_prose else ():
+                yield from _in_prose(text, parsed, role, reference + ending, ", ", wording)
+
+    def front() -> Iterator[str]:
+        for name in [wording.path_to(target), target.id] if is_record else [target.id]:
+            yield from _in_front_matter(text, parsed, [link], link, [name])
+
+    return _in_order(Source(text, parsed), role, prose, front)
+
+
+def with_aspects(
+    text: str, parsed: ParsedRecord, aspects: Sequence[str], wording: Wording
+) -> Iterator[str]:
+    """Ways to add aspects. `tag/cache` is written `cache`, as tags are."""
+    tags = [aspect.removeprefix("tag/") for aspect in aspects]
+
+    def prose() -> Iterator[str]:
+        is_hashed = any(value.text.startswith("#") for value in parsed.layout.values("tags"))
+        words = [f"#{tag}" for tag in tags] if is_hashed else tags
+        for separator in (" ", ", ") if is_hashed else (", ", " "):
+            yield from _in_prose(text, parsed, "tags", separator.join(words), separator, wording)
+
+    def front() -> Iterator[str]:
+        if Source(text, parsed).front_key("aspects"):
+            yield from _in_front_matter(text, parsed, [], "aspects", aspects)
+        yield from _in_front_matter(text, parsed, ["tags"], "tags", tags)
+        yield from _in_front_matter(text, parsed, [], "aspects", aspects)
+
+    return _in_order(Source(text, parsed), "tags", prose, front)
+
+
+def _in_order(
+    source: Source,
+    role: str,
+    prose: Callable[[], Iterator[str]],
+    front: Callable[[], Iterator[str]],
+) -> Iterator[str]:
+    """Front matter comes first if that is where the record keeps such things."""
+    if source.entries(role) or role == "links":
+        front_first = False
+    else:
+        front_first = source.front_key(role) or not source.entries("status")
+    for ways in (front, prose) if source.has_front_matter and front_first else (prose, front):
+        yield from ways()
+
+
+def _in_front_matter(
+    text: str, parsed: ParsedRecord, roles: Sequence[str], key: str, items: Sequence[str]
+) -> Iterator[str]:
+    source = Source(text, parsed)
+    if source.may_have_front_matter:
+        stated = (source.front_key(role) for role in roles)
+        try:
+            source.extend_key(next(filter(None, stated), key), items)
+        except ValueError:
+            return
+        yield source.text()
+
+
+def _in_prose(
+    text: str, parsed: ParsedRecord, role: str, value: str, separator: str, wording: Wording
+) -> Iterator[str]:
+    source = Source(text, parsed)
+    if entries := source.entries(role):
+        _extend_entry(source, entries[0], value, separator)
+        yield source.text()
+    source = Source(text, parsed)
+    section = parsed.layout.section("links") if role == "links" else None
+    if section and section.blocks:
+        _add_below(source, Entry(section.blocks, section.heading.line, SECTION), value)
+        yield source.text()
+    label = wording.label(role)
+    for entry in source.entries("status")[-1:]:
+        source = Source(text, parsed)
+        if entry.place == SECTION:
+            _add_below(
+                source, entry, f"{label} {value}" if role in RELATIONS else f"{label}: {value}"
+            )
+        else:
+            _add_field(source, entry, label, value)
+        yield source.text()
+    source = Source(text, parsed)
+    source.add_paragraph(source.title_end(), f"{label}: {value}")
+    yield source.text()
+
+
+def _extend_entry(source: Source, entry: Entry, value: str, separator: str) -> None:
+    vocabulary = source.parsed.layout.vocabulary
+    if all(says_nothing(stated.text, vocabulary) for stated in entry.values):
+        source.set_value(entry, value)
+        return
+    *_, last = entry.values[-1].lines()
+    if last.kind == ITEM and last.line != entry.line:
+        _add_below(source, entry, value)
+    else:
+        end = source.value_end(last)
+        source.replace(last.line, end, end, separator + value)
+
+
+def _add_below(source: Source, entry: Entry, text: str) -> None:
+    """Adds an item to the list under a label, or else a paragraph."""
+    if not entry.values:
+        source.add_paragraph(source.heading_end(entry.line), text)
+        return
+    last = entry.values[-1]
+    end = last.line + last.text.count("\n")
+    if bullet := _BULLET.match(source.line(last.line)):
+        source.add_line(end, bullet[0] + text)
+    else:
+        source.add_paragraph(source.paragraph_end(end), text)
+
+
+def _add_field(source: Source, model: Entry, label: str, value: str) -> None:
+    """Adds a field below another, in the same shape."""
+    number = max([model.line, *(stated.line for stated in model.values)])
+    line = source.line(model.line)
+    shape = LABEL.match(line)
+    if shape is None or (number != model.line and model.values[0].kind == ROW):
+        source.add_paragraph(source.paragraph_end(number), f"{label}: {value}")
+        return
+    if model.place == ATTRIBUTE and shape[0].islower():
+        label = label.lower().replace(" ", "-")
+    field = f"{LABEL_WORDS.sub(lambda _: label, shape[0], count=1)} {value}"
+    if shape[0].endswith("|"):
+        source.add_line(number, f"{field} |")
+    elif _BULLET.match(line) or source.line(number + 1).strip() or model.place == ATTRIBUTE:
+        hard_break = "  " if line.endswith("  ") else ""
+        source.add_line(number, field + hard_break)
+    else:
+        source.add_paragraph(number, field)

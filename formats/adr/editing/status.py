@@ -1,0 +1,211 @@
+"""Writes a new status into a record, in every place that states one."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from ....ontology.documents import Document
+from ...markup.outline import ITEM, Block
+from ...markup_text import markdown_text
+from ...plain import one_line
+from ..dates import bare_date, labelled_date
+from ..detect import ParsedRecord
+from ..index_pages import mark_of
+from ..layout import FIELD, FRONT_MATTER, SECTION, Entry
+from .source import Source
+from .wording import Phrase, Wording, capitalised, in_case_of, status_term
+
+_ENDINGS = ("superseded", "retired")
+_BOX = re.compile(r"\[([ xX])\]")
+_WORD, _HISTORY, _VALUE = "word", "history", "value"
+"""How a status that says more than one word is changed: its word is replaced, the new one is
+added behind it as in a history, or all of it is replaced."""
+
+
+class StatusChange(NamedTuple):
+    status: str
+    reason: str = ""
+    day: str = ""
+    """When it took effect or ended, if that is to be written."""
+    successor: Document | None = None
+
+
+def with_status(
+    text: str, parsed: ParsedRecord, change: StatusChange, wording: Wording
+) -> Iterator[str]:
+    """Ways to write the change."""
+    # A date or a remark beside "Accepted" is about the acceptance, and stays with it.
+    manners = (_HISTORY, _WORD, _VALUE) if change.status in _ENDINGS else (_WORD, _HISTORY, _VALUE)
+    reason = one_line(change.reason)
+    reasons = dict.fromkeys([reason, reason and f'"{markdown_text(reason)}"'])
+    for manner, phrase, written in product(manners, list(phrases(change, wording)), reasons):
+        source = Source(text, parsed)
+        _Writer(source, change._replace(reason=written), phrase, manner, wording).write()
+        yield source.text()
+
+
+def phrases(change: StatusChange, wording: Wording) -> Iterator[Phrase]:
+    successor = change.successor
+    if successor and successor.origin and successor.is_record:
+        for reference in wording.references(successor):
+            yield from wording.superseded(reference)
+    elif successor:
+        phrase = wording.status(change.status)
+        yield phrase._replace(rest=f" (`{successor.id}`)")
+    else:
+        yield wording.status(change.status)
+
+
+class _Writer:
+    def __init__(
+        self, source: Source, change: StatusChange, phrase: Phrase, manner: str, wording: Wording
+    ) -> None:
+        self._source, self._parsed = source, source.parsed
+        self._change, self._phrase, self._manner = change, phrase, manner
+        self._wording = wording
+        self._vocabulary = source.parsed.layout.vocabulary
+
+    def write(self) -> None:
+        source, change = self._source, self._change
+        places = self._places()
+        key = source.front_key("status")
+        if change.status == "active" and change.day and self._replace_date():
+            self._change = change = change._replace(day="")
+        if key or (source.has_front_matter and not places):
+            self._write_front_matter(key or "status", is_only_place=not places)
+        elif not places:
+            field = f"{self._wording.label('status')}: {self._sentence('Status', change.reason)}"
+            source.add_paragraph(source.title_end(), field)
+        for entry in places:
+            self._write_entry(entry, change.reason if entry is places[-1] else "")
+
+    def _places(self) -> list[Entry]:
+        """The entries that state a status; if none does, the first that is meant to."""
+        entries, status = self._source.entries("status"), self._parsed.status
+        if status.text and "status" not in self._parsed.layout.entries:
+            banners = (line for block in self._parsed.layout.preamble for line in block.lines())
+            entries = [Entry([b], b.line, FIELD) for b in banners if b.line == status.line]
+        # AsciiDoc's `{status}` repeats an attribute, and holds no word of its own.
+        entries = [e for e in entries if "{status}" not in self._source.line(e.line)]
+        stating = [entry for entry in entries if self._claim(entry)]
+        return stating or entries[:1]
+
+    def _claim(self, entry: Entry) -> Block | None:
+        """The line of an entry that holds the status word."""
+        lines = [line for value in entry.values for line in value.lines()]
+        lines.sort(key=lambda line: line.line != self._parsed.status.line)
+        return next((line for line in lines if status_term(line.text, self._vocabulary)), None)
+
+    def _write_front_matter(self, key: str, is_only_place: bool) -> None:
+        source, change, phrase = self._source, self._change, self._phrase
+        stated = (
+            e for e in self._parsed.layout.entries.get("status", ()) if e.place == FRONT_MATTER
+        )
+        old = next((value.text for entry in stated for value in entry.values), "")
+        term = status_term(old, self._vocabulary)
+        word = in_case_of(old[term.start : term.end] if term else "status", phrase.word)
+        if not is_only_place:
+            source.set_key(key, word)
+            return
+        source.set_key(key, word + phrase.rest)
+        if change.day:
+            source.set_key("date" if change.status == "active" else "ended", change.day)
+        if change.reason:
+            source.set_key("retirement_reason", change.reason)
+
+    def _write_entry(self, entry: Entry, reason: str) -> None:
+        source, claim = self._source, self._claim(entry)
+        has_room = entry.place == SECTION and bool(entry.values)
+        inline = "" if has_room else reason
+        if claim is None or self._parsed.status.ambiguous or self._manner == _VALUE:
+            source.set_value(entry, self._sentence("Status", inline))
+        elif not self._tick(entry, inline):
+            self._change_claim(entry, claim, inline)
+        if has_room and reason:
+            source.add_paragraph(self._last_line(entry), reason)
+
+    def _change_claim(self, entry: Entry, claim: Block, reason: str) -> None:
+        source, phrase = self._source, self._phrase
+        term = status_term(claim.text, self._vocabulary, self._parsed.status.value)
+        term = term or status_term(claim.text, self._vocabulary)
+        assert term
+        old = claim.text[term.start : term.end]
+        is_bare = not any(map(str.isalnum, claim.text[: term.start] + claim.text[term.end :]))
+        if self._manner == _HISTORY and not is_bare:
+            self._add_to_history(entry, claim, self._sentence(capitalised(old), reason))
+            return
+        if not (span := source.span(claim, term.start, term.end)):
+            return
+        line = source.line(claim.line)
+        end = source.value_end(claim) if not is_bare else source.past_markup(claim.line, span[1])
+        end = len(line[:end].rstrip(".。"))
+        source.replace(claim.line, end, end, self._rest(reason))
+        source.replace(claim.line, *span, in_case_of(old, phrase.word))
+        if mark := mark_of(claim.text):
+            line = source.line(claim.line)
+            if found := re.search(f"{re.escape(mark)} ?", line):
+                new = found[0].replace(mark, phrase.mark) if phrase.mark else ""
+                source.replace(claim.line, *found.span(), new)
+
+    def _add_to_history(self, entry: Entry, claim: Block, sentence: str) -> None:
+        source = self._source
+        bullet = re.match(r"\s*[-*+] ", source.line(claim.line))
+        if claim.kind == ITEM and claim.line != entry.line and bullet:
+            source.add_line(self._last_line(entry), bullet[0] + sentence)
+        elif entry.place == SECTION:
+            source.add_paragraph(source.paragraph_end(claim.line), sentence)
+        else:
+            end = source.value_end(claim)
+            stop = "" if claim.text.endswith((".", "。")) else "."
+            source.replace(claim.line, end, end, f"{stop} {sentence}")
+
+    def _tick(self, entry: Entry, reason: str) -> bool:
+        """Moves the tick in a list of boxes. False if it is no such list, or lacks the box."""
+        source, boxes = self._source, []
+        for number in range(entry.line, self._last_line(entry) + 1):
+            line = source.line(number)
+            for box in _BOX.finditer(line):
+                term = status_term(line[box.end() :], self._vocabulary)
+                if term:
+                    boxes.append((number, box, term))
+        if not any(term.meaning == self._change.status for _, _, term in boxes):
+            return False
+        for number, box, term in reversed(boxes):
+            if term.meaning == self._change.status:
+                end = box.end() + term.end
+                source.replace(number, end, end, self._rest(reason))
+            source.replace(
+                number, *box.span(1), "x" if term.meaning == self._change.status else " "
+            )
+        return True
+
+    def _replace_date(self) -> bool:
+        """Replaces the record's date where it stands. False if it states none."""
+        source, layout, day = self._source, self._parsed.layout, self._change.day
+        if key := source.front_key("date"):
+            source.set_key(key, day)
+        dated = labelled_date(layout, "date") or self._parsed.status.began or bare_date(layout)
+        if dated is None:
+            return key is not None
+        old = dated.block.text[dated.written.start : dated.written.end]
+        numbers = {dated.block.line, *(entry.line for entry in source.entries("date"))}
+        for number in numbers:
+            if (start := source.line(number).find(old)) >= 0:
+                source.replace(number, start, start + len(old), day)
+        return True
+
+    def _sentence(self, model: str, reason: str) -> str:
+        phrase = self._phrase
+        return f"{phrase.mark} {in_case_of(model, phrase.word)}{self._rest(reason)}".lstrip()
+
+    def _rest(self, reason: str) -> str:
+        """What follows the status word."""
+        rest = self._phrase.rest
+        if self._change.day:
+            rest += f" ({self._change.day})"
+        return f"{rest}: {reason}" if reason else rest
+
+    def _last_line(self, entry: Entry) -> int:
+        last = entry.values[-1]
+        return self._source.paragraph_end(last.line + last.text.count("\n"))

@@ -1,0 +1,51 @@
+"""Writes users' text into Markdown, reStructuredText or AsciiDoc so that it stays text."""
+
+import re
+from urllib.parse import quote
+
+from .plain import one_line
+
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>&~|{}$]|(?<![^\W_])_|_(?![^\W_])")
+# Code hosts act on these whatever is escaped: mentions, issue numbers, addresses and emoji.
+_ACTED_ON = re.compile(r"[@%!#~&$]\w|://|www\.|\bGH-\d|:[\w+-]+:", re.I)
+_RESTRUCTURED_SYNTAX = re.compile(r"[\\`*_|<>\[\]:@]")
+_ASCIIDOC_SYNTAX = re.compile(r"[^\w ,.'\"?-]|_")
+
+
+def markdown_text(text: str) -> str:
+    """One line that builds no markup, for use behind something else on its line."""
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
+
+
+def hosted_text(text: str) -> str:
+    """As `markdown_text`, for a page on GitHub or GitLab: it notifies and links nobody."""
+    words = one_line(text).split(" ")
+    return " ".join(code(w) if _ACTED_ON.search(w) else markdown_text(w) for w in words)
+
+
+def code(text: str) -> str:
+    """A Markdown code span."""
+    text = one_line(text)
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def markdown_cell(text: str) -> str:
+    """`hosted_text` for a table, where even a code span must escape its bars."""
+    words = one_line(text).split(" ")
+    return " ".join("\\|".join(map(hosted_text, word.split("|"))) for word in words)
+
+
+def restructured_text(text: str) -> str:
+    escaped = _RESTRUCTURED_SYNTAX.sub(r"\\\g<0>", one_line(text))
+    # At the start of a line, `1.`, `-` or `..` would open a list or a directive.
+    return f"\\{escaped}" if re.match(r"[^\w\\]|\w{1,4}[.)] ", escaped) else escaped
+
+
+def asciidoc_text(text: str) -> str:
+    return _ASCIIDOC_SYNTAX.sub(lambda match: f"&#{ord(match[0])};", one_line(text))
+
+
+def link_path(path: str) -> str:
+    """A relative path as the target of a link. Letters of any script stay as they are."""
+    return re.sub(r"[^\w./+-]", lambda match: quote(match[0]), path)
