@@ -23,7 +23,7 @@ from .spellings import lower
 NUMBER, PATH = "number", "path"
 
 _STEM = r"[0-9]{3}[-_][a-z]{2,}([-_][a-z]|\.(md|rst|adoc))"
-_SEPARATOR = r"[-_ \xa0‑]?(?:#|[Nn][or]\.? )? ?"
+_SEPARATOR = r"[-_ \xa0‑(:]?(?:#|[Nn][or]\.? )? ?"
 # The number may start the next line of a comment.
 _WRAP = r"[ \t]*\n[ \t]*(?:/{2,3}|\*|#|--|;+)?[ \t]*(?=0)"
 _NUMBER = re.compile(

@@ -39,18 +39,23 @@ def code_cites_live_decision(scope: Scope) -> Iterator[Violation]:
             for link in successor.found
             if link["how"] == "cited"
         }
-        status = decision.fields["status"].replace("active", "superseded")
+        # One that still calls itself active has often been replaced only in part.
+        is_disputed = decision.fields["status"] == "active"
+        status = "said to be superseded" if is_disputed else decision.fields["status"]
         # The last successor that took effect is the one to read now.
         latest = in_force(graph, successors) or successors & took_effect(graph) or successors
         names = _names(graph, latest)
         message = f"This line cites it, but it is {status}{f' by {names}' if names else ''}."
-        hint = "Check that the code still should work this way, and say that the decision is old."
+        hint = "Check that the code should still work this way. Then drop the citation."
         if names:
             hint = "Check the code against the successor, and cite that."
         for link in links:
             if link["path"] not in up_to_date and not _SAYS_IT_IS_OLD.search(link["quote"]):
                 place = {"path": link["path"], "line": link["line"]}
-                yield Violation(node, message, hint, place=place, target=link["target"])
+                severity = "info" if is_disputed else None
+                yield Violation(
+                    node, message, hint, severity=severity, place=place, target=link["target"]
+                )
 
 
 @invariant(

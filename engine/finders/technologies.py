@@ -1,10 +1,11 @@
 """The `wording` finder: the technologies that a decision chooses or turns down."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...ontology.documents import Document
+from ...ontology.documents import Document, Fields
 from ...ontology.evidence import FoundLink
 from ...ontology.values import LABEL, LABELS
 from ..core.settings import Settings
@@ -36,7 +37,7 @@ _LEFT_FOR_ANOTHER = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _TURNED_DOWN_AFTER = re.compile(
-    r"\s*(?:ではなく|は(?:使わ|採用し|使用し|導入し)ない|を(?:使わ|採用し|使用し|導入し)ない|→|->)"
+    r"\s*(?:ではなく|は(?:使わ|採用し|使用し|導入し)ない|を(?:使わ|採用し|使用し|導入し)ない)"
     r"|\s+(?:is|was|are|will be|has been) (?:rejected|removed|dropped|replaced|deprecated|retired)"
     r"|\s+(?:is|are|will) not (?:be )?(?:used|adopted|needed)"
 )
@@ -53,7 +54,21 @@ _PRODUCT_WORD = re.compile(
     r" v?\d|\s+(?:as|for|framework|library|language|cluster|charts?|server|apps?|modules?)\b", re.I
 )
 _VERSUS = re.compile(r"\b(?:vs\.?|versus|or|oder|eller)\s", re.IGNORECASE)
-_STATEMENT_LINES = 40
+# "No Terraform provider" says nothing against Terraform, and "no Terraform here" does.
+_ENDS_PHRASE = re.compile(
+    r"(?: v?[\d.]+)?(?:\s*(?:[^\w\s-]|\Z)|[^\x00-\x7f]|\s+(?:-|(?:or|nor|and|as|for|in|to|with|by|at"
+    r"|on|but|because|since|here|anymore|any|yet|from|is|was|will|cluster|instead|eller|och|för"
+    r"|oder|und|für|mit|als|zu|ou|et|pour)\b))",
+    re.IGNORECASE,
+)
+_BECAUSE = re.compile(r"\b(?:because|weil|eftersom|parce que|porque)\b")
+_FULL_STOP = re.compile(r"(?<=\w\w|\w\))[.!?](?= )|。")
+_OPTION_LABEL = re.compile(
+    r"\A(?:(?:option|alt\w*)\.? ?)?\w?\d?[.:)—–-]?\s+(?:[—–-] )?|\b(?:use|using|adopt|keep|an?)\b",
+    re.IGNORECASE,
+)
+_CODE_WITH_MORE = re.compile(r"`([^`\s]*[\s/][^`]*)`")
+_STATEMENT_LINES, _OPTION_LINES = 40, 400
 
 
 class Wording(NamedTuple):
@@ -80,6 +95,12 @@ class Technologies:
         """Returns what a technology is for. Two that share a role are alternatives."""
         return self._table.get(key, {}).get("role")
 
+    def name_of(self, key: str) -> str:
+        """Returns a technology's name as people write it."""
+        entry = self._table.get(key, {})
+        names = [*entry.get("spellings", ()), *entry.get("ordinary", ())]
+        return next((name for name in names if name.lower() == key), names[0] if names else key)
+
     def in_text(self, text: str) -> list[Wording]:
         """Returns each technology that a text names, and whether the text turns it down."""
         found: list[Wording] = []
@@ -89,11 +110,17 @@ class Technologies:
             before, after = sentence_around(text, each.start, each.end)
             if each.spelling.is_ordinary and not (is_listed or _is_product(before, after)):
                 continue
+            written = text[each.start : each.end]
+            # In lower case, golang-migrate and terraform/network are the names of other things.
+            if written.islower() and {before[-1:], after[:1]} & {"-", "/"} and not is_listed:
+                continue
             is_rejected = _is_turned_down(before, after, bool(found))
+            if is_rejected and not _ENDS_PHRASE.match(after):
+                continue
             # "Not Kafka or Pulsar" turns down both, and "not Kafka, Pulsar instead" only one.
             if previous and is_listed and text[previous.end : each.start].strip() != ",":
                 is_rejected = is_rejected or found[-1].is_rejected
-            found.append(Wording(each.spelling.key, is_rejected, text[each.start : each.end]))
+            found.append(Wording(each.spelling.key, is_rejected, written))
             previous = each
         return found
 
@@ -121,36 +148,52 @@ def _is_turned_down(before: str, after: str, follows_another: bool) -> bool:
 
 
 def find_technologies(record: Document, lines: Lines, table: Technologies) -> Iterator[FoundLink]:
-    """Yields one aspect for each technology in the title, the choice or an option."""
-    fields, verdicts = record.fields, {}
-    options = fields.get("options", [])
-    outcomes, chosen = fields.get("outcomes", []), fields.get("chosen", "")
+    """Yields one aspect for each technology in the choice, the title, the statement or an option.
+
+    The most telling place comes first, since the first verdict on a technology stands.
+    """
+    assert record.origin
+    seen: set[str] = set()
+    for field, text, (key, is_rejected, written) in _wordings(record.fields, table):
+        start = record.origin.lines.get(field, record.origin.line)
+        if field == "options":
+            start = lines.locate(text[:40], start, _OPTION_LINES)
+        line = lines.locate(written, start, _STATEMENT_LINES)
+        is_code = any(written in code for code in _CODE_WITH_MORE.findall(lines.text(line)))
+        if key not in seen and not lines.is_ignored(line) and not (is_code and written.islower()):
+            seen.add(key)
+            aspect = f"{REJECTED if is_rejected else CHOSEN}/{key}"
+            yield lines.evidence("aspects", aspect, "wording", line, written)
+
+
+def _wordings(fields: Fields, table: Technologies) -> Iterator[tuple[str, str, Wording]]:
+    """Yields each technology with the field and the text that name it."""
+    options, outcomes = fields.get("options", []), fields.get("outcomes", [])
+    chosen = fields.get("chosen", "")
     if chosen in outcomes and len(options) == len(outcomes):
         chosen = options[outcomes.index(chosen)]
+    texts = {"chosen": chosen, "title": fields.get("title", ""), "statement": _gist(fields)}
+    found = {field: table.in_text(text) for field, text in texts.items()}
+    if len(found["title"]) > 1 and _VERSUS.search(texts["title"]):
+        found["title"] = []
+    yield from ((field, texts[field], each) for field in found for each in found[field])
 
-    def read(field: str, text: str, is_turned_down: bool = False) -> None:
-        assert record.origin
-        start = record.origin.lines.get(field, record.origin.line)
-        reach = 10 * _STATEMENT_LINES if field == "options" else _STATEMENT_LINES
-        if field == "options":
-            start = lines.locate(text[:40], start, reach)
-        for key, is_rejected, written in table.in_text(text):
-            line = lines.locate(written, start, reach)
-            if key in verdicts or lines.is_ignored(line) or (is_turned_down and is_rejected):
-                continue
-            aspect = f"{REJECTED if is_rejected or is_turned_down else CHOSEN}/{key}"
-            verdicts[key] = lines.evidence("aspects", aspect, "wording", line, written)
+    used = {each.key for field in found for each in found[field] if not each.is_rejected}
+    roles = {table.role_of(key) for key in used} - {None}
+    others = {option: table.in_text(option) for option in options if option != chosen}
+    times_named = Counter(key for named in others.values() for key in {w.key for w in named})
+    for option, named in others.items():
+        for key, is_negated, written in named:
+            words_before = _OPTION_LABEL.sub("", option.partition(written)[0]).split()
+            is_subject = len(words_before) <= 1 and times_named[key] == 1
+            # Where it is unknown which option won, the winner must not be taken for a loser.
+            has_lost = chosen in options or (bool(used) and len(option.split()) <= 5)
+            if not is_negated and (table.role_of(key) in roles or (is_subject and has_lost)):
+                yield "options", option, Wording(key, True, written)
 
-    # The most telling place comes first, since the first verdict on a technology stands.
-    read("chosen", chosen)
-    title = fields.get("title", "")
-    is_open_title = len(table.in_text(title)) > 1 and bool(_VERSUS.search(title))
-    if not is_open_title:
-        read("title", title)
-    read("statement", fields.get("statement", ""))
-    # Where it is unknown which option won, the winner must not be taken for a loser.
-    if chosen in options or any(each["target"].startswith(CHOSEN) for each in verdicts.values()):
-        for option in options:
-            if option != chosen:
-                read("options", option, is_turned_down=True)
-    yield from verdicts.values()
+
+def _gist(fields: Fields) -> str:
+    """Returns the start of the statement. What follows is reasons and details."""
+    statement = _BECAUSE.split(fields.get("statement", ""), maxsplit=1)[0]
+    ends = [match.end() for match in _FULL_STOP.finditer(statement)]
+    return statement[: ends[1]] if len(ends) > 1 else statement
