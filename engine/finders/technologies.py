@@ -56,8 +56,8 @@ _PRODUCT_WORD = re.compile(
 _VERSUS = re.compile(r"\b(?:vs\.?|versus|or|oder|eller)\s", re.IGNORECASE)
 # "No Terraform provider" says nothing against Terraform, and "no Terraform here" does.
 _ENDS_PHRASE = re.compile(
-    r"(?: v?[\d.]+)?(?:\s*(?:[^\w\s-]|\Z)|[^\x00-\x7f]|\s+(?:-|(?:or|nor|and|as|for|in|to|with|by|at"
-    r"|on|but|because|since|here|anymore|any|yet|from|is|was|will|cluster|instead|eller|och|för"
+    r"(?: v?[\d.]+)?(?:\s*(?:[^\w\s-]|\Z)|[^\x00-\x7f]|\s+(?:-|(?:or|nor|and|as|for|in|to|with"
+    r"|by|at|on|but|because|since|here|anymore|any|yet|from|is|was|will|cluster|instead|eller|och|för"
     r"|oder|und|für|mit|als|zu|ou|et|pour)\b))",
     re.IGNORECASE,
 )
