@@ -13,6 +13,7 @@ from ..ontology.errors import InputError, NotFoundError
 from ..ontology.keywords import parse_keyword
 from ..ontology.vocabulary import IMPACT_LINKS, WHY_LINKS
 from ..queries import aspects, dataflow, placement, traversal
+from ..queries.empty import notes_on_walk
 from ..queries.entities import describe
 from ..queries.graph import Graph, documented, id_of, in_order
 from ..queries.names import resolve
@@ -88,6 +89,8 @@ def query(
         planner = Planner(within(graph, context.caller.query_timeout), context.locate)
         answer = planner.run(parsed)
         notes = planner.notes(parsed)
+        if not (answer.nodes or notes):
+            notes = planner.notes_on_empty(parsed)
         result: results.QueryResult
         if answer.counted:
             result = {**Window(0).page(answer.nodes, list, notes), "kind": "count"}
@@ -134,16 +137,22 @@ def impact(
         walk = traversal.Walk(graph, resolve(graph, name, context.locate), IMPACT_LINKS)
         unmitigated = traversal.unguarded(graph, BitMap([walk.start, *walk.reached]))
         id = id_of(graph, walk.start)
+        notes = [] if walk.reached else notes_on_walk(graph, IMPACT_LINKS)
         if selected:
-            rows = window.page(walk.reached, _selecting(graph, selected))
+            rows = window.page(walk.reached, _selecting(graph, selected), notes)
             return {**rows, "id": id, "unmitigated": unmitigated}
-        return {**window.page(walk.reached, walk.describe), "id": id, "unmitigated": unmitigated}
+        return {
+            **window.page(walk.reached, walk.describe, notes),
+            "id": id,
+            "unmitigated": unmitigated,
+        }
 
 
 def why(context: Context, name: str, window: Window) -> results.Background:
     with context.reading() as graph:
         walk = traversal.Walk(graph, resolve(graph, name, context.locate), WHY_LINKS)
-        return {**window.page(walk.reached, walk.describe), "id": id_of(graph, walk.start)}
+        notes = [] if walk.reached else notes_on_walk(graph, WHY_LINKS)
+        return {**window.page(walk.reached, walk.describe, notes), "id": id_of(graph, walk.start)}
 
 
 def path(context: Context, first: str, second: str) -> results.Chain:

@@ -17,6 +17,7 @@ from ...ontology.errors import InputError, NotFoundError, did_you_mean
 from ...ontology.keywords import as_name, parse_keyword
 from ...ontology.text import plain
 from ...ontology.vocabulary import LINKS
+from .. import empty
 from .. import graph as read
 from ..aspects import notes_on_unused, with_aspect
 from ..fulltext import matching, notes_on_absent
@@ -123,6 +124,18 @@ class Planner:
             reason = "for want of a start or end date"
             notes.append(f"{subject} left out of `in force on` {reason}: {named}.")
         return list(dict.fromkeys(notes))
+
+    def notes_on_empty(self, query: tree.Query) -> list[str]:
+        """For an empty answer: what the query asks of that the graph has none of."""
+        queries, conditions = _queries(query), list(_conditions(query))
+        types = [q.source.type for q in queries if isinstance(q.source, tree.Every)]
+        named = [c.field for c in conditions if isinstance(c, tree.Has | tree.Compare)]
+        parts = [*conditions, *(step for each in queries for step in each.steps)]
+        links = [part.link for part in parts if isinstance(part, tree.Linked | tree.Follow)]
+        return empty.notes_on_types(self._graph, filter(None, types)) or [
+            *empty.notes_on_fields(self._graph, named),
+            *empty.notes_on_links(self._graph, [*links, *filter(LINKS.__contains__, named)]),
+        ]
 
     def _notes_on_values(self, field: str, values: list[Literal]) -> Iterator[str]:
         for value in values:

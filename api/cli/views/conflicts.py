@@ -76,18 +76,19 @@ def answered(result: Any) -> None:
 
 
 def decisions(page: Any) -> None:
-    from .tables import cell, id_text, status_text, table
+    from .tables import cell, date_text, short_names, standing_text, table
 
     rows = [
         (
-            id_text(decision["id"]),
-            cell("held", "bold red") if decision["held"] else status_text(decision["status"]),
+            name,
+            date_text(decision),
+            cell("held", "bold red") if decision["held"] else standing_text(decision),
             [f"{count} {status}" for status, count in decision["conflicts"].items() if count],
             one_line(headline(decision) or "", 120),
         )
-        for decision in page["items"]
+        for name, decision in zip(short_names(page["items"]), page["items"], strict=True)
     ]
-    table(("id", "status", "conflicts", "title"), rows)
+    table(("id", "date", "status", "conflicts", "title"), rows)
     if not page["next_cursor"]:
         print_lines([styled(counted(page["total"], "decision"), dim=True)])
 

@@ -36,14 +36,14 @@ def unguarded(risks: Sequence[str]) -> None:
 
 def impact(page: Any) -> None:
     tree(page["id"], page["items"])
-    if not page["total"]:
-        print_lines(["Nothing rests on it."])
+    if not (page["total"] or page.get("notes")):
+        print_lines(["Nothing is known to rest on it, though other entities have such links."])
     unguarded(page["unmitigated"])
 
 
 def background(page: Any) -> None:
     tree(page["id"], page["items"])
-    if not page["total"]:
+    if not (page["total"] or page.get("notes")):
         print_lines(["No authority, risk or earlier decision is linked to it."])
 
 
