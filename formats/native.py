@@ -97,13 +97,13 @@ class _Reader:
         self._path = path
         self._models = SECTIONS
         self._entities: dict[str, Document] = {}
-        self._additions: dict[str, Addition] = {}
+        self._additions: dict[str, list[Addition]] = {}
 
     def documents(self) -> list[Document]:
         documents = dict(self._entities)
-        for target, addition in self._additions.items():
+        for target, additions in self._additions.items():
             document = documents.get(target) or Document(target, None, {})
-            documents[target] = document._replace(additions=(addition,))
+            documents[target] = document._replace(additions=(_as_one(additions),))
         return list(documents.values())
 
     def items(self, value: Any) -> Iterator[tuple[str, Any, int]]:
@@ -151,14 +151,8 @@ class _Reader:
     def _annotate(self, target: str, fields: Fields, origin: Origin) -> None:
         for aspect in filter(is_structural, fields.get("aspects", ())):
             raise ValueError(f"an annotation cannot change the type, form or status ({aspect})")
-        if not fields:
-            return
-        if first := self._additions.get(target):
-            assert first.origin
-            lines = dict.fromkeys(fields.keys() - first.fields.keys(), origin.line)
-            origin = first.origin._replace(lines={**lines, **origin.lines, **first.origin.lines})
-            fields = merge(first.fields, fields)
-        self._additions[target] = Addition(fields, origin)
+        if fields:
+            self._additions.setdefault(target, []).append(Addition(fields, origin))
 
     def _explain(self, section: str, item: Any, key: str, fault: Any) -> tuple[str, str, str]:
         name = item.get("id") or item.get("target") if isinstance(item, Mapping) else None
@@ -183,6 +177,18 @@ class _Reader:
 
     def _fail(self, line: int, code: str, message: str, hint: str) -> None:
         self.errors.append(error_at(self._path, line, code, message, hint))
+
+
+def _as_one(additions: list[Addition]) -> Addition:
+    """One file's annotations of one entity, each field with the line that first states it."""
+    (fields, origin), *later = additions
+    assert origin
+    lines, seen = dict(origin.lines), set(fields)
+    for more, place in later:
+        assert place
+        lines = {**dict.fromkeys(more.keys() - seen, place.line), **place.lines, **lines}
+        seen.update(more)
+    return Addition(merge(fields, *(each.fields for each in later)), origin._replace(lines=lines))
 
 
 def to_native(documents: Iterable[Document]) -> dict[str, list[Fields]]:

@@ -113,8 +113,9 @@ class Document(NamedTuple):
         layers = [addition.fields for addition in self.additions]
         if "found" in fields:
             layers.append(found_fields(self.found))
-        for layer in layers:
-            fields = merge(fields, {k: v for k, v in layer.items() if k in known or k in LINKS})
+        if layers:
+            kept = ({k: v for k, v in each.items() if k in known or k in LINKS} for each in layers)
+            fields = merge(fields, *kept)
         if self.type == "decision" and "domain" not in fields:
             domains = [a for a in fields.get("aspects", ()) if namespace_of(a) == "domain"]
             if domains:
@@ -156,16 +157,24 @@ class Document(NamedTuple):
         return self._replace(origin=self.origin and move(self.origin), additions=additions)
 
 
-def merge(first: Fields, second: Fields) -> Fields:
-    """Merges two sets of fields. Lists are joined; on any other value `first` wins."""
+def merge(first: Fields, *later: Fields) -> Fields:
+    """Returns all sets of fields in one. Lists are joined; on any other value the earliest wins."""
     merged = dict(first)
-    for name, value in second.items():
-        if name not in merged:
-            merged[name] = value
-        elif isinstance(value, list):
-            merged[name] = list(dict.fromkeys([*merged[name], *value]))
-        elif isinstance(value, dict):
-            merged[name] = {**value, **merged[name]}
+    lists: dict[str, list[Any]] = {}
+    mappings: dict[str, list[dict[str, Any]]] = {}
+    for fields in later:
+        for name, value in fields.items():
+            if name not in merged:
+                merged[name] = value
+            elif isinstance(value, list):
+                lists.setdefault(name, []).extend(value)
+            elif isinstance(value, dict):
+                mappings.setdefault(name, []).append(value)
+    for name, added in lists.items():
+        merged[name] = list(dict.fromkeys([*merged[name], *added]))
+    for name, others in mappings.items():
+        layers = [*reversed(others), merged[name]]
+        merged[name] = {key: value for layer in layers for key, value in layer.items()}
     return merged
 
 

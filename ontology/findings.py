@@ -26,6 +26,8 @@ class Finding(NamedTuple):
     """What it is about besides its entity, such as a path."""
     moved_to: str | None = None
     """Where a path that was renamed is now."""
+    sides: tuple[tuple[str, ...], ...] = ()
+    """For a disagreement, who agrees with whom. It is waived once only one side is left."""
 
     @property
     def identity(self) -> tuple[Any, ...]:

@@ -22,6 +22,8 @@ class Reached(Summary):
     distance: int
     path: list[str]
     links: list[str]
+    path_omitted: NotRequired[int]
+    """How many entities are missing from the middle of a very long `path`, with their links."""
 
 
 class Passage(TypedDict):

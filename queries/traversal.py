@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
@@ -14,9 +14,13 @@ from .graph import Graph, Nodes, edges, entities, of_type
 from .in_force import in_force
 
 if TYPE_CHECKING:
-    from .results import Reached, Summary
+    from .results import Reached
 
 __all__ = ["IMPACT_LINKS", "WHY_LINKS", "Walk", "shortest_path", "unguarded"]
+
+# Whole ways to every link of a chain would grow with the square of its length.
+_MOST_STEPS = 50_000
+_KEPT_AT_EACH_END = 16
 
 
 class Walk:
@@ -40,12 +44,37 @@ class Walk:
         """Nearest first, then in creation order. The start is not among them."""
 
     def describe(self, nodes: Sequence[int]) -> list[Reached]:
-        """Each entity with one shortest way to it."""
+        """Each entity with one shortest way to it. If all are very long, each loses its middle."""
         wanted = BitMap(nodes)
         steps = self._steps(wanted)
         ids = self._graph.ids(BitMap([self.start, *steps]))
         documents = self._graph.documents(wanted)
-        return [_with_way(summarise(documents[node]), node, steps, ids) for node in nodes]
+        distances = {self.start: 0}
+        # The ancestor at which a long way's beginning ends.
+        beginnings = {self.start: self.start}
+        for node, (source, _) in reversed(steps.items()):
+            distances[node] = distances[source] + 1
+            beginnings[node] = node if distances[node] < _KEPT_AT_EACH_END else beginnings[source]
+        is_cut = sum(distances[node] for node in nodes) > _MOST_STEPS
+
+        def reached(node: int) -> Reached:
+            distance = distances[node]
+            if is_cut and distance >= 2 * _KEPT_AT_EACH_END:
+                ending = islice(_way_back(node, steps), _KEPT_AT_EACH_END)
+                way = [*ending, *_way_back(beginnings[node], steps)][::-1]
+            else:
+                way = [*_way_back(node, steps)][::-1]
+            item: Reached = {
+                **summarise(documents[node]),
+                "distance": distance,
+                "path": [ids[self.start], *(ids[each] for each, _ in way)],
+                "links": [link for _, link in way],
+            }
+            if len(way) < distance:
+                item["path_omitted"] = distance - len(way)
+            return item
+
+        return list(map(reached, nodes))
 
     def route(self, node: int) -> list[int]:
         """The nodes from the start to `node`."""
@@ -69,15 +98,12 @@ class Walk:
         return steps
 
 
-def _with_way(
-    summary: Summary, node: int, steps: Mapping[int, tuple[int, str]], ids: Mapping[int, str]
-) -> Reached:
-    path, links = [ids[node]], []
+def _way_back(node: int, steps: Mapping[int, tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Each node from `node` back to the start, which is left out, with the link that led to it."""
     while node in steps:
-        node, link = steps[node]
-        path.append(ids[node])
-        links.append(link)
-    return {**summary, "distance": len(links), "path": path[::-1], "links": links[::-1]}
+        source, link = steps[node]
+        yield node, link
+        node = source
 
 
 def unguarded(graph: Graph, lost: Nodes) -> list[str]:

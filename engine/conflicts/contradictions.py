@@ -4,25 +4,38 @@ Each kind names its suspects from indexes, and then looks at only those pairs.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
 from ...ontology import facts
+from ...ontology.deadline import check_deadline
 from ...ontology.documents import Fields
 from ...ontology.keywords import as_name
 from ...queries.graph import Graph, Nodes, edges, marked, of_type, targets, union
 from ...queries.memory import invert
-from ..logic.evidence import logic_evidence
+from ..logic.evidence import equivalent_rules, logic_evidence
 from .lookup import contents, holders
 from .scoring import are_apart
 
+_FEW_RULES = 8
+
 Evidence = dict[str, Any]
-Suspects = Iterable[tuple[int, Nodes]]
-"""Decisions, each with others that it may contradict."""
 Pair = tuple[int, int]
 """Two nodes, `a` first."""
+
+
+class Suspect(NamedTuple):
+    """A decision, with others that it may contradict."""
+
+    node: int
+    others: Nodes
+    topic: Hashable
+    """What they would disagree about, such as a claim's key."""
+
+
+Suspects = Iterable[Suspect]
 
 
 class ContradictionKind(NamedTuple):
@@ -39,27 +52,33 @@ def claiming_otherwise(graph: Graph, nodes: Nodes) -> Suspects:
     by_key = holders(graph, facts.CLAIMED, set(map(facts.claim_key, claimants)))
     for claim, agreeing in holders(graph, facts.CLAIM, claimants).items():
         if others := by_key[facts.claim_key(claim)] - agreeing:
-            yield from ((node, others) for node in claimants[claim])
+            yield from (Suspect(node, others, facts.claim_key(claim)) for node in claimants[claim])
 
 
 def answering_otherwise(graph: Graph, nodes: Nodes) -> Suspects:
-    for askers in _sharing_a_question(graph, nodes):
+    for topic, askers in enumerate(_sharing_a_question(graph, nodes)):
         answers = graph.values("chosen", askers)
         answering = BitMap(answers)
         for agreeing in map(BitMap, invert(answers).values()):
             if others := answering - agreeing:
-                yield from ((node, others) for node in agreeing & nodes)
+                yield from (Suspect(node, others, topic) for node in agreeing & nodes)
 
 
 def rules_sharing_a_question(graph: Graph, nodes: Nodes) -> Suspects:
     rules = marked(graph, facts.LOGIC) & graph.postings("form", "rule")
-    for askers in _sharing_a_question(graph, nodes & rules):
-        others = askers & rules
-        yield from ((node, others) for node in others & nodes)
+    for topic, askers in enumerate(_sharing_a_question(graph, nodes & rules)):
+        asking = askers & rules
+        # Sorting them costs about as much as comparing a few with all the others.
+        is_worth_sorting = len(asking & nodes) > _FEW_RULES
+        classes = equivalent_rules(contents(graph, asking)) if is_worth_sorting else None
+        for agreeing in map(BitMap, classes or ([node] for node in asking & nodes)):
+            if others := asking - agreeing:
+                yield from (Suspect(node, others, topic) for node in agreeing & nodes)
 
 
 def declaring(graph: Graph, nodes: Nodes) -> Suspects:
-    return ((node, BitMap(ends)) for node, ends in edges(graph, "conflicts_with", nodes).items())
+    for node, ends in edges(graph, "conflicts_with", nodes).items():
+        yield from (Suspect(node, BitMap([end]), frozenset((node, end))) for end in ends)
 
 
 def _claims(a: Fields, b: Fields) -> Evidence | None:
@@ -102,8 +121,8 @@ def find_contradictions(
     """
     suspected: dict[Pair, dict[ContradictionKind, None]] = defaultdict(dict)
     for kind in KINDS:
-        suspects = _narrowed(graph, kind, list(kind.suspects(graph, nodes)), taking_part)
-        for node, others in suspects:
+        for node, others, _ in suspects_of(graph, kind, nodes, taking_part):
+            check_deadline()
             for other in others:
                 if other < node or other not in nodes:
                     suspected[node, other][kind] = None
@@ -119,31 +138,39 @@ def _evidence(
     suspected_of: Iterable[ContradictionKind], a: Fields, b: Fields
 ) -> Iterator[Evidence]:
     for kind in suspected_of:
-        counts = kind.crosses_services or not are_apart(a, b)
-        if counts and (found := kind.find(a, b)) is not None:
-            yield {"kind": kind.name, **found}
+        if found := evidence_of(kind, a, b):
+            yield found
 
 
-def _narrowed(
+def evidence_of(kind: ContradictionKind, a: Fields, b: Fields) -> Evidence | None:
+    """What shows that two suspects contradict each other in one way; None if they do not."""
+    check_deadline()
+    counts = kind.crosses_services or not are_apart(a, b)
+    found = kind.find(a, b) if counts else None
+    return None if found is None else {"kind": kind.name, **found}
+
+
+def suspects_of(
     graph: Graph,
     kind: ContradictionKind,
-    suspects: list[tuple[int, Nodes]],
+    nodes: Nodes,
     taking_part: Callable[[Graph, Nodes], Nodes],
 ) -> Suspects:
-    """Drops suspects of other services, or a key that each service sets would pair them all."""
+    """The suspects of one kind, less those of other services: each may set a key for itself."""
+    suspects = list(kind.suspects(graph, nodes))
     if not suspects:
         return
     scoped = BitMap() if kind.crosses_services else marked(graph, facts.SCOPED)
-    own = contents(graph, BitMap(node for node, _ in suspects) & scoped)
+    own = contents(graph, BitMap(suspect.node for suspect in suspects) & scoped)
     near = []
-    for node, others in suspects:
+    for node, others, topic in suspects:
         if node in own:
             aspects = (f"service/{as_name(service)}" for service in own[node]["services"])
             sharing = union(graph.postings(facts.ASPECT, aspect) for aspect in aspects)
             others = (others - scoped) | (others & sharing)
-        near.append((node, others))
-    eligible = taking_part(graph, union(others for _, others in near))
-    yield from ((node, others & eligible) for node, others in near)
+        near.append(Suspect(node, others, topic))
+    eligible = taking_part(graph, union(suspect.others for suspect in near))
+    yield from (suspect._replace(others=suspect.others & eligible) for suspect in near)
 
 
 def _sharing_a_question(graph: Graph, nodes: Nodes) -> Iterator[Nodes]:

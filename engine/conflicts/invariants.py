@@ -2,14 +2,10 @@
 
 from collections.abc import Iterator
 
-from pyroaring import BitMap
-
 from ...queries.graph import in_order
-from ...queries.in_force import in_force
 from ..invariants.invariant import Scope, Violation, invariant
 from . import lookup
-from .contradictions import Evidence, find_contradictions
-from .detection import StoredConflicts
+from .clashes import find_clashes
 from .messages import explain, short_id
 
 _FIELDS = {"claim": "claims", "answer": "chosen", "declared": "conflicts_with"}
@@ -32,26 +28,14 @@ def conflict_open(scope: Scope) -> Iterator[Violation]:
     refuses_writes=False,
 )
 def decisions_agree(scope: Scope) -> Iterator[Violation]:
-    proved = find_contradictions(scope.graph, scope.in_force, in_force)
-    if not proved:
-        return
-    said = lookup.contents(scope.graph, BitMap(node for pair in proved for node in pair))
-    known = StoredConflicts.among(scope.graph, [fields["id"] for fields in said.values()])
     hint = (
         "Supersede or correct one. To keep both, run `decisis conflicts scan --save` and reply "
         "to the conflict; with files alone, waive it in decisis.toml."
     )
-    for (a, b), evidence in proved.items():
-        if known.is_settled(said[a], said[b], evidence):
-            continue
-        first = evidence[0]
-        # By id, so that it is the same finding whichever side was written or read first.
-        if said[a]["id"] < said[b]["id"]:
-            a, b, first = b, a, _mirrored(first)
-        message = f"It contradicts {said[b]['id']}: {explain(first)}."
-        field = _FIELDS.get(first["kind"], first["kind"])
-        yield Violation(a, message, hint, field, involves=(said[b]["id"],))
-
-
-def _mirrored(evidence: Evidence) -> Evidence:
-    return {{"a": "b", "b": "a"}.get(key, key): value for key, value in evidence.items()}
+    for node, rival, evidence, sides in find_clashes(scope.graph, scope.in_force):
+        *others, _ = members = sorted(id for side in sides for id in side)
+        message = f"It contradicts {rival}: {explain(evidence)}."
+        if len(members) > 2:
+            message += f" In all, {len(members):,} decisions disagree on this."
+        field = _FIELDS.get(evidence["kind"], evidence["kind"])
+        yield Violation(node, message, hint, field, involves=tuple(others), sides=sides)

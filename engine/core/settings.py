@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -213,5 +214,11 @@ def _value(source: Settings, key: str, value: Any, read: Read, after: int) -> An
 def _line_of(text: str, key: str, after: int = 0) -> int:
     """The first line past `after` that sets a key or opens its table; 0 if there is none."""
     mention = re.compile(rf"""\s*(\[+\s*)?(\w+\.)*["']?{re.escape(key)}["']?\s*[=.\]]""")
-    lines = enumerate(text.split("\n"), 1)
-    return next((number for number, line in lines if number > after and mention.match(line)), 0)
+    lines = _lines(text)
+    return next((at + 1 for at in range(max(after, 0), len(lines)) if mention.match(lines[at])), 0)
+
+
+@lru_cache(maxsize=1)
+def _lines(text: str) -> list[str]:
+    """Split once, since every table of the file asks for its line."""
+    return text.split("\n")

@@ -60,6 +60,7 @@ class Violation(NamedTuple):
     place: Place | None = None
     target: str | None = None
     moved_to: str | None = None
+    sides: tuple[tuple[str, ...], ...] = ()
 
 
 Check = Callable[[Scope], Iterable[Violation]]

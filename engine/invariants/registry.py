@@ -106,4 +106,5 @@ class Registry:
                 violation.involves,
                 violation.target,
                 violation.moved_to,
+                violation.sides,
             )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -34,12 +36,15 @@ def apply_waivers(
     """`locate` turns a path from the project's root into the form that origins use."""
     valid = [waiver for waiver in settings.waivers if waiver.expires >= today]
     doubts: dict[Waiver, str] = {}
-    entities = {waiver: _entity(graph, waiver, doubts, locate) for waiver in valid}
+    index = _Index(
+        _Resolved(w, _entity(graph, w, doubts, locate), w.path and locate(w.path)) for w in valid
+    )
     result, used = AfterWaivers([], [], []), set[Waiver]()
     for finding in findings:
-        covering = [w for w in valid if _covers(w, entities[w], finding, locate)]
+        covering, spared = index.covering(finding)
         used.update(covering)
-        if covering:
+        sides_left = [side for side in finding.sides if not spared.issuperset(side)]
+        if covering and len(sides_left) < 2:
             result.waived.append((finding, covering[0]))
         else:
             result.standing.append(finding)
@@ -73,16 +78,47 @@ def _entity(graph: Graph, waiver: Waiver, doubts: dict[Waiver, str], locate: Loc
         return waiver.entity
 
 
-def _covers(waiver: Waiver, entity: str | None, finding: Finding, locate: Locate) -> bool:
-    if waiver.invariant != finding.invariant:
-        return False
-    blamed = (finding.entity or "", *finding.involves)
-    if entity and not any(fnmatchcase(id, entity.lower()) for id in blamed):
-        return False
-    if waiver.path is None:
-        return True
-    path, pattern = finding.origin["path"] if finding.origin else "", locate(waiver.path)
-    return path == pattern or fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
+class _Resolved(NamedTuple):
+    """A waiver with its entity as a whole id, and its path in the form that origins use."""
+
+    waiver: Waiver
+    entity: str | None
+    path: str | None
+
+    def matches_path(self, path: str) -> bool:
+        if self.path is None or path == self.path:
+            return True
+        return fnmatchcase(path, self.path) or fnmatchcase(path, f"{self.path}/*")
+
+    def matches_entity(self, id: str) -> bool:
+        return not self.entity or fnmatchcase(id, self.entity.lower())
+
+
+class _Index:
+    """Waivers by the text before their first wildcard, so that a finding meets only likely ones."""
+
+    def __init__(self, waivers: Iterable[_Resolved]) -> None:
+        self._by_start: dict[tuple[str, str], list[tuple[int, _Resolved]]] = defaultdict(list)
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for position, each in enumerate(waivers):
+            pattern = each.entity.lower() if each.entity else each.path or ""
+            start = re.split(r"[*?\[]", pattern)[0]
+            self._by_start[each.waiver.invariant, start].append((position, each))
+            self._lengths[each.waiver.invariant].add(len(start))
+
+    def covering(self, finding: Finding) -> tuple[list[Waiver], set[str]]:
+        """The waivers that match a finding, in their order, and the entities that they spare."""
+        path = finding.origin["path"] if finding.origin else ""
+        found: dict[int, Waiver] = {}
+        spared = set()
+        for id in (finding.entity or "", *finding.involves):
+            for length in self._lengths.get(finding.invariant, ()):
+                for start in {id[:length], path[:length]}:
+                    for position, each in self._by_start.get((finding.invariant, start), ()):
+                        if each.matches_entity(id) and each.matches_path(path):
+                            found[position] = each.waiver
+                            spared.add(id)
+        return [found[position] for position in sorted(found)], spared
 
 
 def _stale(

@@ -4,6 +4,43 @@ from collections.abc import Mapping
 from typing import Any
 
 _PROVABLE = ("predicate", "table")
+_MOST_CLASSES_TRIED = 8
+
+
+def equivalent_rules(rules: Mapping[int, Mapping[str, Any]]) -> list[list[int]]:
+    """Sorts rules into classes that answer every input alike, so that no two of one disagree."""
+    from ...ontology.rules.tables import Table, table_of
+    from .compare import Comparison
+    from .space import BUDGET, OverBudgetError
+
+    def is_equivalent(one: Table, other: Table) -> bool:
+        if one.domains.keys() != other.domains.keys():
+            return False
+        try:
+            # Between versions, an answer that only one of them gives is a difference too.
+            return not any(Comparison([one, other], ("a", "b"), True, BUDGET).disagreements())
+        except (ValueError, OverBudgetError):
+            return False
+
+    by_text: dict[str, list[int]] = {}
+    for node, fields in rules.items():
+        text = repr([fields.get(key) for key in ("logic", "inputs", "consumes", "outcomes")])
+        by_text.setdefault(text, []).append(node)
+    classes: list[tuple[Table, list[int]]] = []
+    unprovable = []
+    for nodes in by_text.values():
+        try:
+            table = table_of(rules[nodes[0]])
+        except ValueError:
+            unprovable += nodes
+            continue
+        for first, members in classes[:_MOST_CLASSES_TRIED]:
+            if is_equivalent(first, table):
+                members += nodes
+                break
+        else:
+            classes.append((table, nodes))
+    return [*(members for _, members in classes), unprovable]
 
 
 def logic_evidence(a: Mapping[str, Any], b: Mapping[str, Any]) -> dict[str, Any] | None:
