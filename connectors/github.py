@@ -6,12 +6,12 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import httpx
 
 from ..ontology.errors import InputError, ServiceError, quote
+from .retry import retry_after, seconds_until
 
 PUBLIC_API = "https://api.github.com"
 _REPOSITORY = re.compile(r"[\w-][\w.-]*/(?!\.\.?$)[\w.-]+", re.A)
@@ -186,12 +186,11 @@ def _rate_limit_wait(response: httpx.Response, attempt: int) -> float | None:
     if response.status_code not in (403, 429):
         return None
     headers = response.headers
-    if (after := headers.get("retry-after", "")).isdecimal():
-        return int(after)
+    if (after := retry_after(headers)) is not None:
+        return after
     reset = headers.get("x-ratelimit-reset", "")
-    # The reset is a time on GitHub's clock, which its answer gives.
-    now = parsedate_tz(headers.get("date", ""))
-    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal() and now:
-        return max(int(reset) - mktime_tz(now), 0) + 1
+    is_spent = headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal()
+    if is_spent and (wait := seconds_until(int(reset), headers)) is not None:
+        return wait + 1
     is_limit = response.status_code == 429 or "rate limit" in response.text.lower()
     return 60 * 2**attempt if is_limit else None

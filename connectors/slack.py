@@ -3,18 +3,23 @@
 import html
 import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from http.client import HTTPException
 from typing import Any, NamedTuple
 
 from ..ontology.errors import InputError, ServiceError
 from .extras import optional
+from .retry import retry_after
 
 LONGEST_POST = 3_800
 """Characters after escaping. Slack splits a message above about 4,000."""
 
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _FROM_PEOPLE = (None, "thread_broadcast", "file_share")
+# Slack allows one post a second in a channel, and 50 reads of threads a minute.
+_GAPS = {"post": 1.05, "read": 1.25}
 _PAGE = 200
 _TIMEOUT_SECONDS = 10
 _HINTS = {
@@ -47,11 +52,31 @@ class SlackError(ServiceError):
         self.retry_after = retry_after
 
 
+class Pace:
+    """Spaces calls to stay within Slack's limits. `last` is when each kind was last made."""
+
+    def __init__(self, now: Callable[[], float], last: dict[str, float]) -> None:
+        self._now = now
+        self.last = last
+
+    @contextmanager
+    def turn(self, kind: str, sleep: Callable[[float], None]) -> Iterator[None]:
+        gap = _GAPS[kind]
+        # Another machine's clock may be ahead, so the wait is never longer than the gap.
+        if (wait := min(self.last.get(kind, 0) + gap - self._now(), gap)) > 0:
+            sleep(wait)
+        try:
+            yield
+        finally:
+            self.last[kind] = self._now()
+
+
 class Slack:
     def __init__(
         self, token: str, channel: str, approvers: frozenset[str], read_token: str, url: str
     ) -> None:
         self.approvers = approvers
+        self.sleep: Callable[[float], None] = time.sleep
         self._channel = channel
         self._sdk = optional("slack_sdk", "slack")
         # The library's own retry could post twice, and its wait on a 429 would outlast a timeout.
@@ -77,9 +102,10 @@ class Slack:
         listed = frozenset(approvers.replace(",", " ").split())
         return cls(token, channel, listed, read_token, url.rstrip("/") + "/")
 
-    def post(self, text: str, thread: Thread | None = None) -> Thread:
+    def post(self, text: str, thread: Thread | None, pace: Pace) -> Thread:
         """Starts a thread, or adds to one. Nothing in `text` can mention, link or format."""
         answer = self._call(
+            pace.turn("post", self.sleep),
             self._writer.chat_postMessage,
             channel=thread.channel if thread else self._channel,
             thread_ts=thread and thread.ts,
@@ -92,11 +118,12 @@ class Slack:
             raise SlackError("its answer names no message")
         return thread or Thread(answer["channel"], answer["ts"])
 
-    def replies(self, thread: Thread, after: str) -> Iterator[Message]:
+    def replies(self, thread: Thread, after: str, pace: Pace) -> Iterator[Message]:
         """The messages later than `after`, oldest first. Pages are fetched as they are needed."""
         latest, cursor = _order(after), None
         while True:
             page = self._call(
+                pace.turn("read", self.sleep),
                 self._reader.conversations_replies,
                 **thread._asdict(),
                 oldest=after,
@@ -111,9 +138,10 @@ class Slack:
             if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
                 return
 
-    def _call(self, method: Any, **arguments: Any) -> Any:
+    def _call(self, turn: AbstractContextManager[None], method: Any, **arguments: Any) -> Any:
         try:
-            return method(**arguments)
+            with turn:
+                return method(**arguments)
         except self._sdk.errors.SlackApiError as error:
             raise _refusal(error.response) from None
         except (OSError, HTTPException, ValueError, self._sdk.errors.SlackClientError) as error:
@@ -126,8 +154,19 @@ def escape(text: str) -> str:
 
 def plain(text: str) -> str:
     """A message as its author typed it, without Slack's markup for links and mentions."""
-    unmarked = _MARKUP.sub(lambda match: match[2] or match[1], text)
+    unmarked = _MARKUP.sub(_unmarked, text)
     return unmarked.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def _unmarked(markup: re.Match[str]) -> str:
+    target, label = markup[1], markup[2]
+    if not label:
+        return target
+    if target.startswith(("@", "#", "!")):
+        return f"#{label}" if target.startswith("#") else label
+    # Slack makes a link of a bare host or mail address by itself.
+    is_as_typed = target in (label, f"http://{label}", f"mailto:{label}")
+    return label if is_as_typed else f"{label} ({target})"
 
 
 def _author(message: dict[str, Any]) -> str | None:
@@ -146,7 +185,7 @@ def _refusal(response: Any) -> SlackError:
     reason = data.get("error") if isinstance(data, dict) else None
     if status == 429 or reason == "ratelimited":
         headers = {name.lower(): str(value) for name, value in response.headers.items()}
-        wait = headers.get("retry-after", "")
-        return SlackError("ratelimited", int(wait) if wait.isdecimal() else 30)
+        wait = retry_after(headers)
+        return SlackError("ratelimited", 30 if wait is None else wait)
     is_code = isinstance(reason, str) and re.fullmatch(r"\w{1,60}", reason)
     return SlackError(str(reason) if is_code else f"an answer that cannot be read (HTTP {status})")

@@ -10,8 +10,16 @@ from datetime import datetime
 from typing import Any
 
 from ..ontology.errors import InputError, ServiceError
+from .retry import retry_after
 
-_TIMEOUT_SECONDS = 10
+_TIMEOUT_SECONDS = 15
+
+
+class WebhookError(ServiceError):
+    """A delivery failed. The receiver may have asked for a pause, or for an end."""
+
+    retry_after: float | None = None
+    is_gone = False
 
 
 @dataclass(frozen=True)
@@ -48,8 +56,20 @@ class Webhook:
             answer = httpx.post(self.url, content=body, headers=headers, timeout=_TIMEOUT_SECONDS)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise _failure(f"could not be reached ({type(error).__name__})") from None
+        if answer.status_code == 410:
+            raise gone()
         if not answer.is_success:
-            raise _failure(f"answered {answer.status_code}")
+            failure = _failure(f"answered {answer.status_code}")
+            failure.retry_after = retry_after(answer.headers)
+            raise failure
+
+
+def gone() -> WebhookError:
+    message = "The webhook's receiver answered 410, so nothing more is sent to its address."
+    hint = "Unset DECISIS_WEBHOOK_URL, or change it or DECISIS_WEBHOOK_SECRET to send again."
+    error = WebhookError("webhook-gone", message, hint)
+    error.is_gone = True
+    return error
 
 
 def _key(secret: str) -> bytes:
@@ -62,6 +82,6 @@ def _key(secret: str) -> bytes:
         raise InputError("usage", message, "Copy the whole secret.") from None
 
 
-def _failure(what: str) -> ServiceError:
+def _failure(what: str) -> WebhookError:
     hint = "The event is kept, and sent again. Check DECISIS_WEBHOOK_URL and the receiver."
-    return ServiceError("webhook-failed", f"The webhook's receiver {what}.", hint)
+    return WebhookError("webhook-failed", f"The webhook's receiver {what}.", hint)

@@ -18,6 +18,7 @@ from ..ontology.rules.scalars import NUMERAL, exact, number_json, parse_number
 from ..ontology.values import WrittenNumber, read_data, read_date
 from .decoding import decode, read_file, read_stream
 from .plain import printable, to_json
+from .totals import total_rows
 
 Records = list[tuple[int, Mapping[str, Any]]]
 """Each input with its line."""
@@ -67,8 +68,13 @@ def shown(inputs: Any) -> Any:
         return None
 
 
-def records_of(source: Any, is_input: Callable[[str], bool]) -> Records:
-    """From a path, a binary stream, or inputs that are already parsed."""
+def records_of(
+    source: Any, is_input: Callable[[str], bool], totals: list[int] | None = None
+) -> Records:
+    """Reads inputs from a path, a binary stream, or a list that is already parsed.
+
+    A spreadsheet's rows of totals are left out, and their lines are added to `totals`.
+    """
     if isinstance(source, str | os.PathLike):
         path = os.fspath(source)
         data = read_file(Path(path), path, FILE_BYTES)
@@ -83,7 +89,16 @@ def records_of(source: Any, is_input: Callable[[str], bool]) -> Records:
 
         return [(getattr(item, "line", 1), item) for item in load_json(text, path)]
     is_json = path.lower().endswith((".jsonl", ".ndjson", ".json")) or re.match(r"\s*\{", text)
-    if records := list(_json_lines(text, path) if is_json else _csv(text, path, is_input)):
+    records = list(_json_lines(text, path) if is_json else _csv(text, path, is_input))
+    if not is_json:
+        rows = [
+            (line, {name: cell.text.strip() for name, cell in row.items()}) for line, row in records
+        ]
+        left_out = total_rows(rows, is_input)
+        records = [record for record in records if record[0] not in left_out]
+        if totals is not None:
+            totals += sorted(left_out)
+    if records:
         return records
     raise error_at(path, None, "nothing-found", "holds no inputs.", "Give one on each line.")
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import uuid
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, cast
 
 from pyroaring import BitMap
 
-from ...connectors.webhooks import Webhook
-from ...ontology.errors import InputError, ServiceError
+from ...connectors.webhooks import Webhook, WebhookError, gone
+from ...ontology.errors import InputError
 from ..core.context import Context
 from ..core.paging import Window
 from ..store.events import LoggedEvent, events_between, last_seq
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _TOPIC = "webhook"
 _BATCH = 100
 _LONGEST_PAUSE_SECONDS = 300
+_LONGEST_ASKED_PAUSE_SECONDS = 86_400
 
 
 def list_events(context: Context, after: int, window: Window) -> Page[Event]:
@@ -47,23 +49,43 @@ def deliver(context: Context, webhook: Webhook) -> int:
     name = f"{_TOPIC} {sha256(webhook.url.encode()).hexdigest()[:16]}"
     lease, sent = Lease(context, name), 0
 
-    def progress() -> dict[str, int]:
+    def progress() -> dict[str, Any]:
         return lease.recall(_TOPIC).get(name, {"seq": 0, "failures": 0})
 
-    if not _after(context, progress()["seq"]):
+    # A new secret makes a new subscription, which a 410 to the old one does not end.
+    # The digest is too short to give the secret away.
+    subscription = sha256(webhook.key + name.encode()).hexdigest()[:4]
+    state = progress()
+    if not _after(context, state["seq"]):
         return 0
+    if state.get("gone") == subscription:
+        raise gone()
     with lease.taken() as is_ours:
-        state = progress()
-        for event in _after(context, state["seq"]) if is_ours else ():
+        if not is_ours:
+            return 0
+        state, source = progress(), _source(lease)
+        for event in _after(context, state["seq"]):
             try:
-                webhook.send(_cloud_event(event), context.clock())
-            except ServiceError:
-                lease.remember(_TOPIC, {name: state | {"failures": state["failures"] + 1}})
-                lease.rest(min(2 ** min(state["failures"], 10), _LONGEST_PAUSE_SECONDS))
+                webhook.send(_cloud_event(event, source), context.clock())
+            except WebhookError as error:
+                failed = (
+                    {"gone": subscription} if error.is_gone else {"failures": state["failures"] + 1}
+                )
+                lease.remember(_TOPIC, {name: state | failed})
+                backoff = min(2 ** min(state["failures"], 10), _LONGEST_PAUSE_SECONDS)
+                lease.rest(max(backoff, min(error.retry_after or 0, _LONGEST_ASKED_PAUSE_SECONDS)))
                 raise
             state, sent = {"seq": event.seq, "failures": 0}, sent + 1
             lease.remember(_TOPIC, {name: state})
     return sent
+
+
+def _source(lease: Lease) -> str:
+    """This store's name in CloudEvents. Receivers take `source` and `id` together as unique."""
+    if not (source := lease.recall(_TOPIC).get("source")):
+        source = f"urn:decisis:{uuid.uuid4()}"
+        lease.remember(_TOPIC, {"source": source})
+    return source
 
 
 def _after(context: Context, seq: int) -> list[LoggedEvent]:
@@ -71,12 +93,12 @@ def _after(context: Context, seq: int) -> list[LoggedEvent]:
         return events_between(graph.connection, seq + 1, seq + _BATCH)
 
 
-def _cloud_event(event: LoggedEvent) -> dict[str, Any]:
+def _cloud_event(event: LoggedEvent, source: str) -> dict[str, Any]:
     digest = sha256(f"{event.time} {event.data}".encode()).hexdigest()[:12]
     return {
         "specversion": "1.0",
         "id": f"{event.seq}-{digest}",
-        "source": "urn:decisis",
+        "source": source,
         "type": event.type,
         "subject": event.data["conflict_id"],
         "time": event.time,

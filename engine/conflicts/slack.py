@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 
-from ...connectors.slack import LONGEST_POST, Message, Slack, SlackError, Thread, escape
+from ...connectors.slack import LONGEST_POST, Message, Pace, Slack, SlackError, Thread, escape
 from ...formats.plain import counted, one_line
 from ...ontology.errors import InputError, RefusedError
 from ...queries.graph import document_of
@@ -15,6 +15,9 @@ from .messages import USAGE, explain
 from .results import Conflict
 
 _TOPIC = "slack"
+_TURN = "slack-turn"
+# Calls are a second or more apart, so a round takes only so many threads, and half may be new.
+_THREADS_IN_A_ROUND = 8
 # The thread is lost for good, so a decision that is still held needs a new one.
 _GONE = ("thread_not_found", "message_not_found", "is_archived")
 
@@ -40,18 +43,26 @@ def sync_threads(context: Context, slack: Slack, only: str | None = None) -> Non
         return
     failures: list[SlackError] = []
     with lease.taken() as is_ours:
-        known = lease.recall(_TOPIC) if is_ours else {}
-        # A round that a rate limit cuts short goes on from there, so no thread starves.
-        resume = lease.recall("slack-turn").get("next", "")
-        for id in sorted(ids, key=lambda id: (id < resume, id)) if is_ours else ():
+        if not is_ours:
+            return
+        known, turn = lease.recall(_TOPIC), lease.recall(_TURN)
+        pace = Pace(lambda: context.clock().timestamp(), turn.get("calls", {}))
+        # Each round goes on after the last, so no thread starves. A new one need not wait for that.
+        last = turn.get("last", "")
+        waiting = sorted(ids, key=lambda id: (id <= last, id))
+        new = [id for id in waiting if id not in known][: _THREADS_IN_A_ROUND // 2]
+        for id in list(dict.fromkeys([*new, *waiting]))[:_THREADS_IN_A_ROUND]:
+            progress = Progress(**known.get(id, {}))
             try:
-                _Conversation(context, slack, lease, id, Progress(**known.get(id, {}))).sync()
+                _Conversation(context, slack, lease, pace, id, progress).sync()
             except SlackError as error:
                 failures.append(error)
                 if error.retry_after is not None:
-                    lease.remember("slack-turn", {"next": id})
                     lease.rest(error.retry_after)
                     break
+            if only is None and id not in new:
+                last = id
+        lease.remember(_TURN, {"last": last, "calls": pace.last})
     if failures:
         raise failures[0]
 
@@ -63,11 +74,12 @@ def has_thread(context: Context, id: str) -> bool:
 
 class _Conversation:
     def __init__(
-        self, context: Context, slack: Slack, lease: Lease, id: str, progress: Progress
+        self, context: Context, slack: Slack, lease: Lease, pace: Pace, id: str, progress: Progress
     ) -> None:
         self._context = context
         self._slack = slack
         self._lease = lease
+        self._pace = pace
         self._id = id
         self._progress = progress
 
@@ -111,7 +123,7 @@ class _Conversation:
         progress = self._progress
         self._lease.renew()
         thread = Thread(progress.channel, progress.ts)
-        for message in self._slack.replies(thread, progress.handled):
+        for message in self._slack.replies(thread, progress.handled, self._pace):
             # A crash between the reply and this memo only replays it, which changes nothing.
             progress.unsent += _posts(self._answer(message))
             progress.handled = message.ts
@@ -139,7 +151,7 @@ class _Conversation:
         while progress.unsent:
             self._lease.renew()
             thread = Thread(progress.channel, progress.ts) if progress.ts else None
-            progress.channel, progress.ts = self._slack.post(progress.unsent[0], thread)
+            progress.channel, progress.ts = self._slack.post(progress.unsent[0], thread, self._pace)
             progress.handled = progress.handled or progress.ts
             del progress.unsent[0]
             self._save()

@@ -59,7 +59,14 @@ class LogicOperations:
         from ...formats.batches import records_of
 
         evaluator = self._evaluator(id, allow_code, llm_url, llm_model)
-        return evaluator.each(records_of(batch, evaluator.reads))
+        totals: list[int] = []
+        result = evaluator.each(records_of(batch, evaluator.reads, totals))
+        if totals:
+            result["left_out"] = totals
+            result["notes"] = [
+                f"Line {line} is a row of totals, and is left out." for line in totals
+            ]
+        return result
 
     def prove(
         self,

@@ -45,6 +45,8 @@ class Batch(TypedDict):
     total: int
     next_cursor: None
     failed: int
+    left_out: NotRequired[list[int]]
+    notes: NotRequired[list[str]]
 
 
 class Side(Decided):

@@ -1,13 +1,17 @@
 import json
 import subprocess
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from itertools import pairwise
 
 import pytest
+import yaml
 
 from decisis.connectors.slack import Slack, SlackError
 from decisis.engine import InputError
 from decisis.engine.conflicts import slack as threads
-from support import DECISIS, serving
+from support import CHECKOUT, DECISIS, serving
 from support.gate import choice, entry, eventually, hold, record, record_line, status, transitions
 from support.slack import RATE_LIMITED, refusal, slack_stand_in
 from support.stand_in import Reply
@@ -22,9 +26,15 @@ def slack(monkeypatch):
 
 
 @pytest.fixture
-def tend(open_base):
-    """One round, by a process that has just started."""
-    return lambda: threads.sync_threads(open_base()._context, Slack.configured())
+def tend(open_base, clock):
+    """One round, by a process that has just started. Its pauses only move the clock."""
+
+    def round():
+        client = Slack.configured()
+        client.sleep = lambda seconds: clock.advance(seconds=seconds)
+        threads.sync_threads(open_base()._context, client)
+
+    return round
 
 
 def test_the_whole_sequence(base, slack, tend):
@@ -53,7 +63,10 @@ def test_the_whole_sequence(base, slack, tend):
     slack.say(f"dismiss {conflict}")
     tend()
     (stored,) = base.conflicts()["items"]
-    assert (stored["resolved_by"], stored["resolution_note"]) == ("U2", "R&D: see the wiki <3")
+    assert (stored["resolved_by"], stored["resolution_note"]) == (
+        "U2",
+        "R&D: see the wiki (http://wiki.example) <3",
+    )
     assert (status(base, new), base.history(new)["items"][0]["actor"]) == ("active", "U2")
     confirmed, too_late, last = slack.posts[5:]
     assert "is RESOLVED" in confirmed
@@ -100,6 +113,26 @@ def test_while_slack_fails_the_decision_stays_held_and_the_post_is_retried(
     assert (status(base, new), slack.posts) == ("proposed", [])
     tend()
     assert len(slack.posts) == 1
+
+
+def test_many_held_decisions_stay_within_the_limits_and_all_are_heard(base, slack, tend, clock):
+    record(base, "Use PostgreSQL")
+    held = [record(base, f"Use store {n}") for n in range(11)]
+    slack.clock = clock
+    for _ in range(9):
+        tend()
+    posts, reads = (slack.times[method] for method in slack.faults)
+    assert min(b - a for a, b in pairwise(posts)) >= timedelta(seconds=1)
+    assert len(reads) > 50
+    assert all(b - a > timedelta(minutes=1) for a, b in zip(reads, reads[50:], strict=False))
+    polls = Counter(given["ts"] for method, given in slack.calls if "ts" in given)
+    assert (len(polls), min(polls.values()) >= 4) == (len(held), True)
+
+
+def test_the_manifest_can_give_both_tokens():
+    manual = (CHECKOUT / "docs/slack.md").read_text(encoding="utf-8")
+    scopes = yaml.safe_load(manual.split("```")[1].removeprefix("yaml"))["oauth_config"]["scopes"]
+    assert set(scopes["user"]) == {"channels:history", "groups:history"} < set(scopes["bot"])
 
 
 def test_a_deleted_thread_is_started_anew(base, slack, tend):

@@ -22,6 +22,8 @@ class Workspace:
         self.calls = []
         self.faults = {"chat.postMessage": [], "conversations.replies": []}
         """What the next calls of each method get in place of their answer; None lets one pass."""
+        self.clock = lambda: None
+        self.times = {method: [] for method in self.faults}
         self._clock = itertools.count(1)
 
     @property
@@ -42,6 +44,7 @@ class Workspace:
         )
         method = request.path.rpartition("/")[2]
         self.calls.append((method, given))
+        self.times[method].append(self.clock())
         if request.headers["Authorization"] != f"Bearer {TOKEN}":
             return refusal("invalid_auth")
         if self.faults[method] and (fault := self.faults[method].pop(0)):
