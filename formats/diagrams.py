@@ -2,17 +2,22 @@
 
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..ontology.declaring import Look
 from ..ontology.documents import Document, headline
+from ..ontology.evidence import is_path_id
+from ..ontology.keywords import namespace_of
 from ..ontology.vocabulary import LINKS, TYPES
 from .edges import Edge, all_edges, is_symmetric
+from .folders import fold_paths
 from .plain import one_line
 
 _TITLE_CHARACTERS = 120
 _LINE_CHARACTERS = 40
+_MOST_FILE_BOXES = 20
 # Punctuation is markup somewhere in Mermaid. So are list marks, `www.` and `direction LR`.
 _MERMAID_MARKUP = re.compile(
     r"""[!"#$%&()*+:;<=>@\[\\\]^_`{|}~]|^-|(?<=\d)\.(?= |$)|(?<=www)\.|(?<=direction) """,
@@ -95,7 +100,26 @@ def _picture(documents: Iterable[Document]) -> tuple[dict[str, _Node], list[Edge
         if document.type and (document.type != "outcome" or document.id in ends)
     }
     absent = {id: _Node("absent", [id, "absent"]) for id in ends if id not in nodes}
-    return nodes | absent, edges
+    return _with_files_folded(nodes | absent, edges, documents)
+
+
+def _with_files_folded(
+    nodes: dict[str, _Node], edges: list[Edge], documents: list[Document]
+) -> tuple[dict[str, _Node], list[Edge]]:
+    """Draws the files that were found by their paths, and many in one folder as one box."""
+    by_repository: dict[str, dict[str, str]] = defaultdict(dict)
+    for document in documents:
+        if document.type == "realization" and is_path_id(document.id):
+            path = document.fields.get("title", document.id)
+            by_repository[namespace_of(document.id).partition(".")[2]][path] = document.id
+    drawn_as = {}
+    for ids in by_repository.values():
+        for group in fold_paths(ids, _MOST_FILE_BOXES):
+            first, *others = (ids[path] for path in group.paths)
+            nodes[first] = _Node("realization", [one_line(group.label, _TITLE_CHARACTERS)])
+            drawn_as |= dict.fromkeys(others, first)
+    folded = (Edge(drawn_as.get(a, a), link, drawn_as.get(b, b)) for a, link, b in edges)
+    return {id: node for id, node in nodes.items() if id not in drawn_as}, [*dict.fromkeys(folded)]
 
 
 def _label(document: Document) -> list[str]:

@@ -195,7 +195,8 @@ def to_native(documents: Iterable[Document]) -> dict[str, list[Fields]]:
     """Documents as the sections of a native file, each stated as its owner states it."""
     sections: dict[str, list[Fields]] = {section: [] for section in _SECTIONS}
     for document in documents:
-        if document.type and document.stated:
+        # Without the files and standards that were found, their links would lead nowhere.
+        if document.type and (document.stated or document.is_found):
             fields = document.fields
             ordered = {key: fields[key] for key in KEYS[document.type] if key in fields}
             sections[TYPES[document.type].plural].append({"id": document.id, **ordered})

@@ -46,6 +46,11 @@ _PARTS = {
 }
 
 
+def is_path_id(id: str) -> bool:
+    """Whether an id is of the kind that the finders give to a file or folder."""
+    return id.startswith(("file.", "folder."))
+
+
 def found_fields(found: Iterable[FoundLink]) -> dict[str, Any]:
     """The links and fields that some evidence gives. For a single value, the first wins."""
     values: dict[str, dict[str, None]] = {}

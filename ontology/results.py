@@ -36,6 +36,9 @@ class Finding(TypedDict):
     hint: str
     origin: Place | None
     involves: NotRequired[list[str]]
+    target: NotRequired[str]
+    """What it is about besides its entity, such as a path."""
+    moved_to: NotRequired[str]
 
 
 class WaivedFinding(Finding):

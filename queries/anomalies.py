@@ -31,6 +31,13 @@ def aspect_anomalies(graph: Graph) -> Anomalies:
     for option in graph.counts("outcomes", "option/"):
         if graph.postings(facts.ASPECT, option).issubset(records):
             del counts[option]
+    # The finders spell these from one table, so they hold no slips.
+    found = marked(graph, facts.FOUND)
+    for aspect in [*graph.counts(facts.ASPECT, "tech/"), *graph.counts(facts.ASPECT, "rejected/")]:
+        holders = graph.postings(facts.ASPECT, aspect)
+        stated = (d.fields.get("aspects", ()) for d in graph.documents(holders[:20]).values())
+        if holders.issubset(found) and not any(aspect in aspects for aspects in stated):
+            del counts[aspect]
     outcomes = set(graph.counts("outcomes"))
     keywords = sorted(counts)
     pairs = {*_same_word(keywords, outcomes), *_typos(keywords)}

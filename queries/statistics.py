@@ -10,7 +10,7 @@ from pyroaring import BitMap
 from ..ontology import facts
 from ..ontology.vocabulary import IMPACT_LINKS, LINKS, TYPES
 from .entities import summarise
-from .graph import Graph, Nodes, edges, entities, of_type, with_status
+from .graph import Graph, Nodes, edges, entities, marked, of_type, with_status
 
 if TYPE_CHECKING:
     from .results import Island, LoadBearing, Stats, Summary
@@ -26,6 +26,7 @@ def statistics(graph: Graph, limit: int) -> Stats:
     links = {name: _pairs(graph, name, present) for name, link in LINKS.items() if link.forward}
     web = networkx.Graph(pair for pairs in links.values() for pair in pairs if pair[0] != pair[1])
     orphans = present - BitMap(web) - of_type(graph, *_UNLINKED_BY_NATURE)
+    orphans -= marked(graph, facts.IMPLIED)
     groups = sorted(map(BitMap, networkx.connected_components(web)), key=lambda g: (-len(g), g[0]))
     islands: list[Island] = [
         {"size": len(g), "items": _summaries(graph, g[:limit])} for g in groups[1:][:limit]

@@ -55,8 +55,12 @@ def query(
 
 
 def show(base: KnowledgeBase, id: Id, body: bool = False) -> dict[str, Any]:
-    """One entity with its links. `body` adds a record's whole text, which may be long."""
-    return {key: value for key, value in base.show(id).items() if body or key != "body"}
+    """One entity with its links. `body` adds all its text and evidence, which may be long."""
+    entity: dict[str, Any] = {**base.show(id)}
+    if not body:
+        entity.pop("body", None)
+        entity |= results.evidence(entity.get("found", ()))
+    return entity
 
 
 def governs(

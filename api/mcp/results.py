@@ -1,11 +1,14 @@
 """Results cut down to what an agent needs: every character costs it context."""
 
+from collections import Counter
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
 from ...formats.plain import one_line
 from ...ontology.documents import headline
+
+_MOST_EVIDENCE = 8
 
 
 class Listing(TypedDict):
@@ -60,6 +63,17 @@ def tied(item: Any) -> dict[str, Any]:
         "why",
         "successors",
     )
+
+
+def evidence(found: Any) -> dict[str, Any]:
+    """The first few lines that each finder gave, if there are more than an agent needs."""
+    counts: Counter[str] = Counter()
+    kept = []
+    for link in found:
+        counts[link["how"]] += 1
+        if counts[link["how"]] <= _MOST_EVIDENCE:
+            kept.append(link)
+    return {"found": kept, "found_total": len(found)} if len(kept) < len(found) else {}
 
 
 def conflict(item: Any) -> dict[str, Any]:

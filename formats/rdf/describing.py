@@ -7,19 +7,26 @@ cannot say, the order of a list and who states what, goes in one `d:asStated` no
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from ...ontology.documents import Document, Fields, headline
+from ...ontology.evidence import FINDABLE
 from ...ontology.facts import aspects_of
-from ...ontology.values import BOOLEAN, KEYWORDS, MAPPING
+from ...ontology.values import BOOLEAN, INTEGER, KEYWORDS, MAPPING
 from ...ontology.vocabulary import KEYS, LINKS, TYPES
 from ..edges import Edge, edge_of, is_symmetric, links_by_end, stated_edges
 from .terms import (
     AS_STATED,
+    BASE,
+    EVIDENCE_LINE,
+    EVIDENCE_MARK,
+    EVIDENCE_PATH,
     IRI,
     IS_IMPLIED,
     VOCABULARY,
     Term,
     class_name,
+    expand,
     iri_of,
     is_spread,
     terms_of,
@@ -49,8 +56,34 @@ def describe(documents: Iterable[Document]) -> Iterator[Description]:
             properties["dcterms:references"] = terms_of(KEYWORDS, named)
         if note := _as_stated(document, merged, times_stated):
             properties[f"d:{AS_STATED}"] = terms_of(MAPPING, note)
+        evidence = list(_evidence(document))
+        if evidence:
+            properties["prov:wasInfluencedBy"] = [Term(each.subject, IRI) for each in evidence]
         if properties:
             yield Description(iri_of(id), properties)
+        yield from evidence
+
+
+def _evidence(document: Document) -> Iterator[Description]:
+    """Describes each found link as a statement, with the line that it was quoted from."""
+    subject = iri_of(document.id)
+    for number, found in enumerate(document.found, 1):
+        kind = FINDABLE[found["link"]]
+        target = [found["target"]] if kind.many else found["target"]
+        yield Description(
+            f"{subject}{EVIDENCE_MARK}{number}",
+            {
+                "rdf:type": [Term(expand(name), IRI) for name in ("prov:Entity", "rdf:Statement")],
+                "rdf:subject": [Term(subject, IRI)],
+                "rdf:predicate": [Term(VOCABULARY + found["link"], IRI)],
+                "rdf:object": terms_of(kind, target),
+                "prov:value": [Term(found["quote"])],
+                "prov:wasQuotedFrom": [Term(f"{BASE}file#{quote(found['path'])}", IRI)],
+                "prov:wasAttributedTo": [Term(f"{BASE}finder#{found['how']}", IRI)],
+                f"d:{EVIDENCE_PATH}": [Term(found["path"])],
+                f"d:{EVIDENCE_LINE}": terms_of(INTEGER, found["line"]),
+            },
+        )
 
 
 def _entity(document: Document, merged: Fields) -> Properties:
@@ -60,7 +93,8 @@ def _entity(document: Document, merged: Fields) -> Properties:
         "dcterms:identifier": [Term(document.id)],
         "rdfs:label": [Term(headline(merged) or document.id)],
     }
-    if document.implied:
+    # A file or standard that was found is exported as stated, since an import cannot find it.
+    if document.implied and not document.is_found:
         properties[f"d:{IS_IMPLIED}"] = terms_of(BOOLEAN, True)
     for name, field in TYPES[document.type].fields.items():
         if name in merged:
@@ -74,6 +108,7 @@ def _as_stated(document: Document, merged: Fields, times_stated: Counter[Edge]) 
     """The owner's values that the triples alone would give back otherwise, and the annotations."""
     own = {}
     annotated = {key for addition in document.additions for key in addition.fields}
+    annotated |= {found["link"] for found in document.found}
     for key, field in KEYS.get(document.type or "", {}).items():
         if key not in merged:
             continue

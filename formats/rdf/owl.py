@@ -7,6 +7,8 @@ from ...ontology.vocabulary import FIELDS, LINKS, TYPES
 from ..edges import is_symmetric
 from .terms import (
     AS_STATED,
+    EVIDENCE_LINE,
+    EVIDENCE_PATH,
     IRI,
     IS_IMPLIED,
     JSON,
@@ -35,6 +37,8 @@ _WIDER_PROPERTIES = {
 }
 _NOTES = {
     AS_STATED: "The order of an entity's lists, and which end or annotation states what.",
+    EVIDENCE_PATH: "The file that the evidence for a found link was quoted from.",
+    EVIDENCE_LINE: "The number of the quoted line.",
     IS_IMPLIED: "Nobody declared this outcome: it exists because a decision uses it.",
 }
 

@@ -12,6 +12,7 @@ from rdflib import RDF, Literal, URIRef
 
 from ...ontology.documents import Addition, Document, Fields
 from ...ontology.errors import InputError, combine, did_you_mean, error_at, quote
+from ...ontology.evidence import FOUND, found_fields
 from ...ontology.values import KEYWORD, WrittenNumber
 from ...ontology.vocabulary import KEYS, LINKS, TYPES
 from ..edges import Edge, edge_of
@@ -21,6 +22,7 @@ from .parsing import Parsed
 from .terms import (
     AS_STATED,
     BASE,
+    EVIDENCE_MARK,
     IS_IMPLIED,
     JSON,
     VOCABULARY,
@@ -52,6 +54,8 @@ class Subject(NamedTuple):
 def read_rdf(parsed: Parsed, path: str) -> list[Document]:
     said: dict[Any, dict[str, dict[Any, None]]] = {}
     for subject, predicate, value in parsed.triples:
+        if EVIDENCE_MARK in subject:
+            continue  # it repeats the decision's d:found
         is_type = predicate == _RDF_TYPE
         if (term := str(value if is_type else predicate)).startswith(VOCABULARY):
             key = "rdf:type" if is_type else term.removeprefix(VOCABULARY)
@@ -207,6 +211,9 @@ def _settle_links(subjects: Sequence[Subject]) -> None:
                 fields[link] = [other for other, edge in edges.items() if edge in holding]
                 for edge in edges.values():
                     unclaimed.pop(edge, None)
+        for link in LINKS.keys() & (found := _found(subject)).keys():
+            for other in found[link]:
+                unclaimed.pop(edge_of(subject.id, link, other), None)
     for (source, link, target), subject in unclaimed.items():
         ends = [(source, link, target), (target, LINKS[link].inverse, source)]
         if subject.id != source:
@@ -217,6 +224,14 @@ def _settle_links(subjects: Sequence[Subject]) -> None:
             by_id[id].own.setdefault(link, []).append(other)
         else:
             subject.annotations.append({link: [other]})
+
+
+def _found(subject: Subject) -> Fields:
+    """Returns what a subject's evidence gives, which must not become stated."""
+    try:
+        return found_fields(FOUND.read(subject.fields.get("found", [])))
+    except ValueError:  # which the native reader reports
+        return {}
 
 
 def _settle_fields(subject: Subject) -> None:
@@ -234,7 +249,7 @@ def _settle_fields(subject: Subject) -> None:
     additions = tuple(map(Addition, subject.annotations))
     try:
         merged = Document(subject.id, subject.type, own, None, additions).merged()
-    except TypeError:  # a damaged note, which the native reader reports
+    except (TypeError, KeyError):  # a damaged note, which the native reader reports
         return
     for key, value in subject.fields.items():
         if not is_spread(declared[key].kind) and merged.get(key) != value:
@@ -243,7 +258,7 @@ def _settle_fields(subject: Subject) -> None:
 
 def _settle_list(subject: Subject, key: str) -> None:
     holding = set(subject.fields[key])
-    claimed: set[Any] = set()
+    claimed: set[Any] = set(_found(subject).get(key, ()))
     for fields in (subject.own, *subject.annotations):
         noted = fields.pop(key, None)
         if isinstance(noted, list):

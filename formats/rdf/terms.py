@@ -24,6 +24,10 @@ PREFIXES = {
 # Terms that are no field. Their capitals keep them apart from any field to come.
 AS_STATED = "asStated"
 IS_IMPLIED = "isImplied"
+EVIDENCE_PATH = "evidencePath"
+EVIDENCE_LINE = "evidenceLine"
+EVIDENCE_MARK = "#found-"
+"""Follows a decision's IRI in that of each piece of its evidence."""
 
 IRI = "@id"
 JSON = "rdf:JSON"

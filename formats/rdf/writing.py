@@ -10,9 +10,9 @@ from typing import Any
 from ...ontology.documents import Document
 from ..plain import to_json
 from .describing import describe
-from .terms import IRI, PREFIXES, STRING, VOCABULARY, Term, quoted
+from .terms import IRI, PREFIXES, STRING, Term, quoted
 
-_USED = {prefix: PREFIXES[prefix] for prefix in ("d", "dcterms", "rdf", "rdfs", "xsd")}
+_USED = {prefix: PREFIXES[prefix] for prefix in ("d", "dcterms", "prov", "rdf", "rdfs", "xsd")}
 
 
 def turtle_document(prefixes: Mapping[str, str], blocks: Iterable[str]) -> str:
@@ -35,7 +35,7 @@ def write_turtle(documents: Iterable[Document]) -> str:
 
 def _statement(predicate: str, terms: list[Term]) -> str:
     if predicate == "rdf:type":
-        return f"a {_class(terms[0])}"
+        return f"a {', '.join(map(_class, terms))}"
     return f"{predicate} {', '.join(map(_turtle_term, terms))}"
 
 
@@ -50,7 +50,8 @@ def _turtle_term(term: Term) -> str:
 
 
 def _class(term: Term) -> str:
-    return term.text.replace(VOCABULARY, "d:")
+    prefix, start = next(pair for pair in _USED.items() if term.text.startswith(pair[1]))
+    return f"{prefix}:{term.text.removeprefix(start)}"
 
 
 def write_jsonld(documents: Iterable[Document]) -> str:
@@ -59,7 +60,8 @@ def write_jsonld(documents: Iterable[Document]) -> str:
         node: dict[str, Any] = {"@id": subject}
         for predicate, terms in properties.items():
             if predicate == "rdf:type":
-                node["@type"] = _class(terms[0])
+                classes = list(map(_class, terms))
+                node["@type"] = classes if len(classes) > 1 else classes[0]
             else:
                 values = [_jsonld_value(term) for term in terms]
                 node[predicate] = values if len(values) > 1 else values[0]

@@ -5,10 +5,13 @@ from typing import Any
 import click
 
 from ....engine import KnowledgeBase
+from ....ontology.evidence import is_path_id
 from ..options import command, id_argument, on_option, paged, reads, select_option
-from ..output import answer
+from ..output import answer, wants_json
 from ..views import traversal as views
 from ..views.query import rows
+
+_MOST_FOLDED = 10_000
 
 
 @command("impact", "impact authority.eu/gdpr", "impact token-format")
@@ -19,10 +22,17 @@ from ..views.query import rows
 def impact(base: KnowledgeBase, id: str, **options: Any) -> None:
     """Show what rests on an entity.
 
-    Follows mandates, required_by, realized_by and mitigates, and names the risks that would
-    lose their last guard.
+    Follows mandates, cited_by, required_by, realized_by and mitigates, and names the risks that
+    would lose their last guard.
     """
-    answer(base.impact(id, **options), rows if options["select"] else views.impact)
+    page: Any = base.impact(id, **options)
+    is_first_tree = not (wants_json() or options["select"] or options["cursor"])
+    if is_first_tree and page["next_cursor"] and page["total"] <= _MOST_FOLDED:
+        # Files fold into a few lines, so they do not count towards the limit.
+        whole = base.impact(id, limit=None)
+        if sum(not is_path_id(item["id"]) for item in whole["items"]) <= options["limit"]:
+            page = whole
+    answer(page, rows if options["select"] else views.impact)
 
 
 @command("why", "why refund-route")

@@ -4,8 +4,10 @@ from typing import Any
 
 from ....formats.plain import counted, one_line, printable
 from ....ontology.documents import headline
+from ....ontology.evidence import is_path_id
 from ....ontology.vocabulary import LINKS
 from ..output import print_lines, styled
+from .evidence import evidence_lines
 
 
 def listing(page: Any) -> None:
@@ -86,18 +88,24 @@ def details(entity: Any, with_body: bool) -> None:
     from ....formats.yaml_json import dump_yaml
     from .tables import cell, id_text, status_text, table
 
-    rows = []
+    rows, found = [], {link["target"] for link in entity.get("found", ())}
     for key, value in entity.items():
         if key in LINKS:
-            rows.append((cell(key, "magenta"), Text("\n").join(map(id_text, value))))
+            # The evidence below names the files that were found.
+            files = {id for id in value if is_path_id(id) and id in found}
+            ids = [id_text(id) for id in value if id not in files]
+            ids += [cell(f"{counted(len(files), 'path')}, found below", "dim")] if files else []
+            rows.append((cell(key, "magenta"), Text("\n").join(ids)))
         elif key == "origin":
             rows.append((cell(key, "dim"), "{path}:{line}".format(**value)))
         elif isinstance(value, dict):
             rows.append((cell(key, "dim"), Text(printable(dump_yaml(value).rstrip()))))
-        elif key not in ("id", "title", "body"):
+        elif key not in ("id", "title", "body", "found"):
             rows.append((cell(key, "dim"), status_text(value) if key == "status" else value))
     title = styled(one_line(entity.get("title", "")), bold=True)
     print_lines([f"{styled(entity['id'], fg='cyan', bold=True)}  {title}".rstrip(), ""])
     table(("", ""), rows)
+    if found:
+        print_lines(["", *evidence_lines(entity["found"])])
     if with_body and "body" in entity:
         print_lines(["", styled(entity["body"].strip("\n"))])

@@ -1,13 +1,17 @@
 """The text output of `impact`, `why`, `coverage`, `path` and `trace`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from ....formats.folders import fold_paths
 from ....formats.plain import counted, one_line
+from ....ontology.evidence import is_path_id
 from ..output import print_lines, styled
 
 # A deeper tree would run off the screen, so its lower levels are drawn at this depth.
 _DEEPEST = 12
+_MOST_FILE_LINES = 5
 
 
 def tree(root: str, reached: Sequence[Any]) -> None:
@@ -18,13 +22,22 @@ def tree(root: str, reached: Sequence[Any]) -> None:
 
     top = Tree(id_text(root), guide_style="dim")
     branches: dict[str, Tree] = {}
+    parents = {item["path"][-2] for item in reached}
+    files: dict[tuple[str, str], list[str]] = defaultdict(list)
     for item in reached:
+        if is_path_id(item["id"]) and item["id"] not in parents and "title" in item:
+            files[item["path"][:-1][:_DEEPEST][-1], item["links"][-1]].append(item["title"])
+            continue
         label = Text.assemble((item["links"][-1], "magenta"), " ", id_text(item["id"]))
         if item.get("status") not in (None, "active"):
             label.append(f" ({one_line(item['status'])})", "yellow")
         label.append(f"  {one_line(item.get('title', ''), 70)}")
         parent = branches.get(item["path"][:-1][:_DEEPEST][-1], top)
         branches[item["id"]] = parent.add(label)
+    for (parent_id, link), paths in files.items():
+        for group in fold_paths(paths, _MOST_FILE_LINES):
+            label = Text.assemble((link, "magenta"), " ", one_line(group.label))
+            branches.get(parent_id, top).add(label)
     draw(top)
 
 
