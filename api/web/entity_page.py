@@ -108,6 +108,7 @@ def entity_values(site: Site, id: str) -> dict[str, Any]:
 
 def _record_values(site: Site, id: str) -> dict[str, Any]:
     browser = site.browser
+    in_succession = {other for link in _CHAIN_LINKS for other in browser.entity(id).get(link, ())}
     article = render_record(browser, id, site)
     contents = [heading for heading in article.headings if heading.level <= 3]
     before, after = (other and browser.entity(other) for other in browser.neighbours_in_log(id))
@@ -117,7 +118,11 @@ def _record_values(site: Site, id: str) -> dict[str, Any]:
         "contents": contents if len(contents) >= _FEWEST_HEADINGS else [],
         "before": before,
         "after": after,
-        "similar": site.similar_to(id),
+        "similar": [
+            (browser.entity(each["id"]), each.get("terms", ()))
+            for each in site.similar_to(id)
+            if each["id"] not in in_succession
+        ],
         "commits": browser.commits(id),
     }
 

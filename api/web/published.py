@@ -31,6 +31,7 @@ class PublishedSite(Site):
         self.images: dict[str, bytes] = {}
         """The images that pages have asked for, by file name."""
         self._root = ""
+        self._similar = self.browser.similar_to_all()
         self.impacts = {id for id, entity in self.entities.items() if _is_worth_a_page(entity)}
         self._findings = defaultdict(lambda: ([], []))
         for position, found in enumerate((self.review.get("findings", ()), self.review["waived"])):
@@ -85,10 +86,8 @@ class PublishedSite(Site):
     def review(self) -> dict[str, Any]:
         return summaries.review(self.base)
 
-    @cached_property
-    def unimported_files(self) -> list[str]:
-        # The command tells whoever publishes. Readers could do nothing about it.
-        return []
+    def similar_to(self, id: str) -> list[Any]:
+        return self._similar.get(id, [])
 
     def findings_on(self, id: str) -> tuple[list[Any], list[Any]]:
         return self._findings[id]

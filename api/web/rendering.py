@@ -1,6 +1,7 @@
 """Turns a template into the response to a request."""
 
 import secrets
+from functools import partial
 from http import HTTPStatus
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from .templating import TEMPLATES
 
 
 async def visiting(request: Request, base: Present) -> Site:
-    request.state.site = Site(base)
+    request.state.site = Site(base, partial(request.app.state.unimported_files, base))
     return request.state.site
 
 

@@ -5,6 +5,7 @@ import io
 
 from fastapi import APIRouter, Request, Response
 
+from ...engine.doors import freshness_note
 from ...formats.spreadsheet import csv_cell
 from ..http.parameters import Present
 from . import summaries
@@ -15,16 +16,19 @@ router = APIRouter()
 
 
 @router.get("/findings")
-def findings(request: Request, base: Present, invariant: str = "") -> Response:
+def findings(request: Request, base: Present, invariant: str = "", on: str = "") -> Response:
     most = 2000 if invariant else 20
     review = summaries.review(base, most)
-    return page(request, "findings.html", review=review, only=invariant, most=most)
+    return page(request, "findings.html", review=review, only=invariant, most=most, on=on)
 
 
 @router.get("/report.html")
 def report(base: Present, on: str = "") -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{REPORT_FILE}"'}
-    return Response(render_report(base, on or None), media_type="text/html", headers=headers)
+    caveats = [note] if (note := freshness_note(base)) else []
+    return Response(
+        render_report(base, on or None, caveats), media_type="text/html", headers=headers
+    )
 
 
 @router.get("/matrix")

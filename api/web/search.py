@@ -1,10 +1,13 @@
 """Routes for finding things: the decision log, search, and the query box."""
 
+from itertools import groupby
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
 from ...engine import InputError
+from ...ontology.keywords import namespace_of
+from ...ontology.text import words
 from ...ontology.vocabulary import FIELDS, LINKS, TYPES
 from ..http.parameters import Present, reply
 from .decision_log import log_values, overview_values
@@ -20,6 +23,7 @@ EXAMPLES = (
     "decisions where has superseded_by or has supersedes or has amends",
     "decisions | count by status",
 )
+_QUESTION_WORDS = 4
 _MOST_COMPLETIONS = 12
 
 
@@ -38,15 +42,32 @@ def decision_log(
 @router.get("/search")
 def search(
     request: Request,
-    base: Present,
+    site: Visiting,
     q: str = "",
     aspect: Annotated[list[str] | None, Query()] = None,
     on: str = "",
     cursor: str | None = None,
 ) -> Response:
+    base = site.base
     chosen = list(dict.fromkeys(aspect or ()))
     result = base.search(q, chosen, on=on or None, cursor=cursor)
-    return page(request, "search.html", q=q, chosen=chosen, on=on, result=result)
+    answers = None
+    # A question seldom has all its words in the answer.
+    is_question = q.strip().endswith("?") or len(q.split()) >= _QUESTION_WORDS
+    if words(q) and not (chosen or on or cursor) and (is_question or not result["total"]):
+        asked = base.ask(q)
+        known = site.browser.entities(item["id"] for item in asked["items"])
+        answers = {**asked, "items": [known[item["id"]] | item for item in asked["items"]]}
+    return page(
+        request,
+        "search.html",
+        answers=answers,
+        facet_groups=groupby(result["facets"], lambda facet: namespace_of(facet["aspect"])),
+        q=q,
+        chosen=chosen,
+        on=on,
+        result=result,
+    )
 
 
 @router.get("/query")

@@ -1,13 +1,12 @@
 """What every page is made from: a knowledge base, and the addresses of the other pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 from ...engine import KnowledgeBase
 from ...engine.doors import browser_of
 from ...formats.rendering.images import Image
-from ...ontology.keywords import name_of
 from . import summaries, wording
 from .templating import address
 
@@ -18,8 +17,9 @@ class Site:
     is_static = False
     sections: Sequence[tuple[str, str]] = wording.SECTIONS
 
-    def __init__(self, base: KnowledgeBase) -> None:
+    def __init__(self, base: KnowledgeBase, unimported: Callable[[], list[str]] = list) -> None:
         self.base = base
+        self._unimported = unimported
         self.browser = browser_of(base)
 
     @property
@@ -37,7 +37,7 @@ class Site:
         return address("/image/", id, src=target)
 
     def aspect_name(self, aspect: str) -> str:
-        return name_of(aspect)
+        return self.browser.aspect_name(aspect)
 
     def standing(self, entity: Any) -> wording.Standing | None:
         return wording.standing(entity, self.browser.replaced)
@@ -54,10 +54,10 @@ class Site:
     @cached_property
     def unimported_files(self) -> list[str]:
         """The files that have changed since the store last read them."""
-        return self.base.unimported_files()
+        return self._unimported()
 
     def similar_to(self, id: str) -> list[Any]:
-        return []
+        return self.browser.similar(id)
 
     def findings_on(self, id: str) -> tuple[list[Any], list[Any]]:
         """Returns the findings that stand, and those that are waived."""

@@ -26,10 +26,16 @@ def totals(base: KnowledgeBase) -> list[dict[str, Any]]:
 def domains(base: KnowledgeBase, on: str | None) -> dict[str, Any]:
     """Decisions by domain and status; with `on`, only those in force that day."""
     dated_only = "and in force on $on" if on else ""
-    text = f"decisions where status = $status {dated_only} | count by domain"
+    # A decision that calls itself active is counted as superseded if it is out of force.
+    conditions = {
+        "active": "in force",
+        "superseded": "(status = superseded or (status = active and not in force))",
+    }
     counts: dict[str | None, dict[str, int]] = defaultdict(dict)
     for status in _STATUSES:
-        for row in base.query(text, {"status": status, "on": on}, limit=None)["items"]:
+        condition = conditions.get(status, f"status = {status}")
+        text = f"decisions where {condition} {dated_only} | count by domain"
+        for row in base.query(text, {"on": on}, limit=None)["items"]:
             counts[row["domain"] and row["domain"].lower()][status] = row["count"]
     rows = [{"name": name, "counts": c, "total": sum(c.values())} for name, c in counts.items()]
     rows.sort(key=lambda row: (row["name"] is None, -row["total"], row["name"]))

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from jinja2 import Environment, FileSystemLoader
+from jinja2 import Environment, FileSystemLoader, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
 from ...formats.plain import counted, printable, to_json
@@ -15,9 +16,10 @@ from ...ontology.vocabulary import TYPES
 from . import wording
 
 STATIC = Path(__file__).with_name("static")
+_RECORD_ID = re.compile(r"\badr\.[\w.-]+/[\w.+-]*[\w+]")
 _UNDATED = (
-    "decisions where status = unknown or (status in [active, superseded, retired] and not has date)"
-    " or (status in [superseded, retired] and not has ended"
+    "decisions where status = unknown or (status in [active, superseded, retired] and not has date"
+    " and not has first_committed) or (status in [superseded, retired] and not has ended"
     " and not superseded_by (decisions where has date))"
 )
 
@@ -37,6 +39,21 @@ def plain(value: Any) -> str:
 def with_code(text: str) -> Markup:
     """Returns a message, with what it has in backticks set as code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(text)))))
+
+
+@pass_context
+def with_titles(context: Context, message: str) -> Markup:
+    """Returns a message in which the long id of each record has become its number and title."""
+    site = context["site"]
+
+    def titled(match: re.Match[str]) -> str:
+        record = site.browser.entity(match[0])
+        if not record:
+            return match[0]
+        number = f"{record['number']}. " if "number" in record else ""
+        return f"<cite>{escape(number + wording.label(record))}</cite>"
+
+    return Markup(_RECORD_ID.sub(titled, with_code(message)))
 
 
 def marked(text: str, question: str) -> Markup:
@@ -90,6 +107,7 @@ TEMPLATES.filters |= {
     "gist": wording.gist,
     "collection": lambda id: namespace_of(id).removeprefix("adr."),
     "marked": marked,
+    "with_titles": with_titles,
     "plain": plain,
     "with_code": with_code,
     "name": name_of,

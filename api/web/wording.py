@@ -1,6 +1,7 @@
 """People's words for what the graph holds: standings, links, fields and dates."""
 
 import datetime
+import re
 from collections.abc import Container
 from typing import Any, NamedTuple
 
@@ -57,6 +58,7 @@ _WORDS = {
     "tag": "Tags",
     "topic": "Topics",
 }
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
 
 
@@ -72,7 +74,7 @@ def standing(entity: Any, replaced: Container[str] = ()) -> Standing | None:
 
 
 def label(entity: Any) -> str:
-    return one_line(headline(entity) or name_of(entity["id"]), 200)
+    return one_line(_CODE_SPAN.sub(r"\1", headline(entity) or name_of(entity["id"])), 200)
 
 
 def in_words(name: str) -> str:

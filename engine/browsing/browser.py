@@ -1,11 +1,13 @@
 """The reads behind the explorer's pages, remembered for as long as one page or one site takes."""
 
+from __future__ import annotations
+
 import heapq
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyroaring import BitMap
 
@@ -19,9 +21,10 @@ from ...ontology.errors import InputError
 from ...ontology.keywords import namespace_of
 from ...ontology.rules.domains import Domain
 from ...queries.entities import describe
-from ...queries.graph import edges, entities, marked, of_type, with_status
+from ...queries.graph import edges, entities, in_order, marked, of_type, with_status
 from ...queries.in_force import in_force
 from ...queries.names import resolve_id
+from ...queries.search.overlap import OverlapFinder, similar_to_each
 from ..core.context import Context, FileView
 from ..core.filesystem import Disk
 from ..core.git import commit_at, repository_name
@@ -31,6 +34,13 @@ from ..history.commits import Commit, histories_around
 from ..sources import attachments
 from ..sources.reader import Tools
 from .hosts import Hosts, Place, Repository
+
+if TYPE_CHECKING:
+    from ...queries.results import SimilarDecision
+    from ..finders.technologies import Technologies
+
+_MOST_SIMILAR = 4
+_MOST_COMPARED_SINGLY = 300
 
 
 class Browser:
@@ -118,6 +128,30 @@ class Browser:
             ids = list(graph.listed(top))
         return [(self.entity(id), len(decisions[node])) for id, node in zip(ids, top, strict=True)]
 
+    def similar(self, id: str) -> list[SimilarDecision]:
+        """Returns the decisions that are about the same thing, with the words that show it."""
+        with self._context.reading() as graph:
+            return _similar(OverlapFinder(graph), graph.numbers([id])[id], self.document(id))
+
+    def similar_to_all(self) -> dict[str, list[SimilarDecision]]:
+        with self._context.reading() as graph:
+            records = marked(graph, facts.RECORD)
+            if len(records) > _MOST_COMPARED_SINGLY:
+                return similar_to_each(graph, _MOST_SIMILAR)
+            finder = OverlapFinder(graph)
+            return {each.id: _similar(finder, n, each) for n, each in in_order(graph, records)}
+
+    def aspect_name(self, aspect: str) -> str:
+        """Returns an aspect without its namespace, and a technology as it spells itself."""
+        namespace, _, name = aspect.partition("/")
+        return self._technologies.name_of(name) if namespace in ("tech", "rejected") else name
+
+    @cached_property
+    def _technologies(self) -> Technologies:
+        from ..finders.technologies import Technologies
+
+        return Technologies(self._context.project.settings)
+
     def inputs_of(self, id: str) -> dict[str, tuple[Domain, str]]:
         """Returns what must be given to run a rule, each with the rule that reads it."""
         from ..logic.evaluate import needed_inputs
@@ -190,6 +224,10 @@ class Browser:
     def may_exist(self, repository: Repository, path: str) -> bool:
         file = self._context.base / repository.root / path
         return not repository.is_at_hand or Disk().kind(file) is not None
+
+
+def _similar(finder: OverlapFinder, node: int, record: Document) -> list[SimilarDecision]:
+    return finder.similar(record.merged(), _MOST_SIMILAR, without=BitMap([node]))
 
 
 def _markup(record: Document) -> str:

@@ -72,7 +72,7 @@ def _diagram(source: str) -> str | None:
     limits = merman.ResourceOptionsBuilder().profile(merman.ResourceProfile.CONSTRAINED).build()
     try:
         svg = merman.Merman().render_svg(source, limits.to_options_json()).encode()
-    except (merman.MermanError, merman.InternalError):  # pyright: ignore
+    except Exception:  # a fault of the renderer has no class of its own
         return f'<p class="soft">This diagram could not be drawn.</p>{listing}'
     natural, _ = svg_size(svg)
     width = round(min(natural, max(_COLUMN_PIXELS, natural * _SMALLEST_SCALE)))

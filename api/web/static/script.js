@@ -90,6 +90,12 @@ document.querySelectorAll(".picture").forEach(highlightNeighbours);
 for (const frame of document.querySelectorAll(".query")) {
   completeQueries(frame.querySelector("textarea"), frame.querySelector("ul"));
 }
+for (const filters of document.querySelectorAll(".narrowing")) {
+  const phone = matchMedia("(max-width: 820px)");
+  const fold = () => (filters.open = !phone.matches);
+  phone.addEventListener("change", fold);
+  fold();
+}
 // A second click on a button would send its form again.
 for (const form of document.querySelectorAll("form[method=post]")) {
   let sent = 0;

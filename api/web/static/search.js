@@ -61,7 +61,7 @@ function element(tag, properties, ...children) {
 }
 
 function resultOf(entry, patterns) {
-  const head = element("div", {}, element("a", { href: entry.address }, entry.title), " ");
+  const head = element("div", { className: "result" }, element("a", { href: entry.address }, entry.title), " ");
   if (entry.number !== null) head.prepend(element("span", { className: "no" }, entry.number), " ");
   const [key, text] = entry.standing ?? Array(2).fill(entry.aspects[0].split("/")[1]);
   head.append(element("span", { className: `badge ${key}` }, text), " ");
