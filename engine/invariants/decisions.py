@@ -1,6 +1,7 @@
 """Invariants on what a single decision or authority says."""
 
 from collections.abc import Iterator
+from datetime import date, timedelta
 
 from pyroaring import BitMap
 
@@ -84,6 +85,21 @@ def review_overdue(scope: Scope) -> Iterator[Violation]:
         if day < scope.today:
             hint = "Review it, then move `review_by` on or retire it."
             yield Violation(node, f"Its review was due on {day}.", hint, "review_by")
+
+
+@invariant(
+    "decision-dated-in-future", "warning", "A decision that took effect has no date yet to come."
+)
+def dated_in_future(scope: Scope) -> Iterator[Violation]:
+    effective = scope.with_status("decision", "active", "superseded", "retired")
+    # Its author may live where it is tomorrow already.
+    tomorrow = (date.fromisoformat(scope.today) + timedelta(days=1)).isoformat()
+    hint = "Correct the date, or change the status only on that day."
+    for field, verb in (("date", "takes effect"), ("ended", "ends")):
+        for node, (day,) in scope.graph.values(field, effective).items():
+            if day > tomorrow:
+                message = f"It {verb} on {day}, but its status says that this has happened."
+                yield Violation(node, message, hint, field)
 
 
 @invariant("choice-names-alternatives", "info", "A choice lists two or more options.")

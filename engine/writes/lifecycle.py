@@ -19,6 +19,7 @@ _NEXT_STEPS = {
 
 
 def activate(draft: Draft, name: str, day: str | None) -> None:
+    _refuse_future(draft, day)
     decision = _require_status(draft, name, "decision", "proposed", "activated")
     hooks: list[WriteHook] = members(draft.context.extensions, "write_hooks")
     next((hook.activate for hook in hooks if hook.activate), take_effect)(draft, decision, day)
@@ -36,11 +37,13 @@ def reject(draft: Draft, name: str, reason: str) -> None:
 
 
 def retire(draft: Draft, name: str, reason: str, day: str | None) -> None:
+    _refuse_future(draft, day)
     decision = _require_status(draft, name, "decision", "active", "retired")
     _end(draft, decision, "retired", reason, day)
 
 
 def supersede(draft: Draft, name: str, by: str, reason: str, day: str | None) -> None:
+    _refuse_future(draft, day)
     old, new = draft.find(name, "decision"), draft.find(by, "decision")
     if new.fields["status"] == "rejected":
         raise _cannot(new, "a successor")
@@ -136,6 +139,14 @@ def _end(draft: Draft, decision: Document, status: str, reason: str, day: str | 
     draft.update(
         decision, status=status, retirement_reason=reason, ended=ended, pending_reason=None
     )
+
+
+def _refuse_future(draft: Draft, day: str | None) -> None:
+    """A status changes at once, so with a later date it would contradict its own dates."""
+    if day and day > draft.today:
+        message = f"{day} is in the future, but the decision's status would change now."
+        hint = "Run this on that day. Until then, `review_by` can remind you."
+        raise InputError("bad-value", message, hint)
 
 
 def _required(reason: str) -> str:
