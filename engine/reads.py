@@ -18,7 +18,6 @@ from ..queries.entities import describe
 from ..queries.graph import Graph, documented, id_of, in_order
 from ..queries.names import resolve
 from .core.context import Context, FileView
-from .core.deadline import within
 from .core.paging import Window
 from .store import log
 from .store.graph import StoredGraph
@@ -86,7 +85,7 @@ def query(
 
     with context.reading() as graph:
         parsed = _parse(context, graph, text, parameters)
-        planner = Planner(within(graph, context.caller.query_timeout), context.locate)
+        planner = Planner(graph, context.locate)
         answer = planner.run(parsed)
         notes = planner.notes(parsed)
         if not (answer.nodes or notes):
@@ -127,7 +126,7 @@ def _parse(
     except InputError as error:
         from ..queries.language.rewriting import with_rewrite
 
-        raise with_rewrite(error, text, within(graph, context.caller.query_timeout), read) from None
+        raise with_rewrite(error, text, graph, read) from None
 
 
 def impact(
@@ -227,7 +226,7 @@ def _subgraph(
     if parsed.gives_rows:
         message = "The query of an export must give entities, not rows."
         raise InputError("bad-query", message, "Take `select` or `count` out of it.")
-    planner = Planner(within(graph, context.caller.query_timeout), context.locate)
+    planner = Planner(graph, context.locate)
     nodes = BitMap(planner.run(parsed).nodes)
     if not nodes:
         hint = " ".join(planner.notes(parsed)) or "Try it with `decisis query`."

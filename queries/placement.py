@@ -41,7 +41,7 @@ def telling_aspects(aspects: Sequence[str]) -> list[str]:
 def closest(graph: Graph, aspects: Sequence[str], limit: int) -> list[int]:
     """Ranks decisions by how many of `aspects` they have, then by how few others."""
     holders = [graph.postings(facts.ASPECT, aspect) for aspect in aspects]
-    return list(islice(_ranked(graph, holders), limit))
+    return list(islice(_ranked(graph, holders), min(limit, graph.size)))
 
 
 def overlaps(graph: Graph, aspects: Sequence[str], best: Sequence[int]) -> list[Placement]:

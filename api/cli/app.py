@@ -5,13 +5,14 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 import click
 
 from ...ontology.errors import DecisisError, InputError, RefusedError, did_you_mean, quote
 from .contents import CONTENTS, MODULES
-from .output import prepare_streams, print_json, tell
+from .output import UNWRITABLE, echo_error, prepare_streams, print_json, tell, write
 
 # A path keeps only one of the slashes, and a long value is cut short before its @.
 _IN_USER = re.compile(r"(postgres[\w+]*:/+[^\s:/@]*:)(?!PASSWORD@)\S*(?=@|\.\.\.)")
@@ -52,7 +53,10 @@ def decisis() -> None:
 
 
 def main() -> None:
-    prepare_streams()
+    if not prepare_streams():
+        hint = "To discard the output, send it to /dev/null."
+        _report(InputError(UNWRITABLE, "Standard output is closed.", hint), as_json=False)
+        sys.exit(2)
     # Documents form no cycles, so frequent collections would only walk them again and again.
     gc.set_threshold(200_000, 50, 100)
     code = run(sys.argv[1:])
@@ -96,14 +100,17 @@ def _as_decisis_error(failure: Exception) -> DecisisError:
 
 def _report(error: DecisisError, as_json: bool) -> None:
     error.message, error.hint = _without_passwords(error.message), _without_passwords(error.hint)
-    if as_json:
-        print_json(error.to_json())
-        return
+    # If standard output has failed, this says what is wrong on standard error instead.
+    with suppress(InputError):
+        write("")
+        if as_json and error.code != UNWRITABLE:
+            print_json(error.to_json())
+            return
     if findings := error.details.get("findings"):
         from .views.check import finding_lines
 
         for line in finding_lines(findings, verbose=False):
-            click.echo(line, err=True)
+            echo_error(line)
     tell(error.message, label=f"error[{error.code}]", colour="red")
     tell(error.hint, label="hint")
 

@@ -5,24 +5,34 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 import click
 
 from ...formats.plain import printable, to_json
+from ...ontology.errors import InputError
 
 JSON = "decisis.json"
 """The key in a click context's `meta` that says whether --json was given."""
+UNWRITABLE = "unwritable-output"
 _PROGRESS_KEY = "decisis.progress"
 _PATIENCE_SECONDS = 0.6
 
 
-def prepare_streams() -> None:
+def prepare_streams() -> bool:
+    """Sets up the standard streams. Returns False if there is no output to answer on."""
+    has_output = sys.stdout is not None
+    # In this order each gets its own number back, which a store's file could otherwise take.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # What a program reads is UTF-8 on every platform; a terminal keeps its own encoding.
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    return has_output
 
 
 def write(text: str) -> None:
@@ -31,7 +41,17 @@ def write(text: str) -> None:
         sys.stdout.write(text)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
+    except OSError as error:
+        _discard(sys.stdout)
+        message = f"Standard output cannot be written: {error.strerror}."
+        hint = "Send it somewhere else. A write that got this far was made: see `decisis history`."
+        raise InputError(UNWRITABLE, message, hint) from None
+
+
+def _discard(stream: TextIO) -> None:
+    """Sends the rest of a stream nowhere, so that the flush at exit does not fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -51,7 +71,15 @@ def styled(text: object, **style: Any) -> str:
 
 def tell(text: str, label: str = "note", colour: str = "cyan") -> None:
     if text:
-        click.echo(f"{styled(label + ':', fg=colour, bold=True)} {styled(text)}", err=True)
+        echo_error(f"{styled(label + ':', fg=colour, bold=True)} {styled(text)}")
+
+
+def echo_error(line: str) -> None:
+    """Prints on standard error. If that fails, there is nowhere left to say so."""
+    try:
+        click.echo(line, err=True)
+    except OSError:
+        _discard(sys.stderr)
 
 
 def wants_json() -> bool:

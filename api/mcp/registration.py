@@ -11,6 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from ...engine import DecisisError, KnowledgeBase
+from ...engine.doors import freshness_note
 from ...ontology.errors import did_you_mean, quote
 
 Tool = Callable[..., Any]
@@ -30,10 +31,19 @@ class StrictServer(MCPServer):
 
 
 def add_tool(server: MCPServer, function: Tool, open_base: Opener, writes: bool) -> None:
+    shape = inspect.signature(function).return_annotation
+    has_notes = shape == dict[str, Any] or "notes" in getattr(shape, "__annotations__", ())
+    # A forecast has weighed the newer files itself.
+    takes_notes = has_notes and not writes and function.__name__ != "check_conflicts"
+
     @functools.wraps(function)
     def tool(context: Context, **arguments: Any) -> Any:
         try:
-            return function(open_base(context.request_context.request, writes), **arguments)
+            base = open_base(context.request_context.request, writes)
+            result = function(base, **arguments)
+            if takes_notes and (note := freshness_note(base)):
+                result["notes"] = [*result.get("notes", ()), note]
+            return result
         except DecisisError as error:
             # Any other exception would reach the agent without its message.
             raise ToolError(f"{error.code}: {error.message} {error.hint}") from None

@@ -34,6 +34,7 @@ class Checked(TypedDict):
     checked: int
     counts: dict[str, int]
     findings: list[dict[str, Any]]
+    notes: NotRequired[list[str]]
 
 
 class Recorded(TypedDict):

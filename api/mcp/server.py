@@ -15,6 +15,7 @@ from ...engine.doors import configured_paths, following_edits
 from . import graph_tools, planning_tools
 from .prompts import PROMPTS
 from .registration import Opener, StrictServer, add_tool
+from .stdin import bounded_stdin
 
 _INSTRUCTIONS = (
     "decisis holds this project's decisions, and the policies, risks and services they are linked "
@@ -49,7 +50,8 @@ def run_on_stdio(base: KnowledgeBase, writes: bool, allow_code: Sequence[str]) -
         source = current if is_write or base.exists() or not configured_paths(base) else files()
         return source().acting_as(None, role=_HIGHEST_ROLE if writes else "reader")
 
-    build_server(open_base, (graph_tools, planning_tools), writes, allow_code).run()
+    with bounded_stdin():
+        build_server(open_base, (graph_tools, planning_tools), writes, allow_code).run()
 
 
 def mount(app: FastAPI, writes: bool) -> None:

@@ -1,6 +1,7 @@
 """Lists what can be typed next in a query, from the grammar and from what the graph holds."""
 
 import re
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
@@ -50,7 +51,7 @@ def complete(graph: Graph, before: str, saved: Collection[str], limit: int) -> C
 
     candidates = _candidates(graph, tokens, allowed, saved, word) if allowed else ()
     fitting = (Completion(text=text, kind=kind) for text, kind in candidates if fits(text, kind))
-    return {"start": start, "items": list(islice(fitting, limit))}
+    return {"start": start, "items": list(islice(fitting, min(limit, sys.maxsize)))}
 
 
 def _candidates(
