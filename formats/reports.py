@@ -1,6 +1,7 @@
 """A `check` report for machines: SARIF, GitHub workflow commands and JUnit XML."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from .plain import counted, printable, to_json
 from .verdict import verdict
 
 Report = Mapping[str, Any]
+_MOST_SARIF_RESULTS = 25_000  # GitHub refuses a run with more
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 
 
@@ -22,19 +24,26 @@ class Rule(NamedTuple):
 
 
 def sarif(report: Report, rules: Sequence[Rule]) -> str:
+    """GitHub refuses a result without a file, so such a one is put on the report's `home`."""
     positions = {rule.name: position for position, rule in enumerate(rules)}
     driver = {"name": "decisis", "rules": [_sarif_rule(rule) for rule in rules]}
-    results = [_sarif_result(f, positions[f["invariant"]]) for f in report["findings"]]
+    home = report.get("home", "decisis.toml")
+    findings = report["findings"][:_MOST_SARIF_RESULTS]
+    results = [_sarif_result(f, positions[f["invariant"]], home) for f in findings]
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    if cut := len(report["findings"]) - len(findings):
+        note = {"message": {"text": f"The {counted(cut, 'least severe finding')} were left out."}}
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": [note]}]
     document = {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": results}],
+        "runs": [run],
     }
     return to_json(document, indent=2) + "\n"
 
 
 def _sarif_rule(rule: Rule) -> dict[str, Any]:
-    text = {"text": rule.holds_when[:1024]}
+    text = {"text": _sarif_text(rule.holds_when[:512])}
     return {
         "id": rule.name,
         "shortDescription": text,
@@ -44,29 +53,32 @@ def _sarif_rule(rule: Rule) -> dict[str, Any]:
     }
 
 
-def _sarif_result(finding: Mapping[str, Any], rule_index: int) -> dict[str, Any]:
-    location: dict[str, Any] = {}
-    if origin := finding["origin"]:
-        line = origin["line"]
-        location["physicalLocation"] = {
+def _sarif_result(finding: Mapping[str, Any], rule_index: int, home: str) -> dict[str, Any]:
+    origin = finding["origin"] or {"path": home, "line": 1}
+    line = origin["line"]
+    location: dict[str, Any] = {
+        "physicalLocation": {
             "artifactLocation": {"uri": percent_encode(origin["path"])},
             "region": {"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 2},
         }
+    }
     if finding["entity"]:
         location["logicalLocations"] = [{"fullyQualifiedName": finding["entity"]}]
     identity = to_json([finding["invariant"], finding["entity"], finding["message"]])
-    # Square brackets would start a link in a SARIF message.
-    text = _sentence(finding).replace("[", "\\[").replace("]", "\\]")
     return {
         "ruleId": finding["invariant"],
         "ruleIndex": rule_index,
         "level": _SARIF_LEVELS[finding["severity"]],
-        "message": {"text": text},
+        "message": {"text": _sarif_text(_sentence(finding))},
         "locations": [location],
-        "partialFingerprints": {
-            "primaryLocationLineHash": hashlib.sha256(identity.encode()).hexdigest()[:32]
-        },
+        # GitHub's upload action works out `primaryLocationLineHash` itself.
+        "partialFingerprints": {"decisis/v1": hashlib.sha256(identity.encode()).hexdigest()[:32]},
     }
+
+
+def _sarif_text(text: str) -> str:
+    """In a SARIF message, braces would mark a placeholder and square brackets a link."""
+    return re.sub(r"[\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")
 
 
 def github(report: Report, rules: Sequence[Rule]) -> str:
@@ -105,8 +117,14 @@ def junit(report: Report, rules: Sequence[Rule]) -> str:
     for rule in rules:
         findings = [f for f in report["findings"] if f["invariant"] == rule.name]
         failures = [f for f in findings if f["severity"] in failing]
+        # Viewers tell cases apart by name, and follow them from run to run by it.
+        names = Counter([rule.name])
         for finding in failures:
-            case = _case(suite, rule, finding["entity"] or rule.name, finding["origin"])
+            name = printable(": ".join(filter(None, (finding["entity"], finding["message"]))))
+            names[name] += 1
+            if names[name] > 1:
+                name = f"{name} ({names[name]})"
+            case = _case(suite, rule, name, finding["origin"])
             message, severity = printable(finding["message"]), finding["severity"]
             failure = ElementTree.SubElement(case, "failure", message=message, type=severity)
             failure.text = _with_place(finding)
