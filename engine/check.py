@@ -24,6 +24,7 @@ from .core.project import git_root, relative
 from .core.revision import Revision, tree_at
 from .core.settings import SETTINGS_FILE, Settings, parse_settings
 from .invariants.invariant import Scope
+from .invariants.records import READABLE
 from .invariants.registry import Registry, built_in
 from .invariants.settings_diff import loosened
 from .invariants.team import CHECKABLE
@@ -37,7 +38,7 @@ from .sources.view import graph_of
 from .writes.transaction import apply
 
 if TYPE_CHECKING:
-    from .core.results import CheckReport, Skipped
+    from .core.results import CheckReport, NearMiss, Skipped
 
 
 class _State(NamedTuple):
@@ -46,6 +47,8 @@ class _State(NamedTuple):
     notes: list[str]
     part: WithNeighbours | None = None
     """Set if the graph also holds files that were not asked for."""
+    unreadable: Sequence[Finding] = ()
+    near_misses: Sequence[NearMiss] = ()
 
 
 def check(
@@ -54,7 +57,8 @@ def check(
     """`with_files` lays the project's files, as they are now, over a store."""
     registry = Registry(context)
     names = registry.chosen(only)
-    with _present(context, with_files, since) as (graph, skipped, notes, part):
+    with _present(context, with_files, since) as state:
+        graph, part = state.graph, state.part
         checked = len(part.ids if part else entities(graph) - marked(graph, facts.IMPLIED))
         if not checked:
             hint = "Add decisions with `decisis import PATH`, or check files: `decisis check PATH`."
@@ -64,14 +68,15 @@ def check(
         run = None if UNUSED.name in names or CHECKABLE.name in names else names
         scope = Scope(graph, documented(graph), context.today)
         found = [f for f in registry.run(scope, run) if not part or part.concerns(f)]
+        found += registry.ranked(state.unreadable)
         after_waivers = registry.apply_waivers(found, graph)
         # In a part of the project, a waiver that matches nothing may be meant for another part.
         stale = [f for f in after_waivers.stale if f.invariant != UNUSED.name or _is_whole(context)]
         findings = registry.ranked([*after_waivers.standing, *stale])
         # A rule that could not be checked must never seem to hold.
-        shown = {*names, CHECKABLE.name}
+        shown = {*names, CHECKABLE.name, READABLE.name}
         findings = [finding for finding in findings if finding.invariant in shown]
-        notes = list(notes)
+        notes = list(state.notes)
         new = _new_since(context, since, graph, findings, notes) if since else findings
     failing = ("error", "warning") if strict else ("error",)
     report: CheckReport = {
@@ -80,7 +85,8 @@ def check(
         "checked": checked,
         "findings": [finding.to_json() for finding in new],
         "waived": [waived(f, waiver) for f, waiver in after_waivers.waived if f.invariant in names],
-        "skipped": skipped,
+        "skipped": state.skipped,
+        "near_misses": list(state.near_misses),
     }
     if since:
         report["since"], report["existing"] = since, len(findings) - len(new)
@@ -135,20 +141,23 @@ def _present(context: Context, with_files: bool, since: str | None) -> Iterator[
         return
     with tree_at(source.options.at, source.paths) as tree:
         part = _with_neighbours(context, Loader(context, tree, source.base, source.options))
-    yield _State(part.graph if part else source.graph, source.skipped, source.notes, part)
+    graph = part.graph if part else source.graph
+    yield _State(graph, source.skipped, source.notes, part, source.unreadable, source.near_misses)
 
 
 @contextmanager
-def _earlier(context: Context, revision: Revision) -> Iterator[Graph]:
-    """The graph with its files as they were. What could not be read then is passed over."""
+def _earlier(context: Context, revision: Revision) -> Iterator[_State]:
+    """The state with its files as they were."""
     source = context.source
     if isinstance(source, FileView):
         loader = Loader(context, revision, source.base, source.options)
         part = _with_neighbours(context, loader)
-        yield part.graph if part else graph_of(loader, loader.load(source.paths))
+        loaded = loader.load(source.paths)
+        graph = part.graph if part else graph_of(loader, loaded)
+        yield _State(graph, [], [], unreadable=loaded.findings)
     else:
         with _store_state(context, revision, _paths(context)) as state:
-            yield state.graph
+            yield state
 
 
 def _with_neighbours(context: Context, loader: Loader) -> WithNeighbours | None:
@@ -168,7 +177,10 @@ def _store_state(context: Context, tree: Tree, paths: Sequence[Path]) -> Iterato
             importer.require_readable()
         with context.reading(or_empty=True) as graph:
             draft = apply(context, importer.apply, graph, dry_run=True)
-            yield _State(Overlay(graph, draft.change), importer.loaded.skipped, importer.notes)
+            loaded, overlay = importer.loaded, Overlay(graph, draft.change)
+            yield _State(
+                overlay, loaded.skipped, importer.notes, None, loaded.findings, loaded.near_misses
+            )
 
 
 def _new_since(
@@ -182,14 +194,15 @@ def _new_since(
 
     with Revision.of(ref, _paths(context), base_of) as revision, ExitStack() as stack:
         try:
-            old_graph = stack.enter_context(_earlier(context, revision))
+            earlier_state = stack.enter_context(_earlier(context, revision))
         except InputError as error:
             message = f"The files at {ref} cannot be compared with: {error.message}"
             hint = error.hint if error.code == FAILED else "Check without --since this once."
             raise InputError(error.code, message, hint) from None
+        old_graph = earlier_state.graph
         scope = Scope(old_graph, documented(old_graph), context.today, documented(old_graph))
         settings = _settings_at(context, revision)
-        found = Registry(context).run(scope)
+        found = [*Registry(context).run(scope), *earlier_state.unreadable]
         old = Registry(_with_waivers_of(settings, context)).apply_waivers(found, old_graph)
         records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old_graph, graph)]
     renamed = match_records(*records).new_ids

@@ -36,7 +36,12 @@ def today(base: KnowledgeBase) -> str:
 
 
 def freshness_note(base: KnowledgeBase) -> str | None:
-    """What to say beside a read if the project's files are newer than the store."""
+    """What to say beside a read if files are newer than the store, or cannot be read."""
+    source = base._context.source
+    if not isinstance(source, Store) and source.unreadable:
+        from .sources.gaps import describe_unreadable
+
+        return describe_unreadable(source.unreadable)
     files = base.unimported_files()
     return describe_unimported(files) if files else None
 

@@ -97,6 +97,9 @@ class KnowledgeBase(
     ) -> Self:
         """Reads files and folders, by default those in decisis.toml, and writes nothing.
 
+        A file that cannot be read is left out, and `unreadable_files` and `check` name it. It is
+        an error only if no other file can be read.
+
         With `report_malformed`, a malformed file of a map is no error, but a finding of `check`.
         `at` is a git ref or a date: the files are then read as git had them.
         """
@@ -405,6 +408,11 @@ class KnowledgeBase(
         chosen = arguments.paths_or_configured(paths, self._context.project)
         options = _options(collection, assume_status)
         return import_files(self._context, chosen, options, message, dry_run)
+
+    def unreadable_files(self) -> list[results.Finding]:
+        """A finding for each file that `from_files` left out because it cannot be read."""
+        source = self._context.source
+        return [] if isinstance(source, Store) else [f.to_json() for f in source.unreadable]
 
     def unimported_files(self) -> list[str]:
         """The project's files that were added, edited or removed since the last import.

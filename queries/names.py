@@ -12,6 +12,7 @@ from ..ontology.values import read_text
 from .graph import Graph, Nodes, entities, id_of, marked
 
 _RECORD_NUMBER = re.compile(r"(?:(?:adr|d)[-_ ]?)?#?0*([0-9]{1,18})")
+_SERIES_NUMBER = re.compile(r"([a-z]{1,12}(?:-[a-z]{1,12}){0,2})[-_ ]?#?0*([0-9]{1,18})")
 _MOST_CANDIDATES = 10
 _FILE_ENDINGS = (".md", ".rst", ".adoc")
 
@@ -55,6 +56,7 @@ def _candidate_sets(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
         yield BitMap(graph.numbers([keyword]).values())
         yield graph.postings("former_ids", keyword)
     folded = facts.fold(name)
+    yield _in_series(graph, folded)
     if number := _RECORD_NUMBER.fullmatch(folded):
         yield graph.postings("number", number[1])
     yield graph.postings(facts.NAME, folded[:400])
@@ -67,6 +69,14 @@ def _candidate_sets(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
         # A dossier's file also states the question that it put to a person.
         yield stated & graph.postings(facts.MARK, facts.RECORD) or stated
         yield graph.postings(facts.NAME, folded.rpartition(".")[0])
+
+
+def _in_series(graph: Graph, name: str) -> Nodes:
+    """`PEP 8` is number 8 of the series with that prefix."""
+    if not (code := _SERIES_NUMBER.fullmatch(name)):
+        return BitMap()
+    numbered = graph.documents(graph.postings("number", code[2])).items()
+    return BitMap(node for node, d in numbered if d.origin and d.origin.series == code[1])
 
 
 def _in_collection(graph: Graph, name: str) -> Nodes:

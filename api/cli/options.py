@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...engine import DecisisError, InputError, KnowledgeBase
-from ...engine.doors import configured_paths, freshness_note
+from ...engine.doors import configured_paths, freshness_note, reads_files
 from .output import JSON, start_progress, tell
 
 Decorator = Callable[[Callable[..., Any]], Any]
@@ -135,6 +135,8 @@ def open_base(
             raise InputError("usage", message, "Add --from PATH, or give them to `import`.")
         elif remind and as_of is None and base.exists():
             tell(freshness_note(base) or "")
+    if reads_files(base) and not reading.get("report_malformed"):  # `check` has findings for them
+        tell(freshness_note(base) or "", "warning", "yellow")
     return base if as_of is None else _in_the_past(base, as_of)
 
 

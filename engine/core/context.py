@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ...ontology.deadline import check_deadline, time_limit
 from ...ontology.errors import InputError
+from ...ontology.findings import Finding
 from ...queries.graph import Graph
 from ...queries.memory import MemoryGraph
 from ..store.log import Moment
@@ -20,7 +21,7 @@ from .extension import Extension
 from .project import Project, relative
 
 if TYPE_CHECKING:
-    from .results import Skipped
+    from .results import NearMiss, Skipped
 
 Progress = Callable[[str, int, int | None], None]
 """Told the stage of long work, how much is done, and how much there is if that is known."""
@@ -47,6 +48,9 @@ class FileView(NamedTuple):
     skipped: list[Skipped]
     notes: list[str]
     """What the linkers could not find out, and why."""
+    unreadable: Sequence[Finding] = ()
+    """One finding for each file that is left out because it cannot be read."""
+    near_misses: Sequence[NearMiss] = ()
 
 
 class ProjectFiles(Protocol):

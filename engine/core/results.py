@@ -41,6 +41,18 @@ class Skipped(TypedDict):
     reason: str
 
 
+class NearMiss(TypedDict):
+    """A sign that a whole folder or log was misread: `count` of its `total` files or records."""
+
+    kind: str
+    """`documents-skipped` or `statuses-unknown`."""
+    path: str
+    count: int
+    total: int
+    message: str
+    hint: str
+
+
 class Page(TypedDict, Generic[Item]):
     """A part of a list. `total` counts the whole list, and `next_cursor` asks for the next part."""
 
@@ -125,6 +137,7 @@ class CheckReport(TypedDict):
     findings: list[Finding]
     waived: list[WaivedFinding]
     skipped: list[Skipped]
+    near_misses: list[NearMiss]
     since: NotRequired[str]
     existing: NotRequired[int]
     changes: NotRequired[BranchChanges]
@@ -168,6 +181,9 @@ class Imported(_Outcome):
     removed: int
     unchanged: int
     skipped: list[Skipped]
+    unreadable: list[Finding]
+    """The files that could not be read. The store keeps what each of them last said."""
+    near_misses: list[NearMiss]
     files_read: int
 
 

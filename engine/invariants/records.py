@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from pyroaring import BitMap
 
 from ...ontology import facts
+from ...ontology.documents import Document
 from ...ontology.findings import Severity
-from ...queries.graph import in_order, marked
+from ...queries.graph import edges, in_order, marked, targets
 from .invariant import Invariant, Scope, Violation, invariant
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ def faults(scope: Scope, name: str) -> Iterator[Violation]:
 
 def noted_by_reader(name: str, severity: Severity, holds_when: str) -> Invariant:
     return Invariant(name, severity, holds_when, lambda scope: faults(scope, name))
+
+
+# A file that cannot be read has no entity, so `check` takes these findings from the loader.
+READABLE = Invariant("file-readable", "error", "Every file can be read.", lambda _: ())
 
 
 @invariant("record-number-unique", "error", "No two records of one folder share a number.")
@@ -78,6 +83,34 @@ date_unambiguous = noted_by_reader(
 field_readable = noted_by_reader(
     "record-field-readable", "warning", "A native key is spelt right, and its value fits."
 )
+merge_resolved = noted_by_reader(
+    "record-merge-resolved", "warning", "A record holds no markers of a merge conflict."
+)
+
+
+@invariant("successor-dated-later", "warning", "No decision is dated before one it supersedes.")
+def successor_dated_later(scope: Scope) -> Iterator[Violation]:
+    graph = scope.graph
+    predecessors = edges(graph, "supersedes", scope.of_type("decision"))
+    dates = graph.values("date", BitMap(predecessors) | targets(predecessors))
+    for node, earlier in predecessors.items():
+        for other in earlier:
+            if node not in dates or other not in dates or dates[node][0] >= dates[other][0]:
+                continue
+            pair = graph.documents(BitMap([node, other]))
+            # A proposal that was begun earlier may well have been decided later.
+            if not _is_dated_by_creation(pair[node]):
+                message = (
+                    f"It is dated {dates[node][0]}, but supersedes {pair[other].id}, "
+                    f"which is dated {dates[other][0]}."
+                )
+                hint = "Date each by the day it was decided, or turn the link round."
+                yield Violation(node, message, hint, "date")
+
+
+def _is_dated_by_creation(document: Document) -> bool:
+    memo = document.origin and document.origin.memo
+    return isinstance(memo, dict) and bool(memo.get("date_is_creation"))
 
 
 @invariant("record-status-known", "info", "A record states a status that can be read.")

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ... import formats, ontology
+from ...ontology.limits import RECORD_BYTES
 from ..core.filesystem import Tree
 from .reader import Source
+from .stamps import content_digest
 
 
 class FileCache:
@@ -26,6 +28,23 @@ class FileCache:
         if question not in answers:
             answers[question] = find()
         return answers[question]
+
+    def keep_pending(self, source: Source) -> None:
+        """Makes a file that cannot be read count as changed, until it is mended or removed."""
+        self.learned[source.path] = {"state": None, "answers": {"read": [None, 1]}}
+
+    def companion_digest(self, source: Source) -> list[int] | None:
+        """Watches the file that holds a record's text, as if it stated the record itself."""
+        if self._known is None or not (source.companion and source.companion_path):
+            return None
+        file = source.file.with_name(source.companion)
+        answers = self.answers(Source(file, source.companion_path))
+        if "digest" not in answers:
+            answers |= {
+                "read": [None, 1],
+                "digest": content_digest(self._tree.head(file, RECORD_BYTES)),
+            }
+        return answers["digest"]
 
     def answers(self, source: Source) -> dict[str, Any]:
         if source.path not in self.learned:

@@ -9,8 +9,9 @@ this checkout, so nothing but an explicit import takes its entities away.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,10 +66,15 @@ def import_changed(context: Context, action: str, required: bool) -> list[str]:
     # The conditions of the caller's request are about its own write.
     own = replace(context, caller=Caller(context.caller.role))
     try:
-        result = import_files(own, backlog.paths, ReadOptions(), f"Before {action}.", dry_run=False)
+        result = import_files(
+            own, backlog.paths, ReadOptions(), f"Before {action}.", False, required
+        )
     except (InputError, RefusedError) as error:
         return _failed(error, backlog, required)
-    notes = [f"First imported {_listed(backlog.files)}."] if result["tx"] else []
+    unreadable = {f["origin"]["path"]: f["message"] for f in result["unreadable"] if f["origin"]}
+    imported = [path for path in backlog.files if path not in unreadable]
+    notes = [f"First imported {_listed(imported)}."] if result["tx"] and imported else []
+    notes += _not_imported(unreadable.values())
     return [*notes, *result.get("notes", ()), *_left_out(backlog.missing)]
 
 
@@ -80,10 +86,11 @@ def lay_over(context: Context, graph: Graph, required: bool) -> tuple[Graph, lis
     from .importer import preview_import
 
     try:
-        draft = preview_import(context, backlog.paths, graph)
+        draft, unreadable = preview_import(context, backlog.paths, graph, required)
     except (InputError, RefusedError) as error:
         return graph, _failed(error, backlog, required)
-    return Overlay(graph, draft.change), _left_out(backlog.missing)
+    notes = _not_imported(finding.message for finding in unreadable)
+    return Overlay(graph, draft.change), [*notes, *_left_out(backlog.missing)]
 
 
 def find_backlog(context: Context) -> Backlog:
@@ -152,6 +159,10 @@ def _failed(error: DecisisError, backlog: Backlog, required: bool) -> list[str]:
         raise error
     reason = error.message.partition("\n")[0]
     return [f"This leaves out {_listed(backlog.files)}, which cannot be imported: {reason}"]
+
+
+def _not_imported(messages: Iterable[str]) -> list[str]:
+    return [f"Not imported: {message}" for message in islice(messages, _NAMED)]
 
 
 def _left_out(files: Sequence[str]) -> list[str]:

@@ -5,7 +5,9 @@ some of its documents plainly are records and most are named like them. Elsewher
 be plainly a record itself. What a reader claims by its name is known wherever it lies.
 """
 
-from collections.abc import Callable, Iterator
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +18,7 @@ from ..core.extension import members
 from ..core.project import absolute, relative
 from .cache import FileCache
 from .reader import Claim, Linking, Reader, Skip, Source
-from .readers import NATIVE, RECORD
+from .readers import HEADER, NATIVE, RECORD
 from .walking import Folder, child_name, is_excluded, walk
 
 _HEAD_BYTES = 256_000
@@ -54,6 +56,8 @@ class Discovery:
         if is_excluded(file, self._project):
             return Found(source, Skip("excluded in decisis.toml"), file)
         source = source._replace(imported=self._was_imported(source.path))
+        if header := self._header_for(source):
+            return Found(header, HEADER, file)
         claimed = self._claim(file.parent, [file.name]).files
         return Found(source, claimed.get(file.name) or self._reader(source), file)
 
@@ -92,13 +96,53 @@ class Discovery:
             if group and among_records and not folder.is_root:
                 groups[folder.path] = group
             expected = among_records or (folder.path == top and not folder.is_root)
-            for name in folder.files:
+            headers = self._headers(others, among_records)
+            yield from (Found(header, HEADER, group) for header in headers)
+            taken = {name for header in headers for name in (header.file.name, header.companion)}
+            for name in (name for name in folder.files if name not in taken):
                 source = _source(folder, name, among_records, expected)
                 if self._was_imported(source.path):
                     source = source._replace(imported=True)
                 yield Found(source, claimed.get(name) or self._reader(source), group)
             for name, reason in folder.passed_over.items():
                 yield Found(_source(folder, name), Skip(reason), group)
+
+    def _headers(self, folder: Folder, among_records: bool) -> list[Source]:
+        """The files such as `kep.yaml`, each with the name of the file that holds its text."""
+        headers = []
+        for name in folder.files:
+            if not adr.may_be_header_file(child_name(folder.name, name)):
+                continue
+            source = _source(folder, name, among_records)
+            recognise = partial(self._recognised, [HEADER], source)
+            if self._cache.answer(source, f"header {among_records:d}", recognise):
+                headers.append(
+                    source._replace(companion=adr.text_beside(source.path, folder.files))
+                )
+        return headers
+
+    def _header_for(self, source: Source) -> Source | None:
+        """A record in two files is read whole, whichever of them is named."""
+        if not (adr.is_numbered_or_dated(source.path) and self._tree.kind(source.file) == "file"):
+            return None
+        name, parent = source.file.name, source.file.parent
+        stem = source.file.stem
+        if adr.record_folder(source.path) == posixpath.dirname(source.path):
+            names = [
+                stem + end for end in (*HEADER.suffixes, *RECORD.suffixes[:1], ".rst", ".adoc")
+            ]
+            names = [name for name in names if self._tree.kind(parent / name) == "file"]
+        else:
+            names = list(self._tree.entries(parent, posixpath.dirname(source.path)))
+        folder = Folder(parent, posixpath.dirname(source.path) or ".", names, {}, False)
+        is_among_records = adr.is_decision_folder_name(Path(adr.record_folder(source.path)).name)
+        headers = self._headers(folder, is_among_records)
+        return next((h for h in headers if name in (h.file.name, h.companion)), None)
+
+    def _recognised(self, readers: Iterable[Reader], source: Source) -> str | None:
+        """The name of the first reader that knows a file."""
+        text = _lenient_text(self._tree.head(source.file, _HEAD_BYTES))
+        return next((r.name for r in readers if r.recognises(text, source, self._tools)), None)
 
     def _claim(self, folder: Path, names: list[str]) -> Claim:
         def holds(file: Path, reader: Reader) -> bool:
@@ -130,12 +174,7 @@ class Discovery:
             return Skip("not a kind of file that decisis reads")
         if list(readers) == [RECORD.name] and (source.named or source.among_records):
             return RECORD
-
-        def recognise() -> str | None:
-            text = _lenient_text(self._tree.head(source.file, _HEAD_BYTES))
-            fitting = (r.name for r in readers.values() if r.recognises(text, source, self._tools))
-            return next(fitting, None)
-
+        recognise = partial(self._recognised, readers.values(), source)
         question = f"reader {source.named:d}{source.among_records:d}{source.expected:d}"
         chosen = self._cache.answer(source, question, recognise)
         return readers[chosen] if chosen else Skip([*readers.values()][-1].otherwise)

@@ -13,6 +13,7 @@ from pyroaring import BitMap
 from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.errors import combine
+from ...ontology.findings import Finding
 from ...queries.graph import Graph, documented, in_order, marked, of_type
 from ..core.context import Context, ReadOptions
 from ..core.filesystem import Disk, Tree
@@ -26,9 +27,9 @@ from ..writes.transaction import Write, apply, run_hooks, write
 from . import stamps
 from .attachments import keep_attachments
 from .identity import match_records
-from .loader import Earlier, Loaded, Loader
+from .loader import Earlier, Loaded, Loader, duplicate
 from .readers import is_record_file
-from .view import assemble, duplicate
+from .view import assemble
 
 if TYPE_CHECKING:
     from ..core.results import Imported
@@ -40,9 +41,11 @@ def import_files(
     options: ReadOptions,
     message: str | None,
     dry_run: bool,
+    all_or_nothing: bool = False,
 ) -> Imported:
+    """Imports what can be read. With `all_or_nothing`, a file that cannot be read is raised."""
     importer = Importer(context, stamps.RecordingDisk(), paths, options)
-    importer.require_readable()
+    importer.require_readable(all_or_nothing)
 
     def operation(draft: Draft) -> None:
         if not dry_run:
@@ -53,14 +56,18 @@ def import_files(
     written = write(context, request, dry_run)
     result = cast("Imported", {key: value for key, value in written.items() if key != "ids"})
     result["findings"] = [f for f in result["findings"] if f["severity"] != "info"]
+    result["unreadable"] = [finding.to_json() for finding in importer.loaded.findings]
+    result["near_misses"] = importer.loaded.near_misses
     return result
 
 
-def preview_import(context: Context, paths: Sequence[Path], graph: Graph) -> Draft:
-    """The edits that an import would make to a graph."""
+def preview_import(
+    context: Context, paths: Sequence[Path], graph: Graph, all_or_nothing: bool
+) -> tuple[Draft, list[Finding]]:
+    """The edits that an import would make to a graph, and the files that it cannot read."""
     importer = Importer(context, Disk(), paths, ReadOptions())
-    importer.require_readable()
-    return run_hooks(apply(context, importer.apply, graph, dry_run=True))
+    importer.require_readable(all_or_nothing)
+    return run_hooks(apply(context, importer.apply, graph, dry_run=True)), importer.loaded.findings
 
 
 class Importer:
@@ -112,9 +119,11 @@ class Importer:
     def _covers(self, path: str) -> bool:
         return is_under(path, self._tops)
 
-    def require_readable(self) -> None:
+    def require_readable(self, all_or_nothing: bool = False) -> None:
         """A path with nothing in it is an error, unless it is where imported files used to be."""
         base, loaded = self._loader.base, self.loaded
+        if all_or_nothing and loaded.unreadable:
+            raise combine(loaded.errors)
         emptied = [
             path
             for path in self._paths
@@ -123,14 +132,23 @@ class Importer:
         loaded.empty_paths = [path for path in loaded.empty_paths if path not in emptied]
         self._loader.require_readable(loaded, [] if emptied else self._paths)
 
+    def _stated(self) -> list[Document]:
+        """What the files say. One that cannot be read still says what it last said."""
+        stated = list(chain.from_iterable(self.loaded.files.values()))
+        ids = {document.id for document in stated if document.type}
+        kept = chain.from_iterable(map(self._earlier.documents, self.loaded.unreadable))
+        return stated + [
+            document for document in kept if not (document.type and document.id in ids)
+        ]
+
     def apply(self, draft: Draft) -> None:
         graph = draft.graph
-        stated = list(chain.from_iterable(self.loaded.files.values()))
+        stated = self._stated()
         former = graph.counts("former_ids")
         if any(document.type and document.id in former for document in stated):
             # Stored links to that id were redirected, so they no longer say what their files do.
             self._read(self._earlier._replace(files={}))
-            stated = list(chain.from_iterable(self.loaded.files.values()))
+            stated = self._stated()
         known = [*graph.listed([*_from_files(graph, self._tops)])]
         draft.fetch(known)
         imported = {

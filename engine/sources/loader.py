@@ -14,22 +14,25 @@ from ...formats import adr
 from ...formats.decoding import decode
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, combine, error_at
+from ...ontology.findings import Finding
 from ...queries.graph import Graph
 from ..core import git
 from ..core.context import Context, ReadOptions
 from ..core.extension import members
 from ..core.filesystem import Disk, Tree
 from ..core.project import git_root, is_under, relative
+from ..core.settings import SETTINGS_FILE
 from .cache import FileCache
 from .collections import Named, name_collections
 from .discovery import Discovery, Found
+from .gaps import near_misses, unreadable_finding
 from .parallel import spread
 from .reader import Linker, Linking, Outcome, Reader, Skip, Source, Tools
 from .readers import NATIVE, link_records
 from .stamps import content_digest
 
 if TYPE_CHECKING:
-    from ..core.results import Skipped
+    from ..core.results import NearMiss, Skipped
 
 # More new files than this are taken to state something, without reading them to see.
 _MOST_PROBED = 50
@@ -49,12 +52,23 @@ class Loaded:
     files: dict[str, list[Document]] = field(default_factory=dict)
     """What each file states, its records not yet linked."""
     skipped: list[Skipped] = field(default_factory=list)
-    errors: list[InputError] = field(default_factory=list)
+    unreadable: dict[str, InputError] = field(default_factory=dict)
+    """What is wrong with each file that cannot be read."""
+    near_misses: list[NearMiss] = field(default_factory=list)
     empty_paths: list[Path] = field(default_factory=list)
     """The given paths that are missing, or are folders with nothing to read."""
     collections: dict[str, Named] = field(default_factory=dict)
     learned: dict[str, Any] = field(default_factory=dict)
     files_read: int = 0
+
+    @property
+    def errors(self) -> list[InputError]:
+        return list(self.unreadable.values())
+
+    @property
+    def findings(self) -> list[Finding]:
+        """One finding for each file that cannot be read."""
+        return [unreadable_finding(path, error) for path, error in self.unreadable.items()]
 
 
 class Loader:
@@ -89,7 +103,7 @@ class Loader:
         self._discovery = Discovery(self._linking, self._cache, self._was_imported)
 
     def load(self, paths: Sequence[Path]) -> Loaded:
-        """A bad file is noted in `errors`, so that all can be reported at once."""
+        """Reads all that can be read. A bad file is noted in `unreadable`, and hides no other."""
         loaded = Loaded(learned=self._cache.learned)
         found = self._discover(paths)
         collections = self._name_collections(found, paths)
@@ -97,6 +111,7 @@ class Loader:
         outcomes = self._read_all(jobs, loaded)
         if self._options.reports_malformed:
             outcomes |= self._salvage(jobs, outcomes)
+        outcomes |= self._overruled(outcomes)
         skips, with_content = [], set[Path | None]()
         for source, reader, group in found:
             outcome = reader if isinstance(reader, Skip) else outcomes[source.path]
@@ -107,7 +122,8 @@ class Loader:
                 continue
             with_content |= {group, source.file}
             if isinstance(outcome, InputError):
-                loaded.errors.append(outcome)
+                loaded.unreadable[source.path] = outcome
+                self._cache.keep_pending(source)
                 continue
             loaded.files[source.path] = outcome
             if isinstance(reader, Reader) and reader.in_collection:
@@ -119,8 +135,35 @@ class Loader:
             loaded.empty_paths.remove(path)
             self.notes.append(f"{path.name} holds no decisions, so only its code is read.")
         self._loaded_files.update(loaded.files)
-        self._linking = self._linking._replace(paths=paths)
+        lenient = self._linking.lenient or bool(loaded.unreadable)
+        self._linking = self._linking._replace(paths=paths, lenient=lenient)
+        named = [p for p in paths if self.tree.kind(p) == "folder" and not self._is_root(p)]
+        folders = [relative(path, self.base) for path in named]
+        loaded.near_misses = near_misses(loaded.files, [skip for _, skip in skips], folders)
         return loaded
+
+    def _is_root(self, folder: Path) -> bool:
+        return git_root(folder) == folder or self.tree.kind(folder / SETTINGS_FILE) is not None
+
+    def _overruled(self, outcomes: Mapping[str, Outcome]) -> dict[str, Outcome]:
+        """New outcomes for the files that only repeat what another file states."""
+        files = {path: each for path, each in outcomes.items() if isinstance(each, list)}
+        summary = Skip("index of records that have files of their own")
+        overruled: dict[str, Outcome] = dict.fromkeys(adr.repeating_logs(files), summary)
+        owners: dict[str, Document] = {}
+        # An id stays with the file that it was imported from.
+        for path in sorted(files.keys() - overruled, key=lambda p: (not self._was_imported(p), p)):
+            entities = [document for document in files[path] if document.type and document.origin]
+            clashes = [
+                duplicate(document, f"at {first.origin.describe()}")
+                for document in entities
+                if (first := owners.get(document.id)) and first.origin
+            ]
+            if clashes:
+                overruled[path] = combine(clashes)
+            else:
+                owners |= {document.id: document for document in entities}
+        return overruled
 
     def files_with_entities(self, paths: Sequence[Path], known: Mapping[str, bool]) -> set[str]:
         """The files that state something or fail to be read. Those `known` are not opened."""
@@ -132,11 +175,12 @@ class Loader:
         for source, reader in unknown if len(unknown) <= _MOST_PROBED else ():
             outcome, _ = self._read((source, reader))
             states[source.path] = bool(outcome) and not isinstance(outcome, Skip)
+        states |= {source.companion_path: True for source, _ in jobs if source.companion_path}
         return {path for path, has_entities in states.items() if has_entities}
 
     def require_readable(self, loaded: Loaded, paths: Sequence[Path]) -> None:
-        """Raises unless every file could be read and every path gave something."""
-        if loaded.errors:
+        """Raises if a path gave nothing, or if no file at all could be read."""
+        if loaded.unreadable and not any(loaded.files.values()):
             raise combine(loaded.errors)
         empty_paths = loaded.empty_paths or ([] if loaded.files else paths)
         if empty_paths:
@@ -217,6 +261,9 @@ class Loader:
         try:
             data = self.tree.read(source.file, source.path, reader.limit)
             text = decode(data, source.path)
+            if source.companion and (path := source.companion_path):
+                beside = self.tree.read(source.file.with_name(source.companion), path, reader.limit)
+                source = source._replace(companion_text=decode(beside, path))
             reader = self._discovery.confirm(reader, text)
             stated = reader if isinstance(reader, Skip) else reader.read(text, source, self._tools)
         except InputError as error:
@@ -233,7 +280,8 @@ class Loader:
         """All that bears on how a file is read, besides its content."""
         place = [source.named, source.among_records, source.expected]
         repository = self._repository(source.file.parent)
-        return [reader.name, repository, *place, source.collection, source.assume_status]
+        question = [reader.name, repository, *place, source.collection, source.assume_status]
+        return [*question, self._cache.companion_digest(source)] if source.companion else question
 
     def _recall(self, source: Source, reader: Reader) -> Outcome | None:
         memo = self._cache.answers(source).get("read")
@@ -275,6 +323,12 @@ class Loader:
         message = f"No decisions were found in {name}." + (f" Skipped:{reasons}" if inside else "")
         hint = "Give a folder of decision records, a repository's root, or a native YAML file."
         return InputError("nothing-found", message, hint)
+
+
+def duplicate(document: Document, where: str, hint: str = "Give each its own id.") -> InputError:
+    assert document.origin
+    message = f"duplicate id {document.id}; it is already stated {where}."
+    return error_at(document.origin.path, document.origin.line, "duplicate-id", message, hint)
 
 
 def _placed(source: Source, reader: Reader, collections: Mapping[str, Named]) -> Source:

@@ -12,7 +12,7 @@ from ...ontology.findings import Finding
 from ...queries.graph import Graph, marked, union
 from ..core.project import Project, is_under, relative
 from .loader import Loader
-from .readers import RECORD
+from .readers import HEADER, RECORD
 from .view import graph_of
 
 
@@ -50,6 +50,10 @@ def read_with_neighbours(
     except InputError:
         return None
     given = [relative(path, loader.base) for path in paths]
+    for path, documents in loaded.files.items():
+        memos = (document.origin.memo for document in documents if document.origin)
+        if any(isinstance(memo, dict) and memo.get("body_path") in given for memo in memos):
+            given.append(path)
     nodes = union(graph.postings(facts.FILE, f) for f in loaded.files if is_under(f, given))
     return WithNeighbours(
         graph, given, set(graph.ids(nodes - marked(graph, facts.IMPLIED)).values())
@@ -57,7 +61,8 @@ def read_with_neighbours(
 
 
 def _siblings(file: Path) -> Iterator[Path]:
-    if not file.name.lower().endswith(RECORD.suffixes):
+    suffixes = (*RECORD.suffixes, *HEADER.suffixes)
+    if not (file.name.lower().endswith(RECORD.suffixes) or adr.may_be_header_file(file.as_posix())):
         return
     folder = Path(adr.record_folder(file.as_posix()))
     if adr.is_decision_folder_name(folder.name):
@@ -68,4 +73,4 @@ def _siblings(file: Path) -> Iterator[Path]:
         for entry in sorted(folder.iterdir()):
             pages = sorted(entry.glob(file.name)) if folder != file.parent else [entry]
             if adr.is_numbered_or_dated(entry.name):
-                yield from (page for page in pages if page.name.lower().endswith(RECORD.suffixes))
+                yield from (page for page in pages if page.name.lower().endswith(suffixes))

@@ -1,5 +1,6 @@
 """What readers and linkers are, and what they are given."""
 
+import posixpath
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +35,14 @@ class Source(NamedTuple):
     assume_status: str | None = None
     imported: bool = False
     """An earlier import took entities from it."""
+    companion: str | None = None
+    """The name of a file beside it that holds its text, as a README does for `kep.yaml`."""
+    companion_text: str = ""
+    """Filled in for `Reader.read`."""
+
+    @property
+    def companion_path(self) -> str | None:
+        return self.companion and posixpath.join(posixpath.dirname(self.path), self.companion)
 
 
 class Skip(NamedTuple):

@@ -46,15 +46,29 @@ def _is_record(text: str, source: Source, tools: Tools) -> bool:
 
 
 def _read_record(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
-    record = adr.read_record(
+    records = adr.read_records(
         _composed(text), source.path, source.collection, tools.vocabulary, tools.scan
     )
-    if isinstance(record, adr.NotARecord):
-        return Skip(record.reason)
+    if isinstance(records, adr.NotARecord):
+        return Skip(records.reason)
+    return [_with_assumed_status(record, source) for record in records]
+
+
+def _is_header(text: str, source: Source, tools: Tools) -> bool:
+    return adr.is_header_file(text, source.path, source.among_records, tools.vocabulary)
+
+
+def _read_header(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
+    body, body_path = _composed(source.companion_text), source.companion_path or source.path
+    parsed = adr.parse_header_file(_composed(text), source.path, body, body_path, tools.vocabulary)
+    return [_with_assumed_status(adr.document_of(parsed, source.collection, tools.scan), source)]
+
+
+def _with_assumed_status(record: Document, source: Source) -> Document:
     fields = record.fields
     if source.assume_status and fields["status"] == "unknown" and "status_text" not in fields:
-        fields = fields | {"status": source.assume_status}
-    return [record._replace(fields=fields)]
+        return record._replace(fields=fields | {"status": source.assume_status})
+    return record
 
 
 NATIVE = Reader(
@@ -72,6 +86,15 @@ RECORD = Reader(
     _is_record,
     _read_record,
     "an ordinary document: it shows no sign of being a decision record",
+    in_collection=True,
+)
+HEADER = Reader(
+    "record header",
+    (".yaml", ".yml"),
+    RECORD_BYTES,
+    _is_header,
+    _read_header,
+    NATIVE.otherwise,
     in_collection=True,
 )
 

@@ -5,13 +5,13 @@ from itertools import chain
 from pathlib import Path
 
 from ...ontology.documents import Document
-from ...ontology.errors import InputError, combine, error_at
+from ...ontology.errors import combine
 from ...queries.memory import MemoryGraph
 from ..core.context import Context, FileView, ReadOptions
 from ..core.revision import tree_at
 from ..writes.draft import with_additions
 from ..writes.outcomes import with_implied_outcomes
-from .loader import Loaded, Loader
+from .loader import Loaded, Loader, duplicate
 
 
 def view_files(context: Context, paths: Sequence[Path], options: ReadOptions) -> FileView:
@@ -20,7 +20,16 @@ def view_files(context: Context, paths: Sequence[Path], options: ReadOptions) ->
         loaded = loader.load(paths)
         loader.require_readable(loaded, paths)
         graph = graph_of(loader, loaded)
-    return FileView(graph, loader.base, paths, options, loaded.skipped, loader.notes)
+    return FileView(
+        graph,
+        loader.base,
+        paths,
+        options,
+        loaded.skipped,
+        loader.notes,
+        loaded.findings,
+        loaded.near_misses,
+    )
 
 
 def graph_of(loader: Loader, loaded: Loaded) -> MemoryGraph:
@@ -44,9 +53,3 @@ def assemble(parts: Iterable[Document]) -> dict[str, Document]:
     if errors:
         raise combine(errors)
     return documents
-
-
-def duplicate(document: Document, where: str, hint: str = "Give each its own id.") -> InputError:
-    assert document.origin
-    message = f"duplicate id {document.id}; it is already stated {where}."
-    return error_at(document.origin.path, document.origin.line, "duplicate-id", message, hint)

@@ -80,6 +80,8 @@ def _reason_to_pass(folder: Path, entry: str, kind: str, rules: Sequence[_Rules]
             if ignored:
                 return rule.reason
             break
+    if entry.startswith(("._", ".#", "~$")):
+        return "a side file that macOS or an editor left behind"
     if not entry.isprintable() and entry != entry.encode(errors="replace").decode():
         return "its name is not valid Unicode"
     return {"link": "a symbolic link", "other": "not a regular file"}.get(kind)

@@ -8,10 +8,12 @@ Nothing here reads a record from disk.
 from typing import TYPE_CHECKING, Any
 
 from ..markup import SUFFIXES
+from .conventions import repeating_logs
 from .detect import NotARecord, record_signs
+from .header_files import is_header_file, may_be_header_file, parse_header_file, text_beside
 from .linking import link_records
 from .names import is_decision_folder_name, is_numbered_or_dated, is_template_name, record_folder
-from .reader import read_record
+from .reader import document_of, read_record, read_records
 from .vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -21,14 +23,21 @@ __all__ = [
     "SUFFIXES",
     "NotARecord",
     "Vocabulary",
+    "document_of",
     "draft_record",
     "is_decision_folder_name",
+    "is_header_file",
     "is_numbered_or_dated",
     "is_template_name",
     "link_records",
+    "may_be_header_file",
+    "parse_header_file",
     "read_record",
+    "read_records",
     "record_folder",
     "record_signs",
+    "repeating_logs",
+    "text_beside",
 ]
 
 

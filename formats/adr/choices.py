@@ -48,6 +48,8 @@ def read_choice(layout: Layout) -> Choice:
                 marked.append(text)
     if not chosen and len(marked) == 1:
         chosen = marked[0]
+    if not chosen and options:
+        chosen = _named_in_prose(blocks, list(options), vocabulary)
     if not chosen and (summary := y_statement(layout)):
         block, chosen, rationale = summary
         blocks = blocks or [block]
@@ -58,6 +60,7 @@ def read_choice(layout: Layout) -> Choice:
         blocks = [b for b in layout.preamble[:10] if b.text[-1:] in ".。" and not layout.field(b)]
     if reasons := layout.section("rationale"):
         rationale = rationale or _prose(reasons.all_blocks())
+    rationale = rationale or _prose(layout.values("rationale"))
     statement = _prose(block for block in blocks if not _is_unfilled(block, layout))
     rationale = rationale or _split_reason(statement, vocabulary)[1]
     first_lines = (listed[0].line if listed else None), (blocks[0].line if blocks else None)
@@ -81,7 +84,7 @@ def _is_unfilled(block: Block, layout: Layout) -> bool:
     if ":" not in block.text[:40] or not (field := layout.field(block)):
         return False
     unfilled = field[0] == "chosen" and is_placeholder(_quoted(field[1].text)[0] or "x")
-    return unfilled or field[0] in ("status", "date", "deciders")
+    return unfilled or field[0] in ("status", "decided", "date", "deciders")
 
 
 def _prose(blocks: Iterable[Block]) -> str:
@@ -122,7 +125,7 @@ def _listed_in(section: Section, vocabulary: Vocabulary) -> list[Block]:
         for block in section.blocks
         if block.kind == ITEM
         and block.level == 1
-        and vocabulary.role(block.text[:30].partition(":")[0]) != "argument"
+        and vocabulary.role(block.text[:30].partition(":")[0]) not in ("argument", "example")
     ]
     # A list that prose leads up to, above a heading for each option, is one of criteria.
     if items and not (len(headings) > 1 and paragraphs):
@@ -181,6 +184,23 @@ def _chosen(blocks: list[Block], layout: Layout) -> tuple[str, str]:
     return chosen, reason
 
 
+def _named_in_prose(blocks: list[Block], options: list[str], vocabulary: Vocabulary) -> str:
+    """The X of `We chose X` or `The chosen option is X`, if it is one of the options."""
+    for block in blocks[:3]:
+        text = one_line(block.text[:_LONGEST_PROSE])
+        if decided := vocabulary.choices.find(text, "decided"):
+            chosen = _up_to_the_reason(text[decided.end :], vocabulary).strip("\"'“”`: ")
+            if chosen and match_option(chosen, options, vocabulary) is not None:
+                return chosen
+    return ""
+
+
+def _up_to_the_reason(text: str, vocabulary: Vocabulary) -> str:
+    ends = ("against", "because", "purpose", "comma", "stop")
+    end = next((term.start for term in vocabulary.choices.scan(text) if term.meaning in ends), None)
+    return text[:end].strip()[:_LONGEST_OPTION]
+
+
 def _quoted(text: str) -> tuple[str, str]:
     """The quotation that a text starts with, and the rest."""
     closing = _QUOTES.get(text[:1])
@@ -212,9 +232,7 @@ def y_statement(layout: Layout) -> tuple[Block, str, str] | None:
             text = one_line(" ".join(b.text[:_LONGEST_PROSE] for b in blocks[index : index + 7]))
             if decided := choices.find(text, "decided"):
                 rest = text[decided.end :]
-                ends = ("against", "because", "purpose", "comma", "stop")
-                end = next((t.start for t in choices.scan(rest) if t.meaning in ends), None)
-                chosen = rest[:end].strip()[:_LONGEST_OPTION]
+                chosen = _up_to_the_reason(rest, layout.vocabulary)
                 if not is_placeholder(chosen):
                     aim = choices.find(rest, "purpose") or choices.find(rest, "because")
                     reason = rest[aim.start :][:_LONGEST_PROSE] if aim else ""

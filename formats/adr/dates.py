@@ -3,7 +3,8 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ...ontology.documents import Fault
@@ -14,7 +15,7 @@ from .phrases import key_of
 from .vocabulary import Vocabulary
 
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|\.)?"
-_MONTH = r"[^\W\d_]{3,10}+"
+_MONTH = r"[^\W\d_]{3,12}"
 _DATE = re.compile(
     r"(?<![^\W_])(?:"
     rf"(?P<day_a>\d\d?){_ORDINAL}[-/ ]{{0,3}}(?:(?:of|de) )?(?P<month_a>{_MONTH})"
@@ -25,11 +26,17 @@ _DATE = re.compile(
     r"|(?P<year_d>(?:19|20)\d\d)(?P<month_d>[01]\d)(?P<day_d>[0-3]\d)"
     r")(?!\d)"
     r"|(?<![\d.])(?:"
-    r"(?P<year_e>\d{4}) ?[-/.年‐‑–] ?(?P<month_e>\d\d?) ?[-/.月‐‑–] ?(?P<day_e>\d\d?)"
+    r"(?P<year_e>\d{4}) ?[-/.年년‐‑–] ?(?P<month_e>\d\d?) ?[-/.月월‐‑–] ?(?P<day_e>\d\d?)"
     r"|(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year_f>\d{4}|\d\d)"
     r")(?!\d)"
+    # A month alone.
+    rf"|(?<![\w./-])(?:(?P<month_g>{_MONTH})[ .,]{{1,2}}(?:del? )?(?P<year_g>(?:19|20)\d\d)"
+    r"|(?P<year_h>(?:19|20)\d\d) ?[-/年년] ?(?P<month_h>\d\d|\d(?=[月월]))"
+    r"|(?P<month_i>\d\d?)[/.](?P<year_i>(?:19|20)\d\d)"
+    r")(?![\d]|[-/.]\d)"
 )
 _TWO_DIGITS = re.compile(r"\d\d")
+_DECADE = 10
 _LONGEST_TEXT = 2000
 _BARE_DATE_SLACK = 12
 
@@ -40,6 +47,10 @@ class WrittenDate(NamedTuple):
     start: int
     end: int
     readings: tuple[str, ...]
+    month: str | None = None
+    """Set, as YYYY-MM, if no day is given."""
+    by_order: Mapping[str, str] = MappingProxyType({})
+    """For a date such as 05/02/24, its day in each order of the parts that is possible."""
 
     @property
     def day(self) -> str | None:
@@ -51,26 +62,42 @@ def find_dates(text: str, vocabulary: Vocabulary) -> list[WrittenDate]:
         return []
     found, position = [], 0
     while match := _DATE.search(text, position, _LONGEST_TEXT):
-        readings = _readings(match, vocabulary)
-        position = match.start() + 1 if readings is None else match.end()
-        if readings is not None:
-            found.append(WrittenDate(match.start(), match.end(), readings))
+        date = (
+            _numeric(match, vocabulary.date_order) if match["first"] else _worded(match, vocabulary)
+        )
+        position = match.end() if date else match.start() + 1
+        if date:
+            found.append(date)
     return found
 
 
-def _readings(match: re.Match[str], vocabulary: Vocabulary) -> tuple[str, ...] | None:
-    """None if it only looks like a date."""
-    if match["first"]:
-        return _numeric_readings(match, vocabulary.date_order)
+def is_due(text: str, date: WrittenDate, vocabulary: Vocabulary) -> bool:
+    """Says whether a date is a deadline, as in `decision due 2025-03-01`."""
+    terms = vocabulary.due.scan(text[max(0, date.start - 40) : date.start])
+    words = [term.meaning for term in terms if term.meaning not in ("colon", "open", "dash")]
+    return "due" in words[-1:] or words[-2:] == ["due", "word"]
+
+
+def _worded(match: re.Match[str], vocabulary: Vocabulary) -> WrittenDate | None:
+    """Reads a date whose order is plain. None if it only looks like a date."""
     form = (match.lastgroup or "")[-1]
-    year, month, day = (match[f"{part}_{form}"] for part in ("year", "month", "day"))
+    year, month, day = (
+        match.groupdict().get(f"{part}_{form}") for part in ("year", "month", "day")
+    )
+    assert year and month
     number = int(month) if month.isdecimal() else vocabulary.months.get(key_of(month))
-    if number is None or not int(year) or not (number or int(day)):
+    if number is None or not int(year):
         return None
-    return _days((int(year), number, int(day)))
+    if day is None:
+        return WrittenDate(*match.span(), (), f"{year}-{number:02}") if 0 < number < 13 else None
+    return (
+        WrittenDate(*match.span(), _days((int(year), number, int(day))))
+        if number or int(day)
+        else None
+    )
 
 
-def _numeric_readings(match: re.Match[str], order: str | None) -> tuple[str, ...] | None:
+def _numeric(match: re.Match[str], order: str | None) -> WrittenDate | None:
     first, second, year = int(match["first"]), int(match["second"]), int(match["year_f"])
     dotted, short = match["mark"] == ".", len(match["year_f"]) == 2
     if not (first or second) or (short and dotted and len(match[0]) < 8):
@@ -79,11 +106,24 @@ def _numeric_readings(match: re.Match[str], order: str | None) -> tuple[str, ...
     day_first = _days((full_year, second, first))
     month_first = _days((full_year, first, second))
     if dotted or order == "day-first":
-        return day_first or month_first
+        return WrittenDate(*match.span(), day_first or month_first)
     if order == "month-first":
-        return month_first or day_first
+        return WrittenDate(*match.span(), month_first or day_first)
     year_first = _days((2000 + first, second, year)) if short else ()
-    return tuple(dict.fromkeys(day_first + month_first + year_first))
+    orders = {"day-first": day_first, "month-first": month_first, "year-first": year_first}
+    by_order = {name: days[0] for name, days in orders.items() if days}
+    return WrittenDate(*match.span(), tuple(dict.fromkeys(by_order.values())), None, by_order)
+
+
+def shared_order(dates: Sequence[Mapping[str, str]]) -> str | None:
+    """Finds the one order in which all the dates of a folder can be read, given each `by_order`."""
+    orders = [order for order in dates[0] if all(order in date for date in dates)]
+    if len(orders) == 2 and "year-first" in orders:
+        # Read the wrong way round, days become years, and the records scatter over decades.
+        years = {order: [int(date[order][:4]) for date in dates] for order in orders}
+        spans = {order: max(years[order]) - min(years[order]) for order in orders}
+        orders = [order for order in orders if spans[order] < min(spans.values()) + _DECADE]
+    return orders[0] if len(orders) == 1 else None
 
 
 def _days(parts: tuple[int, int, int]) -> tuple[str, ...]:
@@ -114,15 +154,18 @@ def labelled_date(layout: Layout, role: str) -> Dated | None:
     for entry in layout.entries.get(role, ()):
         for value in entry.values[:1]:
             value = value._replace(text=unicodedata.normalize("NFKC", value.text[:_LONGEST_TEXT]))
-            if found := find_dates(value.text, layout.vocabulary):
-                return Dated(found[0], value)
+            for date in find_dates(value.text, layout.vocabulary):
+                if not is_due(value.text, date, layout.vocabulary):
+                    return Dated(date, value)
     return None
 
 
 def unreadable_date(layout: Layout) -> Fault | None:
     """A stated date with the numbers of a day and a year, which a placeholder or month lacks."""
-    for value in layout.values("date"):
+    for value in (*layout.values("decided"), *layout.values("date")):
         numbers = re.findall(r"0*[1-9]\d*", value.text[:_LONGEST_TEXT])
+        if find_dates(value.text, layout.vocabulary):
+            continue
         if len(value.text) < 40 and len(numbers) >= 3 - any(map(str.isalpha, value.text)):
             message = f"The date {quote(value.text)} cannot be read."
             return Fault("record-date-ambiguous", message, "Write it as YYYY-MM-DD.", value.line)
@@ -135,7 +178,11 @@ def bare_date(layout: Layout) -> Dated | None:
         for line in block.lines() if len(block.text) < 200 else ():
             found = find_dates(line.text, layout.vocabulary)
             alone = found and len(line.text) - found[0].end + found[0].start <= _BARE_DATE_SLACK
-            if alone and not layout.field(line):
+            if (
+                alone
+                and not layout.field(line)
+                and not is_due(line.text, found[0], layout.vocabulary)
+            ):
                 return Dated(found[0], line)
     return None
 

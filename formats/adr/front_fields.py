@@ -16,7 +16,7 @@ from ..markup.outline import ITEM, Block
 from .layout import DATE_ROLES, FRONT_MATTER, Entry, Layout
 from .references import NAME, Reference
 from .relations import MENTION, Stated, listed
-from .vocabulary import RELATIONS, says_nothing
+from .vocabulary import LINK_LABELS, says_nothing
 
 _FIELDS = KEYS["decision"]
 _AS_PROSE = ("title", "status", "ended", "deciders", "authors", "tags", *DATE_ROLES)
@@ -28,7 +28,9 @@ _RECORD_NUMBER = re.compile(r"(?:[A-Za-z]{1,12}[-_ ]?){0,3}?(\d{1,7})")
 class FrontFields:
     """What front matter states. Keys that need reading as prose become entries of the layout."""
 
-    def __init__(self, front: FrontMatter, layout: Layout, series: str) -> None:
+    def __init__(
+        self, front: FrontMatter, layout: Layout, series: str, number_key: str = ""
+    ) -> None:
         self.id: str | None = None
         self.number: int | None = None
         self.fields: Fields = {}
@@ -37,7 +39,7 @@ class FrontFields:
         """The links that are given as ids, and so need no resolving."""
         self.stated: list[Stated] = []
         self.faults: list[Fault] = []
-        self._layout, self._series = layout, series
+        self._layout, self._series, self._number_key = layout, series, number_key
         self._extra: dict[str, Any] = {}
         for key, value in front.values.items():
             if not _is_unfilled(value):
@@ -79,15 +81,16 @@ class FrontFields:
         if name == "id" and isinstance(value, str) and (keyword := parse_keyword(value)):
             self.id = keyword
             return True
-        if name == "id" or role == "number":
+        if name == "id" or role == "number" or key == self._number_key:
             return self._read_number(name, value, line)
         if role in _AS_PROSE:
-            values = [_as_block(text, line, role == "status") for text in _texts(value)]
+            texts = self._steps(value) if role == "status" else _texts(value)
+            values = [_as_block(text, line, role == "status") for text in texts]
             self._layout.entries.setdefault(role, []).insert(0, Entry(values, line, FRONT_MATTER))
-            return name in _FIELDS or role in ("status", "date", "deciders", "tags")
+            return name in _FIELDS or role in ("status", "decided", "date", "deciders", "tags")
         if name in _FIELDS and name in LINKS:
             self._read_link(name, value, line)
-        elif role in (*RELATIONS, "links"):
+        elif role in (*LINK_LABELS, "links"):
             self._read_link(MENTION if role == "links" else role, value, line, native=False)
             return role != "links"
         elif name in _FROM_THE_FILE and (name, value) != ("form", "choice"):
@@ -96,6 +99,18 @@ class FrontFields:
             self.fields[name] = _FIELDS[name].kind.read(value)
             self.lines[name] = line
         return name in _FIELDS
+
+    def _steps(self, value: Any) -> Iterator[str]:
+        """Words each step of a history, `{status: accepted, date: 2025-03-01}`, as a line."""
+        role = self._layout.vocabulary.role
+        for step in value if isinstance(value, list) else [value]:
+            if not isinstance(step, Mapping) or "name" in step:
+                yield from _texts(step)
+            elif states := [item for key, item in step.items() if role(key) == "status"]:
+                days = [item for key, item in step.items() if role(key) in DATE_ROLES]
+                yield " ".join(_texts([states[0], *days]))
+            else:
+                yield from (" ".join(_texts([key, item])) for key, item in step.items() if item)
 
     def _read_number(self, name: str, value: Any, line: int) -> bool:
         number = _RECORD_NUMBER.fullmatch(read_text(value).strip())

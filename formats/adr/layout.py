@@ -6,24 +6,25 @@ A status may stand in front matter, a field line, a table or under a heading. Ea
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-from ..markup.outline import ATTRIBUTE, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block
-from .vocabulary import RELATIONS, Vocabulary
+from ..markup.outline import ATTRIBUTE, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block, joined
+from .vocabulary import LINK_LABELS, Vocabulary
 
 FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
 
-DATE_ROLES = ("date", "created", "updated")
+DATE_ROLES = ("decided", "date", "created", "updated")
 _VALUE_ROLES = frozenset(
-    {"title", "status", "ended", "deciders", "authors", "tags", *DATE_ROLES, *RELATIONS}
+    {"title", "status", "ended", "deciders", "authors", "tags", *DATE_ROLES, *LINK_LABELS}
 )
 CORE_ROLES = frozenset({"context", "decision", "consequences", "options", "comparison"})
+_PROSE_ROLES = ("decision", "proposal", "chosen", "rationale")
 _MOST_HEADER_LINES = 120
 _LONGEST_IMPLIED_HEADING = 61
 _LONGEST_FIELD_LINE = 2000
 _LABEL = re.compile(r"([^:：\t`]{1,50}?)(?:[:：]+[ ]*\t?|\t| [-–—] )")
-_NEXT_FIELD = re.compile(r"[|·•.,;—–] (?=([^:：|·•.,;—–]{1,30})[:：])")
+_NEXT_FIELD = re.compile(r"[|·•.,;—–/] (?=([^:：|·•.,;—–/]{1,30})[:：])")
 _HEADING_TAIL = re.compile(r"[:：(（/]| [-–—&] ")
 
 
@@ -64,6 +65,18 @@ class Section(NamedTuple):
         return section is not None
 
 
+def field_in(line: Block, vocabulary: Vocabulary) -> tuple[str, Block] | None:
+    """Returns the role and value of a line such as `Status: x`."""
+    text = line.text
+    if (label := _LABEL.match(text)) and (role := vocabulary.role(label[1])):
+        return role, line.part(label.end())
+    if line.bold and line.bold[0].start == 0:
+        role = vocabulary.role(text[: line.bold[0].end])
+        return (role, line.part(line.bold[0].end)) if role else None
+    role = vocabulary.role(text)
+    return (role, line.part(len(text))) if role in _VALUE_ROLES else None
+
+
 class Layout:
     def __init__(self, blocks: list[Block], vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -93,15 +106,7 @@ class Layout:
         return None
 
     def field(self, line: Block) -> tuple[str, Block] | None:
-        """The role and value of a line such as `Status: x`."""
-        text = line.text
-        if (label := _LABEL.match(text)) and (role := self.vocabulary.role(label[1])):
-            return role, line.part(label.end())
-        if line.bold and line.bold[0].start == 0:
-            role = self.vocabulary.role(text[: line.bold[0].end])
-            return (role, line.part(line.bold[0].end)) if role else None
-        role = self.vocabulary.role(text)
-        return (role, line.part(len(text))) if role in _VALUE_ROLES else None
+        return field_in(line, self.vocabulary)
 
     def _heading_role(self, text: str) -> str | None:
         role = self.vocabulary.role(text)
@@ -173,6 +178,8 @@ class Layout:
         """A late or nested "Status" is more often about the record's subject than about it."""
         if position < 3:
             return True
+        if section.role == "depends_on":
+            return False
         nested = section.parent and section.parent.role not in ("metadata", "decision", "summary")
         outermost = not section.parent or section.parent is self.sections[0]
         return section.role not in self.entries and (outermost or not nested)
@@ -180,7 +187,7 @@ class Layout:
     def _read_late_fields(self) -> None:
         """Fields under the decision, or at the foot of the page below a rule."""
         if decision := self.section("decision"):
-            self._read_fields(decision.blocks, ("status", "date", "deciders"))
+            self._read_fields(decision.blocks, ("status", "decided", "date", "deciders"))
         foot = self.blocks[-8:]
         rules = [index for index, block in enumerate(foot) if block.kind == RULE]
         if rules and self.sections and all(b.kind != HEADING for b in foot[rules[-1] :]):
@@ -189,15 +196,25 @@ class Layout:
     def _read_fields(self, blocks: Sequence[Block], only: Sequence[str] = ()) -> None:
         every_line = (line for block in blocks for line in block.lines())
         lines = list(islice(every_line, _MOST_HEADER_LINES))
+        starts = {block.line for block in blocks[:_MOST_HEADER_LINES]}
         for index, line in enumerate(lines):
             if line.kind == ROW and self._read_columns(lines, index):
                 continue
             for piece in self._split_fields(line):
                 if (field := self.field(piece)) and (not only or field[0] in only):
                     role, value = field
+                    if value.text and role in _PROSE_ROLES:
+                        value = self._with_wrapped_lines(value, lines, index, starts)
                     values = [value] if value.text else self._values_below(lines, index)
                     place = ATTRIBUTE if line.kind == ATTRIBUTE else FIELD
                     self.add(role, Entry(values, line.line, place))
+
+    def _with_wrapped_lines(
+        self, value: Block, lines: list[Block], index: int, starts: set[int]
+    ) -> Block:
+        """Adds the rest of a value's paragraph. `starts` are the lines on which blocks start."""
+        rest = takewhile(lambda b: b.line not in starts and not self.field(b), lines[index + 1 :])
+        return joined([value, *rest], "\n")
 
     def _split_fields(self, line: Block) -> list[Block]:
         """`Status: x | Date: y` as two lines."""

@@ -9,11 +9,13 @@ from ...ontology.documents import Document, Fault, Origin
 from ...ontology.errors import quote
 from ...ontology.vocabulary import LINKS
 from ..markup import SUFFIXES
+from .conventions import settle_by_folder
 from .memo import Memo, Pointer
 from .names import is_decision_folder_name, is_template_name
 from .record_index import IndexedRecord, RecordIndex, name_in
-from .references import DATE, FOREIGN, NAME, NUMBER, PATH, URL
+from .references import DATE, FOREIGN, NAME, NUMBER, PATH, URL, number_in
 from .relations import MENTION
+from .series import is_usual_prefix
 
 _INVARIANT = "record-link-resolves"
 _WHOLE = {"amends": "supersedes", "amended_by": "superseded_by"}
@@ -31,7 +33,7 @@ def link_records(records: Sequence[Document], exists: Callable[[str], bool]) -> 
 
     `exists` says whether a file that is no record is there. Linking twice changes nothing.
     """
-    placed = [(record, record.origin or Origin("")) for record in records]
+    placed = [(record, record.origin or Origin("")) for record in settle_by_folder(records)]
     index = RecordIndex(placed)
     resolver = _Resolver(index, exists)
     resolved = [
@@ -106,6 +108,8 @@ class _Resolver:
             targets, broken = self.resolve(pointer, source)
             if broken and not pointer.tentative:
                 faults.setdefault(pointer.target, _fault(pointer, targets))
+            elif len(targets) == 1 and (fault := _contradiction(pointer, targets[0], source)):
+                faults.setdefault(pointer.target, fault)
             if len(targets) == 1 and (target := targets[0].id) != source.id:
                 links.setdefault(pointer.relation, {}).setdefault(target, pointer.line)
                 if pointer.declared:
@@ -126,13 +130,33 @@ class _Resolver:
         if pointer.form == URL:
             # A name such as adr-001.md could be any repository's.
             telling = name_in(target).subject
-            return _Resolved(index.named(target, source.folder, anywhere=False) if telling else [])
-        if pointer.form == DATE:
-            found = index.dated(target, source.folder)
-        else:
-            series, _, number = target.rpartition("/")
-            found = index.numbered(series, int(number), source)
+            anywhere = is_usual_prefix(source.series)
+            return _Resolved(index.named(target, source.folder, anywhere) if telling else [])
+        if pointer.form == NUMBER:
+            return self._by_number(pointer, source)
+        found = index.dated(target, source.folder)
         return _Resolved(found, len(found) != 1 and _must_resolve(pointer))
+
+    def _by_number(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
+        series, _, digits = pointer.target.rpartition("/")
+        number = int(digits)
+        if is_usual_prefix(series) and not self._index.has_series(series):
+            return _Resolved([])  # somebody else's series, such as the IETF's RFCs
+        if not series and is_usual_prefix(source.series) and "adr" in pointer.written.lower():
+            found = self._index.in_series("", number)
+        else:
+            found = self._index.numbered(series, number, source)
+        broken = len(found) != 1 and _must_resolve(pointer)
+        return _Resolved(found, broken and (bool(found) or not self._has_file(number, source)))
+
+    def _has_file(self, number: int, source: IndexedRecord) -> bool:
+        """Whether `eip-20.md` is beside `eip-1559.md`, though it is only a stub or unreadable."""
+        name = source.name
+        if name.subject or name.number is None:
+            return False
+        width = len(name.digits) if name.digits[0] == "0" else 1
+        file = f"{name.prefix}{number:0{width}}{posixpath.splitext(source.path)[1]}"
+        return self._exists(_join(source, file))
 
     def _by_name(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
         index, target = self._index, pointer.target
@@ -148,10 +172,13 @@ class _Resolver:
         return _Resolved(found, meant and not any(self._exists(path + end) for end in endings))
 
     def _by_path(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
-        index, target = self._index, pointer.target
+        index, (target, _, entry) = self._index, pointer.target.partition("#")
         path = _join(source, target)
         if found := index.at(path):
-            return _Resolved(found)
+            if not found[0].is_log_entry:
+                return _Resolved(found)
+            found = index.in_log(path, int(entry)) if entry.isdecimal() else []
+            return _Resolved(found, bool(entry) and len(found) != 1 and _must_resolve(pointer))
         name, folder = name_in(target), posixpath.dirname(path)
         if target.startswith("/") or not target.lower().endswith(SUFFIXES):
             # An address on a built site, or one from a root that is not known here.
@@ -189,6 +216,18 @@ def _is_sample(target: str) -> bool:
     return bool(_SAMPLE.fullmatch(name_in(target).subject)) or is_template_name(target)
 
 
+def _contradiction(pointer: Pointer, target: IndexedRecord, source: IndexedRecord) -> Fault | None:
+    """Finds the slip in a link such as `[ADR 1](0002-cafe.md)`."""
+    said = number_in(pointer.written, source.series) if pointer.form == PATH else None
+    if said is None or target.number is None:
+        return None
+    series, _, number = said.rpartition("/")
+    if series not in ("", target.series) or int(number) == target.number:
+        return None
+    message = f"The link says {quote(pointer.written)}, but leads to record {target.number}."
+    return Fault(_INVARIANT, message, "Correct its text or its target.", pointer.line)
+
+
 def _fault(pointer: Pointer, candidates: list[IndexedRecord]) -> Fault:
     shown = quote(pointer.written if pointer.form in (NUMBER, DATE) else pointer.target)
     names = [posixpath.basename(candidate.path) for candidate in candidates]
@@ -198,7 +237,9 @@ def _fault(pointer: Pointer, candidates: list[IndexedRecord]) -> Fault:
     else:
         message = f"The reference to {shown} leads to no record."
         if pointer.form == PATH:
-            message = f"The link to {shown} leads to no file."
+            message = f"The link to {quote(pointer.target.partition('#')[0])} leads to no file."
+            if "#" in pointer.target:
+                message = f"The link {quote(pointer.written)} leads to no record."
         hint = "Point it at a record that exists, or remove it."
         if len(names) == 1:
             folder = posixpath.basename(posixpath.dirname(candidates[0].path))

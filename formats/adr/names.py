@@ -10,6 +10,9 @@ from ..markup import SUFFIXES
 from .phrases import key_of, words_of
 from .vocabulary import Vocabulary
 
+HEADER_SUFFIXES = (".yaml", ".yml")
+"""The endings of a header that is a file of its own."""
+
 _DATED = re.compile(
     r"(?:[A-Za-z]{1,12}[-_ ]?)?((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)", re.A
 )
@@ -18,6 +21,7 @@ _NUMBERED = re.compile(
     r"(?P<digits>\d{1,7}+)(?P<part>[a-z]|\.\d\d?)?(?![A-Za-z\d])",
     re.A,
 )
+_BARE_CODE = re.compile(r"[a-z]{2,4}[-_]\d{3,5}|[a-z]{1,5}[ei]p[-_]?\d{1,5}")
 _YEAR_AND_MONTH = re.compile(r"20\d\d[-_.](?:0[1-9]|1[0-2])(?!\d)")
 _LANGUAGE = re.compile(r"\.(de|en|es|fr|it|ja|ko|nl|pl|pt|ru|sv|zh)(?:[-_][A-Za-z]{2,4})?$")
 _MARKERS = frozenset({"adr", "madr", "dr", "ad", "decision", "dec", "rfc"})
@@ -50,13 +54,14 @@ class FileName(NamedTuple):
     @property
     def marked(self) -> bool:
         """Whether it is numbered as only records are: `0007-`, `adr-7`."""
-        padded = self.number is not None and len(self.digits) >= 3
+        is_bare_code = self.prefix.islower() and not self.subject and self.digits[:1] != "0"
+        padded = self.number is not None and len(self.digits) >= 3 and not is_bare_code
         return padded or (self.identified and "adr" in self.prefix.lower())
 
 
 def stem_of(name: str) -> str:
     stem, dot, suffix = name.rpartition(".")
-    return stem if dot + suffix.lower() in SUFFIXES else name
+    return stem if dot + suffix.lower() in (*SUFFIXES, *HEADER_SUFFIXES) else name
 
 
 def series_of(prefix: str) -> str:
@@ -91,18 +96,31 @@ def _counts(numbered: re.Match[str]) -> bool:
         return True
     if not words:
         return not numbered["part"]
+    if _BARE_CODE.fullmatch(numbered.string):
+        return True
     coded = prefix.isupper() or ("adr" in words and len(digits) >= 3)
     return coded and not prefix[-1].isalpha() and len(digits) <= 4
 
 
 @_remembered
 def has_own_folder(path: str) -> bool:
+    """Says whether a record is named after its folder, as `0007-cache/README.md` is."""
     folder, name = posixpath.split(path)
-    if stem_of(name).lower() not in _OWN_FOLDER_STEMS:
+    stem = stem_of(name).lower()
+    if stem not in _OWN_FOLDER_STEMS and not name.lower().endswith(HEADER_SUFFIXES):
         return False
-    parent = parse_stem(posixpath.basename(folder))
+    above, parent = posixpath.split(folder)
+    if parse_stem(parent).marked:
+        return not parse_stem(stem_of(name)).identified
     # In `09-decisions/README.md` the number is a chapter's.
-    return parent.identified and (parent.marked or not is_decision_folder_name(parent.stem))
+    if not parent.strip(".") or is_decision_folder_name(parent):
+        return False
+    if parse_stem(parent).identified:
+        return not parse_stem(stem_of(name)).identified
+    # Site generators keep each page as `name/index.md`.
+    return stem == "index" or (
+        stem == "readme" and is_decision_folder_name(posixpath.basename(above))
+    )
 
 
 @_remembered

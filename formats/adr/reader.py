@@ -8,17 +8,20 @@ from ...ontology.documents import Document, Fault, Fields, Origin
 from ...ontology.errors import quote
 from ...ontology.keywords import as_name, name_of, parse_keyword
 from ...ontology.normalise import is_structural, normalise
-from ..markup.outline import ROW, one_line
+from ..markup.outline import PARAGRAPH, ROW, Block, one_line
 from .choices import match_option, outcomes_of, read_choice
 from .dates import Dated, bare_date, first_change, labelled_date, unreadable_date
-from .detect import NotARecord, ParsedRecord, open_record
+from .detect import NotARecord, open_record, parse_records
 from .layout import FRONT_MATTER, Layout
-from .memo import Memo, pointers_of
-from .relations import read_relations
+from .memo import Memo, NumericDate, pointers_of
+from .names import file_name
+from .parsed import ParsedRecord
+from .relations import Stated, declared_relations, mentions, read_relations
+from .series import with_roles_spelled_out
 from .titles import is_real, title_from_name
 from .vocabulary import Vocabulary, says_nothing
 
-_LIST_SEPARATOR = re.compile(r"\([^()]*+\)|<[^<>]*+>|([,;、，\n]| & | and )")
+_LIST_SEPARATOR = re.compile(r"\([^()]*\)|<[^<>]*>|([,;、，\n]| & | and )")
 _LONGEST_LIST = 2000
 _LONGEST_NAME = 100
 _MOST_ANCHORS = 50
@@ -28,16 +31,28 @@ Scan = Callable[[ParsedRecord, Document], Any]
 """Finds clues in a record that has just been read. They are kept in its memo, as JSON."""
 
 
+def read_records(
+    text: str, path: str, collection: str, vocabulary: Vocabulary, scan: Scan | None = None
+) -> list[Document] | NotARecord:
+    """Reads the decision in a file, or each decision of a log, or says why there is none.
+
+    Raises InputError if the file's front matter is broken.
+    """
+    records = parse_records(text, path, vocabulary)
+    if isinstance(records, NotARecord):
+        return records
+    return [document_of(parsed, collection, scan) for parsed in records]
+
+
 def read_record(
     text: str, path: str, collection: str, vocabulary: Vocabulary, scan: Scan | None = None
 ) -> Document | NotARecord:
-    """The decision in a file's text, or why it holds none.
-
-    Raises InputError if its front matter is broken.
-    """
+    """Reads a file that holds one record."""
     parsed = open_record(text, path, vocabulary)
-    if isinstance(parsed, NotARecord):
-        return parsed
+    return parsed if isinstance(parsed, NotARecord) else document_of(parsed, collection, scan)
+
+
+def document_of(parsed: ParsedRecord, collection: str, scan: Scan | None = None) -> Document:
     document = _Record(parsed).document(collection)
     if scan and document.origin and (clues := scan(parsed, document)):
         document.origin.memo["clues"] = clues
@@ -52,7 +67,8 @@ class _Record:
         self._vocabulary = parsed.layout.vocabulary
         self._fields: Fields = dict(parsed.front_fields.fields)
         self._lines = dict(parsed.front_fields.lines)
-        self._faults = [*parsed.front_fields.faults, *parsed.status.faults]
+        self._faults = [*parsed.front_fields.faults, *parsed.status.faults, *parsed.faults]
+        self._memo = Memo()
 
     def document(self, collection: str) -> Document:
         parsed = self._parsed
@@ -65,19 +81,16 @@ class _Record:
         fields = normalise(
             "decision", self._fields | parsed.front_fields.ids | {"form": "choice", "body": body}
         )
-        if parsed.front:
-            self._lines["body"] = parsed.front.count("\n") + 1
+        if parsed.body_line > 1:
+            self._lines["body"] = parsed.body_line
         faults = tuple(sorted(self._faults, key=lambda fault: fault.line))
-        origin = Origin(
-            parsed.path,
-            line,
-            self._lines,
-            faults,
-            parsed.name.series,
-            memo=self._memo(),
-            collection=collection,
-        )
         identifier = parsed.front_fields.id or f"adr.{collection}/{as_name(parsed.name.stem)}"
+        if parsed.entry_lines:
+            # Each log counts for itself, beside the files of its folder.
+            collection = f"{collection}.{as_name(file_name(parsed.path).stem)}"
+        memo = self._complete_memo()
+        series = parsed.name.series
+        origin = Origin(parsed.path, line, self._lines, faults, series, None, memo, collection)
         return Document(identifier, "decision", fields, origin)
 
     def _set(self, name: str, value: Any, line: int | None = None) -> None:
@@ -86,27 +99,32 @@ class _Record:
             if line:
                 self._lines[name] = line
 
-    def _memo(self) -> Memo:
-        parsed, front = self._parsed, self._parsed.front_fields
-        stated = [*front.stated, *read_relations(parsed.layout, parsed.status, parsed.name.series)]
-        memo = Memo()
-        if stated:
-            memo["pointers"] = pointers_of(stated)
+    def _complete_memo(self) -> Memo:
+        parsed, front, memo = self._parsed, self._parsed.front_fields, self._memo
+        if pointers := pointers_of(_references(parsed)):
+            memo["pointers"] = pointers
         if front.ids:
             memo["ids"] = front.ids
             memo["id_lines"] = {link: front.lines[link] for link in front.ids}
         if parsed.outline.anchors:
             memo["anchors"] = list(parsed.outline.anchors[:_MOST_ANCHORS])
-        if parsed.front:
+        if parsed.body_path:
+            memo["body_path"] = parsed.body_path
+        elif parsed.front:
             memo["front_matter"] = parsed.front
+        if parsed.entry_lines:
+            memo["log"] = True
+        elif parsed.name.series != file_name(parsed.path).series:
+            memo["series"] = parsed.name.series
         return memo
 
     def _read_title(self) -> int:
         parsed = self._parsed
         title = next((t for t in parsed.titles if is_real(t, self._vocabulary)), None)
-        line = title.line if title else 1
+        line = title.line if title else parsed.first_line
         self._set("title", title.text if title else title_from_name(parsed.name), line)
-        stated = [("heading", t.number, t.line) for t in parsed.titles[:2] if t.number is not None]
+        titles = [] if parsed.entry_lines else parsed.titles[:2]
+        stated = [("heading", t.number, t.line) for t in titles if t.number is not None]
         if parsed.front_fields.number is not None:
             stated.insert(0, ("front matter", parsed.front_fields.number, self._lines["number"]))
         self._set("number", parsed.name.number)
@@ -131,31 +149,39 @@ class _Record:
 
     def _read_dates(self) -> None:
         layout, status, named = self._parsed.layout, self._parsed.status, self._parsed.name.date
-        began = (
-            labelled_date(layout, "date")
-            or status.began
-            or labelled_date(layout, "created")
-            or bare_date(layout)
-        )
-        if not began and not named:
-            began = first_change(layout) or labelled_date(layout, "updated")
-        if began and not (len(began.written.readings) > 1 and named in began.written.readings):
-            self._set_date("date", began)
-        else:
+        decided = [labelled_date(layout, "decided"), labelled_date(layout, "date"), status.began]
+        created = labelled_date(layout, "created")
+        stated = [*decided, created, bare_date(layout)]
+        if not named and not self._parsed.body_path and not _with_a_day(stated):
+            stated += first_change(layout), labelled_date(layout, "updated")
+        began = _with_a_day(stated)
+        if named and (not began or (not began.written.day and named in began.written.readings)):
             self._set("date", named)
-            if not named and (fault := unreadable_date(layout)):
-                self._faults.append(fault)
-        if ended := labelled_date(layout, "ended") or status.ended:
-            self._set_date("ended", ended)
+        elif began := began or next(filter(None, stated), None):
+            self._set_date("date", "date_month", began)
+            if began is created:
+                self._memo["date_is_creation"] = True
+        elif fault := unreadable_date(layout):
+            self._faults.append(fault)
+        ends = [labelled_date(layout, "ended"), status.ended]
+        if ended := _with_a_day(ends) or next(filter(None, ends), None):
+            self._set_date("ended", "ended_month", ended)
 
-    def _set_date(self, name: str, dated: Dated) -> None:
-        if day := dated.written.day:
-            self._set(name, day, dated.block.line)
-        else:
-            self._faults.append(dated.fault())
+    def _set_date(self, name: str, month_name: str, dated: Dated) -> None:
+        written = dated.written
+        fault = None if written.day or written.month else dated.fault()
+        self._set(name, written.day, dated.block.line)
+        self._set(month_name, written.month, dated.block.line)
+        if fault:
+            self._faults.append(fault)
+        if written.by_order:
+            numeric = NumericDate(by_order=dict(written.by_order), fault=fault and list(fault))
+            self._memo.setdefault("numeric_dates", {})[name] = numeric
 
     def _read_choice(self) -> None:
         choice, fields = read_choice(self._parsed.layout), self._fields
+        if self._parsed.body_path:
+            choice = choice._replace(line=None, options_line=None)
         self._set("statement", choice.statement, choice.line)
         self._set("rationale", choice.rationale, choice.line)
         self._set("chosen", choice.chosen, choice.line)
@@ -188,6 +214,27 @@ class _Record:
             aspects += _tags(layout)
             self._lines.setdefault("aspects", layout.entries["tags"][0].line)
         self._set("aspects", list(dict.fromkeys(aspects)))
+
+
+def _references(parsed: ParsedRecord) -> Iterator[Stated]:
+    layout, status, series = parsed.layout, parsed.status, parsed.name.series
+    yield from parsed.front_fields.stated
+    if parsed.body_path:
+        yield from declared_relations(layout, status, series)
+        for block in layout.blocks:
+            for stated in mentions(block, series, layout.vocabulary):
+                # It stands in the other file, so no finding can point at it.
+                yield stated._replace(reference=stated.reference._replace(unmarked=True), line=1)
+        return
+    yield from read_relations(layout, status, series)
+    if parsed.is_excerpt:
+        whole = Block(PARAGRAPH, with_roles_spelled_out(parsed.body), parsed.body_line)
+        yield from mentions(whole, series, layout.vocabulary)
+
+
+def _with_a_day(candidates: list[Dated | None]) -> Dated | None:
+    """The first date that is more than a month."""
+    return next((dated for dated in candidates if dated and not dated.written.month), None)
 
 
 def _items(layout: Layout, role: str) -> Iterator[str]:

@@ -17,6 +17,8 @@ class IndexedRecord(NamedTuple):
     folder: str
     name: FileName
     series: str
+    number: int | None
+    is_log_entry: bool
 
 
 class RecordIndex:
@@ -26,29 +28,37 @@ class RecordIndex:
         self.entries: list[IndexedRecord] = []
         self._index: defaultdict[tuple[object, ...], list[IndexedRecord]] = defaultdict(list)
         self._numbers: defaultdict[str, set[int]] = defaultdict(set)
+        self._series: set[str] = set()
         self._disjoint: dict[tuple[str, str], bool] = {}
         for record, origin in records:
             self._enter(record, origin)
 
     def _enter(self, record: Document, origin: Origin) -> None:
-        path = posixpath.normpath(origin.path)
-        folder, name = record_folder(path), file_name(path)
-        entry = IndexedRecord(record.id, path, folder, name, origin.series or "")
+        path, memo = posixpath.normpath(origin.path), origin.memo or {}
+        is_entry, number = bool(memo.get("log")), record.fields.get("number")
+        # A log numbers its entries as a folder numbers its files.
+        folder, name = path if is_entry else record_folder(path), file_name(path)
+        entry = IndexedRecord(record.id, path, folder, name, origin.series or "", number, is_entry)
         self.entries.append(entry)
-        keys: list[tuple[object, ...]] = [("path", path), ("page", stem_of(path).lower())]
-        if has_own_folder(path):
+        self._series.add(entry.series)
+        keys: list[tuple[object, ...]] = []
+        for file in filter(None, (path, memo.get("body_path"))):
+            keys += ("path", file), ("page", stem_of(file).lower())
+        if has_own_folder(path) and not is_entry:
             keys.append(("page", posixpath.dirname(path).lower()))
-        names = {name.stem.lower(), record.fields.get("title", "").lower()}
-        for known_as in names.union((origin.memo or {}).get("anchors", ())):
+        names = {record.fields.get("title", "").lower()}
+        if not is_entry:
+            names.add(name.stem.lower())
+        for known_as in names.union(memo.get("anchors", ())):
             keys += ("name", folder, known_as), ("name", known_as)
         if name.date:
             keys.append(("date", folder, name.date))
         numbers = self._numbers[folder]
-        if (number := record.fields.get("number")) is not None:
+        if number is not None:
             numbers.add(number)
             keys += ("number", folder, number), ("below", posixpath.dirname(folder), number)
             keys.append(("series", entry.series, number))
-        for key in keys:
+        for key in dict.fromkeys(keys):
             self._index[key].append(entry)
 
     def _get(self, *key: object) -> list[IndexedRecord]:
@@ -56,6 +66,15 @@ class RecordIndex:
 
     def holds_records(self, folder: str) -> bool:
         return folder in self._numbers
+
+    def has_series(self, series: str) -> bool:
+        return series in self._series
+
+    def in_series(self, series: str, number: int) -> list[IndexedRecord]:
+        return self._get("series", series, number)
+
+    def in_log(self, path: str, number: int) -> list[IndexedRecord]:
+        return self._get("number", path, number)
 
     def at(self, path: str) -> list[IndexedRecord]:
         return self._get("path", path)

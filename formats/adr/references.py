@@ -1,6 +1,7 @@
 """Finds the places in a text that may refer to a record: links, `ADR 7`, a file name."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -8,8 +9,9 @@ from urllib.parse import unquote
 from ..markup import SUFFIXES
 from ..markup.outline import BY_NAME, Block, Span
 from .dates import find_dates
-from .names import parse_stem, series_of, stem_of
+from .names import file_name, parse_stem, series_of, stem_of
 from .phrases import DATE_MASK, REFERENCE_MASK, key_of, mask
+from .series import USUAL_PREFIX
 from .vocabulary import RELATIONS, Vocabulary
 
 PATH, NAME, URL, NUMBER, DATE = "path", "name", "url", "number", "date"
@@ -21,6 +23,20 @@ _UNMARKED = re.compile(
     r"(?<![\w#.:-])(?:(?P<file>[\w./-]{1,200}\.(?:md|rst|adoc)|\d{3,8}-[^\W\d][\w-]{0,200})\b"
     r"|(?P<number>0\d{1,6}(?![\w-])|\d{1,5}(?=$|[,;)&]|\.(?!\d)| (?:and|through|\(|-|&))))"
 )
+_HINT = re.compile(r"(?:[EI]P|RF[CD])s?\W{0,3}\d")
+_NEXT_IN_LIST = re.compile(
+    r"(?:,? (?P<word>[^\W\d]{1,6}) |, ?| ?[&/+] ?)(?P<number>\d{1,7})(?![\w-]|[.,]\d{3}|\.\d)"
+)
+_ENTRY_CODE = re.compile(r"(?:[A-Za-z]{1,12}[-_ ]?){1,2}?#?(\d{1,5})(?!\d)")
+_RANGE = re.compile(
+    r"(?:[-–~～〜]|\.\.|\s(?P<word>(?:[^\W\d]|/){1,9}(?: en met)?)\s)"
+    r"(?P<prefix>[A-Za-z-]{0,12}?adr[-_ ]?#?)?(?P<last>\d{1,7})(?![\w-]|\.\d)(?P<more> +\w+)?",
+    re.I,
+)
+_MORE_NUMBERS = re.compile(r"(?:[^\d.;:\n]{1,9}?(?<=[ ,–-])\d{1,7}\b){0,9}")
+_LONGEST_RANGE = 100
+_LONGEST_PLACE = 60
+_MOST_QUALIFIERS = 4
 _LONGEST_TARGET = 1000
 
 
@@ -36,37 +52,80 @@ class Reference(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _mention_pattern(series: str) -> re.Pattern[str]:
-    own = f"|(?P<own>{re.escape(series)})" if series[:1].isalpha() and len(series) > 1 else ""
+    """Matches `ADR 7`, a proposal such as `PEP 8`, and a number of the record's own series."""
+    own = ""
+    if len(series) > 1 and series[0].isalpha():
+        own = f"|{re.escape(series)}s?"
+    elif series.isalpha():
+        own = f"|(?-i:{series.upper()})(?! )"
     return re.compile(
-        r"(?<![A-Za-z0-9/_-])(?P<prefix>(?:[a-z]{1,12}+-){0,2}?adrs?(?:-[a-z]{1,12}+(?=-))?"
-        rf"{own})[-_ \xa0‑]?#? ?"
-        r"(?:(?P<date>\d{4}-\d\d-\d\d)|(?P<number>\d{1,7}+))(?![A-Za-z]|\.\d)",
+        r"(?<![A-Za-z0-9/_-])(?P<prefix>(?:[a-z]{1,12}-){0,2}?adrs?(?:-[a-z]{1,12}(?=-))?"
+        rf"{own}|(?-i:(?:{USUAL_PREFIX})s?))[-_ \n\xa0‑]?#? ?"
+        r"(?:(?P<date>\d{4}-\d\d-\d\d)|(?P<number>\d{1,7}))(?![A-Za-z\d]|\.\d)",
         re.I | re.A,
     )
 
 
-def find_references(block: Block, series: str, vocabulary: Vocabulary) -> list[Reference]:
-    """Links that may lead to a record and mentions by number, in order."""
+def may_refer(block: Block, series: str) -> bool:
+    """A quick look, which spares most blocks the search for references."""
+    if block.links:
+        return True
     lowered = block.text.lower()
-    mentions = "adr" in lowered or (series and series in lowered)
-    if not block.links and not mentions:
+    return "adr" in lowered or bool(series and series in lowered) or bool(_HINT.search(block.text))
+
+
+def find_references(block: Block, series: str, vocabulary: Vocabulary) -> list[Reference]:
+    """Returns the links that may lead to a record and the mentions by number, in order."""
+    if not may_refer(block, series):
         return []
+    # A link within the page leads nowhere by itself, but its text may name an entry.
+    links = [link for link in block.links if not link.target.startswith("#")]
     found = [
         Reference(_after_phrase(block.text, link, vocabulary), link.end, *target)
-        for link in block.links
-        if (target := link_target(link.target))
+        for link in links
+        if (target := _with_entry(link, block.text))
     ]
-    if mentions:
-        # The text of a link to another site names that site's record.
-        text = mask(block.text, block.links, REFERENCE_MASK)
-        for mention in _mention_pattern(series).finditer(text):
-            if mention["date"]:
-                found.append(Reference(*mention.span(), DATE, mention["date"]))
-            else:
-                form = FOREIGN if is_elsewhere(text, mention.end(), vocabulary) else NUMBER
-                found.append(Reference(*mention.span(), form, _numbered(mention)))
-        found.sort()
-    return found
+    # The text of a link to another site names that site's record.
+    text = mask(block.text, links, REFERENCE_MASK)
+    for mention in _mention_pattern(series).finditer(text):
+        if mention["date"]:
+            found.append(Reference(*mention.span(), DATE, mention["date"]))
+            continue
+        form = FOREIGN if is_elsewhere(text, mention.end(), vocabulary) else NUMBER
+        target = _numbered(mention, series)
+        found.append(Reference(*mention.span(), form, target))
+        for more in _rest_of_list(text, mention, series, vocabulary):
+            number = int(more["number"])
+            found.append(
+                Reference(*more.span("number"), form, f"{target.rpartition('/')[0]}/{number}")
+            )
+    return sorted(found)
+
+
+def _rest_of_list(
+    text: str, mention: re.Match[str], series: str, vocabulary: Vocabulary
+) -> Iterator[re.Match[str]]:
+    """Yields the 2 and 3 of `ADRs 1, 2 and 3`, or of `ADR 001, 002 and 003`."""
+    is_plural = _singular(mention["prefix"], series) != mention["prefix"].lower()
+    end = mention.end()
+    while more := _NEXT_IN_LIST.match(text, end):
+        is_padded = more["number"][0] == "0" and len(more["number"]) == len(mention["number"])
+        joiner = vocabulary.links.meanings.get(key_of(more["word"])) if more["word"] else "and"
+        if joiner not in ("and", "or") or not (is_plural or is_padded):
+            return
+        yield more
+        end = more.end()
+
+
+def _with_entry(link: Span, text: str) -> tuple[str, str] | None:
+    """A link into a log keeps the number of the entry that it names: `DECISIONS.md#7`."""
+    target = link_target(link.target)
+    if not target or target[0] != PATH or file_name(target[1]).marked:
+        return target
+    for words in (text[link.start : link.end], link.target.partition("#")[2]):
+        if code := _ENTRY_CODE.match(words):
+            return PATH, f"{target[1]}#{int(code[1])}"
+    return target
 
 
 def with_unmarked(block: Block, found: list[Reference], vocabulary: Vocabulary) -> list[Reference]:
@@ -85,15 +144,20 @@ def with_unmarked(block: Block, found: list[Reference], vocabulary: Vocabulary) 
     return sorted(found + more)
 
 
-def number_in(written: str) -> str | None:
-    """The `series/7` of a link whose text is only `ADR 7`."""
-    mention = _mention_pattern("").fullmatch(written)
-    return _numbered(mention) if mention and mention["number"] else None
+def number_in(written: str, series: str = "") -> str | None:
+    """Returns the `series/7` of a link whose text is only `ADR 7`."""
+    mention = _mention_pattern(series).fullmatch(written)
+    return _numbered(mention, series) if mention and mention["number"] else None
 
 
-def _numbered(mention: re.Match[str]) -> str:
-    series = series_of(mention["prefix"].lower().replace("adrs", "adr"))
-    return f"{series}/{int(mention['number'])}"
+def _numbered(mention: re.Match[str], series: str) -> str:
+    return f"{series_of(_singular(mention['prefix'], series))}/{int(mention['number'])}"
+
+
+def _singular(prefix: str, series: str) -> str:
+    prefix = prefix.lower()
+    is_plural = prefix == f"{series}s" or prefix.endswith(("adrs", "eps", "ips", "rfcs", "rfds"))
+    return prefix[:-1] if is_plural and prefix != series else prefix
 
 
 def link_target(destination: str) -> tuple[str, str] | None:
@@ -123,17 +187,6 @@ def _after_phrase(text: str, link: Span, vocabulary: Vocabulary) -> int:
     if mention and vocabulary.links.meanings.get(key_of(words[: mention.start()])) in RELATIONS:
         return link.start + mention.start()
     return link.start
-
-
-_RANGE = re.compile(
-    r"(?:[-–~～〜]|\.\.|\s(?P<word>(?:[^\W\d]|/){1,9}(?: en met)?)\s)"
-    r"(?P<prefix>[A-Za-z-]{0,12}?adr[-_ ]?#?)?(?P<last>\d{1,7}+)(?![\w-]|\.\d)(?P<more> +\w+)?",
-    re.I,
-)
-_MORE_NUMBERS = re.compile(r"(?:[^\d.;:\n]{1,9}?(?<=[ ,–-])\d{1,7}\b){0,9}+")
-_LONGEST_RANGE = 100
-_LONGEST_PLACE = 60
-_MOST_QUALIFIERS = 4
 
 
 def rest_of_range(text: str, end: int, first: int, vocabulary: Vocabulary) -> tuple[range, int]:

@@ -9,21 +9,22 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..markup.outline import Block
+from ..markup.outline import ITEM, Block
 from .dates import find_dates
-from .layout import Layout
-from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, mask
+from .layout import Layout, Section
+from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask, words_of
 from .references import (
     FOREIGN,
     NUMBER,
     Reference,
     find_references,
+    may_refer,
     number_in,
     rest_of_range,
     with_unmarked,
 )
 from .status import Status
-from .vocabulary import RELATIONS, Vocabulary
+from .vocabulary import LINK_LABELS, RELATIONS, Vocabulary
 
 MENTION = "relates_to"
 _INVERSE = dict(
@@ -36,6 +37,9 @@ _NEW_LINE_OF_THOUGHT = re.compile(r"\n(?=[A-Z])")
 _WINDOW = 60
 """How many terms before a verb can belong to its subject."""
 _LONGEST_GAP = 8
+_LONGEST_SENTENCE = 400
+_PART_LETTER = re.compile(r"[A-H]\d?(?![\w#+-])")
+_VERDICT = re.compile(r"[:.(—–-] ?(\w+)")
 
 
 class Stated(NamedTuple):
@@ -48,29 +52,51 @@ class Stated(NamedTuple):
 
 
 def read_relations(layout: Layout, status: Status, series: str) -> Iterator[Stated]:
+    """Yields the references in a record's labelled fields, its status, and its running text."""
+    yield from declared_relations(layout, status, series)
     vocabulary = layout.vocabulary
-    for relation in RELATIONS:
+    for block in layout.preamble:
+        if may_refer(block, series):
+            yield from _Passage(block, series, vocabulary, False).stated(True)
+    if layout.title:
+        yield from mentions(layout.title, series, vocabulary)
+    for section in layout.sections:
+        states_nothing = section.weighs_options or _is_example_or_rejected(section, vocabulary)
+        for block in (section.heading, *section.blocks):
+            if not may_refer(block, series):
+                continue
+            if states_nothing or (
+                block is section.heading and not _is_a_statement(section, vocabulary)
+            ):
+                yield from mentions(block, series, vocabulary)
+            else:
+                yield from _Passage(block, series, vocabulary, False).stated(False, status.partly)
+
+
+def declared_relations(layout: Layout, status: Status, series: str) -> Iterator[Stated]:
+    """Yields the references in a record's labelled fields and its status."""
+    vocabulary = layout.vocabulary
+    for relation in LINK_LABELS:
         for value in layout.values(relation):
             yield from listed(relation, value, series, vocabulary)
     for value in status.successor_lines:
         relation = "amended_by" if status.partly else "superseded_by"
         yield from listed(relation, value, series, vocabulary)
-    statuses = (b for b in layout.values("status") if b.links or not b.text.isalpha())
-    for block in statuses:
-        yield from _Passage(block, series, vocabulary, True).stated(True)
-    for block in layout.preamble:
-        if block.links or "adr" in block.text.lower() or series:
-            yield from _Passage(block, series, vocabulary, False).stated(True)
-    if layout.title:
-        yield from _mentions(layout.title, series, vocabulary)
-    for section in layout.sections:
-        for block in (section.heading, *section.blocks):
-            if not (block.links or series or "adr" in block.text.lower()):
-                continue
-            if section.weighs_options:
-                yield from _mentions(block, series, vocabulary)
-            else:
-                yield from _Passage(block, series, vocabulary, False).stated(False, status.partly)
+    for block in layout.values("status"):
+        if block.links or not block.text.isalpha():
+            yield from _Passage(block, series, vocabulary, True).stated(True)
+
+
+def _is_a_statement(section: Section, vocabulary: Vocabulary) -> bool:
+    """Most headings name a topic or an option. A main one may say `Supersedes ADR 1`."""
+    return not section.parent and vocabulary.links.starts(section.heading.text, *RELATIONS)
+
+
+def _is_example_or_rejected(section: Section, vocabulary: Vocabulary) -> bool:
+    if section.role:
+        return section.role == "example"
+    openings = (section.heading, *section.blocks[:1])
+    return any(vocabulary.statuses.starts(block.text, "rejected") for block in openings)
 
 
 def listed(relation: str, value: Block, series: str, vocabulary: Vocabulary) -> Iterator[Stated]:
@@ -83,9 +109,22 @@ def listed(relation: str, value: Block, series: str, vocabulary: Vocabulary) -> 
     return passage.state(passage.qualified(objects, relation), True)
 
 
-def _mentions(block: Block, series: str, vocabulary: Vocabulary) -> Iterator[Stated]:
+def mentions(block: Block, series: str, vocabulary: Vocabulary) -> Iterator[Stated]:
+    """Yields a block's references without reading what is said of them."""
+    line, position = block.line, 0
     for found in find_references(block, series, vocabulary):
-        yield Stated(MENTION, found, block.text[found.start : found.end], block.line, False)
+        line += block.text.count("\n", position, found.start)
+        position = found.start
+        yield Stated(MENTION, found, block.text[found.start : found.end], line, False)
+
+
+def _is_quoted(before: str) -> bool:
+    """Whether the end of a text lies inside quotation marks or inline code."""
+    if before.count("`") % 2 or before.count('"') % 2:
+        return True
+    return any(
+        before.rfind(opening) > before.rfind(closing) for opening, closing in ("“”", "«»", "「」")
+    )
 
 
 class _Passage:
@@ -112,7 +151,7 @@ class _Passage:
         for index, meaning in enumerate(self._meanings):
             if meaning == "stop":
                 start = index + 1
-            elif meaning in RELATIONS:
+            elif meaning in RELATIONS and self._is_asserted(index):
                 subject = range(max(start, index - _WINDOW), index)
                 found = self._verb_last(subject, index) or self._verb_first(
                     subject, index, declared or partly_superseded
@@ -124,6 +163,24 @@ class _Passage:
                 relations |= found
                 start = max([start, *(taken + 1 for taken in found)])
         return self.state(relations, declared)
+
+    def _is_asserted(self, verb: int) -> bool:
+        """Whether a link word is meant, and not asked, quoted, turned down or another word."""
+        text, term = self._block.text, self.terms[verb]
+        following = self.terms[verb + 1 : verb + _WINDOW]
+        stop = next((t for t in following if t.meaning == "stop"), None)
+        rest = text[term.end : stop.start if stop else term.end + _LONGEST_SENTENCE]
+        if stop and text[stop.start] in "?？":
+            return False
+        if _is_quoted(text[max(0, term.start - _LONGEST_SENTENCE) : term.start]):
+            return False
+        if particle := self._vocabulary.separable.get(key_of(text[term.start : term.end])):
+            return particle in words_of(rest)
+        # As in the list item `Supersede ADR 1: rejected, since most of it holds.`
+        verdicts = _VERDICT.finditer(text, term.end, term.end + len(rest) + 30)
+        is_option = key_of(text[: min(term.start, 200)]) == "" and self._block.kind == ITEM
+        rejected = (self._vocabulary.statuses.meanings.get(key_of(v[1])) for v in verdicts)
+        return not (is_option and "rejected" in rejected)
 
     def state(self, relations: dict[int, str], declared: bool) -> Iterator[Stated]:
         text, line, position = self._block.text, self._block.line, 0
@@ -213,8 +270,22 @@ class _Passage:
             after = self._meanings[following : following + 2]
             partial = "partly" in after and after[0] not in ("stop", "and")
             owns = self._block.text[end : end + 2] in ("'s", "’s") and not relation.endswith("_by")
-            relations[index] = _PARTIAL.get(relation, relation) if partial or owns else relation
+            limited = relation == "supersedes" and self._starts_a_limit(end)
+            relations[index] = (
+                _PARTIAL.get(relation, relation) if partial or owns or limited else relation
+            )
         return relations
+
+    def _starts_a_limit(self, position: int) -> bool:
+        """Whether words such as `rule B` or `for mobile clients` follow, and not a title."""
+        after = self._block.text[position : position + 40].lstrip(" ,(")
+        first, _, rest = after.partition(" ")
+        if first.isalpha() and _PART_LETTER.match(rest):
+            return True
+        is_numbered = rest[:1].isdigit()
+        if is_numbered and key_of(first) in self._vocabulary.record_names - {"adr"}:
+            return True
+        return (first.islower() or is_numbered) and self._vocabulary.limits.starts(after, "limit")
 
     def _follows_a_status(self, subject: range) -> bool:
         """Whether the subject is only a status word, as in `Accepted superseding X`."""

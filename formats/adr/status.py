@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ...ontology.documents import Fault
 from ...ontology.errors import quote
 from ..markup.outline import Block, one_line
-from .dates import Dated, find_dates
+from .dates import Dated, find_dates, is_due
 from .layout import FIELD, SECTION, Entry, Layout
 from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask
 from .references import find_references, with_unmarked
-from .vocabulary import RELATIONS
+from .vocabulary import RELATIONS, Vocabulary
 
 _PROGRESS = {"proposed": 0, "active": 1, "rejected": 1, "retired": 2, "superseded": 3}
 _DEAD = ("superseded", "retired")
@@ -65,6 +65,16 @@ def read_status(layout: Layout, series: str) -> Status:
             lines = [*status.successor_lines, *banner.successor_lines]
             return status._replace(successor_lines=lines)
     return status
+
+
+def is_status_remark(text: str, vocabulary: Vocabulary) -> bool:
+    """Tells `(superseded by D-9)` and `[Accepted]` after a title from `(Open API)`."""
+    meanings = [term.meaning for term in vocabulary.statuses.scan(text)]
+    if meanings[:1] == ["partly"]:
+        meanings.pop(0)
+    if not meanings or meanings[0] not in _PROGRESS:
+        return False
+    return "word" not in meanings[1:2] and (meanings[0] == "superseded" or "word" not in meanings)
 
 
 def _agreed(entries: list[Entry], layout: Layout, series: str) -> Status:
@@ -207,7 +217,10 @@ def _claims(line: Block, opening: bool, layout: Layout, series: str) -> Iterator
         term = terms[index]
         first = terms[start].start if position else 0
         last = terms[found[position + 1][0]].start if position + 1 < len(found) else len(text)
-        dated = next((Dated(date, line) for date in dates if first <= date.start < last), None)
+        near = (
+            d for d in dates if first <= d.start < last and not is_due(line.text, d, vocabulary)
+        )
+        dated = next((Dated(date, line) for date in near), None)
         partly = term.meaning in _DEAD and any(
             t.meaning == "partly" for t in terms[start : end + 2]
         )
@@ -269,6 +282,14 @@ def _marked_out(claims: list[_Claim]) -> list[_Claim]:
     return bold if len(bold) == 1 else claims
 
 
+def _is_legend(claims: list[_Claim]) -> bool:
+    """Whether they only list what is possible, as `one of Proposed, Accepted, Retired` does."""
+    if len(claims) < 3 or any(claim.block is not claims[0].block for claim in claims):
+        return False
+    text = claims[0].block.text
+    return all(text[a.term.end : b.term.start].strip() in (",", "、") for a, b in pairwise(claims))
+
+
 def _latest(claims: list[_Claim]) -> _Claim | None:
     """The state that a history of states ends in. None if it is no history but a choice."""
     values = {claim.value for claim in claims}
@@ -279,7 +300,7 @@ def _latest(claims: list[_Claim]) -> _Claim | None:
     if all(days):
         decided = [(day, i) for i, day in enumerate(days) if claims[i].value != "proposed"]
         return claims[max(decided, key=lambda d: (d[0], _PROGRESS[claims[d[1]].value]))[1]]
-    if {"active", "rejected"} <= values or len(values) > 3:
+    if {"active", "rejected"} <= values or len(values) > 3 or _is_legend(claims):
         return None
     if any(claim.alternative for claim in claims) and not values <= set(_DEAD):
         return None

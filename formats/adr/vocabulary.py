@@ -15,11 +15,23 @@ from .phrases import Phrases, key_of
 Language = dict[str, dict[str, list[str]]]
 
 RELATIONS: tuple[str, ...] = ("supersedes", "superseded_by", "amends", "amended_by")
+"""The links that running text can state."""
+LINK_LABELS = (*RELATIONS, "depends_on")
+"""The links that a labelled field can state."""
 _DATE_ORDERS = ("day-first", "month-first")
 _STATUS_ALIASES = {"accepted": "active", "deprecated": "retired"}
 _LONGEST_LABEL = 60
 _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*|[IVX]+(?=\.))[.)、]?\s*")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_NOTE = re.compile(r"[(（][^()（）]{1,30}[)）][:：]?$")
+_DATE_OF_STATUS = {
+    "proposed": "created",
+    "active": "decided",
+    "rejected": "decided",
+    "superseded": "ended",
+    "retired": "ended",
+}
+_BRACKETED = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>|\$\{?[A-Z_]+\}?")
 _GRAMMAR = ("filler", "partly", "self", "not", "maybe", "and", "or", "see")
 _PARTICLES = ("agent_before", "agent_after", "object", "subject")
 _CHOICE_WORDS = ("because", "purpose", "context", "decided", "against", "moved", "not")
@@ -41,6 +53,13 @@ class Vocabulary:
         self.chosen_words = frozenset(self._meanings("words", ("chosen",)))
         self.none_words = frozenset(self._meanings("words", ("none",)))
         self.range_words = self._meanings("words", ("through", "to"))
+        self.limits = Phrases(self._meanings("words", ("limit",)))
+        self.due = Phrases(self._meanings("words", ("due",)))
+        self.separable = dict(
+            key.partition(" ")[::2] for key in self._meanings("words", ("separable",))
+        )
+        """The particle that each separable verb needs, as `löst` needs `ab`."""
+        self._begun_words = frozenset(self._meanings("words", ("begun",)))
         self.places = Phrases(grammar | self._meanings("words", ("within", "repository", "local")))
         self.names = self._meanings("names")
         self.template_names = Phrases(self._meanings("names", ("template",)))
@@ -72,10 +91,32 @@ class Vocabulary:
 
     def _role(self, label: str) -> str | None:
         label = _NUMBERING.sub("", label)
-        roles = self._roles
-        if (role := roles.get(key_of(label))) or " " in label.strip():
+        if role := self._roles.get(key_of(label)):
             return role
-        return roles.get(key_of(_CAMEL_HUMP.sub(" ", label)))
+        if " " not in label.strip():
+            label = _CAMEL_HUMP.sub(" ", label)
+        if (note := _NOTE.search(label)) and (role := self._date_role(key_of(label))):
+            return role
+        key = key_of(label[: note.start()] if note else label)
+        return self._roles.get(key) or self._date_role(key)
+
+    def _date_role(self, key: str) -> str | None:
+        """Reads a label such as `Date approved` or `Start date` by its qualifying word."""
+        first, _, after = key.partition(" ")
+        before, _, last = key.rpartition(" ")
+        if self._roles.get(first) == "date":
+            qualifier = after
+        elif self._roles.get(last) == "date":
+            qualifier = before
+        else:
+            return None
+        if qualifier == "review" or qualifier in self.due.meanings:
+            return "due"
+        if qualifier in self._begun_words:
+            return "created"
+        if (role := self._roles.get(qualifier)) in ("created", "updated", "ended"):
+            return role
+        return _DATE_OF_STATUS.get(self.statuses.meanings.get(qualifier, ""))
 
     def _meanings(self, table: str, only: tuple[str, ...] = ()) -> dict[str, str]:
         return {
@@ -128,13 +169,11 @@ def _read_table(name: str, table: Any) -> dict[str, list[str]]:
     return read
 
 
-_BRACKETED = re.compile(r"\[[^\]]*+\]|\{.*\}|<[^>]*+>|\$\{?[A-Z_]+\}?", re.S)
-
-
 def is_placeholder(text: str) -> bool:
-    """`{title}`, `[option 1]`, `<name>`, or no letters at all."""
+    """Says whether a text has no letters outside of `{title}`, `[option 1]` or `<name>`."""
     text = text.strip(" \t\n\"'`*_")
-    return bool(_BRACKETED.fullmatch(text)) or not any(map(str.isalnum, text))
+    is_braced = text.startswith("{") and text.endswith("}")
+    return is_braced or not any(map(str.isalnum, _BRACKETED.sub("", text)))
 
 
 def says_nothing(text: str, vocabulary: Vocabulary) -> bool:

@@ -1,7 +1,7 @@
 """Parses AsciiDoc into an outline."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .outline import ATTRIBUTE, BY_NAME, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block, Outline, Span
@@ -12,6 +12,7 @@ _ATTRIBUTE = re.compile(r":([\w-]{1,60}):(?: +|$)")
 _TERM = re.compile(r"([^:]{1,60})::(?: +|$)")
 _VERBATIM = re.compile(r"-{4,}+|\.{4,}+|/{4,}+|\+{4,}+|```")
 _SILENT = re.compile(r"={4,}+|\*{4,}+|_{4,}+|--|\+|\[[^\]]*+\]\]?|//.*|\w{1,20}::\S.*")
+_LITERAL_STYLE = re.compile(r"\[(?:source|listing|literal)\b")
 _ANCHOR = re.compile(r"^\[(?:\[|#)([\w:.-]{1,200})", re.M)
 _REVISION = re.compile(r"v?\d[\w.]{0,20}, *([^:]+)|(\d[^:]{5,30})")
 _USE = re.compile(r"(?<!\\)\{([\w-]{1,60})\}")
@@ -49,9 +50,25 @@ def _piece(match: re.Match[str]) -> Piece:
     return Piece("" if match["hidden"] else match[match.lastgroup or 0], bold=bool(match["bold"]))
 
 
+def _without_literal_paragraphs(lines: list[str]) -> Iterator[str]:
+    """Blanks each paragraph that is indented or marked as source, for it is an example."""
+    is_literal, above = False, ""
+    for line in lines:
+        text = line.strip()
+        if not text or _VERBATIM.fullmatch(text):
+            is_literal = False
+        elif not above:
+            is_literal = line[0] in " \t" and not (_BULLET.match(text) or text[0] == "|")
+        elif _LITERAL_STYLE.match(above):
+            is_literal = True
+        yield "" if is_literal else line
+        above = text
+
+
 class _Reader:
     def __init__(self, text: str, first_line: int) -> None:
-        self._lines = enumerate((line.strip() for line in text.split("\n")), first_line)
+        lines = _without_literal_paragraphs(text.split("\n"))
+        self._lines = enumerate((line.strip() for line in lines), first_line)
         self._attributes: dict[str, str] = {}
         self._blocks: list[tuple[str, list[str], int, int]] = []
         self._continues = False

@@ -9,12 +9,22 @@ _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|<(pre|script|style)\b.*?(?:</\1>|\Z)|<(/?)(\w++)([^<>]*+)>", re.S | re.I
 )
 _HREF = re.compile(r"""href=["']([^"']*+)""")
+_COMPONENT = re.compile(r"<(?:[A-Z][a-z]|[A-Z]{2,9}[a-z]|[a-z]{1,20}-)")
+_SHOWN = re.compile(r"""\s(status|text|label|value|state)=["']([^"']{1,100})""")
 _KINDS = {
     **{f"h{rank}": HEADING for rank in range(1, 7)},
     **dict.fromkeys(("p", "div", "br", "summary", "table", "dt", "dd"), PARAGRAPH),
     "li": ITEM,
     "tr": ROW,
 }
+
+
+def component_text(tag: str) -> str:
+    """Returns what a site generator's component shows: `<Badge text="Accepted" />` as its text."""
+    shown = _COMPONENT.match(tag) and _SHOWN.search(tag)
+    if not shown:
+        return ""
+    return f"Status: {unescape(shown[2])}" if shown[1] == "status" else unescape(shown[2])
 
 
 def parse_html(html: str, line: int) -> list[Block]:
@@ -33,6 +43,9 @@ def parse_html(html: str, line: int) -> list[Block]:
         text = one_line(f"<{unescape(raw)}>")[1:-1] if kind == ROW else unescape(raw)
         pieces.append(text + "\t" if closes and name in ("td", "th") else text)
         size += len(pieces[-1])
+        if shown := component_text(tag[0]):
+            pieces.append(shown)
+            size += len(shown)
         if name == "a" and closes and link:
             links.append(link._replace(end=size))
         elif name == "a":

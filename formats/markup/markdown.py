@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import pyromark
 
+from .html import component_text, parse_html
 from .outline import BY_NAME, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block, Outline, Span
 
 _OPTIONS = (
@@ -166,14 +167,14 @@ class _Reader:
                 self._end_inline("Strikethrough", place)
             elif name in _STRUCK_TAGS:
                 self._begin("Strikethrough")
+            elif self._kind != HEADING and (shown := component_text(html)):
+                self._add(shown, place)
             elif self._kind == HEADING and name not in _SILENT_TAGS:
                 self._add(html, place)
 
     def _html_block(self, place: Any) -> None:
         html = self._bytes[place["start"] : place["end"]].decode(errors="replace").strip()
         if not (html.startswith("<!--") and html.endswith("-->")):
-            from .html import parse_html
-
             self._blocks += parse_html(html, self._line_at(place["start"]))
 
     def _add(self, text: str, place: Any) -> None:

@@ -67,6 +67,16 @@ class Outline(NamedTuple):
     """Labels by which other files can refer to this one."""
 
 
+def joined(blocks: Sequence[Block], gap: str) -> Block:
+    """Joins blocks into one, which has the kind of the first."""
+    start, links, bold = 0, [], []
+    for block in blocks:
+        links += [Span(start + s.start, start + s.end, s.target) for s in block.links]
+        bold += [Span(start + s.start, start + s.end) for s in block.bold]
+        start += len(block.text) + len(gap)
+    return blocks[0]._replace(text=gap.join(b.text for b in blocks), links=links, bold=bold)
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -12,7 +12,19 @@ from typing import Any
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser, states
 
-from .outline import ATTRIBUTE, BY_NAME, HEADING, ITEM, PARAGRAPH, ROW, RULE, Block, Outline, Span
+from .outline import (
+    ATTRIBUTE,
+    BY_NAME,
+    HEADING,
+    ITEM,
+    PARAGRAPH,
+    ROW,
+    RULE,
+    Block,
+    Outline,
+    Span,
+    joined,
+)
 
 _SETTINGS = {
     "file_insertion_enabled": False,
@@ -134,9 +146,9 @@ class _Converter:
         elif isinstance(node, nodes.field | nodes.definition_list_item):
             yield from self._labelled(node, rank, depth)
         elif isinstance(node, nodes.row):
-            cells = [_joined(list(self.convert(cell, rank, 0)), " ") for cell in node.children]
-            if row := _joined([_unwrapped(cell) for cell in cells], "\t"):
-                yield row._replace(kind=ROW)
+            cells = [_cell(list(self.convert(cell, rank, 0))) for cell in node.children]
+            if line := next((cell.line for cell in cells if cell.line), None):
+                yield joined(cells, "\t")._replace(kind=ROW, line=line)
         elif isinstance(node, nodes.transition):
             yield Block(RULE, "", self._line_of(node.line))
         elif isinstance(node, nodes.TextElement):
@@ -153,7 +165,7 @@ class _Converter:
         if is_field:
             label = label._replace(text=f"{label.text}:")
         if below and below[0].kind == PARAGRAPH:
-            label = _joined([label, below.pop(0)], " " if is_field else "\n") or label
+            label = joined([label, below.pop(0)], " " if is_field else "\n")
         yield label
         yield from below
 
@@ -184,19 +196,7 @@ class _Converter:
         return Block(kind, text, self._line_of(line), level, links, bold)
 
 
-def _unwrapped(cell: Block | None) -> Block:
-    return cell._replace(text=cell.text.replace("\n", " ")) if cell else Block(ROW, "", 0)
-
-
-def _joined(blocks: list[Block], gap: str) -> Block | None:
-    """Several blocks as one, which has the kind of the first."""
-    start, links, bold = 0, [], []
-    for block in blocks:
-        links += [Span(start + s.start, start + s.end, s.target) for s in block.links]
-        bold += [Span(start + s.start, start + s.end) for s in block.bold]
-        start += len(block.text) + len(gap)
-    line = next((block.line for block in blocks if block.line), None)
-    if line is None:
-        return None
-    text = gap.join(block.text for block in blocks)
-    return blocks[0]._replace(text=text, line=line, links=links, bold=bold)
+def _cell(blocks: list[Block]) -> Block:
+    """Joins what a table's cell holds into one line."""
+    cell = joined(blocks, " ") if blocks else Block(ROW, "", 0)
+    return cell._replace(text=cell.text.replace("\n", " "))

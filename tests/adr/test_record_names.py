@@ -120,7 +120,7 @@ def test_an_unnumbered_file_takes_the_number_it_states(read):
         ("0001-template.md", "# T\n\nStatus: Proposed | Accepted\n", "template"),
         ("0003-x.md", " \n", "empty"),
         ("0003-x.md", "# Old\n\nThis has moved to [a new page](0004-y.md).\n", "moved stub"),
-        ("ADR.md", "| Date | Decision |\n|-|-|\n" + "| 2024-01-01 | x |\n" * 4, "table"),
+        ("ADR.md", "| Date | Decision |\n|-|-|\n" + "| 2024-01-01 | x |\n" * 4, "log of many"),
         ("all.md", "# All\n" + "## One\n### Status\nAccepted\n" * 3, "log"),
         ("list.md", "# All\n\n" + "- [One](0001-a.md)\n" * 4, "index"),
         ("onboarding.md", "# Onboarding\n\n## Laptop\n\nAsk.\n", "guide"),

@@ -150,6 +150,7 @@ def writes(base):
     base.revoke("gdpr", "Repealed.", dry_run=True)
     base.history()
     base.diff(1, 3)
+    base.unreadable_files()
 
 
 def conflicts(base):

@@ -102,8 +102,9 @@ def test_namesake_folders_are_told_apart_by_their_parents():
 def test_two_files_cannot_state_one_id():
     write("k/a.yaml", RISK)
     write("k/b.yaml", RISK)
-    with pytest.raises(InputError, match=r"k/b.yaml:2: duplicate id risk.t/loss.* k/a.yaml:2"):
-        read("k")
+    [finding] = KnowledgeBase.from_files("k").unreadable_files()
+    assert finding["origin"] == {"path": "k/b.yaml", "line": 2}
+    assert "duplicate id risk.t/loss; it is already stated at k/a.yaml:2" in finding["message"]
 
 
 @pytest.mark.parametrize(
@@ -112,8 +113,8 @@ def test_two_files_cannot_state_one_id():
 def test_a_typo_cannot_hide_a_native_file_in_a_given_folder(text):
     write("k/good.yaml", RISK)
     write("k/bad.yaml", text)
-    with pytest.raises(InputError, match=r"k/bad\.yaml:"):
-        read("k")
+    [finding] = KnowledgeBase.from_files("k").unreadable_files()
+    assert finding["origin"]["path"] == "k/bad.yaml"
 
 
 @pytest.mark.parametrize(
@@ -135,11 +136,10 @@ def test_a_typo_cannot_hide_a_native_file_at_a_root(repository, base):
     write("kb/mine.yaml", "realizations: [{id: service.t/a}]")
     base.import_files(".")
     write("kb/mine.yaml", "realisations: [{id: service.t/a}]")
-    with pytest.raises(InputError, match="unknown section 'realisations'"):
-        base.import_files(".")
+    assert "unknown section 'realisations'" in base.import_files(".")["unreadable"][0]["message"]
     write("kb/mine.yaml", "decisons: [{id: decision.t/a}]")
-    with pytest.raises(InputError, match="unknown section 'decisons'"):
-        read(".")
+    [finding] = KnowledgeBase.from_files(".").unreadable_files()
+    assert "unknown section 'decisons'" in finding["message"]
 
 
 def test_odd_entries_are_listed_and_never_followed(tmp_path):
@@ -163,7 +163,8 @@ def test_many_files_are_read_alike_on_several_cores_and_on_one():
     assert installed(*command).json == installed(*command, **one_core).json
     write("adr/0249-r.md", record("R", front="status: [oops"))
     ran = installed(*command)
-    assert (ran.code, ran.json["error"]["message"][:16]) == (2, "adr/0249-r.md:2:")
+    assert (ran.code, ran.json["total"]) == (0, 249)
+    assert "adr/0249-r.md cannot be read" in ran.err
 
 
 def test_a_share_that_fails_in_another_process_is_done_again(monkeypatch):

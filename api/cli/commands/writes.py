@@ -15,13 +15,18 @@ from ..views import writes as views
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 @record_options
 @imports
-def import_(base: KnowledgeBase, paths: tuple[str, ...], **options: Any) -> None:
+def import_(base: KnowledgeBase, paths: tuple[str, ...], **options: Any) -> int:
     """Mirror files and folders in the store.
 
     The files stay the owners of what they say: edit them and import again. With no PATH it
     imports what decisis.toml names.
+
+    If a file cannot be read, the rest are imported, the store keeps what that file last said, and
+    the exit code is 1.
     """
-    answer(base.import_files(*paths, **options), views.imported)
+    result = base.import_files(*paths, **options)
+    answer(result, views.imported)
+    return 1 if result["unreadable"] else 0
 
 
 @command("add", "add knowledge/risks.yaml --dry-run")

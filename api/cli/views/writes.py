@@ -54,7 +54,15 @@ def imported(result: Any) -> None:
         outcome = f"Dry run: {counts}. Nothing was written."
     else:
         outcome = f"{counts} (transaction {result['tx']})." if result["tx"] else f"{counts}."
-    lines = [*skipped_lines(result["skipped"], verbose=False), styled(outcome, bold=True)]
+    lines = [
+        *(
+            styled(f"{miss['message']} {miss['hint']}", fg="yellow")
+            for miss in result["near_misses"]
+        ),
+        *finding_lines(result["unreadable"], verbose=False),
+        *skipped_lines(result["skipped"], verbose=False),
+        styled(outcome, bold=True),
+    ]
     if result["findings"]:
         lines.append(f"What changed has {tally(result['findings'])}; `decisis check` shows them.")
     print_lines(lines)

@@ -26,6 +26,8 @@ def lint(context: Context, paths: Sequence[Path], strict: bool) -> Any:
 
     def is_listed(finding: Any) -> bool:
         name = finding["invariant"]
+        if name == "file-readable":
+            return True
         return finding["entity"] in ids and (name.startswith("dossier-") or name in _ALSO)
 
     report = check(replace(context, source=view), strict, only=(), since=None, with_files=False)
