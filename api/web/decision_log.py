@@ -63,6 +63,6 @@ def overview_values(site: Site, on: str = "") -> dict[str, Any]:
         "standards": site.browser.most_linked(("cited_by", "mandates"), _MOST_STANDARDS),
         "changed": site.browser.lately_changed(_MOST_CHANGES),
         "review": site.review,
-        "conflicts": base.query("conflicts where status/open | count")["total"],
-        "questions": base.query("questions where status/open | count")["total"],
+        "conflicts": site.browser.count("conflict", "open"),
+        "questions": site.browser.count("question", "open"),
     }

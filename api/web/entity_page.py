@@ -1,6 +1,5 @@
 """What an entity's page shows: its text first, then what it is tied to and how that is known."""
 
-import posixpath
 from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from ...engine.browsing.references import render_record
 from ...ontology.keywords import as_name, name_of, namespace_of
 from ...ontology.vocabulary import IMPACT_LINKS, LINKS
 from .logic_form import logic_values
-from .picture import is_file, neighbours_of, picture_of
+from .picture import by_folder, is_file, neighbours_of, picture_of
 from .site import Site
 from .wording import ENDED, IN_FORCE, label
 
@@ -43,7 +42,7 @@ _HEADINGS = {
 _TITLE_LINES = 30
 _MOST_LINKS = 25
 _LONGEST_CHAIN = 40
-_MOST_UNFOLDED_FILES = 6
+_MOST_FILE_GROUPS = 10
 _FEWEST_HEADINGS = 3
 
 
@@ -244,24 +243,23 @@ def _ties(site: Site, entity: Any) -> list[Tie]:
     return [Tie(target, known.get(target), link, each) for (link, target), each in evidence.items()]
 
 
-def _by_folder(files: list[Tie]) -> dict[str, list[Tie]]:
-    """Groups files by folder, if there are many. The key "" has those that are listed singly."""
-    folders = defaultdict(list)
-    for tie in sorted(files, key=lambda tie: tie.entity["paths"]):
-        folders[posixpath.dirname(tie.entity["paths"][0].strip("/"))].append(tie)
-    groups = defaultdict(list)
-    for folder, ties in folders.items():
-        groups[folder if len(ties) > 1 and len(files) > _MOST_UNFOLDED_FILES else ""] += ties
-    return dict(groups)
+def _by_folder(ties: list[Tie]) -> list[tuple[str, list[Tie]]]:
+    """Groups the ties to files under the label of their folder."""
+    by_id = defaultdict(list)
+    for tie in ties:
+        by_id[tie.target].append(tie)
+    groups = by_folder((each[0].entity for each in by_id.values()), _MOST_FILE_GROUPS)
+    return [(g.label, [tie for file in files for tie in by_id[file["id"]]]) for g, files in groups]
 
 
 def _picture(site: Site, entity: Any) -> Any:
     """Draws the neighbourhood, unless the lists of a record's page say as much."""
+    id, linked = entity["id"], dict(entity)
     if "body" in entity:
-        kinds = [name for name in LINKS if name in entity and name != "relates_to"]
-        if len(kinds) < 2:
+        linked.pop("relates_to", None)
+        if len(linked.keys() & LINKS.keys() - set(_CHAIN_LINKS)) < 2:
             return None
-    return picture_of(site, [entity["id"], *neighbours_of([entity])], {entity["id"]: "focus"})
+    return picture_of(site, [id, *neighbours_of([linked])], {id: "focus"}, around=id)
 
 
 def impact_values(site: Site, name: str) -> dict[str, Any]:

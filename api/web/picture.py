@@ -1,11 +1,10 @@
 """Chooses what a picture shows: its entities, with files folded by folder, and their links."""
 
-import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ...formats.plain import counted
+from ...formats.folders import PathGroup, fold_paths
 from ...ontology.documents import headline
 from ...ontology.keywords import name_of
 from ...ontology.vocabulary import LINKS, TYPES
@@ -16,37 +15,44 @@ from .wording import ENDED, label
 MOST_NODES = 100
 # Reading stops here; the rest is only counted.
 MOST_READ = 400
+_MOST_WITH_MENTIONS = 12
 _MOST_FILE_BOXES = 8
+_BETWEEN_NEIGHBOURS = ("supersedes", "amends", "depends_on", "blocked_by", "conflicts_with")
 
 
 def picture_of(
-    site: Site, ids: Iterable[str], marks: Mapping[str, str], in_order: bool = False
+    site: Site,
+    ids: Iterable[str],
+    marks: Mapping[str, str],
+    in_order: bool = False,
+    around: str | None = None,
 ) -> Picture | None:
     """Draws entities. The first ids are the last to be left out.
 
     `marks` gives some ids a class, such as `focus`. `in_order` keeps each column as it is given.
+    With `around`, the picture is of that entity's neighbours, and leaves out most other links.
     """
     ids = list(dict.fromkeys(ids))
     entities = list(site.browser.entities(ids[:MOST_READ]).values())
     if len(entities) < 2:
         return None
-    folders = _folders([each for each in entities if is_file(each) and each["id"] not in marks])
-    box_of = {file["id"]: f"{folder}/" for folder, files in folders.items() for file in files}
+    files = (each for each in entities if is_file(each) and each["id"] not in marks)
+    folders = [each for each in by_folder(files, _MOST_FILE_BOXES) if len(each[0].paths) > 1]
+    box_of = {file["id"]: group.label for group, members in folders for file in members}
     labels = Counter(map(label, entities))
     sides: dict[str, list[Node]] = {"cause": [], "decision": [], "effect": []}
     for entity in entities:
         if entity["id"] not in box_of:
             node = _node(site, entity, marks, is_namesake=labels[label(entity)] > 1)
             sides[TYPES[entity["type"]].look.column].append(node)
-    for folder, files in folders.items():
-        text = f"{folder}/ ({counted(len(files), 'file')})"
-        names = "\n".join(file["paths"][0] for file in files[:30])
-        sides["effect"].append(Node(f"{folder}/", "realization", text, names, "", None))
+    for group, _ in folders:
+        names = "\n".join(group.paths[:30])
+        sides["effect"].append(Node(group.label, "realization", group.label, names, "", None))
     groups = [nodes for nodes in sides.values() if nodes]
     most = _fair_share([len(nodes) for nodes in groups])
     columns = [Column(_heading(nodes), nodes[:most], len(nodes[most:])) for nodes in groups]
     shown = {node.id for column in columns for node in column.nodes}
-    edges = _edges(entities, box_of, shown, marks)
+    edges = _edges(entities, box_of, shown, around)
     return lay_out(columns, edges, in_order, has_unread=len(ids) > MOST_READ)
 
 
@@ -80,18 +86,13 @@ def _heading(nodes: Sequence[Node]) -> str:
     return " and ".join(TYPES[name].plural for name in TYPES if name in types).capitalize()
 
 
-def _folders(files: list[Any]) -> dict[str, list[Any]]:
-    """Groups files by folder, going up from the deepest until few boxes are left."""
-    paths = [file["paths"][0].strip("/") for file in files]
-    groups: dict[str, list[Any]] = {}
-    depth = max((path.count("/") for path in paths), default=0)
-    boxes = len(files)
-    while boxes > _MOST_FILE_BOXES and depth > 0:
-        groups = defaultdict(list)
-        for path, file in zip(paths, files, strict=True):
-            groups["/".join(posixpath.dirname(path).split("/")[:depth]) or "."].append(file)
-        boxes, depth = len(groups), depth - 1
-    return {folder: members for folder, members in groups.items() if len(members) > 1}
+def by_folder(files: Iterable[Any], most: int) -> list[tuple[PathGroup, list[Any]]]:
+    """Folds files into about `most` groups, each with its entities."""
+    by_path = defaultdict(list)
+    for file in files:
+        by_path[file["paths"][0].lstrip("/")].append(file)
+    groups = fold_paths(by_path, most)
+    return [(group, [file for path in group.paths for file in by_path[path]]) for group in groups]
 
 
 def _fair_share(sizes: list[int]) -> int:
@@ -103,15 +104,16 @@ def _fair_share(sizes: list[int]) -> int:
 
 
 def _edges(
-    entities: Sequence[Any], box_of: Mapping[str, str], shown: set[str], marks: Mapping[str, str]
+    entities: Sequence[Any], box_of: Mapping[str, str], shown: set[str], around: str | None
 ) -> list[Edge]:
     edges = []
     for entity in entities:
         for name, link in LINKS.items():
-            for target in entity.get(name, ()) if link.forward else ():
+            # Among many decisions, mentions would hide the links that matter.
+            is_drawn = link.forward and (name != "relates_to" or len(shown) <= _MOST_WITH_MENTIONS)
+            for target in entity.get(name, ()) if is_drawn else ():
                 ends = [box_of.get(end, end) for end in (entity["id"], target)]
-                # Mentions among the subject's neighbours would hide the links that matter.
-                is_aside = name == "relates_to" and marks and marks.keys().isdisjoint(ends)
+                is_aside = around and around not in ends and name not in _BETWEEN_NEIGHBOURS
                 if shown.issuperset(ends) and ends[0] != ends[1] and not is_aside:
                     source, end = sorted(ends) if link.inverse == name else ends
                     edges.append(Edge(source, name, end))

@@ -144,7 +144,13 @@ def _search_entry(site: PublishedSite, values: dict[str, Any]) -> str:
 
 
 def _write(file: Path, text: str) -> None:
-    replace_file(file, stamped(file, text, _COMMAND).encode(errors="replace"))
+    content = stamped(file, text, _COMMAND).encode(errors="replace")
+    # A new file has no reader yet, so it is spared the temporary one.
+    with suppress(OSError), file.open("xb") as stream:
+        stream.write(content)
+        stream.flush()
+        return
+    replace_file(file, content)
 
 
 def _require_own_folder(folder: Path) -> None:

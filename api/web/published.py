@@ -31,7 +31,6 @@ class PublishedSite(Site):
         self.images: dict[str, bytes] = {}
         """The images that pages have asked for, by file name."""
         self._root = ""
-        self._similar = self.browser.similar_to_all()
         self.impacts = {id for id, entity in self.entities.items() if _is_worth_a_page(entity)}
         self._findings = defaultdict(lambda: ([], []))
         for position, found in enumerate((self.review.get("findings", ()), self.review["waived"])):
@@ -87,7 +86,7 @@ class PublishedSite(Site):
         return summaries.review(self.base)
 
     def similar_to(self, id: str) -> list[Any]:
-        return self._similar.get(id, [])
+        return self.browser.similar(id, is_one_of_all=True)
 
     def findings_on(self, id: str) -> tuple[list[Any], list[Any]]:
         return self._findings[id]

@@ -7,6 +7,7 @@ from typing import Any
 from ...engine import KnowledgeBase
 from ...engine.doors import browser_of
 from ...formats.rendering.images import Image
+from ...ontology.vocabulary import TYPES
 from . import summaries, wording
 from .templating import address
 
@@ -45,7 +46,7 @@ class Site:
     @cached_property
     def totals(self) -> dict[str, int]:
         """How many entities there are of each type."""
-        return {total["type"]: total["count"] for total in summaries.totals(self.base)}
+        return {name: count for name in TYPES if (count := self.browser.count(name))}
 
     @cached_property
     def review(self) -> dict[str, Any]:

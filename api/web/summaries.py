@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from ...engine import InputError, KnowledgeBase
+from ...engine.doors import browser_of
 from ...engine.extensions import EXTENSIONS
 from ...engine.invariants.registry import built_in
 from ...ontology.vocabulary import TYPES
@@ -52,7 +53,7 @@ def domains(base: KnowledgeBase, on: str | None) -> dict[str, Any]:
 
 def review(base: KnowledgeBase, most: int | None = None) -> dict[str, Any]:
     """The report of `check`, grouped by invariant, with the subjects of `most` in each group."""
-    if not base.query("entities | count")["total"]:
+    if not any(map(browser_of(base).count, TYPES)):
         return {"checked": 0, "groups": [], "waived": [], "skipped": [], "counts": {}}
     report = base.check()
     holds = {entry["name"]: entry["holds_when"] for entry in base.invariants()["items"]}
@@ -79,8 +80,7 @@ def review(base: KnowledgeBase, most: int | None = None) -> dict[str, Any]:
 
 def by_id(base: KnowledgeBase, ids: list[str]) -> dict[str, Any]:
     """Those of these entities that exist."""
-    found = base.query("entities where id in $ids", {"ids": ids}, limit=None)["items"]
-    return {entity["id"]: entity for entity in found}
+    return browser_of(base).entities(ids)
 
 
 def last_change(base: KnowledgeBase) -> Any:

@@ -1,11 +1,12 @@
 """The templates and their filters. Every value is escaped unless it is Markup."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from jinja2 import Environment, FileSystemLoader, pass_context
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
@@ -17,6 +18,7 @@ from . import wording
 
 STATIC = Path(__file__).with_name("static")
 _RECORD_ID = re.compile(r"\badr\.[\w.-]+/[\w.+-]*[\w+]")
+_MARKS = re.compile(r"^[-*>#| ]+|\*\*|`|!?\[([^\]]{0,200})\]\([^)]{0,500}\)?")
 _UNDATED = (
     "decisions where status = unknown or (status in [active, superseded, retired] and not has date"
     " and not has first_committed) or (status in [superseded, retired] and not has ended"
@@ -56,6 +58,11 @@ def with_titles(context: Context, message: str) -> Markup:
     return Markup(_RECORD_ID.sub(titled, with_code(message)))
 
 
+def unmarked(line: str) -> str:
+    """Returns a line of a record without the commonest marks of Markdown."""
+    return _MARKS.sub(lambda mark: mark[1] or "", line)
+
+
 def marked(text: str, question: str) -> Markup:
     """Returns a passage in which the words of the question stand out."""
     wanted = {stem(word) for word in words(question or "") if word not in STOP_WORDS}
@@ -90,6 +97,14 @@ class _Templates(Environment):
         return super().getattr(obj, attribute)
 
 
+def _bytecode_cache() -> FileSystemBytecodeCache | None:
+    """Keeps compiled templates as byte code is kept: beside it, where that can be written."""
+    folder = Path(__file__).with_name("__pycache__")
+    return (
+        FileSystemBytecodeCache(str(folder), "%s.template") if os.access(folder, os.W_OK) else None
+    )
+
+
 TEMPLATES = _Templates(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
@@ -97,6 +112,7 @@ TEMPLATES = _Templates(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    bytecode_cache=_bytecode_cache(),
 )
 TEMPLATES.globals |= {"address": address, "counted": counted, "SECTIONS": wording.SECTIONS}
 TEMPLATES.globals |= {"TYPES": TYPES, "UNDATED": _UNDATED}
@@ -108,6 +124,7 @@ TEMPLATES.filters |= {
     "collection": lambda id: namespace_of(id).removeprefix("adr."),
     "marked": marked,
     "with_titles": with_titles,
+    "unmarked": unmarked,
     "plain": plain,
     "with_code": with_code,
     "name": name_of,

@@ -21,10 +21,10 @@ from ...ontology.errors import InputError
 from ...ontology.keywords import namespace_of
 from ...ontology.rules.domains import Domain
 from ...queries.entities import describe
-from ...queries.graph import edges, entities, in_order, marked, of_type, with_status
+from ...queries.graph import edges, entities, marked, of_type, with_status
 from ...queries.in_force import in_force
 from ...queries.names import resolve_id
-from ...queries.search.overlap import OverlapFinder, similar_to_each
+from ...queries.search.overlap import OverlapFinder, SimilarToEach
 from ..core.context import Context, FileView
 from ..core.filesystem import Disk
 from ..core.git import commit_at, repository_name
@@ -40,7 +40,6 @@ if TYPE_CHECKING:
     from ..finders.technologies import Technologies
 
 _MOST_SIMILAR = 4
-_MOST_COMPARED_SINGLY = 300
 
 
 class Browser:
@@ -50,6 +49,7 @@ class Browser:
         self._documents: dict[str, Document] = {}
         self._asked: set[str] = set()
         self._heads: dict[Path, str] = {}
+        self._similar: SimilarToEach | None = None
         self.hosts = Hosts(context)
 
     @property
@@ -99,6 +99,12 @@ class Browser:
             active = with_status(graph, "decision", "active")
             return frozenset(graph.ids(active - in_force(graph, active)).values())
 
+    def count(self, type_name: str, status: str | None = None) -> int:
+        with self._context.reading() as graph:
+            return len(
+                with_status(graph, type_name, status) if status else of_type(graph, type_name)
+            )
+
     def values(self, field: str) -> dict[str, str]:
         """Returns each decision's value of an indexed field, without opening its document."""
         with self._context.reading() as graph:
@@ -128,18 +134,18 @@ class Browser:
             ids = list(graph.listed(top))
         return [(self.entity(id), len(decisions[node])) for id, node in zip(ids, top, strict=True)]
 
-    def similar(self, id: str) -> list[SimilarDecision]:
-        """Returns the decisions that are about the same thing, with the words that show it."""
-        with self._context.reading() as graph:
-            return _similar(OverlapFinder(graph), graph.numbers([id])[id], self.document(id))
+    def similar(self, id: str, is_one_of_all: bool = False) -> list[SimilarDecision]:
+        """Returns the decisions that are about the same thing, with the words that show it.
 
-    def similar_to_all(self) -> dict[str, list[SimilarDecision]]:
+        `is_one_of_all` says that every record will be asked about, so that an index pays.
+        """
         with self._context.reading() as graph:
-            records = marked(graph, facts.RECORD)
-            if len(records) > _MOST_COMPARED_SINGLY:
-                return similar_to_each(graph, _MOST_SIMILAR)
-            finder = OverlapFinder(graph)
-            return {each.id: _similar(finder, n, each) for n, each in in_order(graph, records)}
+            node = graph.numbers([id])[id]
+            if is_one_of_all:
+                self._similar = self._similar or SimilarToEach(graph)
+                return self._similar.similar(node, _MOST_SIMILAR)
+            fields = self.document(id).merged()
+            return OverlapFinder(graph).similar(fields, _MOST_SIMILAR, without=BitMap([node]))
 
     def aspect_name(self, aspect: str) -> str:
         """Returns an aspect without its namespace, and a technology as it spells itself."""
@@ -224,10 +230,6 @@ class Browser:
     def may_exist(self, repository: Repository, path: str) -> bool:
         file = self._context.base / repository.root / path
         return not repository.is_at_hand or Disk().kind(file) is not None
-
-
-def _similar(finder: OverlapFinder, node: int, record: Document) -> list[SimilarDecision]:
-    return finder.similar(record.merged(), _MOST_SIMILAR, without=BitMap([node]))
 
 
 def _markup(record: Document) -> str:

@@ -122,5 +122,10 @@ class _References:
         for file in self._browser.entities(ids).values():
             for path in file.get("paths", ())[:1]:
                 path = path.strip("/")
-                named[path] = named[posixpath.basename(path)] = repository.file_address(path)
+                name = posixpath.basename(path)
+                # A record may also name a file by the type that it is called after.
+                spellings = (
+                    (path, name, name.partition(".")[0]) if name[:1].isupper() else (path, name)
+                )
+                named |= dict.fromkeys(spellings, repository.file_address(path))
         return named

@@ -40,6 +40,7 @@ _ASPECT_BONUS = 0.25
 # Each record words its own options, so these say nothing that its text does not.
 _IGNORED_ASPECTS = {*STRUCTURAL, "option"}
 _PASSAGES_COMPARED = 40
+_FEWEST_CANDIDATES, _COMPARISONS = 12, 15_000
 _FEWEST_STEMS = 5
 
 
@@ -146,19 +147,26 @@ def similar_to_title(graph: Graph, title: str, limit: int = 5) -> list[SimilarDe
     return OverlapFinder(graph).similar({"title": title}, limit)
 
 
-def similar_to_each(graph: Graph, limit: int = 3) -> dict[str, list[SimilarDecision]]:
-    """By id, the closest others of every decision. It is quicker, but may miss a pair."""
-    documents = dict(in_order(graph, of_type(graph, "decision")))
-    collection = Collection({node: document.merged() for node, document in documents.items()})
-    scored = defaultdict(list)
-    for a, b in collection.pairs():
-        if (score := collection.score(a, b)) >= SIMILAR:
-            scored[a].append((-score, b))
-            scored[b].append((-score, a))
-    return {
-        documents[node].id: [_described(documents[b], -s) for s, b in sorted(others)[:limit]]
-        for node, others in scored.items()
-    }
+class SimilarToEach:
+    """Finds the closest others of many decisions in turn. Among hundreds it may miss one."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._documents = dict(in_order(graph, of_type(graph, "decision")))
+        self._collection = Collection({n: each.merged() for n, each in self._documents.items()})
+
+    def similar(self, node: int, limit: int) -> list[SimilarDecision]:
+        collection = self._collection
+        affordable = max(_FEWEST_CANDIDATES, _COMPARISONS // len(self._documents))
+        if affordable >= len(self._documents):
+            others = [other for other in self._documents if other != node]
+        else:
+            others = collection.likeliest(node, affordable)
+        best = sorted((-collection.score(node, other), other) for other in others)[:limit]
+        return [
+            _described(self._documents[other], -score, collection.shared_terms(node, other))
+            for score, other in best
+            if -score >= SIMILAR
+        ]
 
 
 def _described(document: Document, score: float, terms: Sequence[str] = ()) -> SimilarDecision:

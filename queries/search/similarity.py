@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _MOST_TERMS = 100
 _SHARES, _SHARES_FOR_A_TITLE = (0.25, 0.25, 0.5), (0.5, 0.25, 0.25)
 # A text meets this many others under each of its key terms; in a small collection, more.
 _LEAST_WINDOW, _WINDOW_BUDGET = 3, 20_000
+_LARGEST_BUCKET = 200
 _FEWEST_KEYS, _TERMS_PER_KEY = 4, 20
 
 Vector = dict[str, float]
@@ -157,6 +159,25 @@ class Collection:
                 met.update(members[-window:])
                 members.append(key)
             yield from ((key, other) for other in met)
+
+    def likeliest(self, key: int, count: int) -> list[int]:
+        """The others with which a decision shares most of its telling terms. None is scored."""
+        shared: Counter[int] = Counter()
+        for members in self._memberships[key]:
+            shared.update(members[:_LARGEST_BUCKET])
+        del shared[key]
+        return heapq.nlargest(count, shared, key=lambda other: (shared[other], other))
+
+    @cached_property
+    def _memberships(self) -> dict[int, list[list[int]]]:
+        """For each decision, the members of each bucket that it is in."""
+        members: dict[object, list[int]] = defaultdict(list)
+        memberships = {}
+        for key, profile in self.profiles.items():
+            memberships[key] = [members[bucket] for bucket in self._buckets(profile)]
+            for bucket in memberships[key]:
+                bucket.append(key)
+        return memberships
 
     def _buckets(self, profile: Profile) -> set[object]:
         def heaviest(vector: Vector, count: int) -> list[str]:
