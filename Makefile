@@ -10,7 +10,8 @@ test: .venv/.test .venv/generator/.ready
 	$(BIN)/pytest -q -n auto $(TEST_OPTIONS)
 
 soak: .venv/.test
-	$(BIN)/pytest -q -s tests/engine/test_kills.py --kills 200 --require-postgresql
+	$(BIN)/pytest -q -s tests/engine/test_kills.py tests/engine/test_formats.py -k killed \
+		--kills 200 --require-postgresql
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

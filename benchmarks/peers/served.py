@@ -26,29 +26,29 @@ def rows(probes: dict[str, list[Any]]) -> Iterator[Row]:
         for first, second, without in probes["by_aspect"]
     ]
     serve = (tool("decisis"), "serve", "--db", "store.db", "--port")
-    with _serving(*serve) as (ours, pid):
-        first = milliseconds(_get(ours, paths[0]))
+    with serving(*serve) as (ours, pid):
+        first = milliseconds(timed_get(ours, paths[0]))
         yield Row("A server's first request, which loads its index", f"{first} ms")
-        with _serving(sys.executable, "-c", _EMPTY) as (empty, _):
+        with serving(sys.executable, "-c", _EMPTY) as (empty, _):
             times = [
-                [_get(empty, "/"), _get(ours, f"{path}&select=id"), _get(ours, path)]
+                [timed_get(empty, "/"), timed_get(ours, f"{path}&select=id"), timed_get(ours, path)]
                 for path in paths * 5
             ]
         nothing, ids, entities = map(statistics.median, zip(*times, strict=True))
         yield at_most("By-aspect over HTTP, against an empty route", ids, nothing, 2.5)
         yield at_most("The same with 50 whole entities", entities, nothing, None)
         for (authority,), (aspects,) in zip(probes["impact"], probes["overlap"], strict=True):
-            _get(ours, f"/v1/impact/{authority}")
-            _get(ours, f"/v1/entities/{authority}")
-            _get(ours, f"/v1/suggest-placement?{urlencode({'aspect': aspects}, doseq=True)}")
-        _get(ours, "/v1/check")
-        _get(ours, "/")
+            timed_get(ours, f"/v1/impact/{authority}")
+            timed_get(ours, f"/v1/entities/{authority}")
+            timed_get(ours, f"/v1/suggest-placement?{urlencode({'aspect': aspects}, doseq=True)}")
+        timed_get(ours, "/v1/check")
+        timed_get(ours, "/")
         status = Path(f"/proc/{pid}/status").read_text()
     resident = int(status.partition("VmRSS:")[2].split()[0]) / 1024
     yield Row("The server's resident memory", f"{resident:,.0f} MB", "under 400 MB", resident < 400)
 
 
-def _get(connection: HTTPConnection, path: str) -> float:
+def timed_get(connection: HTTPConnection, path: str) -> float:
     start = time.perf_counter()
     connection.request("GET", path)
     response = connection.getresponse()
@@ -60,7 +60,7 @@ def _get(connection: HTTPConnection, path: str) -> float:
 
 
 @contextmanager
-def _serving(*command: str) -> Iterator[tuple[HTTPConnection, int]]:
+def serving(*command: str) -> Iterator[tuple[HTTPConnection, int]]:
     """Runs a command that takes its port as the last word."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

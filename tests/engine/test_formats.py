@@ -2,11 +2,13 @@
 
 import gzip
 import json
+import random
 import signal
 import sqlite3
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -17,8 +19,8 @@ from decisis.engine.store.copying import copy_store
 from decisis.engine.store.schema import FORMAT
 from decisis.engine.store.sqlite import SqliteConnection
 from decisis.engine.store.store import database_at
-from support import DECISIS, ids
-from support.stores import STORE, location, rows, sql, without_privileges
+from support import DECISIS, ids, writers
+from support.stores import STORE, location, rows, sql, wait_for_the_lock, without_privileges
 
 KEPT = Path(__file__).with_name("stores")
 FORMATS = [n for n in range(1, FORMAT + 1) if n < FORMAT or (KEPT / f"format-{n}.json").exists()]
@@ -153,3 +155,26 @@ def test_a_read_only_role_follows_an_old_store_until_it_is_migrated(open_base):
     assert reader.tokens()["total"] == 0
     open_base().tag("risk.ops/kept", "seen/again")
     assert ids(reader.query("risks where seen/again")) == ["risk.ops/kept"]
+
+
+def test_a_migration_that_is_killed_in_its_commit_is_undone_or_whole(
+    request, database, open_base, monkeypatch, tmp_path
+):
+    rng, seen = random.Random(4), Counter()
+    for kill in range(max(2, request.config.getoption("--kills") // 5)):
+        (folder := tmp_path / str(kill)).mkdir()
+        monkeypatch.chdir(folder)
+        if database == "postgresql":
+            monkeypatch.setenv("DECISIS_DB", request.getfixturevalue("postgres").new_store())
+        expected = install()
+        before = rows()
+        with writers.start("migration", "", aim=(1, rng.uniform(0, 1.5) ** 3)) as writer:
+            writer.stdin.close()
+            assert writer.stdout.read().split() == ["ready", writers.AIMED]
+        assert writer.returncode == -signal.SIGALRM
+        wait_for_the_lock()
+        assert stored_format() == FORMAT or (stored_format(), rows()) == (1, before)
+        seen["undone" if stored_format() == 1 else "kept"] += 1
+        with open_base() as base:
+            assert_whole(base, expected)
+    print(f"\n{database}, migrations killed in the commit: {dict(seen)}")

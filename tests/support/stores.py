@@ -3,11 +3,12 @@
 import os
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psycopg
 
 from decisis.engine.store import layout
+from decisis.engine.store.store import Store
 from support import DECISIS, Ran, ids
 
 STORE = ".decisis/store.db"
@@ -16,6 +17,12 @@ STORE = ".decisis/store.db"
 def location():
     """Of the project's store."""
     return os.environ.get("DECISIS_DB", STORE)
+
+
+def wait_for_the_lock():
+    """A server may still be committing for a client that is dead."""
+    with closing(Store(location())) as store, suppress(InterruptedError), store.database.writing():
+        raise InterruptedError
 
 
 def sql(statement, store=None):
