@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,7 +21,7 @@ from .core.context import Context, FileView, ReadOptions
 from .core.filesystem import Disk, Tree
 from .core.git import FAILED, commit_at, fork_point
 from .core.opening import has_imported
-from .core.project import git_root, relative
+from .core.project import git_root, is_under, relative
 from .core.revision import Revision, tree_at
 from .core.settings import SETTINGS_FILE, Settings, parse_settings
 from .invariants.invariant import Scope
@@ -38,7 +39,7 @@ from .sources.view import graph_of
 from .writes.transaction import apply
 
 if TYPE_CHECKING:
-    from .core.results import CheckReport, NearMiss, Skipped
+    from .core.results import BranchChange, CheckReport, NearMiss, Skipped
 
 
 class _State(NamedTuple):
@@ -51,10 +52,27 @@ class _State(NamedTuple):
     near_misses: Sequence[NearMiss] = ()
 
 
+class _Branch(NamedTuple):
+    new: list[Finding]
+    """Those of today's findings that were not there before."""
+    findings: list[Finding]
+    """Those on the difference itself."""
+    details: list[BranchChange]
+    loosened: list[str]
+
+
 def check(
-    context: Context, strict: bool, only: Sequence[str], since: str | None, with_files: bool
+    context: Context,
+    strict: bool,
+    only: Sequence[str],
+    since: str | None,
+    with_files: bool,
+    fail_on_loosening: bool = False,
 ) -> CheckReport:
     """`with_files` lays the project's files, as they are now, over a store."""
+    if fail_on_loosening and not since:
+        message = "--fail-on-loosening needs a git ref to compare the settings with."
+        raise InputError("usage", message, "Add --since REF.")
     registry = Registry(context)
     names = registry.chosen(only)
     with _present(context, with_files, since) as state:
@@ -77,7 +95,15 @@ def check(
         shown = {*names, CHECKABLE.name, READABLE.name}
         findings = [finding for finding in findings if finding.invariant in shown]
         notes = list(state.notes)
-        new = _new_since(context, since, graph, findings, notes) if since else findings
+        branch = _since(context, since, graph, findings, notes) if since else None
+        new, existing = findings, 0
+        if branch:
+            own = [f for f in branch.findings if f.invariant in names]
+            own = [f for f in own if not part or part.concerns(f)]
+            judged = registry.apply_waivers(own, graph)
+            after_waivers.waived.extend(judged.waived)
+            new = registry.ranked([*branch.new, *judged.standing])
+            existing = len(findings) - len(branch.new)
     failing = ("error", "warning") if strict else ("error",)
     report: CheckReport = {
         "ok": not any(finding.severity in failing for finding in new),
@@ -88,8 +114,17 @@ def check(
         "skipped": state.skipped,
         "near_misses": list(state.near_misses),
     }
-    if since:
-        report["since"], report["existing"] = since, len(findings) - len(new)
+    if since and branch:
+        from .changes import summarise
+
+        details = [d for d in branch.details if not part or _is_asked_for(d, part)]
+        report["since"], report["existing"] = since, existing
+        report["changes"], report["change_details"] = summarise(details), details
+        report["loosened"] = branch.loosened
+        notes += (f"Since {since}, {SETTINGS_FILE} {change}." for change in branch.loosened)
+        if fail_on_loosening and branch.loosened:
+            report["ok"] = False
+            notes.append("The check fails for that, because of --fail-on-loosening.")
     if notes:
         report["notes"] = notes
     return report
@@ -109,6 +144,11 @@ def format_report(context: Context, report: Any, format: str) -> str:
     rules = [Rule(i.name, i.severity, i.holds_when) for i in Registry(context).invariants.values()]
     findings = {key: list(map(rebased, report[key])) for key in ("findings", "waived")}
     return formatter(format)(report | findings, rules)
+
+
+def _is_asked_for(detail: BranchChange, part: WithNeighbours) -> bool:
+    origin = detail["origin"]
+    return detail["id"] in part.ids or bool(origin and is_under(origin["path"], part.paths))
 
 
 def _is_whole(context: Context) -> bool:
@@ -183,10 +223,11 @@ def _store_state(context: Context, tree: Tree, paths: Sequence[Path]) -> Iterato
             )
 
 
-def _new_since(
+def _since(
     context: Context, ref: str, graph: Graph, findings: list[Finding], notes: list[str]
-) -> list[Finding]:
-    """The findings that are new. Adds notes on how the settings have been loosened."""
+) -> _Branch:
+    """Compares the graph and its findings with those at the point where this branch left `ref`."""
+    from .changes import compare, differing_files
 
     def base_of(root: Path, ref: str) -> str:
         at = _at(context)
@@ -205,7 +246,9 @@ def _new_since(
         found = [*Registry(context).run(scope), *earlier_state.unreadable]
         old = Registry(_with_waivers_of(settings, context)).apply_waivers(found, old_graph)
         records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old_graph, graph)]
-    renamed = match_records(*records).new_ids
+        renamed = match_records(*records).new_ids
+        files = partial(differing_files, context, _paths(context), revision)
+        comparison = compare(context, old_graph, graph, renamed, files)
     # An expiry is meant to come up by itself, so it is never old.
     unused = [finding for finding in old.stale if finding.invariant != EXPIRED.name]
     earlier = [_renamed(finding, renamed) for finding in [*old.standing, *unused]]
@@ -222,8 +265,7 @@ def _new_since(
         if known[finding.identity] < 0 and not is_part:
             new.append(finding)
     changes = loosened(settings, context.project.settings, built_in(context.extensions))
-    notes += (f"Since {ref}, {SETTINGS_FILE} {change}." for change in changes)
-    return new
+    return _Branch(new, comparison.findings, comparison.details, list(changes))
 
 
 def _settings_at(context: Context, revision: Revision) -> Settings:

@@ -340,18 +340,22 @@ class KnowledgeBase(
         only: str | Sequence[str] = (),
         since: str | None = None,
         with_files: bool = False,
+        fail_on_loosening: bool = False,
     ) -> results.CheckReport:
         """Checks every invariant, or `only` those named.
 
-        `since` keeps only what is new against a git ref. `with_files` checks a store as it
-        would be after importing the project's files.
+        `since` keeps only what is new against a git ref, and reports what has changed since.
+        With `fail_on_loosening`, settings that are looser than they were then fail the check.
+        `with_files` checks a store as it would be after importing the project's files.
         """
         from .check import check
 
-        return check(self._context, strict, arguments.many(only), since, with_files)
+        return check(
+            self._context, strict, arguments.many(only), since, with_files, fail_on_loosening
+        )
 
     def format_report(self, report: results.CheckReport, format: str) -> str:
-        """A report of `check` as `sarif`, `github` or `junit`."""
+        """A report of `check` as `sarif`, `github`, `junit` or `markdown`."""
         from .check import format_report
 
         return format_report(self._context, report, format)

@@ -9,6 +9,7 @@ from urllib.parse import quote as percent_encode
 from xml.etree import ElementTree
 
 from ..ontology.errors import InputError, did_you_mean, quote
+from .comment import comment
 from .plain import counted, printable, to_json
 from .verdict import verdict
 
@@ -95,7 +96,11 @@ def github(report: Report, rules: Sequence[Rule]) -> str:
     for name, count in folded.items():
         message = f"{counted(count, 'finding')}; `decisis check --verbose` lists them."
         lines.append(_command("notice", message, title=name))
-    lines += (_command("warning", note, title="Looser rules") for note in report.get("notes", ()))
+    for note in report.get("notes", ()):
+        if any(change in note for change in report.get("loosened", ())):
+            lines.append(_command("warning", note, title="Looser rules"))
+        else:
+            lines.append(_command("notice", note, title="decisis"))
     return "\n".join([*lines, printable(verdict(report))]) + "\n"
 
 
@@ -157,7 +162,11 @@ def _with_place(finding: Mapping[str, Any]) -> str:
     return printable(f"{place}{finding['severity']}: {_sentence(finding)}")
 
 
-FORMATTERS = {"sarif": sarif, "github": github, "junit": junit}
+def markdown(report: Report, rules: Sequence[Rule]) -> str:
+    return comment(report)
+
+
+FORMATTERS = {"markdown": markdown, "sarif": sarif, "github": github, "junit": junit}
 
 
 def formatter(name: str) -> Callable[[Report, Sequence[Rule]], str]:

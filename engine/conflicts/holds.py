@@ -308,7 +308,9 @@ def release(draft: Draft) -> Draft:
             assert decision
             if decision.origin:
                 place = decision.origin.describe("status")
-                draft.note(f"{id} is no longer held. {place} owns its status: set it there.")
+                draft.note(
+                    f"{id} is no longer held. {place} owns its status: activate it with --edit."
+                )
                 continue
             trial = draft.fork()
             take_effect(trial, decision)

@@ -110,9 +110,12 @@ class BranchChanges(TypedDict):
 
 
 class Overlapped(TypedDict):
+    """An earlier decision about the same thing. It is `replaced` if the new one supersedes it."""
+
     id: str
     title: str
     status: str
+    replaced: bool
 
 
 class BranchChange(TypedDict):

@@ -105,6 +105,8 @@ class FileChanges:
             return
         expected = self._with_more(record, link, [target.id])
         free = ["relates_to"] if reason else []
+        if link == "supersedes" and target.id in record.fields.get("amends", ()):
+            free.append("amends")  # the whole takes the place of the part
         if record.fields["status"] in ("superseded", "retired", "rejected"):
             free += _OF_THE_STATUS
         editor = self._editor(record)

@@ -12,7 +12,7 @@ from ...queries.graph import Graph
 from ..core.context import Context
 from ..core.extension import Extension, members
 from ..core.project import relative
-from . import cycles, decisions, links, records, team, waivers
+from . import branch, cycles, decisions, links, records, team, waivers
 from .invariant import Invariant, Scope, Violation, declared_in
 
 _BATCH = 2_000
@@ -20,7 +20,16 @@ _BATCH = 2_000
 
 def built_in(extensions: Iterable[Extension]) -> list[Invariant]:
     """The invariants of the core and its extensions, in the order that reports use."""
-    modules = (decisions, links, cycles, records, *members(extensions, "invariants"), team, waivers)
+    modules = (
+        decisions,
+        links,
+        cycles,
+        records,
+        *members(extensions, "invariants"),
+        branch,
+        team,
+        waivers,
+    )
     return [invariant for module in modules for invariant in declared_in(module)]
 
 

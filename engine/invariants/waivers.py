@@ -13,6 +13,7 @@ from ...ontology.findings import Finding
 from ...queries.graph import Graph
 from ...queries.names import Locate, resolve_id
 from ..core.settings import Settings, Waiver
+from . import branch
 from .invariant import Invariant
 
 if TYPE_CHECKING:
@@ -130,7 +131,7 @@ def _stale(
         if waiver.expires < today:
             message, hint = f"{name} expired on {waiver.expires}.", "Mend the finding, or renew it."
             yield Finding(EXPIRED.name, EXPIRED.severity, None, message, hint, place)
-        elif waiver not in used:
+        elif waiver not in used and waiver.invariant not in branch.NAMES:
             message, hint = f"{name} matches no finding.", "Remove it, or correct what it names."
             hint = f"{doubts[waiver]} Give the whole id." if waiver in doubts else hint
             yield Finding(UNUSED.name, UNUSED.severity, None, message, hint, place)

@@ -54,7 +54,7 @@ class TestSince:
         commit()
         Path(ODD).unlink()
         Path("docs/adr").rename("docs/decisions")
-        assert self.since(cli) == (0, [])
+        assert self.since(cli) == (1, ["decision-in-force-kept"])
 
     def test_an_expired_waiver_is_never_old(self, cli):
         terms = (

@@ -18,14 +18,20 @@ from ..views import check as views
     "check --strict --verbose",
     "check --format sarif",
     "check --since main --format github",
+    "check --since main --format markdown",
 )
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--only", metavar="INVARIANT", multiple=True, help="Check just this. Repeatable.")
 @click.option("--since", metavar="GIT_REF", help="Report only what this branch adds to the ref.")
 @click.option(
+    "--fail-on-loosening", is_flag=True, help="With --since: fail if decisis.toml is made looser."
+)
+@click.option(
     "--format",
-    type=click.Choice(["text", "json", "sarif", "github", "junit"], case_sensitive=False),
+    type=click.Choice(
+        ["text", "json", "sarif", "github", "junit", "markdown"], case_sensitive=False
+    ),
     default="text",
     help="Default: text.",
 )
@@ -37,6 +43,7 @@ def check(
     strict: bool,
     only: tuple[str, ...],
     since: str | None,
+    fail_on_loosening: bool,
     format: str,
     verbose: bool,
     **source: Any,
@@ -51,14 +58,28 @@ def check(
     To add a rule of your own or waive a finding, see `decisis invariants --help`.
     """
     base, with_files = _subject([*paths, *source.pop("sources")], **source)
-    report = base.check(strict=strict, only=only, since=since, with_files=with_files)
+    report = base.check(
+        strict=strict,
+        only=only,
+        since=since,
+        with_files=with_files,
+        fail_on_loosening=fail_on_loosening,
+    )
     if format == "json":
         click.get_current_context().meta[JSON] = True
     if format == "text" or wants_json():
-        answer(report, partial(views.report, verbose=verbose))
+        answer(report, partial(_text, verbose=verbose))
     else:
         answer(report, lambda _: write(base.format_report(report, format)))
     return 0 if report["ok"] else 1
+
+
+def _text(report: Any, verbose: bool) -> None:
+    if "since" in report:
+        from ..views.branch import changes
+
+        changes(report, verbose)
+    views.report(report, verbose)
 
 
 def _subject(paths: list[str], db: str | None, as_of: str | None, **reading: Any) -> Any:

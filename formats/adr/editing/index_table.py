@@ -92,7 +92,8 @@ class _Table:
         name, folder = file_name(path), record_folder(path)
         if name.number is not None:
             return posixpath.join(folder, name.prefix + name.digits)
-        return posixpath.join(folder, str(record.fields.get("number", "")))
+        number = record.fields.get("number")
+        return "" if number is None else posixpath.join(folder, str(number))
 
     def _status(self, record: Document, successors: Sequence[Document]) -> str:
         status, written = record.fields["status"], record.fields.get("status_text", "")

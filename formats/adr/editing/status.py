@@ -31,6 +31,14 @@ class StatusChange(NamedTuple):
     successor: Document | None = None
 
 
+class _Way(NamedTuple):
+    manner: str
+    phrase: int
+    """Which of the `phrases`."""
+    joint: str
+    """What stands between the status and a reason on its line."""
+
+
 def with_status(
     text: str, parsed: ParsedRecord, change: StatusChange, wording: Wording
 ) -> Iterator[str]:
@@ -38,10 +46,16 @@ def with_status(
     # A date or a remark beside "Accepted" is about the acceptance, and stays with it.
     manners = (_HISTORY, _WORD, _VALUE) if change.status in _ENDINGS else (_WORD, _HISTORY, _VALUE)
     reason = one_line(change.reason)
-    reasons = dict.fromkeys([reason, reason and f'"{markdown_text(reason)}"'])
-    for manner, phrase, written in product(manners, list(phrases(change, wording)), reasons):
+    quoted = f'"{markdown_text(reason)}"'
+    reasons = (
+        [(": ", reason), (". ", reason), (": ", quoted), (". ", quoted)] if reason else [("", "")]
+    )
+    choices = range(len(list(phrases(change, wording))))
+    for manner, choice, (joint, written) in product(manners, choices, reasons):
         source = Source(text, parsed)
-        _Writer(source, change._replace(reason=written), phrase, manner, wording).write()
+        _Writer(
+            source, change._replace(reason=written), _Way(manner, choice, joint), wording
+        ).write()
         yield source.text()
 
 
@@ -58,13 +72,12 @@ def phrases(change: StatusChange, wording: Wording) -> Iterator[Phrase]:
 
 
 class _Writer:
-    def __init__(
-        self, source: Source, change: StatusChange, phrase: Phrase, manner: str, wording: Wording
-    ) -> None:
+    def __init__(self, source: Source, change: StatusChange, way: _Way, wording: Wording) -> None:
         self._source, self._parsed = source, source.parsed
-        self._change, self._phrase, self._manner = change, phrase, manner
+        self._change, self._way = change, way
         self._wording = wording
         self._vocabulary = source.parsed.layout.vocabulary
+        self._phrase = self._phrase_like("")
 
     def write(self) -> None:
         source, change = self._source, self._change
@@ -79,6 +92,11 @@ class _Writer:
             source.add_paragraph(source.title_end(), field)
         for entry in places:
             self._write_entry(entry, change.reason if entry is places[-1] else "")
+
+    def _phrase_like(self, old: str) -> Phrase:
+        """The chosen phrase, in the language of the status that it replaces."""
+        found = list(phrases(self._change, self._wording.in_language_of(old)))
+        return found[min(self._way.phrase, len(found) - 1)]
 
     def _places(self) -> list[Entry]:
         """The entries that state a status; if none does, the first that is meant to."""
@@ -98,12 +116,12 @@ class _Writer:
         return next((line for line in lines if status_term(line.text, self._vocabulary)), None)
 
     def _write_front_matter(self, key: str, is_only_place: bool) -> None:
-        source, change, phrase = self._source, self._change, self._phrase
+        source, change = self._source, self._change
         stated = (
             e for e in self._parsed.layout.entries.get("status", ()) if e.place == FRONT_MATTER
         )
         old = next((value.text for entry in stated for value in entry.values), "")
-        term = status_term(old, self._vocabulary)
+        term, phrase = status_term(old, self._vocabulary), self._phrase_like(old)
         word = in_case_of(old[term.start : term.end] if term else "status", phrase.word)
         if not is_only_place:
             source.set_key(key, word)
@@ -116,9 +134,10 @@ class _Writer:
 
     def _write_entry(self, entry: Entry, reason: str) -> None:
         source, claim = self._source, self._claim(entry)
+        self._phrase = self._phrase_like(claim.text if claim else "")
         has_room = entry.place == SECTION and bool(entry.values)
         inline = "" if has_room else reason
-        if claim is None or self._parsed.status.ambiguous or self._manner == _VALUE:
+        if claim is None or self._parsed.status.ambiguous or self._way.manner == _VALUE:
             source.set_value(entry, self._sentence("Status", inline))
         elif not self._tick(entry, inline):
             self._change_claim(entry, claim, inline)
@@ -132,7 +151,7 @@ class _Writer:
         assert term
         old = claim.text[term.start : term.end]
         is_bare = not any(map(str.isalnum, claim.text[: term.start] + claim.text[term.end :]))
-        if self._manner == _HISTORY and not is_bare:
+        if self._is_history(entry) or (self._way.manner == _HISTORY and not is_bare):
             self._add_to_history(entry, claim, self._sentence(capitalised(old), reason))
             return
         if not (span := source.span(claim, term.start, term.end)):
@@ -142,11 +161,20 @@ class _Writer:
         end = len(line[:end].rstrip(".。"))
         source.replace(claim.line, end, end, self._rest(reason))
         source.replace(claim.line, *span, in_case_of(old, phrase.word))
-        if mark := mark_of(claim.text):
+        if phrase.mark and not mark_of(claim.text) and is_bare:
+            start = len(line[: span[0]].rstrip("*_"))
+            source.replace(claim.line, start, start, f"{phrase.mark} ")
+        elif mark := mark_of(claim.text):
             line = source.line(claim.line)
             if found := re.search(f"{re.escape(mark)} ?", line):
                 new = found[0].replace(mark, phrase.mark) if phrase.mark else ""
                 source.replace(claim.line, *found.span(), new)
+
+    def _is_history(self, entry: Entry) -> bool:
+        """Whether it lists several states, none of which is to be rewritten."""
+        items = [value.text for value in entry.values if value.kind == ITEM]
+        stating = sum(status_term(text, self._vocabulary) is not None for text in items)
+        return stating > 1 and self._way.manner != _VALUE
 
     def _add_to_history(self, entry: Entry, claim: Block, sentence: str) -> None:
         source = self._source
@@ -204,7 +232,7 @@ class _Writer:
         rest = self._phrase.rest
         if self._change.day:
             rest += f" ({self._change.day})"
-        return f"{rest}: {reason}" if reason else rest
+        return rest + self._way.joint + reason if reason else rest
 
     def _last_line(self, entry: Entry) -> int:
         last = entry.values[-1]

@@ -1,5 +1,6 @@
 """Learns from a folder's records how they word a status and a link to another record."""
 
+import copy
 import posixpath
 import re
 from collections import Counter
@@ -18,6 +19,8 @@ from ..phrases import Term, key_of
 from ..references import NAME, NUMBER, PATH
 from ..vocabulary import RELATIONS, Vocabulary
 
+# These claim more than that a decision is taken, so no record is given one for being activated.
+_SAYS_MORE = ("implemented", "done", "complete", "completed", "amended", "umgesetzt", "implemente")
 _NUMBER_STYLE = re.compile(r"((?:[A-Za-z]+[-_ #]{0,2}){0,3})(\d{1,7})")
 _SPHINX_ROLE = re.compile(r":(?:doc|ref):`")
 
@@ -57,14 +60,32 @@ class Wording:
         return capitalised(words[0])
 
     def status(self, status: str) -> Phrase:
-        """The folder's word for a status. `Accepted` wins over `Done` if it is used at all."""
-        usual = self._language["status"][status][0]
+        """The folder's usual word for a status, else the first of its language."""
         used = Counter[Phrase]()
         for text in self._status_texts(status):
             if term := status_term(text, self._vocabulary, status):
                 used[Phrase(mark_of(text[: term.start]), text[term.start : term.end])] += 1
-        fitting = [p for p, _ in used.most_common() if key_of(p.word) == key_of(usual)]
-        return next(iter([*fitting, *dict(used.most_common())]), Phrase("", usual))
+        known = self._language["status"][status]
+        own = {key_of(word) for word in known}
+        shipped = {key_of(w) for each in self._vocabulary.shipped for w in each["status"][status]}
+        for phrase, _ in used.most_common():
+            word = key_of(phrase.word)
+            if word not in _SAYS_MORE and (word in own or word not in shipped):
+                return phrase
+        return Phrase("", known[0])
+
+    def in_language_of(self, text: str) -> "Wording":
+        """The wording for a place that states its status in these words."""
+        other = copy.copy(self)
+        term = status_term(text, self._vocabulary)
+        word = key_of(text[term.start : term.end]) if term else ""
+        for language in (self._language, *self._vocabulary.shipped):
+            if any(
+                key_of(known) == word for words in language["status"].values() for known in words
+            ):
+                other._language = language
+                break
+        return other
 
     def superseded(self, reference: str) -> Iterator[Phrase]:
         """Ways to say that the record is superseded by another."""
@@ -73,9 +94,9 @@ class Wording:
                 yield phrase
                 break
         mark, word, _ = self.status("superseded")
-        links = (p for each in self._vocabulary.shipped for p in each["links"]["superseded_by"])
-        phrases = [p for p in links if p.startswith(f"{word.lower()} ")]
-        first, _, rest = (phrases or self._language["links"]["superseded_by"])[0].partition(" ")
+        links = self._language["links"]["superseded_by"]
+        phrases = [phrase for phrase in links if phrase.startswith(f"{word.lower()} ")]
+        first, _, rest = (phrases or links)[0].partition(" ")
         yield Phrase(mark, word if phrases else first, f" {rest} {reference}".replace("  ", " "))
 
     def references(self, target: Document) -> list[str]:
@@ -115,9 +136,10 @@ class Wording:
         between, found, after = text[term.end :].partition(named[0].written)
         terms = self._vocabulary.statuses.scan(between + after)
         is_specific = any(t.meaning in ("word", "number") for t in terms)
-        if not found or is_specific or any(map(str.isalnum, text[: term.start])):
-            return None
         word = text[term.start : term.end]
+        is_foreign = key_of(word) not in map(key_of, self._language["status"]["superseded"])
+        if not found or is_specific or is_foreign or any(map(str.isalnum, text[: term.start])):
+            return None
         return Phrase(mark_of(text[: term.start]), word, between + reference + after)
 
     def _link_styles(self) -> list[tuple[tuple[str, str, int], str | None]]:

@@ -1,0 +1,307 @@
+"""`--edit`: what is written, and where."""
+
+import codecs
+from pathlib import Path
+
+import pytest
+
+from decisis.engine import KnowledgeBase, RefusedError
+from decisis.formats.adr import Vocabulary
+from support.records import DIALECTS, nygard, snapshot
+
+OLD, NEW = "adr/0001-old.md", "adr/0002-new.md"
+NATIVE = """\
+# What the shop decided.
+decisions:
+  - id: decision.shop/old   # since 2020
+    form: choice
+    status: 'active'
+    aspects:
+      - domain/shop   # the first
+
+  # Still argued about.
+  - {id: decision.shop/new, form: choice, status: proposed}
+risks:
+  - id: risk.shop/outage
+"""
+
+
+@pytest.fixture
+def pair(files):
+    files({OLD: nygard(1, "Old"), NEW: nygard(2, "New", "Proposed")})
+
+
+def text(path):
+    return Path(path).read_text(encoding="utf-8")
+
+
+def from_files(clock, *paths):
+    return KnowledgeBase.from_files(*paths or ["adr"], clock=clock)
+
+
+def test_the_old_record_is_marked_when_its_successor_takes_effect(pair, cli):
+    ran = cli("supersede", "1", "--by", "2", "--reason", "Too slow.", "--edit", "--json")
+    assert ran.json["files"] == [NEW]
+    assert text(OLD) == nygard(1, "Old")
+    assert cli("activate", "2", "--edit", "--json").json["files"] == [OLD, NEW]
+    assert text(OLD) == nygard(1, "Old", "Superseded by [2. New](0002-new.md)")
+    assert text(NEW) == nygard(2, "New", "Accepted\n\nSupersedes [1. Old](0001-old.md): Too slow.")
+    assert snapshot().keys() == {OLD, NEW}
+    assert not Path(".decisis").exists()
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_every_dialect_takes_every_edit(dialect, files, clock):
+    suffix, form = DIALECTS[dialect]
+    statuses = ["Accepted", "Proposed", "Proposed", "Accepted"]
+    for n, status in enumerate(statuses, 1):
+        files(
+            {
+                f"adr/000{n}-r{suffix}": form.format(
+                    title=f"Plan {'abcd'[n - 1]}", status=status, day="2024-02-03"
+                )
+            }
+        )
+    base = from_files(clock)
+    day = [base.show(name).get("date") for name in "1234"]
+    base.supersede("1", "2", "Too slow.", edit=True)
+    base.activate("2", edit=True)
+    base.reject("3", "Nobody needs it.", edit=True)
+    base.tag("4", "data/personal", "tag/cache", edit=True)
+    base.link("4", "amends", "2", edit=True)
+    base.retire("4", "The shop has closed.", edit=True)
+
+    old, new, rejected, retired = (from_files(clock).show(str(n)) for n in (1, 2, 3, 4))
+    assert [r["status"] for r in (old, new, rejected, retired)] == [
+        "superseded",
+        "active",
+        "rejected",
+        "retired",
+    ]
+    assert old["superseded_by"] == retired["amends"] == [new["id"]]
+    assert "Nobody needs it." in rejected["retirement_reason"]
+    assert "The shop has closed." in retired["retirement_reason"]
+    assert retired["ended"] == "2026-03-01"
+    assert {"data/personal", "tag/cache"} <= set(retired["aspects"])
+    assert "ended" not in old
+    assert [r.get("date") for r in (old, new, rejected, retired)] == day
+    assert from_files(clock).check(strict=True)["ok"]
+
+
+@pytest.mark.parametrize(
+    "language", Vocabulary.load().shipped, ids=lambda each: each["status"]["active"][0]
+)
+def test_a_record_keeps_its_language(language, files, clock):
+    words, label = language["status"], language["labels"]["status"][0]
+    form = "# {}\n\n## " + label + "\n\n{}\n\n## " + language["headings"]["decision"][0] + "\n\nx\n"
+    files(
+        {OLD: form.format("Old", words["active"][0]), NEW: form.format("New", words["proposed"][0])}
+    )
+    base = from_files(clock)
+    base.link("2", "supersedes", "1", edit=True)
+    base.activate("2", edit=True)
+    old, new = (from_files(clock).show(name) for name in "12")
+    assert (old["status"], old["superseded_by"], new["status"]) == (
+        "superseded",
+        [new["id"]],
+        "active",
+    )
+    assert any(word in text(OLD).lower() for word in words["superseded"])
+    assert any(word in text(NEW).lower() for word in language["links"]["supersedes"])
+
+
+def test_the_words_and_links_are_the_folders(files, cli):
+    files({
+        OLD: nygard(1, "Old", "✅ Approved"),
+        NEW: nygard(2, "New", "🤔 Proposed"),
+        "adr/0003-c.md": nygard(3, "C", "⌛ Superceded by [ADR-004](./0004-d.md)"),
+        "adr/0004-d.md": nygard(4, "D", "Implemented"),
+        "adr/0005-e.md": nygard(5, "E", "Implemented"),
+    })  # fmt: skip
+    cli("activate", "2", "--edit")
+    cli("supersede", "1", "--by", "2", "--reason", "Too slow.", "--edit")
+    assert text(OLD) == nygard(1, "Old", "⌛ Superceded by [ADR-002](./0002-new.md)\n\nToo slow.")
+    assert text(NEW) == nygard(2, "New", "✅ Approved\n\nSupersedes [ADR-001](./0001-old.md)")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "- [x] Proposed\n- [ ] Accepted\n- [ ] Rejected",
+            "- [ ] Proposed\n- [x] Accepted\n- [ ] Rejected",
+        ),
+        ("TBD", "Accepted"),
+        ("[Proposed | Accepted | Rejected]", "Accepted"),
+        ("**DRAFT** (see the thread)", "**ACCEPTED** (see the thread)"),
+    ],
+)
+def test_unusual_statuses(before, after, files, cli):
+    files({OLD: nygard(1, "Old", before)})
+    assert cli("activate", "1", "--edit").code == 0
+    assert text(OLD) == nygard(1, "Old", after)
+
+
+def test_a_given_day_is_written(pair, cli):
+    cli("activate", "2", "--edit", "--on", "2025-05-05")
+    cli("supersede", "1", "--by", "2", "--reason", "Slow.", "--edit", "--on", "2025-06-06")
+    assert "Date: 2025-05-05\n" in text(NEW)
+    assert cli("show", "1", "--from", "adr", "--json").json["ended"] == "2025-06-06"
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding", "line_end"),
+    [
+        (b"", "utf-8", "\r\n"),
+        (codecs.BOM_UTF8, "utf-8", "\n"),
+        (codecs.BOM_UTF16_LE, "utf-16-le", "\r\n"),
+        (b"", "cp1252", "\n"),
+    ],
+)
+def test_encoding_and_line_ends_stay(mark, encoding, line_end, files, cli):
+    def saved(status):
+        record = nygard(1, "Café", status, "Le café est très déjà prêt à côté.").rstrip()
+        return mark + record.replace("\n", line_end).encode(encoding)
+
+    files({OLD: saved("Proposed")})
+    assert cli("activate", "1", "--edit").code == 0
+    assert Path(OLD).read_bytes() == saved("Accepted")
+
+
+def test_a_dry_run_prints_the_diff_and_writes_nothing(pair, cli):
+    before = snapshot()
+    ran = cli("activate", "2", "--edit", "--dry-run")
+    assert f"--- a/{NEW}\n+++ b/{NEW}\n" in ran.out
+    assert "\n-Proposed\n+Accepted\n" in ran.out
+    assert snapshot() == before
+
+
+def test_native_yaml_keeps_its_comments(files, clock):
+    files({"shop.yaml": NATIVE})
+    base = from_files(clock, "shop.yaml")
+    base.supersede("old", "new", "It's slow: 2 s # a page", edit=True)
+    base.activate("new", edit=True)
+    base.tag("old", "data/personal", edit=True)
+    base.link("outage", "mitigated_by", "new", edit=True)
+    assert text("shop.yaml") == NATIVE.replace("'active'", "'superseded'").replace(
+        "# the first\n",
+        '# the first\n      - data/personal\n    retirement_reason: "It\'s slow: 2 s # a page"\n    ended: 2026-03-01\n',
+    ).replace(
+        "proposed}",
+        "active, supersedes: [decision.shop/old], date: 2026-03-01, mitigates: [risk.shop/outage]}",
+    )
+
+
+def test_native_json_stays_json(files, clock):
+    form = '{\n\t"decisions": [{\n\t\t"id": "decision.shop/a",\n\t\t"form": "choice",\n\t\t"status": %s\n\t}]\n}'
+    files({"shop.json": form % '"proposed"'})
+    from_files(clock, "shop.json").reject("a", "No.", edit=True)
+    assert text("shop.json") == form % '"rejected",\n\t\t"retirement_reason": "No."'
+
+
+def test_a_value_that_an_alias_shares_is_not_changed(files, clock):
+    shared = "decisions:\n  - {id: decision.a/a, form: choice, status: &s proposed}\n  - {id: decision.a/b, form: choice, status: *s}\n"
+    files({"a.yaml": shared})
+    with pytest.raises(RefusedError) as refusal:
+        from_files(clock, "a.yaml").activate("a", edit=True)
+    assert (refusal.value.code, text("a.yaml")) == ("cannot-edit", shared)
+    assert "a.yaml:2" in refusal.value.message
+    assert "`status: " in refusal.value.hint
+    from_files(clock, "a.yaml").activate("b", edit=True)
+    assert from_files(clock, "a.yaml").show("a")["status"] == "proposed"
+
+
+def test_a_link_that_prose_cannot_hold(files, cli):
+    rst = DIALECTS["rst"][1].format(title="Plan", status="Accepted")
+    files({OLD: nygard(1, "Old"), "adr/0002-b.rst": rst, "shop.yaml": NATIVE})
+    assert cli("link", "1", "mitigates", "outage", "--edit", "--json").json["files"] == [OLD]
+    assert text(OLD) == "---\nmitigates: [risk.shop/outage]\n---\n" + nygard(1, "Old")
+    assert cli("link", "2", "mitigates", "outage", "--edit", "--json").json["files"] == [
+        "shop.yaml"
+    ]
+    before = snapshot()
+    ran = cli("link", "2", "depends_on", "1", "--edit")
+    assert (ran.code, snapshot()) == (1, before)
+    assert "adr/0002-b.rst:1" in ran.err
+    assert "`depends_on: adr.adr/0001-old`" in ran.err
+
+
+def test_doing_it_twice_changes_nothing(pair, cli):
+    for command in (
+        ("tag", "1", "data/personal"),
+        ("link", "2", "amends", "1"),
+        ("link", "2", "supersedes", "1"),
+    ):
+        cli(*command, "--edit")
+        assert cli(*command, "--edit", "--json").json["files"] == []
+
+
+def test_an_invariant_refuses_the_edit(pair, files, cli):
+    files(
+        {
+            "a.yaml": "authorities:\n  - {id: authority.a/old, status: revoked, revocation_reason: Gone., mandates: adr.adr/0002-new}\n"
+        }
+    )
+    before = snapshot()
+    ran = cli("activate", "2", "--edit", "--json")
+    assert (ran.code, ran.json["error"]["code"], snapshot()) == (1, "invariant-violated", before)
+
+
+def test_a_held_decision_leaves_its_file_alone_until_it_is_released(files, cli):
+    claiming = "---\nclaims: {{orders.store: {}}}\n---\n".format
+    files(
+        {
+            OLD: claiming("mysql") + nygard(1, "Old"),
+            NEW: claiming("redis") + nygard(2, "New", "Proposed"),
+        }
+    )
+    before = snapshot()
+    assert cli("activate", "2", "--edit").code == 3
+    cli("import", "adr")
+    held = cli("activate", "2", "--edit", "--json")
+    assert (held.code, held.json["files"], snapshot()) == (3, [], before)
+    assert "--edit" in cli("conflicts", "reply", f"proceed {held.json['conflicts'][0]['id']}").err
+    assert cli("activate", "2", "--edit", "--json").json["files"] == [NEW]
+
+
+def test_a_store_follows_in_the_same_step(pair, cli):
+    cli("import", "adr")
+    assert "--edit" in cli("activate", "2").err
+    assert "--edit" in cli("tag", "2", "data/personal").err
+    path = cli("new", "Newest", "--supersedes", "1", "--json").json["path"]
+    assert cli("activate", "3", "--edit", "-m", "Agreed.", "--json").json["files"] == [OLD, path]
+    shown = cli("show", "1", "--json")
+    assert (shown.json["status"], shown.err) == ("superseded", "")
+    latest = cli("history", "1", "--json").json["items"][0]
+    assert (latest["action"], latest["message"]) == ("activate", "Agreed.")
+    assert cli("tag", "2", "data/personal", "--edit", "--json").json["files"] == [NEW]
+
+
+def test_a_record_can_supersede_what_the_store_owns(pair, base):
+    base.import_files("adr")
+    base.add({"decisions": [{"id": "decision.a/kept", "form": "choice", "status": "active"}]})
+    base.supersede("kept", "2", "Slow.", edit=True)
+    assert base.activate("2", edit=True)["files"] == [NEW]
+    assert base.show("kept")["retirement_reason"] == "Slow."
+    assert "supersedes: [decision.a/kept]" in text(NEW)
+
+
+def test_one_file_is_edited_together_with_its_neighbours(pair, cli):
+    cli("link", "2", "supersedes", "1", "--edit")
+    assert cli("activate", NEW, "--edit", "--from", NEW, "--json").json["files"] == [OLD, NEW]
+
+
+def test_the_server_never_edits_files(pair, base):
+    from fastapi.testclient import TestClient
+
+    from decisis.api.http import create_app
+
+    base.import_files("adr")
+    before = snapshot()
+    client = TestClient(create_app(base), base_url="http://127.0.0.1", client=("127.0.0.1", 1))
+    assert client.post("/v1/activate/2?edit=true", json={}).json()["code"] in (
+        "owned-by-file",
+        "usage",
+    )
+    assert client.post("/v1/activate/2", json={"edit": True}).status_code in (400, 409, 422)
+    assert snapshot() == before
