@@ -3,7 +3,8 @@
 Each loads on first use. No code that comes with a model is run.
 """
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -14,6 +15,13 @@ from .extras import optional
 
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MOST_TOKENS = 256
+_POOLED_OUTPUT = "sentence_embedding"
+_POOLINGS: dict[str, Callable[[Any], Any]] = {
+    "pooling_mode_cls_token": lambda tokens: tokens[0],
+    "pooling_mode_lasttoken": lambda tokens: tokens[-1],
+    "pooling_mode_max_tokens": lambda tokens: tokens.max(axis=0),
+    "pooling_mode_mean_tokens": lambda tokens: tokens.mean(axis=0),
+}
 _KEPT_VECTORS = 4_096
 
 
@@ -44,8 +52,24 @@ class Embedder:
             "token_type_ids": tokens.type_ids,
         }
         inputs = {i.name: numpy.array([given[i.name]], numpy.int64) for i in session.get_inputs()}
-        mean = session.run(None, inputs)[0][0].mean(axis=0)
-        return mean / numpy.linalg.norm(mean)
+        names = [output.name for output in session.get_outputs()]
+        wanted = _POOLED_OUTPUT if _POOLED_OUTPUT in names else names[0]
+        vector = session.run([wanted], inputs)[0][0]
+        if vector.ndim > 1:  # one for each token
+            vector = numpy.concatenate([pool(vector) for pool in self._poolings])
+        return vector / numpy.linalg.norm(vector)
+
+    @cached_property
+    def _poolings(self) -> list[Callable[[Any], Any]]:
+        """How the model makes one vector of its tokens'. By default it is their mean."""
+        try:
+            config = json.loads(Path(self._file("1_Pooling/config.json")).read_bytes())
+        except FileNotFoundError:
+            config = {}
+        modes = [key for key, is_on in config.items() if key.startswith("pooling_mode_") and is_on]
+        if unknown := [mode for mode in modes if mode not in _POOLINGS]:
+            raise ValueError(f"its {unknown[0]} is not supported")
+        return [_POOLINGS[mode] for mode in modes or ["pooling_mode_mean_tokens"]]
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:

@@ -8,6 +8,7 @@ CONFLICTS = Extension(
 )
 LOGIC = Extension(
     readers=["decisis.engine.logic.readers:DMN"],
+    linkers=["decisis.engine.logic.linker:separate_unnamed_models"],
     invariants=["decisis.engine.logic.invariants"],
 )
 PLANNING = Extension(

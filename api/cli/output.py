@@ -30,8 +30,9 @@ def prepare_streams() -> bool:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # What a program reads is UTF-8 on every platform; a terminal keeps its own encoding.
+            # Line ends stay as written: Windows would turn the CRLF of a CSV into CR CR LF.
             encoding = stream.encoding if stream.isatty() else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
     return has_output
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
-from importlib.util import find_spec
 
 from fastapi import Depends, FastAPI, Response
 from fastapi.responses import JSONResponse
@@ -10,6 +9,7 @@ from typing_extensions import TypedDict
 
 from ...engine import KnowledgeBase, NotFoundError
 from ...engine.doors import following_backlog, following_edits
+from ..mcp import INSTALL_HINT, why_unavailable
 from . import conflicts, exchange, logic, planning, reading, writing
 from .access import Authenticate
 from .budget import EnforceDeadline, Lanes, QueueInLanes
@@ -93,7 +93,7 @@ def create_app(
 
 
 def _add_mcp(app: FastAPI, writes: bool) -> None:
-    if find_spec("mcp"):
+    if not (reason := why_unavailable()):
         from ..mcp.server import mount
 
         mount(app, writes)
@@ -101,5 +101,5 @@ def _add_mcp(app: FastAPI, writes: bool) -> None:
 
     @app.post("/mcp", include_in_schema=False)
     async def absent() -> None:
-        hint = "Install decisis with its extra `mcp`."
-        raise NotFoundError("missing-extra", "This server does not speak MCP.", hint)
+        message = f"This server does not speak MCP. {reason}"
+        raise NotFoundError("missing-extra", message, INSTALL_HINT)

@@ -9,6 +9,7 @@ from ...ontology import facts
 from ...ontology.findings import Severity
 from ...queries.graph import in_order
 from ..invariants.invariant import Invariant, Scope, Violation, invariant
+from ..invariants.records import noted_by_reader
 
 # One proof serves every invariant of a run.
 _PROOFS: WeakKeyDictionary[Scope, dict[int, Any]] = WeakKeyDictionary()
@@ -90,3 +91,8 @@ def provable(scope: Scope) -> Iterator[Violation]:
     for node, proof in _proofs(scope).items():
         if "reason" in proof:
             yield Violation(node, proof["reason"], hint, "logic")
+
+
+dmn_type_fits = noted_by_reader(
+    "dmn-type-fits", "warning", "A DMN column that is declared a string holds strings."
+)

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from ...ontology.deadline import check_deadline, seconds_left
@@ -22,6 +22,13 @@ COLUMN_TYPES: Mapping[str, str] = {
     "unique_text": "UNIQUE",
 }
 _INDEX_FAULT = re.compile(r"(missing from|entries in|entry in) index")
+_OLDEST_SQLITE = (3, 25)  # for window functions
+
+
+def file_uri(file: PurePath) -> str:
+    """SQLite refuses a host in a URI, so that of a Windows share goes into the path."""
+    uri = file.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 class SqliteConnection:
@@ -144,6 +151,12 @@ class Sqlite:
             raise StoreError("store-damaged", message, "Restore it from a backup.")
 
     def _connect(self) -> sqlite3.Connection:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            needed = ".".join(map(str, _OLDEST_SQLITE))
+            message = (
+                f"decisis needs SQLite {needed} or later, and this is {sqlite3.sqlite_version}."
+            )
+            raise StoreError("store-unavailable", message, "Use a newer Python, or PostgreSQL.")
         if self._file.exists() and not self._file.is_file():
             raise not_a_store(self.name)
         try:
@@ -156,7 +169,7 @@ class Sqlite:
             not os.access(self._file.parent, os.W_OK) and not Path(f"{self._file}-wal").exists()
         )
         raw = sqlite3.connect(
-            self._file.as_uri() + ("?immutable=1" if is_read_only else ""),
+            file_uri(self._file) + ("?immutable=1" if is_read_only else ""),
             uri=True,
             timeout=LOCK_WAIT_SECONDS,
             isolation_level=None,

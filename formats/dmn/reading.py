@@ -5,7 +5,7 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
-from ...ontology.documents import Document, Fields, Origin
+from ...ontology.documents import Document, Fault, Fields, Origin
 from ...ontology.errors import error_at, quote
 from ...ontology.keywords import slug
 from ...ontology.limits import too_deep
@@ -53,6 +53,8 @@ class _Reader:
         definitions = {item.get("name"): item for item in root.all("itemDefinition")}
         self._model = Model(path, root.get("expressionLanguage"), definitions, variables)
         self._ids: dict[str, str] = {}
+        self._faults: list[Fault] = []
+        """Those of the element that is being read."""
 
     def documents(self) -> list[Document]:
         elements = [*self._root.all("decision"), *self._root.all("knowledgeSource")]
@@ -80,6 +82,7 @@ class _Reader:
         return id
 
     def _document(self, id: str, element: Element) -> Document:
+        self._faults = []
         type_name, fields = (
             self._decision(element) if element.name == "decision" else _authority(element)
         )
@@ -88,6 +91,7 @@ class _Reader:
             fields["status"] = TYPES[type_name].fields["status"].kind.read(status)
         table = element.first("decisionTable")
         origin = Origin(self._model.path, element.line, {"logic": table.line} if table.name else {})
+        origin = origin._replace(faults=tuple(self._faults))
         return Document(id, type_name, normalise(type_name, fields), origin)
 
     def _decision(self, element: Element) -> tuple[str, Fields]:
@@ -122,7 +126,10 @@ class _Reader:
     def _logic(self, element: Element) -> dict[str, Any]:
         variable = element.first("variable").get("name") or _name_of(element)
         if (table := element.first("decisionTable")).name:
-            return TableReader(table, variable, self._model).logic()
+            reader = TableReader(table, variable, self._model)
+            hint = "It is read as its cells are. Correct its `typeRef`."
+            self._faults += (Fault("dmn-type-fits", said, hint, n) for n, said in reader.retyped)
+            return reader.logic()
         boxed = next((found[0] for name in _BOXED if (found := element.all(name))), None)
         if boxed is None:
             return {}

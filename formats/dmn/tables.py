@@ -61,6 +61,8 @@ class TableReader:
         self._domains: dict[str, dict[str, Any]] = {}
         self._types: dict[str, str | None] = {}
         self._spellings: dict[str, set[str]] = {}
+        self.retyped: list[tuple[int, str]] = []
+        """The line of each column whose declared type its cells belie, and what was done."""
         self._keys = [self._input(*numbered) for numbered in enumerate(table.all("input"), 1)]
         self._outputs = list(self._read_outputs())
 
@@ -95,6 +97,7 @@ class TableReader:
         key = clause.own("key") or text
         type_name = source.get("typeRef") or model.variables.get(text, "")
         domain = model.domain(type_name, clause.first("inputValues"))
+        domain = self._as_cells_have_it(domain, clause, "inputEntry", number - 1)
         domain |= json.loads(clause.own("domain") or "{}")
         # DMN tells `age` from `Age`, and a keyword does not.
         clashes = self._spellings.get(input_keyword(key), set()) - {key}
@@ -111,9 +114,30 @@ class TableReader:
         if not names or (len(names) > 1 and len(set(names) - {""}) < len(names)):
             message = f"{quote(self._name)} needs one output, or several with distinct names."
             raise self._model.error(self._table, message, "Give each output its own name.")
-        for clause, name in zip(clauses, names, strict=True):
+        for column, (clause, name) in enumerate(zip(clauses, names, strict=True)):
             domain = self._model.domain(clause.get("typeRef"), clause.first("outputValues"))
+            domain = self._as_cells_have_it(domain, clause, "outputEntry", column)
             yield {"name": name or self._name, **domain}
+
+    def _as_cells_have_it(
+        self, domain: dict[str, Any], clause: Element, tag: str, column: int
+    ) -> dict[str, Any]:
+        """Modellers start each column as a string, and people leave it so above numbers."""
+        if domain != {"type": "text"}:
+            return domain
+        rows = (rule.all(tag) for rule in self._table.all("rule"))
+        cells = [entry for entries in rows for entry in entries[column : column + 1]]
+        tests = (feel.simple_test(cell.text_of(), self._model.language_of(cell)) for cell in cells)
+        types = {test.type for test in tests if test and test.type}
+        if len(types) != 1 or types == {"text"}:
+            return domain
+        (found,) = types
+        name = (
+            clause.get("label") or clause.get("name") or clause.first("inputExpression").text_of()
+        )
+        message = f"The column {quote(name)} is declared a string, but each cell is a {found}."
+        self.retyped.append((clause.line, message))
+        return {"type": found}
 
     def _row(self, number: int, rule: Element) -> dict[str, Any]:
         entries, results = rule.all("inputEntry"), rule.all("outputEntry")

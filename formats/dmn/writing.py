@@ -21,6 +21,10 @@ from . import OWN_LOGIC, OWN_NAMESPACE, feel
 from .feel import is_name
 
 _DMN = "https://www.omg.org/spec/DMN/20191111/MODEL/"
+_WITH_ID = (
+    *("decisionTable", "input", "inputExpression", "output", "rule", "inputEntry", "outputEntry"),
+    "literalExpression",
+)
 
 
 def write_dmn(documents: Iterable[Document]) -> str:
@@ -86,7 +90,12 @@ class _Writer:
             _require(element, "informationRequirement", "requiredInput", data.attrib["id"])
         for source in filter(self._authorities.__contains__, self._cited_by(id)):
             _require(element, "authorityRequirement", "requiredAuthority", self._xml_ids[source])
-        element.extend([] if body is None else [body])
+        if body is not None:
+            element.append(body)
+        # DMN leaves these ids optional, but engines such as SpiffWorkflow and Camunda need them.
+        parts = (part for part in element.iter() if part.tag in _WITH_ID)
+        for number, part in enumerate(parts, 1):
+            part.set("id", f"{self._xml_ids[id]}_{part.tag}_{number}")
         return element
 
     def _inputs_of(self, body: Element, needs: list[str]) -> list[Element]:

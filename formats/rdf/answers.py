@@ -12,6 +12,8 @@ from ..spreadsheet import csv_text
 from .terms import expand, quoted
 
 _NOT_IN_IRI = re.compile(r'[\x00-\x20\x7f-\x9f<>"{}|^`\\\u2028-\u202e\u2066-\u2069\ud800-\udfff]')
+_XML_NAME_AT_END = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*\Z")
+_XML_ESCAPES = {"\r": "&#13;"}
 _NUMBERS = {expand(f"xsd:{name}") for name in ("integer", "decimal", "double")}
 
 
@@ -54,7 +56,7 @@ def _xml(result: Any) -> str:
 
 
 def _xml_binding(name: str, term: dict[str, str]) -> str:
-    tag, text = term["type"], escape(term["value"], {"\r": "&#13;"})
+    tag, text = term["type"], escape(term["value"], _XML_ESCAPES)
     more = "".join(f" {k}={quoteattr(term[k])}" for k in ("datatype", "xml:lang") if k in term)
     return f"<binding name={quoteattr(name)}><{tag}{more}>{text}</{tag}></binding>"
 
@@ -96,6 +98,32 @@ def _iri(text: str) -> str:
     return f"<{_NOT_IN_IRI.sub(lambda match: percent_encode(match[0], errors='replace'), text)}>"
 
 
+def _rdf_xml(result: Any) -> str:
+    lines = [f'<?xml version="1.0"?>\n<rdf:RDF xmlns:rdf="{expand("rdf:")}">']
+    for triple in result["triples"]:
+        predicate, term = triple["predicate"]["value"], triple["object"]
+        name = _XML_NAME_AT_END.search(predicate[-200:])
+        if not name or name[0] == predicate:
+            message = f"RDF/XML cannot write the predicate {quote(predicate)}."
+            raise InputError("unknown-format", message, "Ask for Turtle.")
+        tag, namespace = f"p:{name[0]}", quoteattr(predicate.removesuffix(name[0]))
+        if term["type"] == "literal":
+            keys = {"datatype": "rdf:datatype", "xml:lang": "xml:lang"}
+            more = "".join(f" {keys[key]}={quoteattr(term[key])}" for key in keys if key in term)
+            rest = f"{more}>{escape(term['value'], _XML_ESCAPES)}</{tag}>"
+        else:
+            rest = f" {_xml_node(term, 'resource')}/>"
+        opening = f"<rdf:Description {_xml_node(triple['subject'], 'about')}>"
+        lines.append(f"{opening}<{tag} xmlns:p={namespace}{rest}</rdf:Description>")
+    return printable("\n".join([*lines, "</rdf:RDF>\n"]))
+
+
+def _xml_node(term: dict[str, str], attribute: str) -> str:
+    if term["type"] == "bnode":
+        return f'rdf:nodeID="b{term["value"].encode().hex()}"'
+    return f"rdf:{attribute}={quoteattr(_iri(term['value'])[1:-1])}"
+
+
 def _jsonld(result: Any) -> str:
     nodes: dict[str, dict[str, Any]] = {}
     for triple in result["triples"]:
@@ -126,4 +154,5 @@ GRAPH_FORMATS = {
     "turtle": AnswerFormat("text/turtle", _ntriples),  # N-Triples is a subset of Turtle
     "ntriples": AnswerFormat("application/n-triples", _ntriples),
     "jsonld": AnswerFormat("application/ld+json", _jsonld),
+    "xml": AnswerFormat("application/rdf+xml", _rdf_xml),
 }

@@ -24,6 +24,7 @@ from rdflib.plugins.sparql.parserutils import CompValue
 
 from ...ontology.errors import InputError, quote
 from ...ontology.limits import MB, NESTING
+from . import corrections
 from .terms import IRI, PREFIXES, STRING, expand
 
 MEMORY_BYTES = 4_096 * MB
@@ -63,6 +64,7 @@ def main() -> None:
 
 def _confine() -> None:
     sys.setrecursionlimit(_FRAMES)
+    corrections.install()
     rdflib.plugins.sparql.SPARQL_LOAD_GRAPHS = False
     with suppress(ImportError, ValueError, OSError):  # not every system has this limit
         import resource
@@ -84,6 +86,7 @@ def prepare(text: str) -> Any:
                 message = f"{_REFUSED[name]} is refused: a query sees this knowledge base alone."
                 raise InputError("sparql-refused", message, f"Leave out {_REFUSED[name]}.")
         _expand_prefixes(tree)
+        tree[1] = corrections.corrected(tree[1])
         query = translateQuery(tree)
         if query.algebra.name == "SelectQuery" and not tree[1].projection:
             query.algebra.PV.sort(key=lambda name: _position(name, text))
@@ -95,9 +98,9 @@ def prepare(text: str) -> Any:
     except RecursionError:
         message = "The query is too long or too deeply nested to be parsed."
         raise InputError("too-deep", message, "Simplify it.") from None
-    except Exception as error:  # rdflib raises plain exceptions
-        message = f"Broken SPARQL: {quote(str(error))}."
-        raise InputError("bad-sparql", message, "Correct the query.") from None
+    except Exception:  # rdflib raises plain exceptions, whose text speaks of its own insides
+        message = "The query is broken, or uses a part of SPARQL that is not supported."
+        raise InputError("bad-sparql", message, "Check its aggregates and paths.") from None
 
 
 def _names(tree: Any) -> Iterator[str]:
@@ -166,14 +169,17 @@ def _evaluate(query: Any, graph: rdflib.Graph) -> dict[str, Any]:
             parts = ("subject", "predicate", "object")
             triples = sorted(filter(_is_triple, result["graph"]), key=lambda t: [*map(str, t)])
             return {"triples": _rows(parts, (dict(zip(parts, t, strict=True)) for t in triples))}
-        names = result["vars_"]
+        names = [name for name in result["vars_"] if not corrections.hidden(name)]
         rows = _rows(names, result["bindings"])
         return {"head": {"vars": [*map(str, names)]}, "results": {"bindings": rows}}
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # rdflib raises plain exceptions, as for GRAPH or a bad pattern
-        message = f"The query could not be evaluated: {quote(str(error))}."
-        hint = "Check its functions and patterns. There is one graph, the default one."
+    except re.error as error:
+        message = f"The query has a broken regular expression: {error.msg}."
+        raise InputError("bad-sparql", message, "Correct it.") from None
+    except Exception:  # as in `prepare`
+        message = "The query could not be evaluated."
+        hint = "Check that its functions and aggregates get values of the right type."
         raise InputError("bad-sparql", message, hint) from None
 
 

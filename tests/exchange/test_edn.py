@@ -53,6 +53,7 @@ def test_registrations_are_read_and_the_code_around_them_is_not_run():
     assert shown == {
         "id": "decision.shop/in-stock",
         "type": "decision",
+        "in_force": True,
         "form": "rule",
         "status": "active",
         "question": 'Is it "in stock"?\né🙂',
@@ -126,3 +127,28 @@ def test_bad_input_is_refused_with_its_line(text, line, says):
         KnowledgeBase.from_files("bad.edn")
     assert caught.value.message.startswith(f"bad.edn:{line}: ")
     assert says in f"{caught.value.message} {caught.value.hint}"
+
+
+def test_an_export_reads_back_the_same(example):
+    def entities(base):
+        query = "entities where type in [decision, authority, risk, realization] | sort id"
+        found = base.query(query, limit=None)["items"]
+        return [
+            {k: sorted(v) if k == "aspects" else v for k, v in e.items() if k != "origin"}
+            for e in found
+        ]
+
+    text = example.export("edn")
+    assert "\n :decision.payments/refund-route :atlas/decision\n #{" in text
+    assert entities(KnowledgeBase.from_files(write("../out/all.edn", text))) == entities(
+        KnowledgeBase.from_files(write("../out/all.yaml", example.export()))
+    )
+
+
+@pytest.mark.only_on("sqlite", "postgresql")
+def test_an_atlas_type_finds_its_realizations(base):
+    forms = "(register! :fn.t/a :atlas/execution-function #{} {}) (register! :fn.t/b :atlas/endpoint #{} {})"
+    base.import_files(write("a.edn", forms))
+    base.add({"realizations": [{"id": "fn.t/c", "kind": "computation"}]})
+    assert ids(base.by_aspect("atlas/execution-function")) == ["fn.t/a", "fn.t/c"]
+    assert ids(base.query("entities where atlas/endpoint")) == ["fn.t/b"]

@@ -107,7 +107,7 @@ SCRIPT = '<literalExpression expressionLanguage="javascript"><text>a &amp;&amp; 
         (dmn_decision("d", AGE, [("> limit", "1"), *[("-", "2")]]), "row 1, column Applicant Age is the unsupported expression '> limit'"),
         (dmn_decision("d", [("x", "string")], [("gold", "1")]), "'gold'"),
         (dmn_decision("d", [("x", "number")], [("2024-01-01", "1")]), "'2024-01-01'"),
-        (dmn_decision("d", [("x", "string")], [("5", "1")]), "'5'"),
+        (dmn_decision("d", [("x", "string")], [("5", "1"), ('"a"', "2")]), "'5'"),
         (dmn_decision("d", [("a + b", "number")], BANDS), "'a + b'"),
         (dmn_decision("d", [("a and b", "boolean")], [("true", "1")]), "'a and b'"),
         (dmn_decision("d", [("age", "number"), ("Age", "number")], [("1", "2", "3")]), "'Age'"),

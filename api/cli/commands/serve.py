@@ -1,7 +1,6 @@
 """The `serve` and `mcp` commands."""
 
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -59,6 +58,7 @@ def serve(
     """
     from ...http import create_app
     from ...http.server import listen, run
+    from ...mcp import INSTALL_HINT, why_unavailable
 
     keeper = open_base(source["db"])
     with listen(host, port, has_tokens=bool(keeper.tokens()["total"])) as (listener, url):
@@ -66,6 +66,8 @@ def serve(
         end_progress()
         if not base.exists():
             tell("There is no store yet. The first write creates it; --from PATH serves files.")
+        if reason := why_unavailable():
+            tell(f"/mcp is not served. {reason} {INSTALL_HINT}")
         app = create_app(
             base,
             tokens=keeper,
@@ -88,9 +90,10 @@ def mcp(allow_writes: bool, allow_code: tuple[str, ...], **source: Any) -> None:
 
     An agent can never settle a conflict.
     """
-    if not find_spec("mcp"):
-        hint = "Install decisis with its extra `mcp`."
-        raise InputError("missing-extra", "The MCP library is not installed.", hint)
+    from ...mcp import INSTALL_HINT, why_unavailable
+
+    if reason := why_unavailable():
+        raise InputError("missing-extra", reason, INSTALL_HINT)
     from ...mcp.server import run_on_stdio
 
     base = open_base(resident=True, or_configured=not allow_writes, remind=True, **source)

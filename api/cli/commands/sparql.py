@@ -21,7 +21,7 @@ from ..views.stats import stats as stats_view
 @click.option(
     "--format",
     metavar="FORMAT",
-    help="json, xml, csv or tsv for rows; turtle, ntriples or jsonld for triples.",
+    help="json, xml, csv or tsv for rows; turtle, ntriples, jsonld or xml for triples.",
 )
 @click.option(
     "--timeout",
