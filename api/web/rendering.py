@@ -45,6 +45,9 @@ def set_cookie(request: Request, response: Any, name: str, value: str) -> None:
 
 def error_page(request: Request, status: int, code: str, detail: str, hint: str) -> Any:
     if wants_page(request):
+        site = getattr(request.state, "site", None)
+        if site and status == HTTPStatus.NOT_FOUND and site.unreadable_note:
+            hint = site.unreadable_note
         error = {"title": HTTPStatus(status).phrase, "code": code, "message": detail, "hint": hint}
         return page(request, "error.html", status, error=error)
     return None

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ...engine import KnowledgeBase
-from ...engine.doors import browser_of
+from ...engine.doors import browser_of, freshness_note
 from ...formats.rendering.images import Image
 from ...ontology.vocabulary import TYPES
 from . import summaries, wording
@@ -56,6 +56,14 @@ class Site:
     def unimported_files(self) -> list[str]:
         """The files that have changed since the store last read them."""
         return self._unimported()
+
+    @cached_property
+    def unreadable_note(self) -> str | None:
+        """What to say of the files that are left out because they cannot be read."""
+        places = [finding["origin"] for finding in self.base.unreadable_files()]
+        if not (places and (first := places[0])):
+            return None
+        return f"{freshness_note(self.base)} See {first['path']}:{first['line']}."
 
     def similar_to(self, id: str) -> list[Any]:
         return self.browser.similar(id)
