@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
-from ..queries.graph import of_type
 from ..queries.names import resolve
 from .core import arguments
 from .core.arguments import Day
@@ -15,7 +14,7 @@ from .core.context import Context
 from .core.paging import LIMIT, Window
 
 if TYPE_CHECKING:
-    from .core.results import Covered, FindingPage, Page, SearchResult
+    from .core.results import FindingPage, SearchResult
 
 
 class ExploringOperations:
@@ -53,14 +52,3 @@ class ExploringOperations:
             after_waivers = registry.apply_waivers(found, graph)
             page = Window(None).page_of([finding.to_json() for finding in after_waivers.standing])
             return {**page, "waived": [waived(*pair) for pair in after_waivers.waived]}
-
-    def coverage(
-        self, *, on: Day = None, limit: int | None = LIMIT, cursor: str | None = None
-    ) -> Page[Covered]:
-        """Each authority and risk, with its decisions in force and their realizations."""
-        from ..queries.coverage import coverage
-
-        day = arguments.day(on)
-        with self._context.reading() as graph:
-            concerns = [*of_type(graph, "authority"), *of_type(graph, "risk")]
-            return Window(limit, cursor).page(concerns, lambda nodes: coverage(graph, nodes, day))

@@ -34,6 +34,7 @@ EDITING = Extension(
     linkers=["decisis.engine.editing.linker:note_file_faults"],
     invariants=["decisis.engine.editing.invariants"],
 )
+CATALOGUES = Extension(invariants=["decisis.engine.catalogues.invariants"])
 
 EXTENSIONS = (
     CONFLICTS,
@@ -43,6 +44,7 @@ EXTENSIONS = (
     FINDERS,
     HISTORY,
     EDITING,
+    CATALOGUES,
 )
 """Members run in this order.
 

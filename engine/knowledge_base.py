@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 from . import reads
 from .access.operations import AccessOperations
+from .catalogues.operations import AuditOperations
 from .conflicts.operations import ConflictOperations
 from .core import arguments
 from .core.context import Context, Progress, ReadOptions
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 class KnowledgeBase(
     WriteOperations,
     ExploringOperations,
+    AuditOperations,
     ConflictOperations,
     LogicOperations,
     PlanningOperations,

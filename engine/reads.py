@@ -23,7 +23,6 @@ from .store import log
 from .store.graph import StoredGraph
 
 if TYPE_CHECKING:
-    from ..queries.language.tree import Query
     from ..queries.results import Completions
     from .core import results
     from .core.results import Entity, Page, Row
@@ -82,9 +81,10 @@ def query(
 ) -> results.QueryResult:
     from ..queries.language.fields import select
     from ..queries.language.planner import Planner
+    from .core.querying import parse_query
 
     with context.reading() as graph:
-        parsed = _parse(context, graph, text, parameters)
+        parsed = parse_query(context, graph, text, parameters)
         planner = Planner(graph, context.locate)
         answer = planner.run(parsed)
         notes = planner.notes(parsed)
@@ -112,21 +112,6 @@ def complete_query(context: Context, before: str, limit: int) -> Completions:
     Window(limit)  # refuses a negative limit
     with context.reading() as graph:
         return complete(graph, before, context.project.settings.queries, limit)
-
-
-def _parse(
-    context: Context, graph: Graph, text: str, parameters: Mapping[str, Any] | None
-) -> Query:
-    from ..queries.language.parser import parse
-
-    saved = context.project.settings.queries
-    read = partial(parse, today=context.today, parameters=parameters, saved=saved)
-    try:
-        return read(text)
-    except InputError as error:
-        from ..queries.language.rewriting import with_rewrite
-
-        raise with_rewrite(error, text, graph, read) from None
 
 
 def impact(
@@ -219,16 +204,11 @@ def export(
 def _subgraph(
     context: Context, graph: Graph, text: str, parameters: Mapping[str, Any] | None
 ) -> Iterator[Document]:
-    from ..queries.language.planner import Planner
     from ..queries.subgraph import subgraph
+    from .core.querying import entities_of
 
-    parsed = _parse(context, graph, text, parameters)
-    if parsed.gives_rows:
-        message = "The query of an export must give entities, not rows."
-        raise InputError("bad-query", message, "Take `select` or `count` out of it.")
-    planner = Planner(graph, context.locate)
-    nodes = BitMap(planner.run(parsed).nodes)
+    nodes, notes = entities_of(context, graph, text, parameters)
     if not nodes:
-        hint = " ".join(planner.notes(parsed)) or "Try it with `decisis query`."
+        hint = " ".join(notes) or "Try it with `decisis query`."
         raise InputError("nothing-found", "The query finds nothing to export.", hint)
     return subgraph(graph, nodes)

@@ -134,12 +134,73 @@ class Facet(TypedDict):
     count: int
 
 
+class Reference(Place):
+    """A line that makes a link. `how` is `stated`, or the finder that found it there."""
+
+    how: str
+    quote: NotRequired[str]
+
+
+class Realizing(Summary):
+    paths: list[str]
+    missing: bool
+    """Whether its repository is at hand, and its paths match no file there."""
+    evidence: list[Reference]
+
+
 class Covering(Summary):
-    realizations: list[Summary]
+    origin: NotRequired[Place]
+    evidence: list[Reference]
+    realizations: list[Realizing]
+
+
+class Exemption(TypedDict):
+    """An exception that holds. `on` is the entry itself, or something that it is part of."""
+
+    on: str
+    kind: Literal["not-applicable", "inherited", "accepted"]
+    reason: str | None
+    owner: str | None
+    expires: str | None
+
+
+CoverageState = Literal[
+    "realized", "decided", "excepted", "open", "unknown", "revoked", "closed", "cited"
+]
+"""The last three are left out of the totals."""
 
 
 class Covered(Summary):
+    """An authority or a risk, with the decisions in force that answer it."""
+
+    state: CoverageState
     decisions: list[Covering]
+    code: NotRequired[str]
+    family: NotRequired[str]
+    owner: NotRequired[str]
+    origin: NotRequired[Place]
+    exception: NotRequired[Exemption]
+    unsure: NotRequired[list[Summary]]
+    """Decisions that answer it, but lack the status or the dates to tell if they are in force."""
+    not_in_force: NotRequired[list[Summary]]
+    implemented_by: NotRequired[list[Realizing]]
+
+
+class CoverageCounts(TypedDict):
+    """`total` is the sum of the next four. `unknown` is the part of `open` that may not be."""
+
+    total: int
+    realized: int
+    decided: int
+    excepted: int
+    open: int
+    unknown: NotRequired[int]
+
+
+class CoverageGroup(CoverageCounts):
+    type: Literal["authority", "risk"]
+    name: str | None
+    id: NotRequired[str]
 
 
 class Orphans(TypedDict):

@@ -47,7 +47,8 @@ CONTENTS = {
     "Review": (
         Line("check", "check, invariants", "Check files or the store; list what is checked."),
         Line("check", "aspect-anomalies", "Find near-duplicate and rare keywords."),
-        Line("traversal", "coverage", "See what answers each authority and risk."),
+        Line("audit", "coverage", "See what answers each control and risk."),
+        Line("audit", "except, unexcept", "Say that one needs no decision, or undo it."),
         Line("lifecycle", "revoke", "Revoke an authority, and see what rested on it."),
         Line("report", "report", "Write the reviewer's view as one HTML file."),
     ),

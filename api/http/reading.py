@@ -1,11 +1,12 @@
 """Routes that read."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
+from ...engine.catalogues.results import Coverage
 from ...engine.core import results
 from ...engine.core.results import Entity, Page
 from ...engine.upkeep.results import Verified
@@ -74,10 +75,17 @@ def findings(base: AsOf, id: str) -> Response:
     return reply(base.findings(id))
 
 
-@router.get("/coverage", response_model=Page[results.Covered])
-def coverage(base: AsOf, page: Paging, on: _Day = None) -> Response:
-    """Each authority and risk, with its decisions in force and their realizations."""
-    return reply(base.coverage(on=on, **page))
+@router.get("/coverage", response_model=Coverage)
+def coverage(
+    base: AsOf,
+    page: Paging,
+    on: _Day = None,
+    where: Annotated[str | None, Query(description="A condition, or a whole query.")] = None,
+    gaps: Annotated[bool, Query(description="List only what is open.")] = False,
+    by: Literal["family", "owner"] = "family",
+) -> Response:
+    """Each authority and risk, with its decisions in force and their realizations, and totals."""
+    return reply(base.coverage(where=where, gaps=gaps, by=by, on=on, **page))
 
 
 @router.get("/by-aspect", response_model=Page[Entity] | _Selected)

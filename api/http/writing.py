@@ -1,7 +1,7 @@
 """Routes that write. Each call is one transaction through the same gate as the commands."""
 
 import io
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field
@@ -33,6 +33,13 @@ class Link(Body):
     a: str
     link: str
     b: str
+
+
+class NewException(Body):
+    kind: Literal["not-applicable", "inherited", "accepted"]
+    reason: str
+    owner: str = Field(description="Who answers for the exception.")
+    expires: str = Field(description="Its last day.")
 
 
 class Aspects(Body):
@@ -126,3 +133,15 @@ def tag(base: Present, options: Writing, id: str, body: Aspects) -> Response:
 def untag(base: Present, options: Writing, id: str, body: Aspects) -> Response:
     """Takes aspects off an entity."""
     return reply(base.untag(id, *body.aspects, **options))
+
+
+@router.post("/except/{id:path}", response_model=Written)
+def except_(base: Present, options: Writing, id: str, body: NewException) -> Response:
+    """Says that a control, a family or a risk needs no decision for a time."""
+    return reply(base.except_(id, **body.model_dump(), **options))
+
+
+@router.post("/unexcept/{id:path}", response_model=Written)
+def unexcept(base: Present, options: Writing, id: str) -> Response:
+    """Takes an exception back."""
+    return reply(base.unexcept(id, **options))

@@ -12,6 +12,7 @@ from support.stand_in import Reply, stand_in
 
 ROLES = ("reader", "author", "reviewer")
 DOCUMENT = {"decisions": [rule("new")]}
+EXCEPTION = {"kind": "accepted", "reason": "r", "owner": "o", "expires": "2099-01-01"}
 # Every route that can change something: the least role for it, and a request that would.
 WRITES = {
     ("post", "/v1/entities"): ("author", DOCUMENT),
@@ -21,6 +22,8 @@ WRITES = {
     ("post", "/v1/retire/{id}"): ("author", {"reason": "r"}),
     ("post", "/v1/supersede/{id}"): ("author", {"reason": "r", "by": "x"}),
     ("post", "/v1/revoke/{id}"): ("author", {"reason": "r"}),
+    ("post", "/v1/except/{id}"): ("reviewer", EXCEPTION),
+    ("post", "/v1/unexcept/{id}"): ("author", None),
     ("post", "/v1/link"): ("author", {"a": "x", "link": "amends", "b": "x"}),
     ("post", "/v1/unlink"): ("author", {"a": "x", "link": "amends", "b": "x"}),
     ("post", "/v1/tag/{id}"): ("author", {"aspects": ["a/b"]}),

@@ -1,4 +1,4 @@
-"""The commands that follow links: `impact`, `why`, `coverage`, `path` and `trace`."""
+"""The commands that follow links: `impact`, `why`, `path` and `trace`."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import click
 
 from ....engine import KnowledgeBase
 from ....ontology.evidence import is_path_id
-from ..options import command, id_argument, on_option, paged, reads, select_option
+from ..options import command, id_argument, paged, reads, select_option
 from ..output import answer, wants_json
 from ..views import traversal as views
 from ..views.query import rows
@@ -42,15 +42,6 @@ def impact(base: KnowledgeBase, id: str, **options: Any) -> None:
 def why(base: KnowledgeBase, id: str, **page: Any) -> None:
     """Show the authorities, risks and decisions behind an entity."""
     answer(base.why(id, **page), views.background)
-
-
-@command("coverage", "coverage", "coverage --on 2025-03-01")
-@on_option
-@paged()
-@reads
-def coverage(base: KnowledgeBase, **options: Any) -> None:
-    """Show the decisions in force and realizations that answer each authority and risk."""
-    answer(base.coverage(**options), views.coverage)
 
 
 @command("path", "path authority.eu/psd2 free-delivery")

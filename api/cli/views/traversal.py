@@ -1,4 +1,4 @@
-"""The text output of `impact`, `why`, `coverage`, `path` and `trace`."""
+"""The text output of `impact`, `why`, `path` and `trace`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -70,21 +70,3 @@ def data_uses(page: Any) -> None:
 
     rows = ((id_text(use["id"]), use["type"], use["role"], use["key"]) for use in page["items"])
     table(("id", "type", "role", "key"), rows)
-
-
-def coverage(page: Any) -> None:
-    lines = []
-    for concern in page["items"]:
-        state = " (revoked)" if concern.get("status") == "revoked" else ""
-        title = one_line(concern.get("title", ""), 70)
-        lines.append(f"{styled(concern['id'], fg='cyan')}{state}  {title}".rstrip())
-        for decision in concern["decisions"]:
-            realized = ", ".join(each["id"] for each in decision["realizations"])
-            lines.append(
-                f"  {styled(decision['id'])}  {styled(realized or 'not realized', dim=True)}"
-            )
-        if not concern["decisions"]:
-            lines.append(f"  {styled('no decision in force', fg='yellow')}")
-    print_lines(
-        lines or ["There is no authority or risk. `decisis add --help` shows how to add one."]
-    )

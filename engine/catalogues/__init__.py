@@ -1,0 +1,1 @@
+"""An organisation's catalogues of controls, services and risks, and their coverage."""

@@ -1,0 +1,116 @@
+"""`coverage`: totals, gaps and the chain of evidence for the authorities and risks."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pyroaring import BitMap
+
+from ...formats.plain import counted
+from ...ontology.errors import InputError
+from ...queries.coverage import Assessment, Grouping, entries
+from ...queries.globs import Globs, PathIndex
+from ...queries.graph import Graph, Nodes, in_order, of_type, reachable
+from ..core import git
+from ..core.context import Context, FileView
+from ..core.paging import Window
+from ..core.project import git_root
+
+if TYPE_CHECKING:
+    from .results import Coverage
+
+
+def coverage(
+    context: Context, where: str | None, gaps: bool, by: Grouping, day: str | None, window: Window
+) -> Coverage:
+    with context.reading() as graph:
+        nodes, notes = _selected(context, graph, where)
+        assessment = assess(context, graph, nodes, day)
+        notes += assessment.notes + _notes_on_left_out(assessment)
+        risks = nodes & of_type(graph, "risk")
+        return {
+            **window.page(assessment.ordered(gaps), assessment.describe, notes),
+            "summary": {
+                "authorities": assessment.counts(nodes - risks),
+                "risks": assessment.counts(risks),
+            },
+            "groups": assessment.groups(by),
+        }
+
+
+def assess(context: Context, graph: Graph, nodes: Nodes, day: str | None) -> Assessment:
+    return Assessment(graph, nodes, context.today, day, partial(_missing, context, graph))
+
+
+def _selected(context: Context, graph: Graph, where: str | None) -> tuple[Nodes, list[str]]:
+    """The entries that a condition or a whole query gives. A family stands for its controls."""
+    everything = entries(graph)
+    if where is None:
+        return everything, []
+    from ...queries.language.parser import STARTS
+    from ..core.querying import entities_of
+
+    first = where.replace("|", " ").lower().split()[:1] or [""]
+    is_query = first[0] in STARTS or first[0].startswith("@") or "|" in where
+    try:
+        found, notes = entities_of(context, graph, where if is_query else f"entities where {where}")
+    except InputError as error:
+        if is_query or len(where.split()) > 1:
+            raise
+        # One word that is no aspect may be the name of a family or a control.
+        try:
+            found, notes = entities_of(context, graph, where)
+        except InputError:
+            raise error from None
+    if not (found or is_query) and (named := graph.numbers([where.strip().lower()])):
+        found, notes = BitMap(named.values()), []
+    headings = (found & of_type(graph, "authority")) - everything
+    if headings and not found & everything:
+        found = reachable(graph, "includes", headings)
+    if not found & everything:
+        notes.append("The condition selects no authority and no risk.")
+    return found & everything, notes
+
+
+def _notes_on_left_out(assessment: Assessment) -> list[str]:
+    states = list(assessment.states.values())
+    parts = []
+    if revoked := states.count("revoked"):
+        parts.append(counted(revoked, "revoked authority", "revoked authorities"))
+    if closed := states.count("closed"):
+        parts.append(counted(closed, "closed risk"))
+    if cited := states.count("cited"):
+        parts.append(f"{counted(cited, 'standard')} that no decision is mandated by")
+    return [f"Left out of the totals: {', '.join(parts)}."] if parts else []
+
+
+def _missing(context: Context, graph: Graph, realizations: Nodes) -> Nodes:
+    """The realizations whose `paths` match no file of a repository that is at hand."""
+    if context.as_of is not None:
+        return BitMap()
+    by_repository: dict[str, dict[int, Globs]] = defaultdict(dict)
+    for node, document in in_order(graph, BitMap(graph.values("paths", realizations))):
+        repository = document.origin and document.origin.repository
+        patterns = (path.replace("\\", "/").removeprefix("./") for path in document.fields["paths"])
+        by_repository[repository or "."][node] = Globs(patterns)
+    missing = BitMap()
+    for repository, globs in by_repository.items():
+        root = Path(os.path.normpath(context.project.anchor / repository))
+        if root.is_dir() and git_root(root):
+            files = PathIndex(_files(context, root))
+            missing |= BitMap(node for node, own in globs.items() if not files.matching(own))
+    return missing
+
+
+def _files(context: Context, root: Path) -> list[str]:
+    def listed(*arguments: str) -> list[str]:
+        return os.fsdecode(git.run(root, *arguments)).split("\0")[:-1]
+
+    if isinstance(context.source, FileView) and (at := context.source.options.at):
+        return listed("ls-tree", "-rz", "--name-only", git.commit_at(root, at))
+    deleted = set(listed("ls-files", "-dz"))
+    return [f for f in listed("ls-files", "-coz", "--exclude-standard") if f not in deleted]

@@ -1,0 +1,1 @@
+"""The formats in which organisations keep their controls, services, owners and risks."""
