@@ -13,6 +13,7 @@ from ...engine import DecisisError, KnowledgeBase, doors
 from ...engine.access.sessions import Credentials
 from ...ontology.deadline import Deadline, under
 from .budget import Lanes, needs_no_store
+from .parameters import open_early
 from .problems import problem
 
 SIGN_IN, SIGN_OUT = "/sign-in", "/sign-out"
@@ -58,23 +59,24 @@ class Authenticate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None
-        if scope["type"] == "http":
+        if scope["type"] == "http" and needs_no_store(scope):
+            refusal = self._refusal(Request(scope), Credentials({}, {}))
+        elif scope["type"] == "http":
             request = Request(scope)
             try:
-                refusal = self._refusal(request, await self._credentials(request))
+                # However short the time limit is, a caller must first be told from a stranger.
+                with under(Deadline(max(request.state.deadline.left, _LEAST_SECONDS))):
+                    refusal = await self._lanes.run("admission", self._admit, request)
             except DecisisError as error:
                 refusal = problem(503, error.code, "The store cannot be used.", error.hint)
         await (refusal or self._app)(scope, receive, send)
 
-    async def _credentials(self, request: Request) -> Credentials:
-        if needs_no_store(request.scope):
-            return Credentials({}, {})
-        with_sessions = "cookie" in request.headers
-        # However short a query's time limit is, the caller must first be told from a stranger.
-        with under(Deadline(max(request.state.deadline.left, _LEAST_SECONDS))):
-            return await self._lanes.run(
-                "credentials", doors.credentials, self._token_store, with_sessions
-            )
+    def _admit(self, request: Request) -> Response | None:
+        credentials = doors.credentials(self._token_store, "cookie" in request.headers)
+        refusal = self._refusal(request, credentials)
+        if refusal is None:
+            open_early(request)
+        return refusal
 
     def _refusal(self, request: Request, credentials: Credentials) -> Response | None:
         self._realm = self._realm or credentials.realm

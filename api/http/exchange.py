@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from ...engine import DecisisError, InputError, KnowledgeBase
 from ...engine.core.results import Stats
@@ -62,7 +61,7 @@ def sparql(base: AsOf, request: Request, query: str) -> Response:
 @protocol.post(
     "/sparql", response_class=Response, responses=_ANSWERS, openapi_extra={"requestBody": _BODY}
 )
-async def post_sparql(base: AsOf, request: Request) -> Response:
+def post_sparql(base: AsOf, request: Request) -> Response:
     """Runs a SPARQL query that is sent in a form. It writes nothing.
 
     The body may also be the query itself, as `application/sparql-query`.
@@ -72,12 +71,12 @@ async def post_sparql(base: AsOf, request: Request) -> Response:
         detail = "The body is neither a SPARQL query nor a form."
         return problem(415, "unsupported-media-type", detail, f"Send {_QUERY} or {_FORM}.")
     try:
-        body = (await request.body()).decode()
+        body = request.state.body.decode()
         named = [("update" if media_type == _UPDATE else "query", body)]
         posted = parse_qsl(body, errors="strict") if media_type == _FORM else named
     except UnicodeDecodeError:
         raise InputError("bad-encoding", "The body is not UTF-8.", "Encode it so.") from None
-    return await run_in_threadpool(_answer, base, request, posted)
+    return _answer(base, request, posted)
 
 
 def _answer(base: KnowledgeBase, request: Request, posted: list[tuple[str, str]]) -> Response:

@@ -1,6 +1,7 @@
 """Dependencies that routes share: the knowledge base, paging and the options of a write."""
 
 import hashlib
+from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -8,10 +9,14 @@ from fastapi import Depends, FastAPI, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
-from ...engine import InputError, KnowledgeBase
+from ...engine import DecisisError, InputError, KnowledgeBase
+from ...engine.doors import reads_files
 from ...formats.plain import to_json
 from ...ontology.deadline import under
 from ...ontology.errors import did_you_mean, quote
+
+_API = ("/v1/", "/sparql")
+_POSTED_READS = ("/v1/query", "/v1/eval/", "/sparql")
 
 
 class Body(BaseModel):
@@ -45,8 +50,15 @@ def _parameters(app: FastAPI) -> dict[str, set[str]]:
     }
 
 
-def _present(request: Request) -> KnowledgeBase:
-    """Returns the knowledge base with the visitor's role and the request's conditions."""
+def open_early(request: Request) -> None:
+    """Opens a store in the thread that admitted a request, which saves a hop to another."""
+    if request.method == "GET" and not reads_files(request.app.state.base):
+        with suppress(DecisisError):  # it is raised again where the route can answer for it
+            request.state.opened = _open(request)
+
+
+def _open(request: Request) -> KnowledgeBase:
+    """The knowledge base with the visitor's role and the request's conditions. It may block."""
     state, visitor = request.app.state, request.state.visitor
     with under(None):  # files that take long to read would otherwise never be served
         base = state.current()
@@ -59,18 +71,23 @@ def _present(request: Request) -> KnowledgeBase:
             body = getattr(request.state, "body", b"")
             digest = hashlib.sha256(asked.encode(errors="replace") + body)
             terms["idempotency"] = (key, digest.hexdigest())
+    path = request.scope["path"]
+    is_read = request.method == "GET" or path.startswith(_POSTED_READS)
+    if is_read and path.startswith(_API) and "as_of" not in request.query_params:
+        request.state.unimported_files = len(state.unimported_files(base))
     return base.acting_as(visitor.name, **terms)
 
 
-def _as_of(
+async def _present(request: Request) -> KnowledgeBase:
+    return getattr(request.state, "opened", None) or await run_in_threadpool(_open, request)
+
+
+async def _as_of(
     request: Request,
     as_of: Annotated[str | None, Query(description="A transaction number or a timestamp.")] = None,
 ) -> KnowledgeBase:
-    base = _present(request)
-    if as_of is not None:
-        return base.as_of(as_of)
-    request.state.unimported_files = len(request.app.state.unimported_files(base))
-    return base
+    base = await _present(request)
+    return base if as_of is None else base.as_of(as_of)
 
 
 async def _page(

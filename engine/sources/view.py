@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from ...ontology.documents import Document
+from ...ontology.documents import Addition, Document
 from ...ontology.errors import combine
 from ...queries.memory import MemoryGraph
 from ..core.context import Context, FileView, ReadOptions
@@ -40,6 +40,7 @@ def graph_of(loader: Loader, loaded: Loaded) -> MemoryGraph:
 def assemble(parts: Iterable[Document]) -> dict[str, Document]:
     """One document for each id, from what many files say. Two files may not state one id."""
     documents: dict[str, Document] = {}
+    additions: dict[str, list[Addition]] = {}
     errors = []
     for part in parts:
         first = documents.setdefault(part.id, part)
@@ -48,8 +49,8 @@ def assemble(parts: Iterable[Document]) -> dict[str, Document]:
         if first.type and part.type:
             assert first.origin and part.origin
             errors.append(duplicate(part, f"at {first.origin.describe()}"))
-        entity = first if first.type else part
-        documents[part.id] = with_additions(entity, [*first.additions, *part.additions])
+        additions.setdefault(part.id, list(first.additions)).extend(part.additions)
+        documents[part.id] = first if first.type else part
     if errors:
         raise combine(errors)
-    return documents
+    return documents | {id: with_additions(documents[id], each) for id, each in additions.items()}
