@@ -17,6 +17,7 @@ from ..ontology.findings import Finding
 from ..ontology.limits import RECORD_BYTES
 from ..queries.graph import Graph, documented, entities, in_order, marked
 from ..queries.memory import Overlay
+from ..queries.summary import summary
 from .core.context import Context, FileView, ReadOptions
 from .core.filesystem import Disk, Tree
 from .core.git import FAILED, commit_at, fork_point
@@ -94,6 +95,7 @@ def check(
         # A rule that could not be checked must never seem to hold.
         shown = {*names, CHECKABLE.name, READABLE.name}
         findings = [finding for finding in findings if finding.invariant in shown]
+        overview = None if only or part else summary(graph)
         notes = list(state.notes)
         branch = _since(context, since, graph, findings, notes) if since else None
         new, existing = findings, 0
@@ -125,6 +127,8 @@ def check(
         if fail_on_loosening and branch.loosened:
             report["ok"] = False
             notes.append("The check fails for that, because of --fail-on-loosening.")
+    if overview:
+        report["summary"] = overview
     if notes:
         report["notes"] = notes
     return report

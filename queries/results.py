@@ -249,3 +249,24 @@ class Completions(TypedDict):
 
     start: int
     items: list[Completion]
+
+
+class Limit(TypedDict):
+    """Something that keeps the answers from being whole, and its remedy."""
+
+    message: str
+    hint: str
+
+
+class GraphSummary(TypedDict):
+    decisions: int
+    records: int
+    """The decisions that were read from prose."""
+    in_force: int
+    not_in_force: dict[str, int]
+    """The others, by status."""
+    files: int
+    folders: int
+    standards: list[str]
+    technologies: list[str]
+    limits: list[Limit]

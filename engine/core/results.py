@@ -19,6 +19,7 @@ from ...queries.results import (
     EndedDecision,
     Facet,
     GoverningDecision,
+    GraphSummary,
     Match,
     PlanStep,
     RankedDecision,
@@ -143,6 +144,8 @@ class CheckReport(TypedDict):
     near_misses: list[NearMiss]
     since: NotRequired[str]
     existing: NotRequired[int]
+    summary: NotRequired[GraphSummary]
+    """What was found to check. Left out when only some invariants or single files are checked."""
     changes: NotRequired[BranchChanges]
     change_details: NotRequired[list[BranchChange]]
     loosened: NotRequired[list[str]]
