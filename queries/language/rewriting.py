@@ -5,9 +5,10 @@ A rewrite is only ever suggested, never run, and only if it parses.
 
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from functools import cache
 
-from ...ontology.errors import InputError, nearest
+from ...ontology.errors import InputError
 from ...ontology.values import spelling_key
 from ...ontology.vocabulary import FIELDS, LINKS, TYPES
 from ..graph import Graph, entities, in_order
@@ -36,7 +37,21 @@ _UNIT = r"(?:day|week|month|year)s?"
 _STEP_END = r"(?= ?\||$)"
 _SQL = re.compile(rf"select (.+?) from ({_TYPE})\b(.*)", re.I)
 
-_DATE_SIGNS = {"since": ">=", "from": ">=", "after": ">", "before": "<", "in": "="}
+_OTHER_NAMES = {
+    "year": "year(date)",
+    "month": "month(date)",
+    "created": "date",
+    "created_at": "date",
+    "decided": "date",
+    "name": "title",
+    "tag": "aspects",
+    "tags": "aspects",
+    "author": "deciders",
+    "authors": "deciders",
+    "text": "body",
+    "content": "body",
+}
+_DATE_SIGNS = {"since": ">=", "from": "=", "after": ">", "before": "<", "in": "="}
 
 
 def _date_comparison(found: re.Match[str]) -> str:
@@ -61,6 +76,7 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"^({_STATUS}) ({_TYPE})(?: where)?{_STEP_END}", r"\2 where status = \1"),
     (rf"^({_STATUS}) ({_TYPE}) (?:where )?", r"\2 where status = \1 and "),
     (rf"^({_TYPE}) (?:that are|which are|that|which|are|whose) ", r"\1 where "),
+    (rf"^(?:where )?(?={_NAME} ?[=<>!])", "decisions where "),
     # Steps
     (r"(?: ?\|)? (?:order|ordered|sort|sorted) by ", " | sort "),
     (r"(?: ?\|)? (?:group by|grouped by|per) ", " | count by "),
@@ -70,6 +86,11 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?: ?\|)? oldest first", " | sort date"),
     (r"\| ?(?:order|filter) (?=\S+ ?(?:[=<>!]|contains))", "| where "),
     (r"\| ?order ", "| sort "),
+    (r"\| ?(?:distinct|unique|group) ", "| count by "),
+    (r"\| ?count\((\w+)\)", r"| count by \1"),
+    (r" ?\| ?select \*", ""),
+    (r"\btags? ?= ?", "aspects contains "),
+    (r"\b(?:len|length|size)\(", "count("),
     (r"\bdescending\b", "desc"),
     (r"\bascending\b", "asc"),
     (r"\bcount ?\(\*\)", "count"),
@@ -107,6 +128,12 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r" (?:is|equals) ", " = "),
     (r"(?<=\w): ?(?=\w|\x02)", " = "),
     (rf"^({_TYPE}) (?!where |\|)", r"\1 where "),
+    (rf", (?={_NAME} ?[=<>!])", " and "),
+    (rf"\b(where|and|or|not) ({_LINK})(?= and | or | ?\||$)", r"\1 has \2"),
+    (
+        r"\b(title (?:=|contains)|matches) (\w+(?: (?!and |or )\w+)+)(?= and | or | ?\||$)",
+        r'\1 "\2"',
+    ),
     (rf"\b(where|and|or|not) ({_STATUS})(?= and | or | ?\||$)", r"\1 status = \2"),
 ]
 
@@ -115,7 +142,7 @@ def with_rewrite(
     error: InputError, text: str, graph: Graph, parse: Callable[[str], object]
 ) -> InputError:
     """The error of a query, with the query that was probably meant as its hint, if there is one."""
-    if not isinstance(error, QueryError) or len(text) > _LONGEST:
+    if not isinstance(error, QueryError) or error.code == "unknown-type" or len(text) > _LONGEST:
         return error
     nested_keys = cache(lambda: _nested_keys(graph))
     for candidate in dict.fromkeys([text, _translated(text)]):
@@ -126,10 +153,12 @@ def with_rewrite(
                 if failure.code != "unknown-field" or failure.text != candidate:
                     break
                 name = failure.word
-                meant = nested_keys().get(spelling_key(name))
+                meant = nested_keys().get(spelling_key(name)) or _OTHER_NAMES.get(name.lower())
+                if name.startswith("-") and candidate[: failure.position].endswith(("sort ", ", ")):
+                    meant = f"{name[1:]} desc"
                 # A lone typo has a better hint already: it lists every near name.
                 if meant is None and candidate != text:
-                    meant = next(iter(nearest(spelling_key(name), FIELD_NAMES)), None)
+                    meant = next(iter(get_close_matches(name.lower(), FIELD_NAMES, 1, 0.8)), None)
                 if meant is None:
                     break
                 end = failure.position + len(name)

@@ -155,6 +155,9 @@ REWRITES = {
     "how many decisions per domain?": "decisions | count by domain",
     "list accepted decisions since 2025": "decisions where status = accepted and date >= 2025",
     "decisions without mandated by": "decisions where not has mandated_by",
+    "decisions where year = 2025 | sort -created": "decisions where year(date) = 2025 | sort date desc",
+    "status = active, len(mandated_by) > 1": "decisions where status = active and count(mandated_by) > 1",
+    "decisions where title = Use a queue and supersedes": 'decisions where title = "Use a queue" and has supersedes',
     "decisions about queue": "decisions where matches queue",
     "authority.eu/gdpr mandates": "authority.eu/gdpr | mandates",
 }
