@@ -47,8 +47,7 @@ CONTENTS = {
     "Review": (
         Line("check", "check, invariants", "Check files or the store; list what is checked."),
         Line("check", "aspect-anomalies", "Find near-duplicate and rare keywords."),
-        Line("audit", "coverage", "See what answers each control and risk."),
-        Line("audit", "except, unexcept", "Say that one needs no decision, or undo it."),
+        Line("audit", "coverage, except, unexcept", "See what answers each control and risk."),
         Line("lifecycle", "revoke", "Revoke an authority, and see what rested on it."),
         Line("report", "report", "Write the reviewer's view as one HTML file."),
     ),

@@ -11,7 +11,7 @@ from .problems import MEDIA_TYPE, PROBLEMS
 Schema = dict[str, Any]
 _SCHEMAS_PATH = "#/components/schemas/"
 # Generated clients know these Python classes by another name.
-_PUBLISHED_NAMES = {"TicketSummary": "Ticket"}
+_PUBLISHED_NAMES = {"Coverage": "CoveredPage", "TicketSummary": "Ticket"}
 
 
 def reference(name: str) -> Schema:

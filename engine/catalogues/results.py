@@ -14,5 +14,6 @@ class CoverageSummary(TypedDict):
 class Coverage(Page[Covered]):
     """The totals are those of all that `where` selects, whichever entries are listed."""
 
+    items: list[Covered]
     summary: CoverageSummary
     groups: list[CoverageGroup]

@@ -15,7 +15,7 @@ from ..views.writes import written
 @command(
     "coverage",
     "coverage",
-    "coverage --where domain/payments --gaps",
+    "coverage --where risks --gaps",
     "coverage --by owner --on 2025-03-01",
 )
 @click.option(
