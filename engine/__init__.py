@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from .catalogues.results import Coverage, CoverageSummary
     from .conflicts.results import (
         Answered,
+        AnsweredAll,
         Conflict,
         Event,
         Evidence,
@@ -139,6 +140,7 @@ __all__ = [
     "Anomalies",
     "Answer",
     "Answered",
+    "AnsweredAll",
     "Answers",
     "Background",
     "Batch",

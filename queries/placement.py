@@ -76,7 +76,8 @@ def overlaps_with_draft(graph: Graph, draft: Document, found: Sequence[Overlap])
     from .search.similarity import SIMILAR, shared_terms
 
     nodes = BitMap(overlap.node for overlap in found)
-    living = in_force(graph, nodes) | with_status(graph, "decision", "proposed")
+    effective = in_force(graph, nodes)
+    living = effective | with_status(graph, "decision", "proposed")
     unknown = with_status(graph, "decision", "unknown")
     aspects = aspects_compared(draft.fields)
     items: list[Placement] = []
@@ -91,6 +92,7 @@ def overlaps_with_draft(graph: Graph, draft: Document, found: Sequence[Overlap])
             "missing": [aspect for aspect in aspects if aspect not in has],
             "possible_duplicate": close and node in living,
             "precedent": close and node not in living and node not in unknown,
+            "in_force": node in effective,
             "related": score >= SIMILAR,
             "terms": shared_terms(ours, theirs, draft.fields),
         }

@@ -49,10 +49,11 @@ class RankedDecision(Summary):
     origin: NotRequired[Place]
     passage: NotRequired[Passage]
     successor: NotRequired[Summary]
-    governs: NotRequired[bool]
+    governs_file: NotRequired[bool]
 
 
 class Match(Entity):
+    in_force: NotRequired[bool]
     passage: NotRequired[Passage]
 
 
@@ -64,6 +65,7 @@ class Placement(Summary):
     missing: list[str]
     possible_duplicate: bool
     precedent: bool
+    in_force: NotRequired[bool]
     related: NotRequired[bool]
     terms: NotRequired[list[str]]
     passages: NotRequired[Passages]

@@ -29,22 +29,32 @@ _LONGEST_WAIT = 300
 _HEARTBEAT_SECONDS = 15
 
 
-class Entry(Body):
-    type: Kind
-    domain: str
-    layer: Layer
+class _Summary(Body):
     summary: str
     services: list[str] | str = Field(default=[], description="If empty, the whole platform.")
     claims: dict[str, str] = Field(default={}, description="Keys, and the values it fixes.")
     supersedes: str | None = None
 
 
-class ReasonedEntry(Entry):
+class Entry(_Summary):
+    type: Kind | None = None
+    domain: str | None = None
+    layer: Layer | None = None
+
+
+class ReasonedEntry(_Summary):
+    type: Kind
+    domain: str
+    layer: Layer
     rationale: str
 
 
 class Reply(Body):
     text: str = Field(description="proceed ID [note], hold ID or dismiss ID.")
+    all_of: str | None = Field(
+        default=None,
+        description="A decision. The text, with no ID, answers its scope-only conflicts.",
+    )
     by: str | None = Field(default=None, description="Who replies, unless a token says.")
 
 
@@ -148,10 +158,13 @@ def save_conflicts(
     )
 
 
-@router.post("/conflicts/reply", name="reply", response_model=results.Answered)
+@router.post(
+    "/conflicts/reply", name="reply", response_model=results.Answered | results.AnsweredAll
+)
 def reply_to_conflict(request: Request, base: Present, options: Writing, body: Reply) -> Response:
     """Settles a conflict as a chat message would. One that is already closed gives a 409."""
-    return reply(base.reply(body.text, request.state.visitor.name or body.by, **options))
+    by = request.state.visitor.name or body.by
+    return reply(base.reply(body.text, by, all_of=body.all_of, **options))
 
 
 @router.post("/conflicts/settle/{id:path}", response_model=results.Answered)

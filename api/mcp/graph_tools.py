@@ -19,7 +19,26 @@ Cursor = Annotated[str | None, Field(description="The next_cursor of the page be
 Day = Annotated[str | None, Field(description="Only the decisions in force on this date.")]
 Aspects = Annotated[list[str], Field(description="Keywords such as domain/payments.")]
 Claims = Annotated[dict[str, str] | None, Field(description='What it fixes: {"orders.db": "x"}.')]
+Question = Annotated[str, Field(description="A question in plain words.")]
+Files = Annotated[list[str] | None, Field(description="Favour the decisions for these files.")]
 _MOST_CONFLICTS = 10
+
+
+def ask(
+    base: KnowledgeBase,
+    text: Question,
+    files: Files = None,
+    limit: Limit = 5,
+    cursor: Cursor = None,
+) -> results.Answers:
+    """What has been decided about something? Start here, before adding a tool or changing a design.
+
+    Each decision comes with the passage that answers. If `confident` is false, probably nothing
+    has been decided. Follow only what is `in_force`, and never a passage that is `turned_down`.
+    """
+    result = base.ask(text, files=files or (), within=base.root, limit=limit, cursor=cursor)
+    keys = ("id", "title", "status", "in_force", "passage", "successor", "governs_file")
+    return listing(result, lambda item: only(item, *keys), confident=result["confident"])
 
 
 def search(
@@ -30,7 +49,7 @@ def search(
     limit: Limit = 20,
     cursor: Cursor = None,
 ) -> Listing:
-    """Find decisions, authorities, risks and services by words and aspects. Start here."""
+    """Find any entity by id, aspects or words that it must all have. For questions, use `ask`."""
     return listing(
         base.search(text, aspects or (), on=on, limit=limit, cursor=cursor), results.entity
     )
@@ -78,10 +97,16 @@ def governs(
     return listing(result, results.tied, brief=result["brief"], known=result["known"], **others)
 
 
-def suggest_placement(base: KnowledgeBase, aspects: Aspects) -> Listing:
-    """Before writing a decision: which existing ones have the aspects that it is meant to have?"""
-    keys = ("id", "title", "status", "overlap", "missing", "possible_duplicate")
-    return listing(base.suggest_placement(*aspects), lambda item: only(item, *keys))
+def suggest_placement(
+    base: KnowledgeBase,
+    aspects: Aspects | None = None,
+    text: Annotated[str | None, Field(description="A draft, with its title first.")] = None,
+    like: Id | None = None,
+) -> Listing:
+    """Before writing a decision: which ones overlap a draft, a decision or some aspects?"""
+    keys = ("id", "title", "status", "overlap", "terms", "missing", "possible_duplicate")
+    found = base.suggest_placement(*aspects or (), like=like, text=text)
+    return listing(found, lambda item: only(item, *keys))
 
 
 def impact(base: KnowledgeBase, id: Id, limit: Limit = 50, cursor: Cursor = None) -> results.Impact:
@@ -114,17 +139,20 @@ def conflicts(
 
 def check_conflicts(
     base: KnowledgeBase,
-    type: Kind,
-    domain: str,
-    layer: Layer,
     summary: str,
+    type: Kind | None = None,
+    domain: str | None = None,
+    layer: Layer | None = None,
     services: list[str] | None = None,
     claims: Claims = None,
     supersedes: Id | None = None,
     cursor: Cursor = None,
 ) -> Listing:
-    """What a decision would conflict with. It writes nothing. No services means all of them."""
-    scope = {"type": type, "domain": domain, "layer": layer, "summary": summary}
+    """What a decision would conflict with. A summary is enough, and nothing is written.
+
+    No services means all of them. An item that is `related` only reads alike.
+    """
+    scope: dict[str, Any] = {"type": type, "domain": domain, "layer": layer, "summary": summary}
     found = base.check_conflicts(
         **scope,
         services=services or (),
@@ -180,7 +208,7 @@ def eval_tool(allow_code: Sequence[str]) -> Tool:
 
 
 READS = (
-    *(search, query, show, governs, suggest_placement, impact, check),
+    *(ask, governs, search, query, show, suggest_placement, impact, check),
     *(conflicts, check_conflicts, maps, pending),
 )
 WRITES = (record,)

@@ -13,8 +13,8 @@ def author_decision(question: str) -> str:
 
 1. Put it as one question, and list every answer it can have. If the result is a number, a text
    or a single answer, tell me that it is a computation and stop.
-2. Call `search` and `suggest_placement`. If something already covers it, show me that first and
-   ask whether to extend or supersede it.
+2. Call `ask`, and `suggest_placement` with the draft. If something already covers it, show me
+   that first and ask whether to extend or supersede it.
 3. Ask `query` for `outcomes`, and use the ones that exist before coining any.
 4. Ask me what requires the decision, what it guards against, and what will carry it out.
 5. If it is answered once, call `check_conflicts`, show me the result, and `record` it when I
@@ -28,7 +28,7 @@ def research_dossier(question: str, origin: str) -> str:
     """Gather the evidence for one open question, and recommend an answer."""
     return """Research one question and write it up as a dossier.
 
-1. Call `search` for earlier decisions. If one in force answers it, report that and stop.
+1. Call `ask` for earlier decisions. If one in force answers it, report that and stop.
 2. Call `dossier_new`. If it says that a dossier exists, work on that one.
 3. Fill in the file: the context, at least two options that someone would really choose, and what
    speaks for and against each. Every claim points to something you opened: a file and line, a

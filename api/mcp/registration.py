@@ -9,6 +9,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import ValidationError
 
 from ...engine import DecisisError, KnowledgeBase
 from ...engine.doors import freshness_note
@@ -20,14 +21,37 @@ Opener = Callable[[Any, bool], KnowledgeBase]
 
 
 class StrictServer(MCPServer):
-    """Rejects unknown arguments. The library would ignore `dry_run`, and really write."""
+    """Says plainly what is wrong with a call, and rejects unknown arguments.
+
+    The library would ignore `dry_run`, and really write.
+    """
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        for tool in (tool for tool in await self.list_tools() if tool.name == name):
-            known = tool.input_schema["properties"]
-            for key in sorted(arguments.keys() - known.keys()):
-                raise ToolError(f"usage: Unknown argument {quote(key)}. {did_you_mean(key, known)}")
-        return await super().call_tool(name, arguments, context)
+        tools = {tool.name: tool for tool in await self.list_tools()}
+        if name not in tools:
+            raise ToolError(f"usage: There is no tool {quote(name)}. {did_you_mean(name, tools)}")
+        known = tools[name].input_schema["properties"]
+        for key in sorted(arguments.keys() - known.keys()):
+            raise ToolError(f"usage: Unknown argument {quote(key)}. {did_you_mean(key, known)}")
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            # The library wraps both in words of its own, and adds links to pydantic's manual.
+            if isinstance(error.__cause__, ValidationError) and type(error) is ToolError:
+                raise ToolError(f"usage: {_explained(error.__cause__)}") from None
+            if type(error.__cause__) is ToolError:
+                raise error.__cause__ from None
+            raise
+
+
+def _explained(error: ValidationError) -> str:
+    sentences = {}
+    for problem in error.errors():
+        argument = problem["loc"][0]
+        wrong = f"is {quote(problem['input'])}. {problem['msg']}"
+        said = "is missing" if problem["type"] == "missing" else wrong
+        sentences.setdefault(argument, f"The argument `{argument}` {said}.")
+    return " ".join(sentences.values())
 
 
 def add_tool(server: MCPServer, function: Tool, open_base: Opener, writes: bool) -> None:

@@ -18,6 +18,10 @@ class Listing(TypedDict):
     notes: NotRequired[list[str]]
 
 
+class Answers(Listing):
+    confident: bool
+
+
 class Impact(Listing):
     unmitigated: list[str]
 
@@ -78,7 +82,8 @@ def evidence(found: Any) -> dict[str, Any]:
 
 
 def conflict(item: Any) -> dict[str, Any]:
-    return only(item, "id", "a", "b", "severity", "confidence", "status", "blocking", "evidence")
+    keys = ("id", "a", "b", "severity", "confidence", "status", "blocking", "related", "evidence")
+    return only(item, *keys)
 
 
 def listing(page: Any, shorten: Any = dict, **more: Any) -> Any:

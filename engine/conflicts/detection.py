@@ -1,27 +1,30 @@
 """Finding conflicts: those of one decision, and those of a whole graph. Nothing here writes."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
+from itertools import islice
 
 from pyroaring import BitMap
 
 from ...ontology import facts
 from ...ontology.documents import Document, Fields, headline
 from ...ontology.keywords import as_name
-from ...queries.graph import Graph, Nodes, edges, of_type, with_status
+from ...queries.graph import Graph, Nodes, edges, marked, of_type, union, with_status
+from ...queries.search.relevance import SHORTLIST
+from ...queries.search.similarity import SIMILAR, Corpus
+from ...queries.search.terms import by_weight, question_terms
+from ..core.settings import Settings
 from . import lookup, scoring
 from .contradictions import Evidence, Pair, find_contradictions
 from .lookup import conflict_id, content, pair_fingerprint
-from .reports import contradiction_kinds
-from .similarity import SIMILAR, Wordings, statement_of
+from .reports import RIVALRY, contradiction_kinds
+from .rivals import Rivalry, is_restatement
 
-Rescore = Callable[[Sequence[tuple[str, str]]], Sequence[Evidence | None]]
-"""A model's `similar` evidence for each pair of statements; None where it sees no likeness."""
+Rescore = Callable[[Sequence[tuple[Fields, Fields]]], Sequence[Evidence | None]]
+"""A model's `similar` evidence for each pair of decisions; None where it sees no likeness."""
 
 # A model looks again at this many lexical candidates for each pair that is asked for.
-_SHORTLIST = 20
-# Titles are short, so one shared word would reach SIMILAR.
-_SAME_TITLE = 0.5
+_RESCORED = 20
 
 
 class StoredConflicts:
@@ -62,14 +65,14 @@ def assess(a: Fields, b: Fields, evidence: list[Evidence]) -> Document:
     """The open conflict of a pair, given its evidence besides scope."""
     confidence = scoring.confidence(a, b)
     scope = [{"kind": "scope", "confidence": confidence}] if confidence else []
+    is_rival = any(item["kind"] in RIVALRY for item in evidence)
+    is_at_odds = is_rival or contradiction_kinds({"evidence": evidence})
     fields = {
         "status": "open",
         "a": a["id"],
         "b": b["id"],
         "confidence": confidence,
-        "severity": "HIGH"
-        if contradiction_kinds({"evidence": evidence})
-        else scoring.severity(a, b),
+        "severity": "HIGH" if is_at_odds else scoring.severity(a, b),
         "blocking": False,
         "evidence": [*evidence, *scope],
     }
@@ -83,35 +86,72 @@ def in_domain(graph: Graph, decision: Fields) -> Nodes:
     return lookup.live(graph, graph.postings(facts.ASPECT, f"domain/{as_name(decision['domain'])}"))
 
 
-def conflicts_of(graph: Graph, decision: Document, policy: str) -> list[Document]:
-    """The conflicts that a decision would have on taking effect. The HIGH ones are blocking."""
+def conflicts_of(
+    graph: Graph, decision: Document, settings: Settings, is_forecast: bool = False
+) -> list[Document]:
+    """The conflicts that a decision would have on taking effect, and which of them would block it.
+
+    A forecast also has the pairs that no domain ties together and that would not be stored.
+    """
     ours, node = content(decision), graph.numbers([decision.id])[decision.id]
     itself = BitMap([node])
-    proved = {
-        b: evidence for (_, b), evidence in find_contradictions(graph, itself, lookup.live).items()
-    }
-    others = (in_domain(graph, ours) | BitMap(proved)) - itself
+    by_evidence = settings.conflicts.policy == "evidence"
+    contradicted = find_contradictions(graph, itself, lookup.live)
+    proved = {b: evidence for (_, b), evidence in contradicted.items()}
+    rivalry = Rivalry(settings, ours) if by_evidence or is_forecast else None
+    unscoped = _unscoped_suspects(graph, ours, rivalry) if rivalry else BitMap()
+    others = (in_domain(graph, ours) | unscoped | BitMap(proved)) - itself
     said = lookup.contents(graph, others - BitMap(edges(graph, "supersedes", itself).get(node, ())))
-    wordings = Wordings({n: statement_of(fields) for n, fields in (said | {node: ours}).items()})
+    corpus = _corpus(said | {node: ours})
     known = StoredConflicts(graph, lookup.involving(graph, [decision.id]))
     found = []
     for other, theirs in said.items():
-        confidence, score = scoring.confidence(ours, theirs), wordings.score(node, other)
-        evidence = proved.get(other, []) + ([_lexical(score)] if score >= SIMILAR else [])
-        is_kept = confidence > 0 if policy == "scope" else confidence >= scoring.CLOSE and evidence
-        if (is_kept or other in proved) and not known.is_settled(ours, theirs, evidence):
-            conflict = assess(ours, theirs, evidence)
-            conflict.fields["blocking"] = conflict.fields["severity"] == "HIGH"
-            found.append(conflict)
+        confidence, score = scoring.confidence(ours, theirs), corpus.score(node, other)
+        similar = [_lexical(corpus, node, other)] if score >= SIMILAR else []
+        evidence = proved.get(other, [])
+        if rivalry and (by_evidence or other in unscoped) and scoring.may_overlap(ours, theirs):
+            evidence = evidence + rivalry.evidence(theirs, bool(similar))
+        is_close = confidence >= scoring.CLOSE
+        is_in_scope = bool(similar) and is_close if by_evidence else confidence > 0
+        is_shown = is_forecast and similar and other in unscoped
+        if not (evidence or is_in_scope or is_shown) or known.is_settled(ours, theirs, evidence):
+            continue
+        conflict = assess(ours, theirs, evidence + similar)
+        is_weighty = bool(evidence) or (is_in_scope and is_restatement(ours, theirs))
+        counts = is_weighty if by_evidence else confidence > 0 or other in proved
+        conflict.fields["blocking"] = counts and conflict.fields["severity"] == "HIGH"
+        found.append(conflict)
     return found
 
 
+def _unscoped_suspects(graph: Graph, ours: Fields, rivalry: Rivalry) -> Nodes:
+    """Where one side names no domain: the live decisions with its words or its technologies."""
+    everything = of_type(graph, "decision")
+    pool = marked(graph, facts.DOMAINLESS) if "domain" in ours else everything
+    if not pool:
+        return pool
+    terms = question_terms(graph, f"{headline(ours)} {ours.get('statement', '')}", everything)
+    worded = lookup.live(graph, union(term.holders for term in terms) & pool)
+    closest = BitMap(islice(by_weight(terms, worded), SHORTLIST))
+    return closest | lookup.live(graph, rivalry.suspects(graph) & pool)
+
+
+def _corpus(said: dict[int, Fields]) -> Corpus:
+    """Leaves out reasons: they are often alike, and a forecast has none to compare."""
+    return Corpus({node: fields | {"rationale": ""} for node, fields in said.items()})
+
+
 def scan(
-    graph: Graph, similar: int, rescore: Rescore | None = None, only: int | None = None
+    graph: Graph,
+    settings: Settings,
+    similar: int,
+    rescore: Rescore | None = None,
+    only: int | None = None,
 ) -> list[Document]:
     """Every proved pair and the best `similar` ones, less those that a person has closed.
 
-    With `only`, the pairs of that decision, whatever its status. It is their `a`.
+    With `only`, the pairs of that decision, whatever its status, and its rivals too. It is their
+    `a`.
     """
     ours = None if only is None else BitMap([only])
     decisions = lookup.live(graph, of_type(graph, "decision")) | (ours or BitMap())
@@ -130,46 +170,41 @@ def scan(
         return is_news and not known.is_settled(said[a], said[b], [])
 
     if similar:
-        statements = {node: statement_of(fields) for node, fields in said.items()}
-        alike = dict(_similar(statements, similar, is_wanted, rescore, only))
-        if only is not None and rescore is None:
-            # A proposal often repeats a title, and then words its statement quite differently.
-            titles = {node: headline(fields) or "" for node, fields in said.items()}
-            by_title = _similar(titles, similar, is_wanted, None, only)
-            both = [*alike.items(), *(each for each in by_title if _score(each) >= _SAME_TITLE)]
-            best = dict(sorted(both, key=_score))
-            alike = dict(sorted(best.items(), key=_score)[-similar:])
-        found |= alike
+        found |= _similar(said, similar, is_wanted, rescore, only)
+    if similar and only is not None:
+        rivalry = Rivalry(settings, said[only])
+        for other in (rivalry.suspects(graph) & decisions) - BitMap([only]):
+            if is_wanted(only, other) and scoring.may_overlap(said[only], said[other]):
+                alike = found.get((only, other), [])
+                found[only, other] = rivalry.evidence(said[other], bool(alike)) + alike
     return [
         assess(said[a], said[b], evidence)
         for (a, b), evidence in found.items()
-        if not known.is_settled(said[a], said[b], evidence)
+        if evidence and not known.is_settled(said[a], said[b], evidence)
     ]
 
 
 def _similar(
-    statements: dict[int, str],
+    said: dict[int, Fields],
     count: int,
     is_wanted: Callable[[int, int], bool],
     rescore: Rescore | None,
     only: int | None,
-) -> Iterator[tuple[Pair, list[Evidence]]]:
-    wordings = Wordings(statements)
+) -> dict[Pair, list[Evidence]]:
+    corpus = _corpus(said)
     if rescore is None:
-        best = wordings.closest(count, SIMILAR, is_wanted, only)
-        return (((a, b), [_lexical(score)]) for score, a, b in best)
-    pairs = [(a, b) for _, a, b in wordings.closest(count * _SHORTLIST, 0.01, is_wanted, only)]
-    scores = rescore([(statements[a], statements[b]) for a, b in pairs])
-    alike = [(pair, [found]) for pair, found in zip(pairs, scores, strict=True) if found]
-    return iter(sorted(alike, key=_score, reverse=True)[:count])
+        best = corpus.closest_pairs(count, SIMILAR, is_wanted, only)
+        return {(a, b): [_lexical(corpus, a, b)] for _, a, b in best}
+    shortlist = corpus.closest_pairs(count * _RESCORED, 0.01, is_wanted, only)
+    scores = rescore([(said[a], said[b]) for _, a, b in shortlist])
+    alike = [(found, a, b) for (_, a, b), found in zip(shortlist, scores, strict=True) if found]
+    alike.sort(key=lambda each: -each[0]["score"])
+    return {(a, b): [found | {"terms": corpus.shared_terms(a, b)}] for found, a, b in alike[:count]}
 
 
-def _score(alike: tuple[Pair, list[Evidence]]) -> float:
-    return alike[1][0]["score"]
-
-
-def _lexical(score: float) -> Evidence:
-    return {"kind": "similar", "score": round(score, 2), "method": "lexical"}
+def _lexical(corpus: Corpus, a: int, b: int) -> Evidence:
+    score, terms = round(corpus.score(a, b), 2), corpus.shared_terms(a, b)
+    return {"kind": "similar", "score": score, "method": "lexical", "terms": terms}
 
 
 def _linked(graph: Graph, link: str, nodes: Nodes) -> set[Pair]:

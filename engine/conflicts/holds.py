@@ -25,9 +25,7 @@ from .messages import short_id
 def admit(draft: Draft, decision: Document, day: str | None = None) -> None:
     """Stores the decision's conflicts, and makes it active unless one of them blocks it."""
     view = draft.view()
-    found = reports.ranked(
-        conflicts_of(view, decision, draft.context.project.settings.conflicts.policy)
-    )
+    found = reports.ranked(conflicts_of(view, decision, draft.context.project.settings))
     known = StoredConflicts(view, lookup.involving(view, [decision.id]))
     waiting = lookup.held(view, [conflict.fields["b"] for conflict in found])
     draft.fetch(conflict.id for conflict in found)
@@ -58,6 +56,7 @@ def hold_report(graph: Graph, id: str, dry_run: bool = False) -> dict[str, Any]:
     conflicts = reports.ranked(lookup.documents(graph, lookup.with_side(graph, "a", [id])))
     notes = reports.policy_notes(conflict.fields for conflict in conflicts)
     holding = lookup.held(graph, [id]).get(id, ())
+    blocking = set() if dry_run else set(graph.ids(BitMap(holding)).values())
     blockers = counted(len(holding), "blocking conflict")
     if holding and dry_run:
         notes.append(f"{id} would be held by {blockers}.")
@@ -65,6 +64,12 @@ def hold_report(graph: Graph, id: str, dry_run: bool = False) -> dict[str, Any]:
         notes.append(
             f"{id} is held by {blockers}. Settle each with "
             '`decisis conflicts reply "proceed ID [note]"` or "dismiss ID", or reject it.'
+        )
+    unexplained = [c for c in conflicts if c.id in blocking and reports.is_scope_only(c.fields)]
+    if len(unexplained) > 1:
+        notes.append(
+            f"{len(unexplained):,} of them rest on shared scope alone. To answer those at once: "
+            f"`decisis conflicts reply dismiss --all-of {id}`."
         )
     return {"conflicts": reports.describe(graph, conflicts), "held": bool(holding), "notes": notes}
 

@@ -12,7 +12,7 @@ from pyroaring import BitMap
 from ...connectors.chat import ChatModel
 from ...connectors.local_models import Contradictor, Embedder
 from ...formats.plain import one_line
-from ...ontology.documents import Document, Fields
+from ...ontology.documents import Document, Fields, headline
 from ...ontology.errors import InputError, ServiceError, quote
 from ...queries.graph import document_of, documents_by_id, union, with_status
 from ..core.caller import Caller
@@ -24,7 +24,6 @@ from . import lookup, reports, state
 from .contradictions import Evidence
 from .lookup import content
 from .scoring import CLOSE, shifted
-from .similarity import statement_of
 
 if TYPE_CHECKING:
     from .results import Judged
@@ -52,6 +51,7 @@ _SCHEMA = {
 _SHOWN = ("title", "question", "statement", "rationale", "chosen", "kind", "domain", "layer")
 # Two decisions must fit the 4,000 tokens that a local server gives by default.
 _LONGEST_TEXT = 1_200
+_SHORT_STATEMENT = 300
 
 
 class Judge(Protocol):
@@ -84,23 +84,23 @@ class LocalJudge:
         self._embedder = embedder
         self._contradictor = contradictor
 
-    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[Evidence | None]:
+    def likeness(self, pairs: Sequence[tuple[Fields, Fields]]) -> list[Evidence | None]:
+        statements = [(_statement_of(a), _statement_of(b)) for a, b in pairs]
         return [
             {"kind": "similar", "score": round(score, 2), "method": self._embedder.name}
             if score >= RELATED
             else None
-            for score in self._embedder.similarities(pairs)
+            for score in self._embedder.similarities(statements)
         ]
 
     def weigh(self, a: Fields, b: Fields, severity: str) -> list[Evidence]:
-        statements = statement_of(a), statement_of(b)
-        (similar,) = self.likeness([statements])
+        (similar,) = self.likeness([(a, b)])
         if similar is None:
             return [_verdict(self._embedder.name, False, -1, "They are about different things.")]
         if self._contradictor is None:
             rationale = "They share a subject. This model cannot tell whether they agree on it."
             return [_verdict(self._embedder.name, True, 0, rationale), similar]
-        chance = self._contradictor.contradiction(*statements)
+        chance = self._contradictor.contradiction(_statement_of(a), _statement_of(b))
         conflicts = chance >= CONTRADICTING
         rationale = f"They share a subject, and score {chance:.2f} for contradiction."
         return [_verdict(self._contradictor.name, conflicts, int(conflicts), rationale), similar]
@@ -130,6 +130,13 @@ def configured(
 
 def embedding_name(given: str | None) -> str | None:
     return given or os.getenv("DECISIS_EMBEDDING_MODEL")
+
+
+def _statement_of(decision: Fields) -> str:
+    """A decision in a sentence or two. A long statement would drown its subject."""
+    title, statement = headline(decision) or "", decision.get("statement", "")
+    is_telling = statement not in ("", title) and len(statement) <= _SHORT_STATEMENT
+    return f"{title}: {statement}" if is_telling else title
 
 
 def _shown(decision: Fields) -> dict[str, Any]:

@@ -43,6 +43,12 @@ def explain(evidence: Mapping[str, Any]) -> str:
             text = "one says that it conflicts with the other"
         case {"kind": "semantic", "model": model, "conflicts": conflicts, "rationale": rationale}:
             text = f"{model} sees {'a' if conflicts else 'no'} conflict: {rationale}"
+        case {"kind": "rival", "role": role, "a": a, "b": b}:
+            text = f'each chooses another {role}: "{_short(a)}" against "{_short(b)}"'
+        case {"kind": "reverses", "a": a, "b": b}:
+            text = f'one chooses what the other turned down: "{_short(a)}" against "{_short(b)}"'
+        case {"kind": "similar", "score": score, "terms": list(terms)} if terms:
+            text = f"both speak of {', '.join(map(str, terms))} ({score})"
         case {"kind": "similar", "score": score}:
             text = f"they seem to be about the same thing ({score})"
         case {"kind": "scope", "confidence": float(confidence)} if confidence in _SCOPES:
@@ -50,3 +56,7 @@ def explain(evidence: Mapping[str, Any]) -> str:
         case _:
             text = to_json({key: value for key, value in evidence.items() if key != "kind"})
     return one_line(text, 300)
+
+
+def _short(quotation: object) -> str:
+    return one_line(str(quotation), 110)

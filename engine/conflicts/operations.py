@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 from ...ontology.errors import InputError
 from ..core import arguments
@@ -58,9 +58,9 @@ class ConflictOperations:
     def check_conflicts(
         self,
         *,
-        type: str,
-        domain: str,
-        layer: str,
+        type: str | None = None,
+        domain: str | None = None,
+        layer: str | None = None,
         summary: str,
         services: str | Sequence[str] = (),
         claims: Mapping[str, str] | None = None,
@@ -68,7 +68,10 @@ class ConflictOperations:
         limit: int | None = LIMIT,
         cursor: str | None = None,
     ) -> results.Forecast:
-        """The conflicts that a new decision would meet. It writes nothing and asks no model."""
+        """The conflicts that a new decision would meet. It writes nothing and asks no model.
+
+        A summary is enough. Where either side names no domain, the two are weighed by their words.
+        """
         from . import record
 
         fields = record.decision_fields(type, domain, layer, summary, services, claims)
@@ -157,16 +160,51 @@ class ConflictOperations:
         given = checked(action, id, note or "", "Give an id, and proceed, hold or dismiss.")
         return settle(context, given, context.actor if by is None else by, message, dry_run)
 
+    @overload
     def reply(
-        self, text: str, by: str | None = None, *, message: str | None = None, dry_run: bool = False
-    ) -> results.Answered:
-        """Like `settle_conflict`, from a message: `proceed ID [note]`, `hold ID`, `dismiss ID`."""
-        from .replies import reply
+        self,
+        text: str,
+        by: str | None = None,
+        *,
+        all_of: None = None,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Answered: ...
+
+    @overload
+    def reply(
+        self,
+        text: str,
+        by: str | None = None,
+        *,
+        all_of: str,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> results.AnsweredAll: ...
+
+    def reply(
+        self,
+        text: str,
+        by: str | None = None,
+        *,
+        all_of: str | None = None,
+        message: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Answered | results.AnsweredAll:
+        """Like `settle_conflict`, from a message: `proceed ID [note]`, `hold ID`, `dismiss ID`.
+
+        With `all_of`, the message has no id. It answers each open conflict that this decision met
+        at the gate and that rests on shared scope alone.
+        """
+        from .replies import reply, reply_to_all
 
         context = self._context
         if not dry_run:
             context.caller.require("reviewer", "A reply to a conflict")
-        return reply(context, text, context.actor if by is None else by, message, dry_run)
+        by = context.actor if by is None else by
+        if all_of is None:
+            return reply(context, text, by, message, dry_run)
+        return reply_to_all(context, text, all_of, by, message, dry_run)
 
     def judge_conflicts(
         self,

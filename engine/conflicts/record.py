@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import chain, count
 from typing import TYPE_CHECKING, Any, cast
 
-from ...ontology import facts
+from ...formats.plain import counted
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError, RefusedError, quote
 from ...ontology.keywords import as_name, slug
-from ...ontology.normalise import normalise
+from ...ontology.normalise import normalise, without_empty
 from ...ontology.values import LABELS, one_of, read_claims
 from ...ontology.vocabulary import DECISION_KINDS, LAYERS
-from ...queries.graph import Graph, document_of, marked
+from ...queries.graph import Graph, document_of, with_status
 from ...queries.memory import Overlay
 from ...queries.names import resolve_id
-from ...queries.search.overlap import OverlapFinder
 from ..core import arguments
 from ..core.context import Context
 from ..core.paging import Window
@@ -31,13 +30,11 @@ from .lookup import fingerprint
 if TYPE_CHECKING:
     from .results import Forecast, Recorded
 
-_MOST_ALIKE = 3
-
 
 def decision_fields(
-    kind: str,
-    domain: str,
-    layer: str,
+    kind: str | None,
+    domain: str | None,
+    layer: str | None,
     summary: str,
     services: str | Sequence[str],
     claims: Mapping[str, Any] | None,
@@ -54,18 +51,24 @@ def decision_fields(
         "title": summary,
         "form": "choice",
         "statement": summary,
-        "kind": arguments.read_as(one_of(*DECISION_KINDS).read, kind, "The type"),
-        "domain": arguments.required(domain, "The domain"),
-        "layer": arguments.read_as(one_of(*LAYERS).read, layer, "The layer"),
+        "kind": _optional(one_of(*DECISION_KINDS).read, kind, "The type"),
+        "domain": None if domain is None else arguments.required(domain, "The domain"),
+        "layer": _optional(one_of(*LAYERS).read, layer, "The layer"),
         "services": arguments.read_as(LABELS.read, listed, "The services"),
         "claims": stated,
     }
-    return normalise("decision", fields)
+    return normalise("decision", without_empty(fields))
+
+
+def _optional(read: Callable[[Any], str], value: str | None, what: str) -> str | None:
+    return None if value is None else arguments.read_as(read, value, what)
 
 
 def record(
     context: Context, fields: Fields, supersedes: str | None, message: str | None, dry_run: bool
 ) -> Recorded:
+    for key, what in (("kind", "The type"), ("domain", "The domain"), ("layer", "The layer")):
+        arguments.required(fields.get(key), what)
     request = Write("record", lambda draft: _record(draft, fields, supersedes), message)
     result: dict[str, Any] = dict(write(context, request, dry_run))
     del result["ids"]
@@ -79,29 +82,34 @@ def record(
 def check_conflicts(
     context: Context, fields: Fields, supersedes: str | None, window: Window
 ) -> Forecast:
+    settings = context.project.settings
     with context.reading_with_files() as (graph, notes):
         if supersedes:
             fields = fields | {"supersedes": [resolve_id(graph, supersedes, context.locate)]}
         decision = _new_decision(graph, fields)
         view = Overlay(graph, {decision.id: decision})
-        found = conflicts_of(view, decision, context.project.settings.conflicts.policy)
+        found = conflicts_of(view, decision, settings, is_forecast=True)
         notes += reports.policy_notes(conflict.fields for conflict in found)
-        notes += _notes_on_unscoped(graph, fields, found)
+        notes += _notes_on_unweighed(graph, fields, found, settings.conflicts.policy)
         held = any(conflict.fields["blocking"] for conflict in found)
         page = window.page(reports.ranked(found), partial(reports.describe, view), notes)
         return {**page, "held": held}
 
 
-def _notes_on_unscoped(graph: Graph, fields: Fields, found: list[Document]) -> list[str]:
-    """Names the similar decisions that were not compared because they have no domain."""
-    unscoped = lookup.live(graph, marked(graph, facts.DOMAINLESS))
-    met = {*fields.get("supersedes", ()), *(conflict.fields["b"] for conflict in found)}
-    alike = OverlapFinder(graph, unscoped).similar(fields) if unscoped else []
-    return [
-        f"{item['id']} names no domain, so it was not weighed, but it reads alike."
-        for item in alike[:_MOST_ALIKE]
-        if item["id"] not in met
-    ]
+def _notes_on_unweighed(
+    graph: Graph, fields: Fields, found: list[Document], policy: str
+) -> list[str]:
+    notes = []
+    kinds = {item["kind"] for conflict in found for item in conflict.fields["evidence"]}
+    if policy == "scope" and kinds.intersection(reports.RIVALRY):
+        notes.append('A rival or a reversal holds a decision only under policy = "evidence".')
+    if policy == "scope" and not {"kind", "domain", "layer"} <= fields.keys():
+        notes.append("`record` also weighs type, domain and layer, and may hold it for those.")
+    if unknown := len(with_status(graph, "decision", "unknown")):
+        notes.append(
+            f"Left out: {counted(unknown, 'decision')} of unknown status. See --assume-status."
+        )
+    return notes
 
 
 def _record(draft: Draft, fields: Fields, supersedes: str | None) -> None:
@@ -147,7 +155,7 @@ def _recorded_before(graph: Graph, fields: Fields, replaced: str | None) -> Docu
 
 
 def _new_decision(graph: Graph, fields: Fields) -> Document:
-    plain = f"decision.{as_name(fields['domain'])}/{slug(fields['title'])}"
+    plain = f"decision.{as_name(fields.get('domain', 'new'))}/{slug(fields['title'])}"
     ids = chain([plain], (f"{plain}-{number}" for number in count(2)))
     present = (document_of(graph, id) or Document(id, None, {}) for id in ids)
     # The id of a removed decision is not free while conflicts still speak of it.

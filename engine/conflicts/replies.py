@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from pyroaring import BitMap
 
+from ...formats.plain import counted
 from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, NotFoundError, RefusedError, quote
-from ...queries.graph import Graph, Nodes, of_type, union
+from ...queries.graph import Graph, Nodes, of_type, union, with_status
 from ..core import arguments
 from ..core.context import Context
 from ..writes import lifecycle
@@ -20,7 +21,7 @@ from .lookup import content, pair_fingerprint
 from .messages import USAGE
 
 if TYPE_CHECKING:
-    from .results import Action, Answered
+    from .results import Action, Answered, AnsweredAll
 
 ACTIONS: tuple[Action, ...] = ("proceed", "hold", "dismiss")
 NO_NOTE = "proceed (no note provided)"
@@ -116,24 +117,67 @@ def _apply(draft: Draft, reply: Reply, by: str, about: str | None) -> None:
     draft.named[conflict.id] = None
     if conflict.fields["status"] != "open":
         raise _closed_already(conflict)
+    conflict = _answer(draft, conflict, reply, by)
+    _note_unkept(draft, reply)
+    view = _report_hold(draft, conflict.fields.get("a", ""))
+    draft.report["conflict"] = reports.describe(view, [conflict])[0]
+
+
+def reply_to_all(
+    context: Context, text: str, decision: str, by: str, message: str | None, dry_run: bool
+) -> AnsweredAll:
+    """Applies `proceed [note]` or `dismiss` to a decision's conflicts of scope alone."""
+    action, note, *_ = [*arguments.text(text, "The reply").split(maxsplit=1), "", ""]
+    hint = 'With --all-of, reply "proceed [note]" or "dismiss".'
+    given = checked(action, arguments.required(decision, "The decision"), note, hint)
+    if given.action == "hold":
+        raise InputError("bad-reply", "hold would change none of them.", hint)
+    by = arguments.required(by, "The name of who replies")
+    request = Write(given.action, lambda draft: _apply_to_all(draft, given, by), message)
+    result: dict[str, Any] = dict(write(context, request, dry_run))
+    del result["ids"]
+    return cast("AnsweredAll", {"released": [], **result})
+
+
+def _apply_to_all(draft: Draft, reply: Reply, by: str) -> None:
+    graph, id = draft.graph, draft.find(reply.id, "decision").id
+    unsettled = lookup.with_side(graph, "a", [id]) & with_status(graph, "conflict", "open")
+    conflicts = reports.ranked(lookup.documents(graph, unsettled))
+    draft.fetch(side for conflict in conflicts for side in lookup.sides(conflict.fields))
+    closed = [_answer(draft, c, reply, by) for c in conflicts if reports.is_scope_only(c.fields)]
+    _note_unkept(draft, reply)
+    if left := len(conflicts) - len(closed):
+        draft.note(f"Left open, with evidence besides scope: {counted(left, 'conflict')}.")
+    elif not closed:
+        draft.note(f"{id} met no conflict at the gate that is still open.")
+    items = reports.describe(_report_hold(draft, id), closed)
+    draft.report |= {"id": id, "items": items, "total": len(items), "next_cursor": None}
+
+
+def _answer(draft: Draft, conflict: Document, reply: Reply, by: str) -> Document:
+    if reply.action == "hold":
+        return conflict
     a, b = map(draft.get, lookup.sides(conflict.fields))
     said = pair_fingerprint(content(a), content(b)) if a and b else None
-    if reply.action == "proceed":
-        note = reply.note or NO_NOTE
-        conflict = state.close(
-            draft, conflict, "resolved", by, resolution_note=note, fingerprint=said
-        )
-    elif reply.action == "dismiss":
-        conflict = state.close(
-            draft, conflict, "dismissed", by, resolution_note=None, fingerprint=said
-        )
+    status, note = ("resolved", reply.note or NO_NOTE)
+    if reply.action == "dismiss":
+        status, note = "dismissed", None
+    return state.close(draft, conflict, status, by, resolution_note=note, fingerprint=said)
+
+
+def _note_unkept(draft: Draft, reply: Reply) -> None:
     if reply.note and reply.action != "proceed":
         draft.note(f"Only proceed keeps a note; {reply.action} does not.")
+
+
+def _report_hold(draft: Draft, id: str) -> Graph:
+    """Tells whether the decision is still held. Returns the graph as the draft leaves it."""
     view = draft.view()
-    holding = lookup.held(view, [a.id]).get(a.id, ()) if a else ()
-    if a and holding:
-        draft.note(f"{a.id} is still held. Blocking conflicts left: {len(holding)}.")
-    draft.report |= {"conflict": reports.describe(view, [conflict])[0], "held": bool(holding)}
+    holding = lookup.held(view, [id]).get(id, ())
+    if holding:
+        draft.note(f"{id} is still held. Blocking conflicts left: {len(holding)}.")
+    draft.report["held"] = bool(holding)
+    return view
 
 
 def _closed_already(conflict: Document) -> RefusedError:

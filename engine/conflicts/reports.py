@@ -17,6 +17,7 @@ from .scoring import SEVERITIES
 if TYPE_CHECKING:
     from . import results
 
+RIVALRY = ("reverses", "rival")
 _SCOPE_ONLY_WORTH_A_NOTE = 6
 
 
@@ -32,13 +33,19 @@ def contradiction_kinds(conflict: Fields) -> set[str]:
 
 def strength(evidence: Evidence) -> int:
     """0 is the strongest. A model that saw no conflict ranks last."""
-    order = [*contradictions.kinds(), "semantic", "similar", "scope"]
+    order = [*contradictions.kinds(), *RIVALRY, "semantic", "similar", "scope"]
     speaks_for = evidence["kind"] in order and evidence.get("conflicts", True)
     return order.index(evidence["kind"]) if speaks_for else len(order)
 
 
 def is_scope_only(conflict: Fields) -> bool:
     return all(item["kind"] == "scope" for item in evidence_of(conflict))
+
+
+def is_related(conflict: Fields) -> bool:
+    """Whether nothing but their wording speaks for a conflict, and it holds nothing back."""
+    kinds = {item["kind"] for item in evidence_of(conflict) if item.get("conflicts", True)}
+    return kinds - {"scope"} == {"similar"} and not conflict.get("blocking")
 
 
 def ranked(conflicts: Iterable[Document]) -> list[Document]:
@@ -87,6 +94,7 @@ def _report(conflict: Document, titles: dict[str, str | None]) -> results.Confli
         "severity": fields.get("severity"),
         "status": fields["status"].upper(),
         "blocking": fields.get("blocking", False),
+        "related": is_related(fields),
         "evidence": cast("list[results.Evidence]", copy.deepcopy(evidence_of(fields))),
         "resolved_by": fields.get("resolved_by"),
         "resolved_at": fields.get("resolved_at"),

@@ -25,6 +25,8 @@ class Conflict(TypedDict):
     severity: Literal["LOW", "MEDIUM", "HIGH"] | None
     status: Status
     blocking: bool
+    related: bool
+    """True if the two only read alike."""
     evidence: list[Evidence]
     resolved_by: str | None
     resolved_at: str | None
@@ -58,6 +60,17 @@ class Recorded(_Write):
 class Answered(Conflict, _Write):
     action: Action
     released: list[str]
+
+
+class AnsweredAll(Page[Conflict]):
+    """The conflicts that one reply closed."""
+
+    id: str
+    held: bool
+    released: list[str]
+    tx: int | None
+    findings: list[Finding]
+    dry_run: NotRequired[bool]
 
 
 class Forecast(Page[Conflict]):

@@ -38,7 +38,7 @@ def scan(
     context.progress("Scanning", 0, None)
     with context.reading() as graph:
         only = None if decision is None else _decision(context, graph, decision)
-        found = detection.scan(graph, similar, rescore, only)
+        found = detection.scan(graph, context.project.settings, similar, rescore, only)
         known = StoredConflicts(graph, of_type(graph, "conflict"))
         shown = [_current(known, conflict) for conflict in found]
         page = window.page(

@@ -43,6 +43,11 @@ def are_apart(a: Fields, b: Fields) -> bool:
     return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
+def may_overlap(a: Fields, b: Fields) -> bool:
+    """Whether nothing shows that their scopes differ: neither their domains nor their services."""
+    return len({domain_of(a), domain_of(b)} - {""}) < 2 and not are_apart(a, b)
+
+
 def confidence(a: Fields, b: Fields) -> float:
     if not domain_of(a) or domain_of(a) != domain_of(b):
         return 0.0

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from ..core.results import NewSettings, RecordFolder
 
 _GUIDANCE = """
+[conflicts]
+# Hold a new decision only on evidence. The default, "scope", holds it for sharing a domain.
+policy = "evidence"
+
 # Add a rule of your own, as a query that must find nothing:
 #
 # [[invariants]]
@@ -70,6 +74,10 @@ def init(context: Context, dry_run: bool) -> NewSettings:
         f"This fails `check` until it is mended or excluded: {error.message}"
         for error in loaded.errors
     ]
+    notes.append(
+        'It sets policy = "evidence": a new decision is held for a contradiction or a rival, and '
+        "not for sharing a domain."
+    )
     if not dry_run:
         create_file(file, text, "Edit it, or see what a new one would say with --dry-run.")
     return {"path": name, "collections": collections, "paths": paths, "text": text, "notes": notes}

@@ -25,7 +25,7 @@ Similarities = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
 CONFIDENT = 0.32
 """The score from which a decision counts as an answer."""
 
-_GOVERNING_BONUS = 0.25
+_GOVERNING_BONUS = 0.3
 _MOST_EMBEDDED = 200
 _EMBEDDED_CHARACTERS = 1_200
 
@@ -85,7 +85,7 @@ class Ranking:
             if successor := self._successors.get(node):
                 item["successor"] = summarise(successor[1])
             if node in self._governing:
-                item["governs"] = True
+                item["governs_file"] = True
             items.append(item)
         return items
 

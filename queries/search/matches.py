@@ -10,7 +10,8 @@ from ...ontology import facts
 from ...ontology.text import split_words
 from ..entities import describe
 from ..fulltext import matching
-from ..graph import Graph, Nodes, entities
+from ..graph import Graph, Nodes, entities, with_status
+from ..in_force import in_force, took_effect
 from ..names import named
 from .passages import best_passage
 from .relevance import rank
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 _SHORTEST_PREFIX = 3
 _MOST_WORDS = 64
+# What is left of the score of a decision that no longer holds.
+_ENDED = 0.7
 
 
 class Matches:
@@ -49,14 +52,24 @@ class Matches:
         """Those that the text names, then the rest by rank. Without a text, in creation order."""
         if not self._text:
             return nodes
-        best = [hit.node for hit in rank(self._graph, self._terms, nodes - self._named)]
+        hits = rank(self._graph, self._terms, nodes - self._named)
+        ended = self._ended(BitMap(hit.node for hit in hits))
+        hits.sort(key=lambda hit: -hit.score * (_ENDED if hit.node in ended else 1))
+        best = [hit.node for hit in hits]
         rest = nodes - self._named - BitMap(best)
         return [*(nodes & self._named), *best, *by_weight(self._terms, rest)]
+
+    def _ended(self, nodes: Nodes) -> Nodes:
+        decided = with_status(self._graph, "decision", "rejected") | took_effect(self._graph)
+        return (nodes & decided) - in_force(self._graph, nodes)
 
     def describe(self, nodes: list[int]) -> list[Match]:
         items: list[Match] = [{**entity} for entity in describe(self._graph, nodes)]
         documents = self._graph.documents(BitMap(nodes)) if self._text else {}
+        living = in_force(self._graph, BitMap(documents))
         for node, item in zip(nodes, items, strict=True):
+            if node in documents and item["type"] == "decision":
+                item["in_force"] = node in living
             if node in documents and (passage := best_passage(documents[node], self._terms)):
                 item["passage"] = passage
         return items

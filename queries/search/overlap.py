@@ -20,7 +20,7 @@ from ..graph import Graph, Nodes, in_order, of_type, union
 from .passages import Paragraph, paragraphs, quote
 from .similarity import (
     SIMILAR,
-    Collection,
+    Corpus,
     Profile,
     Weights,
     Wording,
@@ -41,7 +41,7 @@ _ASPECT_BONUS = 0.25
 _IGNORED_ASPECTS = {*STRUCTURAL, "option"}
 _PASSAGES_COMPARED = 40
 _FEWEST_CANDIDATES, _COMPARISONS = 12, 15_000
-_FEWEST_STEMS = 5
+_FEWEST_STEMS = 4
 
 
 class Overlap(NamedTuple):
@@ -152,18 +152,18 @@ class SimilarToEach:
 
     def __init__(self, graph: Graph) -> None:
         self._documents = dict(in_order(graph, of_type(graph, "decision")))
-        self._collection = Collection({n: each.merged() for n, each in self._documents.items()})
+        self._corpus = Corpus({n: each.merged() for n, each in self._documents.items()})
 
     def similar(self, node: int, limit: int) -> list[SimilarDecision]:
-        collection = self._collection
+        corpus = self._corpus
         affordable = max(_FEWEST_CANDIDATES, _COMPARISONS // len(self._documents))
         if affordable >= len(self._documents):
             others = [other for other in self._documents if other != node]
         else:
-            others = collection.likeliest(node, affordable)
-        best = sorted((-collection.score(node, other), other) for other in others)[:limit]
+            others = corpus.likeliest(node, affordable)
+        best = sorted((-corpus.score(node, other), other) for other in others)[:limit]
         return [
-            _described(self._documents[other], -score, collection.shared_terms(node, other))
+            _described(self._documents[other], -score, corpus.shared_terms(node, other))
             for score, other in best
             if -score >= SIMILAR
         ]
@@ -186,7 +186,8 @@ def closest_passages(draft: Document, overlap: Overlap) -> Passages | None:
             weights[term] += ours[term] * theirs[term]
 
     def weight(terms: set[str]) -> float:
-        return math.fsum(weights[term] for term in terms & weights.keys())
+        # By roots, so that several shared terms outweigh one that both texts repeat.
+        return math.fsum(math.sqrt(weights[term]) for term in terms & weights.keys())
 
     def candidates(document: Document) -> list[tuple[Paragraph, set[str]]]:
         found = [(each, set(stems(each.text))) for each in paragraphs(document)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,8 +17,10 @@ if TYPE_CHECKING:
     from ..results import Passage
 
 _LONGEST_QUOTE = 320
-# A passage is about its heading too, and the statement about the title, but less surely so.
-_FROM_CONTEXT = 0.6
+# A passage is about its heading too, but less surely so.
+_FROM_HEADING = 0.6
+# The title is shown anyway, so a passage should add the other terms.
+_SAID_BY_TITLE = 0.4
 _STATEMENT_BONUS = 1.25
 _SHORT_PASSAGE, _SHORT_PENALTY = 40, 0.7
 
@@ -104,23 +107,25 @@ def best_passage(document: Document, terms: Sequence[Term]) -> Passage | None:
     """The passage with the most weight of these terms. Where none has any, what was decided."""
     by_form = positions_of(terms)
 
-    def weight(positions: set[int]) -> float:
-        return sum(terms[position].weight for position in sorted(positions))
-
     found = paragraphs(document)
     if not found:
         return None
     statement = _statement_among(document, found)
     in_title = terms_in(headline(document.fields) or "", by_form)
     in_headings = {each: terms_in(" ".join(each), by_form) for each in {p.headings for p in found}}
+    weights = [t.weight * (_SAID_BY_TITLE if p in in_title else 1) for p, t in enumerate(terms)]
+
+    def weight(positions: set[int]) -> float:
+        return math.fsum(weights[position] for position in positions)
 
     def score(paragraph: Paragraph) -> float:
-        own = terms_in(paragraph.text, by_form)
-        context = in_headings[paragraph.headings]
-        factor = _SHORT_PENALTY if len(paragraph.text) < _SHORT_PASSAGE else 1
+        own, factor = terms_in(paragraph.text, by_form), 1.0
         if paragraph is statement:
-            context, factor = context | in_title, _STATEMENT_BONUS
-        return factor * (weight(own) + _FROM_CONTEXT * weight(context - own))
+            own, factor = own | in_title, _STATEMENT_BONUS
+        elif len(paragraph.text) < _SHORT_PASSAGE and not _ITEM.match(paragraph.text):
+            factor = _SHORT_PENALTY
+        above = in_headings[paragraph.headings] - own
+        return factor * (weight(own) + _FROM_HEADING * weight(above))
 
     best = max([statement, *found] if statement else found, key=score)
     passage = quote(document, best, {form: terms[p].weight for form, p in by_form.items()})

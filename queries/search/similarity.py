@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
@@ -9,6 +10,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ...ontology import facts
+from ...ontology.deadline import check_deadline
 from ...ontology.documents import Fields, headline
 from ...ontology.text import STOP_WORDS, split_words, stem, stems
 
@@ -19,10 +21,16 @@ _OPENING = 80
 _MOST_TERMS = 100
 # The shares of title, opening and whole text. A bare title is compared mostly with titles.
 _SHARES, _SHARES_FOR_A_TITLE = (0.25, 0.25, 0.5), (0.5, 0.25, 0.25)
-# A text meets this many others under each of its key terms; in a small collection, more.
+# A text meets this many others under each of its key terms; in a small corpus, more.
 _LEAST_WINDOW, _WINDOW_BUDGET = 3, 20_000
 _LARGEST_BUCKET = 200
 _FEWEST_KEYS, _TERMS_PER_KEY = 4, 20
+# What records share for their form: short headings, and lines such as `Status: accepted`.
+_FORM_LINE = re.compile(
+    r"^(?:[#=]{2,6} \w+(?: \w+)?|(?:[*-] |\*\*)?\w+\**:\** \S+|\w+) *$", re.MULTILINE
+)
+# A term that nearly all of at least so many texts have is boilerplate, and counts for this much.
+_FEWEST_FOR_BOILERPLATE, _NEARLY_ALL, _BOILERPLATE = 4, 0.9, 0.2
 
 Vector = dict[str, float]
 """The weight of each stem, scaled to a length of 1."""
@@ -44,12 +52,13 @@ class Profile(NamedTuple):
 def text_of(fields: Fields) -> str:
     """All that a decision says, each part once."""
     if "body" in fields:
-        return fields["body"]
+        return _FORM_LINE.sub("", fields["body"])
     texts = (facts.searched_text({name: fields[name]}) for name in fields if name != "deciders")
     return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
 def wording_of(fields: Fields) -> Wording:
+    check_deadline()
     title, text = headline(fields) or "", text_of(fields)
     in_title = stems(title)
     return Wording(in_title, in_title if text == title else stems(text))
@@ -65,6 +74,9 @@ class Weights:
             term: 1 + math.log((1 + total) / (1 + min(count, total)))
             for term, count in frequencies.items()
         }
+        if total >= _FEWEST_FOR_BOILERPLATE:
+            everywhere = (term for term, n in frequencies.items() if n >= _NEARLY_ALL * total)
+            self._weights |= dict.fromkeys(everywhere, _BOILERPLATE)
 
     @classmethod
     def among(cls, wordings: list[Wording]) -> "Weights":
@@ -118,7 +130,7 @@ def shared_terms(a: Profile, b: Profile, fields: Fields, limit: int = 5) -> list
     return [word for word in telling if len(word) > 1][:limit]
 
 
-class Collection:
+class Corpus:
     """Decisions that are compared with each other, with term weights taken from them alone."""
 
     def __init__(self, decisions: Mapping[int, Fields]) -> None:
@@ -153,6 +165,7 @@ class Collection:
         window = max(_LEAST_WINDOW, _WINDOW_BUDGET // max(len(self.profiles), 1))
         earlier: dict[object, list[int]] = defaultdict(list)
         for key, profile in self.profiles.items():
+            check_deadline()
             met = set()
             for bucket in self._buckets(profile):
                 members = earlier[bucket]

@@ -103,7 +103,10 @@ def test_the_evidence_policy_keeps_proofs_and_close_similar_pairs(open_base):
     assert record(base, "Deploy on Fridays", claims={"day": "fri"})["conflicts"] == []
     assert record(base, "Keep orders in files", layer="design")["conflicts"] == []
     result = record(base, "Keep orders in MongoDB", claims={"day": "mon"})
-    assert list(map(kinds, result["conflicts"])) == [["claim", "scope"], ["similar", "scope"]]
+    assert list(map(kinds, result["conflicts"])) == [
+        ["claim", "scope"],
+        ["rival", "similar", "scope"],
+    ]
 
 
 def test_many_scope_only_conflicts_are_folded(base, cli):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from decisis.engine import InputError
-from decisis.engine.conflicts import judges, similarity
+from decisis.engine.conflicts import judges
+from decisis.queries.search import similarity
 from support import CHECKOUT, SHARED, needs_corpus, serving
 from support.gate import choice, entry, eventually, hold, kinds, record, status, transitions
 from support.stand_in import Reply, completion, stand_in
@@ -166,8 +167,8 @@ def test_the_documented_precision_and_recall(method):
     lines = (SHARED / "data" / "statement-pairs.jsonl").read_text(encoding="utf-8").splitlines()
     pairs = list(map(json.loads, lines))
     if method == "lexical":
-        wordings = similarity.Wordings(dict(enumerate(p[side] for p in pairs for side in "ab")))
-        flags = [wordings.score(2 * n, 2 * n + 1) >= similarity.SIMILAR for n in range(len(pairs))]
+        corpus = similarity.Corpus(dict(enumerate({"title": p[s]} for p in pairs for s in "ab")))
+        flags = [corpus.score(2 * n, 2 * n + 1) >= similarity.SIMILAR for n in range(len(pairs))]
     else:
         judge = judges.local_judge(EMBEDDING, NLI if method == "nli" else None)
         verdicts = (judge.weigh({"title": p["a"]}, {"title": p["b"]}, "LOW")[0] for p in pairs)

@@ -127,6 +127,7 @@ def reads(base):
     base.search("refund")
     base.ask("can I keep orders in MongoDB?", files="services/orders/db.py")
     base.suggest_placement(like="3")
+    base.reply("dismiss", all_of="refund-route", dry_run=True)
     base.findings("refund-route")
     base.coverage()
     base.check()

@@ -91,18 +91,18 @@ def test_a_repeated_title_is_found_however_the_statement_is_worded(cli):
     said = "Each depot gets handheld readers, and drivers confirm barcodes when loading vans."
     file = page("shop/0003-scan.md", "Scan every parcel", "Proposed", more=said)
     (found,) = cli("conflicts", "scan", "--decision", file, "--from", ".", "--json").json["items"]
-    assert (found["b"], found["evidence"][0]["score"]) == ("adr.depot/0002-scan-every-parcel", 1)
+    assert (found["b"], found["related"]) == ("adr.depot/0002-scan-every-parcel", True)
 
 
 def test_only_a_decision_can_be_scanned_for(joined, cli):
     assert "error[wrong-type]" in cli("conflicts", "scan", "--decision", "card-policy").err
 
 
-def test_a_forecast_names_alike_records_that_it_could_not_weigh(joined, cli):
+def test_a_forecast_weighs_records_that_name_no_domain(joined, cli):
     scope = ("--type", "DESIGN_PATTERN", "--domain", "shop", "--layer", "design", "--summary")
     ran = cli("check-conflicts", *scope, "Baskets in Redis")
-    assert "0 conflicts" in ran.out and "0002-keep-baskets-in-redis names no domain" in ran.err
-    assert cli("check-conflicts", *scope, "Hire a gardener").err == ""
+    assert "0 conflicts, and 1 related" in ran.out and "0002-keep-baskets-in-redis" in ran.out
+    assert cli("check-conflicts", *scope, "Hire a gardener").out.startswith("0 conflicts.")
 
 
 def test_a_date_on_the_wrong_clock_points_to_the_right_one(joined, cli):

@@ -119,6 +119,18 @@ def test_it_is_read_only_unless_told_and_its_errors_help(example):
     assert example.history()["items"][0]["tx"] == 1
 
 
+def test_it_leads_with_ask_and_governs_and_says_plainly_what_is_wrong(example):
+    question = {"text": "can I keep orders in MongoDB?"}
+    calls = [("ask", question), ("ask", {}), ("ask", question | {"limit": "all"}), ("aks", {})]
+    tools, answer, *errors, unknown = talk(on_stdio(), *calls, ("show", {"id": "nothing"}))
+    assert list(tools)[:2] == ["ask", "governs"]
+    assert (ids(answer), answer["confident"]) == (ids(example.ask(**question)), True)
+    assert errors[0] == "usage: The argument `text` is missing."
+    assert errors[1].startswith("usage: The argument `limit` is 'all'.") and "http" not in errors[1]
+    assert errors[2] == "usage: There is no tool 'aks'. Did you mean ask?"
+    assert unknown.startswith("unknown-id: Nothing is called")
+
+
 def test_an_unknown_argument_is_refused_and_nothing_is_written(base):
     rehearsal = ("record", entry("Use tea", rationale="r") | {"dry_run": True})
     _, refused, misspelt = talk(on_stdio("--allow-writes"), rehearsal, ("search", {"txt": "a"}))

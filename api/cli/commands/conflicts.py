@@ -70,13 +70,19 @@ def show(base: KnowledgeBase, id: str, other: str | None) -> None:
     "reply",
     "conflicts reply 'proceed 3f2a9c1e Both hold until the move is done.' --by ops",
     "conflicts reply dismiss 3f2a9c1e",
+    "conflicts reply dismiss --all-of refund-route --by ops",
 )
 @click.argument("words", metavar="REPLY", nargs=-1, required=True)
+@click.option("--all-of", metavar="DECISION", help="Answer all its conflicts of scope alone.")
 @click.option("--by", metavar="NAME", help="Who replies. Default: the actor.")
 @writes
 def reply(base: KnowledgeBase, words: tuple[str, ...], **options: Any) -> None:
-    """Settle a conflict: proceed ID [note], hold ID or dismiss ID."""
-    answer(base.reply(" ".join(words), **options), views.answered)
+    """Settle a conflict: proceed ID [note], hold ID or dismiss ID.
+
+    With --all-of, leave out the ID.
+    """
+    view = views.answered if options["all_of"] is None else views.answered_all
+    answer(base.reply(" ".join(words), **options), view)
 
 
 @command(

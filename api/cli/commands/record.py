@@ -10,7 +10,7 @@ from ....engine import InputError, KnowledgeBase
 from ....formats.plain import to_json
 from ....ontology.errors import quote
 from ....ontology.vocabulary import DECISION_KINDS, LAYERS
-from ..options import command, paged, reads, reads_with_own_notes, together, writes
+from ..options import Decorator, command, paged, reads, reads_with_own_notes, together, writes
 from ..output import answer, tell, wants_json
 from ..views import conflicts as views
 
@@ -26,10 +26,16 @@ def _claims(context: click.Context, option: click.Parameter, pairs: list[str]) -
     return claims
 
 
+def _scope(required: bool) -> Decorator:
+    option = partial(click.option, required=required)
+    return together(
+        option("--type", metavar="KIND", help=f"{', '.join(DECISION_KINDS)}."),
+        option("--domain", metavar="NAME", help="The area it belongs to."),
+        option("--layer", metavar="LAYER", help=f"{', '.join(LAYERS)}."),
+    )
+
+
 _entry = together(
-    click.option("--type", required=True, metavar="KIND", help=f"{', '.join(DECISION_KINDS)}."),
-    click.option("--domain", required=True, metavar="NAME", help="The area it belongs to."),
-    click.option("--layer", required=True, metavar="LAYER", help=f"{', '.join(LAYERS)}."),
     click.option(
         "--services",
         metavar="A,B",
@@ -55,6 +61,7 @@ _entry = together(
     "record --type DESIGN_PATTERN --domain search --layer design --services catalogue"
     " --summary 'Index products nightly' --rationale 'Stock is read live anyway.'",
 )
+@_scope(required=True)
 @_entry
 @click.option("--rationale", required=True, help="Why.")
 @click.option("--wait", is_flag=True, help="While it is held, wait for replies, in Slack too.")
@@ -72,14 +79,16 @@ def record(base: KnowledgeBase, **options: Any) -> int:
 
 @command(
     "check-conflicts",
+    "check-conflicts --summary 'Keep orders in MySQL'",
     "check-conflicts --type TECH_STACK_CHOICE --domain orders --layer architecture"
     " --summary 'Keep orders in MongoDB' --claim orders.datastore=mongodb",
 )
+@_scope(required=False)
 @_entry
 @paged()
 @reads_with_own_notes
 def check_conflicts(base: KnowledgeBase, **options: Any) -> None:
-    """Show the conflicts that a decision would meet."""
+    """Show the conflicts that a decision would meet. A summary is enough."""
     answer(base.check_conflicts(**options), views.forecast)
 
 

@@ -19,7 +19,10 @@ def conflict_lines(conflict: Any, sides: str = "ab") -> Iterator[str]:
     if conflict["blocking"]:
         state.append("blocking")
     level = styled(severity, fg=_COLOURS.get(severity), bold=True)
-    yield f"{styled(short_id(conflict['id']), bold=True)}  {level}  {', '.join(state)}"
+    standing = f"{level}  {', '.join(state)}"
+    if conflict["related"] and conflict["status"] == "OPEN":
+        standing = styled("related", dim=True)
+    yield f"{styled(short_id(conflict['id']), bold=True)}  {standing}"
     for side in sides:
         title = one_line(conflict["titles"][side] or "", 80)
         label = side if len(sides) > 1 else "with"
@@ -44,7 +47,10 @@ def recorded(result: Any) -> None:
 
 def forecast(page: Any) -> None:
     outcome = "It would be held." if page["held"] else "Nothing would hold it."
-    count = counted(page["total"], "conflict")
+    related = sum(conflict["related"] for conflict in page["items"])
+    count = counted(page["total"] - related, "conflict")
+    if related:
+        count += f", and {counted(related, 'related decision')}"
     print_lines([*_folded(page["items"]), styled(f"{count}. {outcome}", bold=True)])
 
 
@@ -73,6 +79,19 @@ def answered(result: Any) -> None:
         outcome = f"Dry run: {id} would be {status}. Nothing was written."
     findings = finding_lines(_worth_showing(result["findings"]), verbose=False)
     print_lines([*findings, styled(outcome, bold=True)])
+
+
+def answered_all(result: Any) -> None:
+    lines = [
+        f"{styled(short_id(c['id']), bold=True)}  {c['status']}  with {styled(c['b'], fg='cyan')}"
+        for c in result["items"]
+    ]
+    count = counted(result["total"], "conflict")
+    outcome = f"{count} closed."
+    if result.get("dry_run"):
+        outcome = f"Dry run: {count} would be closed. Nothing was written."
+    findings = finding_lines(_worth_showing(result["findings"]), verbose=False)
+    print_lines([*lines, *findings, styled(outcome, bold=True)])
 
 
 def decisions(page: Any) -> None:

@@ -71,7 +71,7 @@ def _identity(item: Any) -> list[str]:
         status = "superseded"
     if status:
         remarks.append("status unknown" if status == "unknown" else status)
-    if item.get("governs"):
+    if item.get("governs_file"):
         remarks.append("governs the file")
     colour = "green" if status in ("active", None) else "yellow"
     return [f"  {styled(item['id'], fg='cyan')}  {styled(', '.join(remarks), fg=colour)}".rstrip()]
