@@ -160,10 +160,21 @@ class Discovery:
             return True
         documents = [name for name in folder.files if _may_be_record(name)]
         sample = documents[:: max(1, len(documents) // _SAMPLE)]
-        plain = [name for name in sample if self._reader(_source(folder, name)) is RECORD]
+        plain = [name for name in sample if self._is_one_record(_source(folder, name))]
         likely = [name for name in sample if name in plain or adr.is_numbered_or_dated(name)]
         enough = is_given or 4 * len(plain) >= len(sample)
         return bool(plain) and enough and 2 * len(likely) >= len(sample)
+
+    def _is_one_record(self, source: Source) -> bool:
+        """A log says nothing about the other files in its folder."""
+
+        def is_log() -> bool:
+            text = _lenient_text(self._tree.head(source.file, _HEAD_BYTES))
+            return adr.is_log(text, source.path, self._tools.vocabulary)
+
+        if self._reader(source) is not RECORD:
+            return False
+        return not self._cache.answer(source, "log", is_log)
 
     def _reader(self, source: Source) -> Reader | Skip:
         name = source.file.name.lower()

@@ -56,7 +56,18 @@ def near_misses(
     files: Mapping[str, list[Document]], skipped: Sequence[Skipped], folders: Collection[str]
 ) -> list[NearMiss]:
     """Finds signs that a collection was misread. `folders` are those that the user named."""
-    return [*_mostly_skipped(files, skipped, folders), *_unknown_statuses(files)]
+    return [
+        *_mostly_skipped(files, skipped, folders),
+        *_unsplit_logs(skipped),
+        *_unknown_statuses(files),
+    ]
+
+
+def _unsplit_logs(skipped: Sequence[Skipped]) -> Iterator[NearMiss]:
+    hint = "Start each entry's heading with a number or a date, or give each a Status line."
+    for path in (skip["path"] for skip in skipped if skip["reason"] == adr.UNSPLIT_LOG):
+        message = f"{path} is named as a log of decisions, but no entries were found in it."
+        yield _near_miss("documents-skipped", path, 1, 1, message, hint)
 
 
 def _mostly_skipped(

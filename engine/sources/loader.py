@@ -116,8 +116,8 @@ class Loader:
         for source, reader, group in found:
             outcome = reader if isinstance(reader, Skip) else outcomes[source.path]
             if isinstance(outcome, Skip):
-                # What came close to being a native file is worth a line wherever it lies.
-                group = paths[0] if reader is NATIVE else group
+                # What came close to being read is worth a line wherever it lies.
+                group = paths[0] if reader is NATIVE or outcome.reason == adr.UNSPLIT_LOG else group
                 skips.append((group, {"path": source.path, "reason": outcome.reason}))
                 continue
             with_content |= {group, source.file}

@@ -34,10 +34,15 @@ class WithNeighbours(NamedTuple):
 def neighbours(paths: Sequence[Path], project: Project) -> list[Path]:
     """For a file of the project, the rest of the project; for any other record, its siblings."""
     found: list[Path] = []
+    searched: set[tuple[Path, str]] = set()
     for file in filter(Path.is_file, paths):
-        is_configured = any(map(file.is_relative_to, project.paths))
-        found += project.paths if is_configured else _siblings(file)
-    return [path for path in dict.fromkeys(found) if not any(map(path.is_relative_to, paths))]
+        if any(map(file.is_relative_to, project.paths)):
+            found += project.paths
+        elif (place := (file.parent, file.suffix)) not in searched:
+            searched.add(place)
+            found += _siblings(file)
+    given = set(paths)
+    return [path for path in dict.fromkeys(found) if given.isdisjoint([path, *path.parents])]
 
 
 def read_with_neighbours(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..markup import SUFFIXES
 from .conventions import repeating_logs
-from .detect import NotARecord, record_signs
+from .detect import UNSPLIT_LOG, NotARecord, is_log, record_signs
 from .header_files import is_header_file, may_be_header_file, parse_header_file, text_beside
 from .linking import link_records
 from .names import is_decision_folder_name, is_numbered_or_dated, is_template_name, record_folder
@@ -21,12 +21,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "SUFFIXES",
+    "UNSPLIT_LOG",
     "NotARecord",
     "Vocabulary",
     "document_of",
     "draft_record",
     "is_decision_folder_name",
     "is_header_file",
+    "is_log",
     "is_numbered_or_dated",
     "is_template_name",
     "link_records",

@@ -10,6 +10,8 @@ from .parsed import ParsedRecord, parse_record, split_front
 from .titles import is_real
 from .vocabulary import Vocabulary, is_placeholder
 
+UNSPLIT_LOG = "log whose entries have no number, date, status or Decision label"
+
 _LONGEST_STUB = 600
 _MANY = 3
 _PARTS_OF_A_PROPOSAL = frozenset({"summary", "context", "proposal", "rationale", "options"})
@@ -62,8 +64,19 @@ def record_signs(text: str, path: str, vocabulary: Vocabulary) -> bool:
         except InputError:
             return False
     if isinstance(records, NotARecord):
-        return False
+        # It is then skipped by its reader, which says why.
+        return records.reason == UNSPLIT_LOG
     return bool(records[0].entry_lines) or is_plainly_a_record(records[0])
+
+
+def is_log(text: str, path: str, vocabulary: Vocabulary) -> bool:
+    try:
+        records = parse_records(text, path, vocabulary)
+    except InputError:
+        return False
+    if isinstance(records, NotARecord):
+        return records.reason == UNSPLIT_LOG
+    return bool(records[0].entry_lines)
 
 
 def is_plainly_a_record(parsed: ParsedRecord) -> bool:
@@ -164,5 +177,5 @@ def _why_not_split(parsed: ParsedRecord) -> str | None:
         return "log of many statuses: put `decisions` in its name or title to read its entries"
     is_one_record = parsed.has_status or parsed.calls_itself_a_record or len(parsed.parts) > 1
     if sign_of_path(parsed.path, layout.vocabulary) == Sign.PLAIN and not is_one_record:
-        return "log whose entries have no number, date, status or Decision label"
+        return UNSPLIT_LOG
     return None

@@ -14,7 +14,8 @@ from ..front_matter import FrontMatter
 from ..markup import MARKDOWN, SUFFIXES, parse_outline
 from ..markup.outline import ITEM, Block
 from .layout import DATE_ROLES, FRONT_MATTER, Entry, Layout
-from .references import NAME, Reference
+from .names import name_in
+from .references import NAME, Reference, link_target
 from .relations import MENTION, Stated, listed
 from .vocabulary import LINK_LABELS, says_nothing
 
@@ -132,6 +133,8 @@ class FrontFields:
                 ids.append(keyword)
             elif "decision" not in LINKS[relation].targets:
                 ids += _FIELDS[relation].kind.read(text)
+            elif _is_path(text):
+                stated += _by_path(relation, text, line)
             elif not is_file and (
                 found := list(listed(relation, _as_block(text, line), self._series, vocabulary))
             ):
@@ -143,6 +146,21 @@ class FrontFields:
         if ids:
             self.ids[relation] = list(dict.fromkeys(self.ids.get(relation, []) + ids))
             self.lines[relation] = line
+
+
+def _is_path(text: str) -> bool:
+    """As in `replaces: /keps/sig-node/375-cpu-manager`."""
+    return text.count("/") > 1 and " " not in text and "[" not in text
+
+
+def _by_path(relation: str, path: str, line: int) -> list[Stated]:
+    """A path may lead into another repository, so only a numbered one has to resolve."""
+    target = link_target(path.strip("()")) if "://" in path else (NAME, path)
+    if not target:
+        return []
+    is_numbered = name_in(path).identified
+    reference = Reference(0, len(path), *target, unmarked=not is_numbered)
+    return [Stated(relation, reference, path, line, is_numbered)]
 
 
 def _field_near(key: str) -> str | None:

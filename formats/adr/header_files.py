@@ -7,7 +7,7 @@ from collections.abc import Collection
 from ...ontology.errors import error_at
 from ..front_matter import FrontMatter
 from ..markup import SUFFIXES
-from .names import HEADER_SUFFIXES, file_name, has_own_folder, stem_of
+from .names import HEADER_SUFFIXES, file_name, has_own_folder, is_template_name, stem_of
 from .parsed import ParsedRecord, parse_with_header_file
 from .series import series_in_header
 from .vocabulary import Vocabulary
@@ -16,7 +16,9 @@ _TOP_LINE = re.compile(r"""^["']?([\w-]{1,40})["']?:[ \t]*["']?([^"'#\n]{0,100})
 
 
 def may_be_header_file(path: str) -> bool:
-    return path.lower().endswith(HEADER_SUFFIXES) and file_name(path).identified
+    if not path.lower().endswith(HEADER_SUFFIXES):
+        return False
+    return file_name(path).identified and not is_template_name(file_name(path).stem)
 
 
 def is_header_file(text: str, path: str, among_records: bool, vocabulary: Vocabulary) -> bool:

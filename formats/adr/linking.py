@@ -11,8 +11,8 @@ from ...ontology.vocabulary import LINKS
 from ..markup import SUFFIXES
 from .conventions import settle_by_folder
 from .memo import Memo, Pointer
-from .names import is_decision_folder_name, is_template_name
-from .record_index import IndexedRecord, RecordIndex, name_in
+from .names import is_decision_folder_name, is_template_name, name_in
+from .record_index import IndexedRecord, RecordIndex
 from .references import DATE, FOREIGN, NAME, NUMBER, PATH, URL, number_in
 from .relations import MENTION
 from .series import is_usual_prefix

@@ -20,6 +20,7 @@ from .parsed import NO_HEADER, ParsedRecord, from_layout
 from .phrases import key_of, words_of
 from .references import link_target
 from .status import is_status_remark
+from .titles import Title
 from .vocabulary import Vocabulary, is_placeholder
 
 _SECTION_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3}){1,4}\.? +")
@@ -414,4 +415,5 @@ def _parse(file: ParsedRecord, lines: list[str], entry: _Entry, name: FileName) 
         body = "\n".join(lines[entry.line : last + 1]) + "\n"
     parsed = from_layout(file.path, name, NO_HEADER, Layout(blocks, file.layout.vocabulary))
     own_lines = range(entry.line, max(last, entry.line) + 1)
-    return parsed._replace(body=body, entry_lines=own_lines, is_row=bool(entry.row))
+    titles = [Title(entry.label.title, entry.line)]
+    return parsed._replace(titles=titles, body=body, entry_lines=own_lines, is_row=bool(entry.row))

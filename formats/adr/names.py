@@ -157,7 +157,10 @@ def is_template_name(name: str, vocabulary: Vocabulary | None = None) -> bool:
     vocabulary = vocabulary or Vocabulary.load()
     stem = stem_of(posixpath.basename(name))
     if not (found := vocabulary.template_names.find(stem, "template")):
-        first = next((word for word in words_of(stem) if word != "adr"), "")
+        words = [word for word in words_of(stem) if word != "adr"]
+        if len(words) == 2 and _STAND_IN.fullmatch(words[1]) and words[1].isalpha():
+            return len(words[1]) > 2  # pep-NNNN
+        first = words[0] if words else ""
         return len(first) > 2 and first[-1] != "0" and bool(_STAND_IN.fullmatch(first))
     rest = words_of(f"{stem[: found.start]} {stem[found.end :]}")
     return all(
@@ -186,3 +189,10 @@ def reason_by_name(path: str, vocabulary: Vocabulary) -> str | None:
         return "README"
     kind = vocabulary.names.get(key_of(stem).lstrip("0 "))
     return kind if kind in ("index", "licence", "guide") else None
+
+
+def name_in(target: str) -> FileName:
+    """Returns the record name in a link's target, such as a site's address or `module:page`."""
+    path = target.rstrip("/").removesuffix(".html")
+    name = file_name(path)
+    return parse_stem(name.stem.rpartition(":")[2]) if ":" in name.stem else name

@@ -1,6 +1,8 @@
 """Parses one record into its header, layout, titles and status, wherever its text stands."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ...ontology.documents import Fault
@@ -99,7 +101,11 @@ def parse_record(front: str, body: str, path: str, vocabulary: Vocabulary) -> Pa
     header = front_matter.read(settled_front, path) if is_fenced else read_header(settled_front)
     series = series_in_header(header, name, vocabulary)
     is_excerpt = bool(series and series.key) and markup_of(path) == RESTRUCTURED
-    outline = _outline(excerpt(text, vocabulary) if is_excerpt else text, path, first_line)
+    with _within_nesting_limit(path):
+        if is_excerpt:
+            outline = excerpt(text, first_line, vocabulary)
+        else:
+            outline = parse_outline(text, markup_of(path), first_line)
     layout = Layout(outline.blocks, vocabulary)
     parsed = from_layout(path, name, header, layout, series or series_in_text(layout, name))
     return parsed._replace(
@@ -117,7 +123,8 @@ def parse_with_header_file(
     """Parses a record whose header is a file of its own, as `kep.yaml` is beside its README."""
     name = file_name(path)
     own_front, text = front_matter.split(body)
-    outline = _outline(text, body_path, own_front.count("\n") + 1)
+    with _within_nesting_limit(body_path):
+        outline = parse_outline(text, markup_of(body_path), own_front.count("\n") + 1)
     layout = Layout(outline.blocks, vocabulary)
     series = series_in_header(header, name, vocabulary) or series_in_text(layout, name)
     # A finding has one file, so whatever can be at fault is read from the header alone.
@@ -140,9 +147,10 @@ def from_layout(
     return ParsedRecord(path, name, "", "", outline, layout, front_fields, titles, status, series)
 
 
-def _outline(text: str, path: str, first_line: int) -> Outline:
+@contextmanager
+def _within_nesting_limit(path: str) -> Iterator[None]:
     try:
-        return parse_outline(text, markup_of(path), first_line)
+        yield
     except RecursionError:
         raise too_deep(path, None) from None
 

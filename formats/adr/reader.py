@@ -8,7 +8,7 @@ from ...ontology.documents import Document, Fault, Fields, Origin
 from ...ontology.errors import quote
 from ...ontology.keywords import as_name, name_of, parse_keyword
 from ...ontology.normalise import is_structural, normalise
-from ..markup.outline import PARAGRAPH, ROW, Block, one_line
+from ..markup.outline import ROW, one_line
 from .choices import match_option, outcomes_of, read_choice
 from .dates import Dated, bare_date, first_change, labelled_date, unreadable_date
 from .detect import NotARecord, open_record, parse_records
@@ -17,7 +17,7 @@ from .memo import Memo, NumericDate, pointers_of
 from .names import file_name
 from .parsed import ParsedRecord
 from .relations import Stated, declared_relations, mentions, read_relations
-from .series import with_roles_spelled_out
+from .series import unparsed_paragraphs
 from .titles import is_real, title_from_name
 from .vocabulary import Vocabulary, says_nothing
 
@@ -123,8 +123,7 @@ class _Record:
         title = next((t for t in parsed.titles if is_real(t, self._vocabulary)), None)
         line = title.line if title else parsed.first_line
         self._set("title", title.text if title else title_from_name(parsed.name), line)
-        titles = [] if parsed.entry_lines else parsed.titles[:2]
-        stated = [("heading", t.number, t.line) for t in titles if t.number is not None]
+        stated = [("heading", t.number, t.line) for t in parsed.titles[:2] if t.number is not None]
         if parsed.front_fields.number is not None:
             stated.insert(0, ("front matter", parsed.front_fields.number, self._lines["number"]))
         self._set("number", parsed.name.number)
@@ -228,8 +227,8 @@ def _references(parsed: ParsedRecord) -> Iterator[Stated]:
         return
     yield from read_relations(layout, status, series)
     if parsed.is_excerpt:
-        whole = Block(PARAGRAPH, with_roles_spelled_out(parsed.body), parsed.body_line)
-        yield from mentions(whole, series, layout.vocabulary)
+        for block in unparsed_paragraphs(parsed.body, parsed.body_line):
+            yield from mentions(block, series, layout.vocabulary)
 
 
 def _with_a_day(candidates: list[Dated | None]) -> Dated | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...ontology.documents import Document, Origin
-from .names import FileName, file_name, has_own_folder, parse_stem, record_folder, stem_of
+from .names import FileName, file_name, has_own_folder, name_in, record_folder, stem_of
 
 _MOST_CANDIDATES = 16
 
@@ -120,10 +120,3 @@ class RecordIndex:
         if (first, second) not in self._disjoint:
             self._disjoint[first, second] = self._numbers[first].isdisjoint(self._numbers[second])
         return self._disjoint[first, second]
-
-
-def name_in(target: str) -> FileName:
-    """The record name in a link's target, which may be a site's address or `module:page`."""
-    path = target.rstrip("/").removesuffix(".html")
-    name = file_name(path)
-    return parse_stem(name.stem.rpartition(":")[2]) if ":" in name.stem else name

@@ -71,7 +71,14 @@ def may_refer(block: Block, series: str) -> bool:
     if block.links:
         return True
     lowered = block.text.lower()
-    return "adr" in lowered or bool(series and series in lowered) or bool(_HINT.search(block.text))
+    if "adr" in lowered or _HINT.search(block.text):
+        return True
+    return bool(series and series in lowered and _own_hint(series).search(lowered))
+
+
+@lru_cache(maxsize=64)
+def _own_hint(series: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(series)}s?[\W_]{{0,3}}\d")
 
 
 def find_references(block: Block, series: str, vocabulary: Vocabulary) -> list[Reference]:
@@ -120,7 +127,10 @@ def _rest_of_list(
 def _with_entry(link: Span, text: str) -> tuple[str, str] | None:
     """A link into a log keeps the number of the entry that it names: `DECISIONS.md#7`."""
     target = link_target(link.target)
-    if not target or target[0] != PATH or file_name(target[1]).marked:
+    if not target or target[0] != PATH:
+        return target
+    name = file_name(target[1])
+    if name.marked or (name.identified and not name.subject):
         return target
     for words in (text[link.start : link.end], link.target.partition("#")[2]):
         if code := _ENTRY_CODE.match(words):

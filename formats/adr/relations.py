@@ -250,7 +250,10 @@ class _Passage:
         breaks = [i for i, meaning in enumerate(before) if meaning in PUNCTUATION]
         clause = before[breaks[-1] + 1 :] if breaks else before
         joined = clause[-1:] == ["and"] and (lenient or clause[0] == "self")
-        own = _IDLE.issuperset(clause) or joined or self._follows_a_status(subject)
+        # In `the limit (updated by X)` the brackets speak of what stands before them.
+        is_aside = bool(breaks) and before[breaks[-1]] == "open" and "word" in before[: breaks[-1]]
+        is_idle = _IDLE.issuperset(clause) and (lenient or "self" in clause or not is_aside)
+        own = is_idle or joined or self._follows_a_status(subject)
         if not objects or not (own or lenient):
             return {}
         text = self._block.text[self.terms[verb].start : self.terms[verb].end]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..front_matter import FrontMatter
+from ..markup.outline import PARAGRAPH, Block, Outline
 from .layout import Layout
 from .names import FileName, series_of
 from .vocabulary import Vocabulary
@@ -27,11 +28,9 @@ _CODE = re.compile(r"\[?([A-Z]{1,8})([-_ ]?)#?(\d{1,7})(?!\d)(?: ?[\]:.—–-]|
 _FIELD = re.compile(r"([^:\t]{1,30})[:\t]\s*(.*)")
 _MOST_HEADER_LINES = 12
 
-_RST_TITLE = re.compile(r"^(?:(\W)\1{2,}\n)?(\S.*| +\S.*(?=\n\1))\n(\W)\3{2,} *$", re.M)
 _RST_ROLE = re.compile(r":([a-z]{2,8}):`(?:[^`<]{0,200}<)?(\d{1,7})\b")
 _TELLING_ROLES = ("summary", "status", "decision", "proposal", "rationale")
 _OPENING_SECTIONS = 2
-_EXCERPT_LINES = 20
 
 
 class Series(NamedTuple):
@@ -132,29 +131,22 @@ def _is_a_series(series: Series, vocabulary: Vocabulary) -> bool:
     return bool(series_of(series.prefix)) and vocabulary.names.get(series.prefix) != "ticket"
 
 
-def excerpt(body: str, vocabulary: Vocabulary) -> str:
-    """Blanks what is not read of a proposal in reStructuredText, keeping every line's number.
+def excerpt(body: str, first_line: int, vocabulary: Vocabulary) -> Outline:
+    """Parses the headings of a proposal in reStructuredText, and the sections that give a field.
 
-    Proposals are long, and docutils would take most of a check's time. What remains is every
-    heading, and the first paragraphs of the opening sections and of those that give a field.
+    Proposals are long, and over their whole text docutils would take most of a check's time.
     """
-    titles = list(_RST_TITLE.finditer(body))
-    if not titles:
-        return body
-    pieces = [body[: titles[0].start()]]
-    ends = [title.start() for title in titles[1:]] + [len(body)]
-    for position, (title, end) in enumerate(zip(titles, ends, strict=True)):
-        lines = body[title.end() : end].split("\n")
-        kept = 0
-        if position < _OPENING_SECTIONS or vocabulary.role(title[2].strip()) in _TELLING_ROLES:
-            blanks = (n for n in range(_EXCERPT_LINES, len(lines)) if not lines[n].strip())
-            kept = next(blanks, len(lines))
-        pieces += title[0], "\n".join(lines[:kept] + [""] * (len(lines) - kept))
-    return "".join(pieces)
+    from ..markup.restructured import parse_openings
+
+    def is_wanted(position: int, heading: str) -> bool:
+        return position < _OPENING_SECTIONS or vocabulary.role(heading) in _TELLING_ROLES
+
+    return parse_openings(body, first_line, is_wanted)
 
 
-def with_roles_spelled_out(body: str) -> str:
-    """Turns each role such as :pep:`8` into `PEP 8`, to find mentions without parsing."""
-    return _RST_ROLE.sub(
-        lambda role: f" {role[1].upper()} {role[2]} " + "\n" * role[0].count("\n"), body
-    )
+def unparsed_paragraphs(body: str, line: int) -> Iterator[Block]:
+    """Yields the paragraphs that an excerpt's mentions are sought in, with :pep:`8` as `PEP 8`."""
+    for text in body.split("\n\n"):
+        spelled = _RST_ROLE.sub(lambda role: f" {role[1].upper()} {role[2]} ", text)
+        yield Block(PARAGRAPH, spelled, line)
+        line += text.count("\n") + 2

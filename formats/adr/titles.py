@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..markup.outline import Block, one_line
+from ..markup.outline import ITEM, Block, one_line
 from .layout import FRONT_MATTER, Layout
 from .names import FileName, series_of
 from .phrases import key_of
@@ -52,7 +52,8 @@ def _stated(layout: Layout) -> Iterator[Block]:
             yield subtitle.heading
     elif not layout.title and layout.preamble:
         first = next(layout.preamble[0].lines(), layout.preamble[0])
-        if len(first.text) < 120 and first.text[-1:] not in ".:" and not layout.field(first):
+        is_field = layout.field(first) or (first.kind == ITEM and ": " in first.text)
+        if len(first.text) < 120 and first.text[-1:] not in ".:" and not is_field:
             yield first
 
 

@@ -5,7 +5,7 @@ no registering, and a program that uses docutils beside decisis sees none of its
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -44,6 +44,12 @@ _REWRITES = (
     # Python would also end a line at these, and the line numbers would drift.
     (re.compile("[\x1c-\x1e\x85\u2028\u2029]"), " "),
 )
+_TITLE = re.compile(
+    r"^(?:(?P<over>[^\w\s])(?P=over){2,} *\n *)?(?P<text>\S.*)\n"
+    r"(?P<under>[^\w\s])(?P=under){2,} *$",
+    re.M,
+)
+_OPENING_LINES = 15
 _INLINE_MARK = re.compile(r"[`*|\\]|_(?![^\W_])")
 # docutils takes quadratic time over unmatched marks, so it gets a long paragraph in pieces.
 _PIECE = re.compile(r".{1,2000}(?:\Z|\n)|.{1,2000}\s|.{1,2000}", re.S)
@@ -77,6 +83,40 @@ def parse(text: str, first_line: int) -> Outline:
     }
     blocks = list(_Converter(targets, first_line).convert(document, 0, 0))
     return Outline(blocks, [name for name, url in targets.items() if not url])
+
+
+def parse_openings(text: str, first_line: int, is_wanted: Callable[[int, str], bool]) -> Outline:
+    """Parses only the headings, and the first paragraphs of some sections, which is much quicker.
+
+    `is_wanted` is given each section's position and heading.
+    """
+    lines, titles = text.split("\n"), list(_TITLE.finditer(text))
+    headings, styles = [], []
+    index = position = 0
+    spans: list[tuple[int, int]] = []  # of the lines to parse
+    start: int | None = 0
+    for count, title in enumerate(titles):
+        index += text.count("\n", position, title.start())
+        position = title.start()
+        if start is not None:
+            spans.append((start, index))
+        style = (title["under"], bool(title["over"]))
+        if style not in styles:
+            styles.append(style)
+        words, at = title["text"].strip().replace("``", "`"), index + style[1]
+        headings.append(Block(HEADING, words, first_line + at, styles.index(style) + 1))
+        start = at + 2 if is_wanted(count, words) else None
+    if start is not None:
+        spans.append((start, len(lines)))
+    kept, numbers = [], []
+    for start, end in spans:
+        end = next((i for i in range(start + _OPENING_LINES, end) if not lines[i].strip()), end)
+        # An empty comment ends whatever the last piece left open.
+        kept += *lines[start:end], "", "..", ""
+        numbers += range(first_line + start, first_line + end + 3)
+    outline = parse("\n".join(kept), 0)
+    blocks = [block._replace(line=numbers[block.line]) for block in outline.blocks]
+    return outline._replace(blocks=sorted(headings + blocks, key=lambda block: block.line))
 
 
 @cache
