@@ -120,7 +120,8 @@ class PathIndex:
 
 def normalise_pattern(pattern: str) -> str:
     """Forgives Windows separators and a leading `./` in a pattern of `governs` or `paths`."""
-    pattern = pattern.replace("\\", "/")
+    # A backslash before a bracket still escapes it, as in the route app/\[id].
+    pattern = re.sub(r"\\(?!\[)", "/", pattern)
     return pattern[1:] if pattern.startswith("./") else pattern
 
 

@@ -11,7 +11,7 @@ from pyroaring import BitMap
 
 from ..ontology.documents import Document, Origin
 from .entities import describe, summarise
-from .globs import Globs, PathIndex
+from .globs import Globs, PathIndex, normalise_pattern
 from .graph import Graph, Nodes, edges, in_order, of_type, with_status
 from .in_force import in_force, took_effect
 
@@ -123,8 +123,8 @@ def _matches(
     for node, document in in_order(graph, nodes):
         for patterns, origin in _globs(document, field):
             names, index = seen_from(origin.repository if origin else None)
-            as_written = {_normalise_pattern(pattern): pattern for pattern in patterns}
-            matching = index.matching(Globs(map(_normalise_pattern, patterns)))
+            as_written = {normalise_pattern(pattern): pattern for pattern in patterns}
+            matching = index.matching(Globs(map(normalise_pattern, patterns)))
             # A folder is also tied to what is tied to anything inside it.
             inside = {path: p for p in as_written for path in _folders_of(p) if path in names}
             for path, pattern in (inside | dict(matching)).items():
@@ -157,9 +157,3 @@ def _path_in_repository(repository: str | None, path: str, elsewhere: bool) -> s
     if path.startswith(f"{repository}/"):
         return path[len(repository) + 1 :]
     return path if elsewhere and repository.startswith("..") and not outside else None
-
-
-def _normalise_pattern(pattern: str) -> str:
-    """A gitignore pattern, with Windows separators and a leading `./` forgiven."""
-    pattern = pattern.replace("\\", "/")
-    return pattern[1:] if pattern.startswith("./") else pattern

@@ -34,6 +34,7 @@ class Absent(NamedTuple):
 
     record: str
     line: int
+    text: str
     paths: list[str]
     """What the name can mean, the likeliest first."""
 
@@ -63,13 +64,19 @@ def gone_paths(repository: Repository, absent: Sequence[Absent]) -> Iterator[tup
     # A file that git ignores now is made by a build, or kept by each developer.
     ignored = _ignored(repository, removals)
     reported = set()
-    for record, line, paths in absent:
+    for record, line, text, paths in absent:
         for path in [path for path in paths if path in removals][:1]:
             removal = removals[path]
             is_code = any(map(repository.is_code, removal.files))
-            if is_code and path not in ignored and (record, path) not in reported:
+            tells_of_it = bool(removal.new_path and _names(text, removal.new_path))
+            is_drift = is_code and not tells_of_it and path not in ignored
+            if is_drift and (record, path) not in reported:
                 reported.add((record, path))
                 yield record, _gone(path, removal, line)
+
+
+def _names(text: str, path: str) -> bool:
+    return bool(re.search(rf"(?<![\w/.-]){re.escape(path)}(?![\w-])", text))
 
 
 def _gone(path: str, removal: Removal, line: int) -> Fault:
@@ -113,11 +120,8 @@ def matches_nothing(repository: Repository, start: str, pattern: str) -> bool:
 
 def _is_at_hand(repository: Repository, fixed: str, files: list[str]) -> bool:
     """Whether this is the repository that a pattern is about, which starts with `fixed`."""
-    folder = fixed
-    while folder := posixpath.dirname(folder):
-        if repository.is_listed(folder) or repository.is_listed(f"{folder}/"):
-            return False  # a submodule or a link
-    if repository.is_listed(fixed) and repository.tree.kind(repository.root / fixed) == "folder":
+    is_folder = repository.tree.kind(repository.root / fixed) == "folder"
+    if repository.is_beyond(f"{fixed}/" if is_folder else fixed):
         return False
     # A repository of nothing but decisions has patterns for the code of another.
     sources = (

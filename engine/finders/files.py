@@ -9,7 +9,7 @@ from ..core.project import Project, relative
 from .repository import Repository
 
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_./-]{0,300}")
-_GLOB_SIGN = re.compile(r"[*?\[]| \Z")
+_GLOB_SIGN = re.compile(r"[*?]| \Z")
 
 
 class FileEntities:
@@ -48,6 +48,7 @@ class FileEntities:
         pattern = _GLOB_SIGN.sub(
             r"[\g<0>]", inner if "/" in inner and inner[0] not in "!#" else f"/{inner}"
         )
+        pattern = re.sub(r"\[(?![*? ]\])", r"\\[", pattern)
         fields = {"title": path + slash, "kind": kind, "paths": [pattern + slash]}
         origin = Origin(repository.outer(path), repository=home)
         return Document(id, "realization", fields, origin, implied=True)

@@ -37,6 +37,8 @@ class Header(NamedTuple):
     key: str
     values: list[str]
     line: int
+    lines: Lines
+    is_front_matter: bool
 
 
 def field_targets(settings: Settings) -> Mapping[str, str]:
@@ -50,10 +52,11 @@ def field_targets(settings: Settings) -> Mapping[str, str]:
 def headers_of(parsed: ParsedRecord, record: Document, lines: Lines) -> Iterator[Header]:
     """Yields the front matter keys that are no native field, then the fields above the text."""
     front = parsed.front.split("\n")
+    front_lines = Lines.of_header_file(record, parsed.front) if parsed.body_path else lines
     for key, value in record.fields.get("extra", {}).items():
         starts = (n for n, text in enumerate(front, 1) if text.lstrip("\"'").startswith(key))
         if line := next(starts, None):
-            yield Header(key, _texts(value), line)
+            yield Header(key, _texts(value), line, front_lines, True)
     layout = parsed.layout
     blocks = list(layout.preamble)
     for section in layout.sections[:3]:
@@ -64,13 +67,13 @@ def headers_of(parsed: ParsedRecord, record: Document, lines: Lines) -> Iterator
         for piece in _BETWEEN_FIELDS.split(row.text[:_LONGEST_VALUE]):
             if field := _FIELD.match(piece):
                 values = [field[2]] if field[2].strip() else _items_below(row, rows[index + 1 :])
-                yield Header(field[1], values, lines.locate(field[1], row.line))
+                yield Header(field[1], values, lines.locate(field[1], row.line), lines, False)
 
 
 def find_fields(
-    header: Header, targets: Mapping[str, str], lines: Lines, vocabulary: Vocabulary
+    header: Header, targets: Mapping[str, str], vocabulary: Vocabulary
 ) -> Iterator[FoundLink]:
-    key = spelling_key(header.key)
+    key, lines = spelling_key(header.key), header.lines
     if key not in targets or lines.is_ignored(header.line):
         return
     for text in header.values:

@@ -39,9 +39,7 @@ def code_cites_live_decision(scope: Scope) -> Iterator[Violation]:
             for link in successor.found
             if link["how"] == "cited"
         }
-        # One that still calls itself active has often been replaced only in part.
-        is_disputed = decision.fields["status"] == "active"
-        status = "said to be superseded" if is_disputed else decision.fields["status"]
+        status = decision.fields["status"].replace("active", "superseded")
         # The last successor that took effect is the one to read now.
         latest = in_force(graph, successors) or successors & took_effect(graph) or successors
         names = _names(graph, latest)
@@ -52,10 +50,7 @@ def code_cites_live_decision(scope: Scope) -> Iterator[Violation]:
         for link in links:
             if link["path"] not in up_to_date and not _SAYS_IT_IS_OLD.search(link["quote"]):
                 place = {"path": link["path"], "line": link["line"]}
-                severity = "info" if is_disputed else None
-                yield Violation(
-                    node, message, hint, severity=severity, place=place, target=link["target"]
-                )
+                yield Violation(node, message, hint, place=place, target=link["target"])
 
 
 @invariant(

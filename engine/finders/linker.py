@@ -111,9 +111,9 @@ class _Linker:
                     link = lines.evidence("realized_by", target, "named", name.line, name.written)
                     self._found[record.id].append(link)
                     continue
-                paths = resolver.missing_paths(name)
-                if paths and not drift.says_it_is_gone(lines.text(name.line), name.written):
-                    absent.append(drift.Absent(record.id, name.line, paths))
+                paths, text = resolver.missing_paths(name), lines.text(name.line)
+                if paths and not drift.says_it_is_gone(text, name.written):
+                    absent.append(drift.Absent(record.id, name.line, text, paths))
         for id, fault in drift.gone_paths(repository, absent):
             self._faults[id].append(fault)
         if absent and git.is_shallow(repository.root):

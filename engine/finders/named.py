@@ -131,7 +131,8 @@ class NameResolver:
         for path in paths:
             if path in repository.not_checked_out or repository.tree.kind(repository.root / path):
                 return []
-            if not repository.not_checked_out.isdisjoint(repository.under(path)):
+            is_sparse = not repository.not_checked_out.isdisjoint(repository.under(path))
+            if is_sparse or repository.is_beyond(path):
                 return []
         return [path for path in paths if repository.is_code(path)]
 

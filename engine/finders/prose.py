@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from ...formats.adr.layout import Layout, Section
 from ...formats.markup.outline import Block
-from ...ontology.documents import Document
+from ...ontology.documents import Document, Origin
 from ...ontology.evidence import FoundLink, How
 
 IGNORE = re.compile(r"decisis: ?ignore", re.IGNORECASE)
@@ -45,6 +45,13 @@ class Lines:
         self._front = front.split("\n")
         self._body = record.fields["body"].split("\n")
         self._body_line = record.origin.lines.get("body", 1)
+
+    @classmethod
+    def of_header_file(cls, record: Document, text: str) -> "Lines":
+        """Returns the lines of a file such as kep.yaml, which has the record's text beside it."""
+        assert record.origin
+        origin = Origin(record.origin.path)
+        return cls(record._replace(fields={"body": text}, origin=origin), "")
 
     def text(self, line: int) -> str:
         if line < self._body_line:

@@ -99,6 +99,13 @@ class Repository:
             return False
         return path in self.not_checked_out or self.tree.kind(self.root / path) == "file"
 
+    def is_beyond(self, path: str) -> bool:
+        """Whether a path lies in a submodule, a nested repository or a linked folder."""
+        while path := path.rpartition("/")[0]:
+            if self.is_listed(path) or self.is_listed(f"{path}/"):
+                return True
+        return False
+
     def under(self, folder: str) -> list[str]:
         # "0" is the character after "/".
         start, end = (bisect_left(self.files, folder + last) for last in "/0")

@@ -48,11 +48,9 @@ class Scanner:
     def __call__(self, parsed: ParsedRecord, record: Document) -> Clues:
         lines = Lines(record, parsed.front)
         prose, headers = Prose(parsed.layout, lines), list(headers_of(parsed, record, lines))
-        listings = [(each, link) for each in headers if (link := link_under(each.key))]
         # A field in the text is found with the rest of the prose.
-        listings = [
-            (each, link) for each, link in listings if each.line <= parsed.front.count("\n")
-        ]
+        front = [] if parsed.body_path else [each for each in headers if each.is_front_matter]
+        listings = [(each, link) for each in front if (link := link_under(each.key))]
         found: list[FoundLink] = []
         codes: list[Code] = []
         if self._finders & {"mentioned", "required"}:
@@ -63,7 +61,7 @@ class Scanner:
             codes += find_codes(prose)
         if "field" in self._finders:
             for header in headers:
-                found += find_fields(header, self._fields, lines, parsed.layout.vocabulary)
+                found += find_fields(header, self._fields, parsed.layout.vocabulary)
         if "wording" in self._finders:
             found += find_technologies(record, lines, self._technologies)
         names = list(find_names(prose)) if "named" in self._finders else []

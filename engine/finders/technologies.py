@@ -56,7 +56,7 @@ _PRODUCT_WORD = re.compile(
 _VERSUS = re.compile(r"\b(?:vs\.?|versus|or|oder|eller)\s", re.IGNORECASE)
 # "No Terraform provider" says nothing against Terraform, and "no Terraform here" does.
 _ENDS_PHRASE = re.compile(
-    r"(?: v?[\d.]+)?(?:\s*(?:[^\w\s-]|\Z)|[^\x00-\x7f]|\s+(?:-|(?:or|nor|and|as|for|in|to|with"
+    r"(?: v?[\d.]+)?(?:\s*(?:[^\w\s-]|\Z)| ?[\u3040-\u9fff]|\s+(?:-|(?:or|nor|and|as|for|in|to|with"
     r"|by|at|on|but|because|since|here|anymore|any|yet|from|is|was|will|cluster|instead|eller|och|för"
     r"|oder|und|für|mit|als|zu|ou|et|pour)\b))",
     re.IGNORECASE,
@@ -159,6 +159,8 @@ def find_technologies(record: Document, lines: Lines, table: Technologies) -> It
         if field == "options":
             start = lines.locate(text[:40], start, _OPTION_LINES)
         line = lines.locate(written, start, _STATEMENT_LINES)
+        if written.split()[0] not in lines.text(line):
+            continue
         is_code = any(written in code for code in _CODE_WITH_MORE.findall(lines.text(line)))
         if key not in seen and not lines.is_ignored(line) and not (is_code and written.islower()):
             seen.add(key)

@@ -1,14 +1,17 @@
 """Noticing that the settings, or files which were read without a store, have changed since."""
 
+import os
 import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ...ontology.errors import InputError
+from ..core import git
 from ..core.context import Context, FileView
 from ..core.filesystem import Disk
-from ..core.project import Project
+from ..core.project import STORE_FOLDER, Project, git_root
 from ..core.settings import SETTINGS_FILE
 from .catch_up import unimported_files
 from .view import view_files
@@ -48,7 +51,9 @@ class Watcher:
         for top in filter(Path.is_dir, view.paths):
             for folder in walk(Disk(), top, view.base, self._project):
                 files += (folder.path / name for name in folder.files)
-        return _stamps(files)
+        # Links are found in the code around the records, and in its history.
+        roots = dict.fromkeys(filter(None, map(git_root, view.paths)))
+        return [*_stamps(files), *map(_repository_state, roots)]
 
 
 class SettingsWatcher:
@@ -79,6 +84,18 @@ class BacklogWatcher:
             took = time.thread_time() - work
             self._next_look = start + (took / _SHARE_OF_TIME if took > _QUICK_SECONDS / 10 else 0)
         return self._files
+
+
+def _repository_state(root: Path) -> object:
+    with suppress(InputError):
+        listed = git.run(
+            root, "status", "--porcelain=v2", "--branch", "-z", "-uall", "--no-renames"
+        )
+        # The path is the last of nine fields, or follows the question mark of an untracked file.
+        entries = os.fsdecode(listed).split("\0")
+        paths = (entry.split(" ", 1 if entry[:1] == "?" else 8)[-1] for entry in entries)
+        return listed, _stamps([root / path for path in paths if path and STORE_FOLDER not in path])
+    return None
 
 
 def _stamps(files: list[Path]) -> list[object]:

@@ -8,7 +8,7 @@ from typing import Any
 from ....formats.plain import one_line
 from ....formats.verdict import verdict
 from ..output import print_lines, styled
-from .evidence import fold_moved
+from .evidence import fold_drift
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _MOST_LISTED = 20
@@ -37,7 +37,7 @@ def finding_lines(findings: Sequence[Any], verbose: bool) -> Iterator[str]:
             yield f"{heading} ({len(group):,}) {styled(one_line(usual, 100), dim=True)}"
             continue
         yield heading
-        group = group if verbose or name != "record-path-exists" else fold_moved(group)
+        group = group if verbose else fold_drift(name, group)
         shown = group if verbose else group[:_MOST_LISTED]
         for hint, advised in groupby(shown, lambda finding: finding["hint"]):
             for finding in advised:

@@ -1,4 +1,4 @@
-"""The text output for found links: their evidence, and findings about paths that have moved."""
+"""The text output for found links: their evidence, and findings of drift, folded."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from ....formats.plain import counted, one_line
 from ..output import styled
 
 _MOST_LINES = 12
+_MOST_GROUPS = 4
 _FEWEST_FOLDED = 3
 
 
@@ -26,14 +27,39 @@ def evidence_lines(found: Sequence[Any]) -> list[str]:
             given = "" if how == "cited" else "  " + styled(one_line(link["target"]), fg="cyan")
             lines += f"  {place}{given}", f"    {styled(one_line(link['quote'], 160))}"
         if rest := links[len(shown) :]:
-            groups = fold_paths((link["path"] for link in rest), 4) if how == "cited" else ()
+            groups = (
+                fold_paths((link["path"] for link in rest), _MOST_GROUPS) if how == "cited" else ()
+            )
             where = " in " + ", ".join(group.label for group in groups) if groups else ""
             more = f"and {counted(len(rest), 'more line')}{where}; --json lists them"
             lines.append(f"  {styled(one_line(more))}")
     return lines
 
 
-def fold_moved(findings: Sequence[Any]) -> list[Any]:
+def fold_drift(invariant: str, findings: Sequence[Any]) -> Sequence[Any]:
+    """Replaces the findings of one invariant that have one cause with a single finding."""
+    if invariant == "record-path-exists":
+        return _fold_moved(findings)
+    return _fold_citing(findings) if invariant == "code-cites-live-decision" else findings
+
+
+def _fold_citing(findings: Sequence[Any]) -> list[Any]:
+    by_decision = defaultdict(list)
+    for finding in findings:
+        by_decision[finding["entity"]].append(finding)
+    folded = []
+    for first, *others in by_decision.values():
+        if len(others) < _FEWEST_FOLDED:
+            folded += first, *others
+            continue
+        groups = fold_paths((finding["origin"]["path"] for finding in others), _MOST_GROUPS)
+        more = f"So do {len(others):,} more lines, in {', '.join(g.label for g in groups)}."
+        hint = f"{first['hint']} `decisis check --verbose` lists every line."
+        folded.append({**first, "message": f"{first['message']} {more}", "hint": hint})
+    return folded
+
+
+def _fold_moved(findings: Sequence[Any]) -> list[Any]:
     """Replaces the findings on paths under one moved folder with a single one."""
     by_move = defaultdict(list)
     for position, finding in enumerate(findings):
