@@ -36,7 +36,7 @@ CONTENTS = {
         Line("planning", "map, bundle, dossier", "Chart open questions, ask, keep the evidence."),
         Line("search", "suggest-placement", "See whether a planned decision already exists."),
         Line("new", "new", "Start the next record in its folder's style."),
-        Line("new", "index, renumber", "List a folder's records; mend a clash of numbers."),
+        Line("new", "index, renumber", "List a folder's records; mend clashing numbers."),
         Line("record", "record, check-conflicts", "Record a decision, or see what would hold it."),
         Line("conflicts", "conflicts", "Find repeats and contradictions; settle them."),
         Line("record", "events", "Follow each change of a conflict's status."),

@@ -13,6 +13,7 @@ from support import surface
 ARGUMENTS = {"not": "without", "in": "folder", "as": "closure", "q": "text", "map": "issue"}
 METHODS = {
     "import": "import_files",
+    "except": "except_",
     "list": "decisions",
     "eval": "evaluate",
     "new": "new_record",

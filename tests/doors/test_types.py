@@ -88,6 +88,15 @@ def test_importing_the_engine_loads_no_result_types():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
+def require_true(declared, value):
+    # A key that is not declared would be dropped, and so make a difference.
+    assert pydantic.TypeAdapter(declared).validate_python(value, strict=True) == value, declared
+    # pydantic takes the items of a subclass of Page[X] for Any.
+    for base in getattr(declared, "__orig_bases__", ()):
+        if typing.get_origin(base) is engine.Page:
+            require_true(list[*typing.get_args(base)], value["items"])
+
+
 class Checked:
     """Stands for an object, and holds each result against the type that its method declares."""
 
@@ -100,11 +109,10 @@ class Checked:
             if isinstance(result, OWNERS):
                 return Checked(result, self._called)
             method = getattr(type(self._owner), name)
-            if overloads := typing.get_overloads(method):
-                method = overloads["select" in options]
-            adapter = pydantic.TypeAdapter(returned(method))
-            # A key that is not declared would be dropped, and so make a difference.
-            assert adapter.validate_python(result, strict=True) == result, name
+            # Of several overloads, the first that has all these keywords applies.
+            overloads = typing.get_overloads(method) or [method]
+            method = next(o for o in overloads if {*options} <= {*inspect.signature(o).parameters})
+            require_true(returned(method), result)
             self._called.add(f"{type(self._owner).__name__}.{name}")
             return result
 
@@ -149,6 +157,9 @@ def writes(base):
     base.reject(b, "No.")
     base.remove(c)
     base.revoke("gdpr", "Repealed.", dry_run=True)
+    base.except_("gdpr", "inherited", reason="By the group.", owner="Ana", expires="2030-01-01")
+    base.coverage(by="owner")
+    base.unexcept("gdpr")
     base.history()
     base.diff(1, 3)
     base.unreadable_files()

@@ -1,5 +1,6 @@
 """An architect joins three teams' records, adds what surrounds them, and tries a proposal."""
 
+import re
 import textwrap
 from pathlib import Path
 
@@ -53,8 +54,8 @@ def test_from_three_folders_to_a_verdict_on_a_proposal(cli, request):
     assert impact["unmitigated"] == ["risk.firm/card-leak"]
     cli("add", write("risk.yaml", "risks: [{id: risk.firm/outage}]"))
     covered = cli("coverage").out
-    assert "0002-tokenise-cards  service.firm/vault" in covered
-    assert "risk.firm/outage\n  no decision in force" in covered
+    assert re.search(r"0002-tokenise-cards.*\n +service.firm/vault", covered)
+    assert "open      risk.firm/outage\n" in covered
 
     assert set(ids(cli("search", "--on", "2022-06-01", "--json").json)) == {
         "adr.billing/0001-store-cards",
