@@ -123,6 +123,7 @@ def reads(base):
     for entity in base.query("entities", limit=None)["items"]:
         base.show(entity["id"])
     base.query("decisions | count by status", explain=True)
+    base.complete_query("decisions wh")
     for options in ({}, {"select": "id"}):
         base.by_aspect("domain/payments", **options)
         base.suggest_placement("domain/payments", **options)
@@ -210,7 +211,8 @@ def planning(base):
     map.fog("Refunds")
     map.claim(1, "one")
     map.release(1, "one")
-    map.claim(1, "two")
+    map.claim_next("two")
+    map.exclude("Dunning", "Finance owns it.")
     map.close(1, "VAT.", session="two")
     map.frontier()
     map.verify()
@@ -221,6 +223,7 @@ def planning(base):
     bundle.add(BUNDLE_ITEM)
     bundle.add_from_map()
     bundle.status()
+    bundle.reclassify("DEC-001", "must_confirm", "It is costly.")
     bundle.packet()
     bundle.answer({"DEC-001": "Monthly."})
     write("INTERFACES.md", "# Interfaces\n\n## 5. Tokens\n\nTo be decided.\n")
