@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +13,9 @@ from ..core import git
 _HEADER = "--format=%x01%H%x00%aI%x00%aN%x00%s"
 # Each of these undoes a setting of the user's that would change what is printed.
 _PLAIN = ("--no-follow", "--no-show-signature", "--no-relative", "--root", "--encoding=UTF-8")
+_PAGES = (*adr.SUFFIXES, ".txt")
+# git tries every path that it is given on every changed file, so many give way to their folders.
+_MOST_PATHS = 20
 
 
 class Commit(NamedTuple):
@@ -49,6 +51,25 @@ def histories_around(root: Path, head: str, files: Iterable[str]) -> Histories:
 
 @lru_cache(maxsize=16)
 def _histories(root: Path, head: str, paths: tuple[str, ...]) -> Histories:
+    histories = _log(root, head, paths)
+    # A file that came from another folder looks new, until that folder's log is read too.
+    pending = [versions for path, versions in histories.items() if path.lower().endswith(_PAGES)]
+    while pending := _mark_moves(root, pending):
+        old_paths = {versions[-1].old_path for versions in pending}
+        if len(old_paths) > _MOST_PATHS:
+            old_paths = {posixpath.dirname(path) or "." for path in old_paths}
+        before_leaving = {
+            (version.commit.id, version.old_path): versions[position:]
+            for versions in _log(root, head, old_paths).values()
+            for position, version in enumerate(versions, 1)
+            if version.action in "RD"
+        }
+        for versions in pending:
+            versions += before_leaving.get((versions[-1].commit.id, versions[-1].old_path), ())
+    return histories
+
+
+def _log(root: Path, head: str, paths: Iterable[str]) -> Histories:
     lines = [head, "--", *(f":(literal){path}" for path in paths)]
     options = ("--stdin", "--topo-order", *_PLAIN, *_diff_options(root))
     log = git.run(root, "log", *options, input=os.fsencode("\n".join([*lines, ""])))
@@ -61,32 +82,27 @@ def _histories(root: Path, head: str, paths: tuple[str, ...]) -> Histories:
             histories.setdefault(owner, []).append(version)
         if version.action == "R":
             owners[version.path], owners[version.old_path] = None, owner
-    _follow_moves(root, histories)
     return histories
 
 
-def _follow_moves(root: Path, histories: Histories) -> None:
-    """Adds the earlier history of files that came from another folder, and so looked new."""
+def _mark_moves(root: Path, histories: Iterable[list[Version]]) -> list[list[Version]]:
+    """The histories whose oldest commit did not add the file, but moved it. That is corrected."""
     added = {
-        (versions[-1].commit.id, versions[-1].path): versions
-        for path, versions in histories.items()
-        if versions[-1].action == "A" and path.lower().endswith(tuple(adr.SUFFIXES))
+        (each[-1].commit.id, each[-1].path): each for each in histories if each[-1].action == "A"
     }
     if not added:
-        return
+        return []
     commits = "".join(dict.fromkeys(f"{commit}\n" for commit, _ in added))
     options = ("--stdin", "-r", "--diff-filter=R", *_diff_options(root))
-    patterns = (f":(icase)*{suffix}" for suffix in adr.SUFFIXES)
-    renames = git.run(root, "diff-tree", *options, "--", *patterns, input=commits.encode())
-    moved: dict[str, dict[str, list[Version]]] = defaultdict(dict)
-    for version in _parse(renames):
+    patterns = (f":(icase)*{suffix}" for suffix in _PAGES)
+    moved = []
+    for version in _parse(
+        git.run(root, "diff-tree", *options, "--", *patterns, input=commits.encode())
+    ):
         if versions := added.get((version.commit.id, version.path)):
             versions[-1] = version
-            moved[version.commit.id][version.old_path] = versions
-    for commit, by_old_path in moved.items():
-        earlier = _histories(root, f"{commit}^", tuple(sorted(by_old_path)))
-        for old_path, versions in by_old_path.items():
-            versions += earlier.get(old_path, ())
+            moved.append(versions)
+    return moved
 
 
 def _diff_options(root: Path) -> Sequence[str]:
