@@ -18,12 +18,12 @@ from ..ontology.rules.scalars import NUMERAL, exact, number_json, parse_number
 from ..ontology.values import WrittenNumber, read_data, read_date
 from .decoding import decode, read_file, read_stream
 from .plain import printable, to_json
+from .spreadsheet import DELIMITERS, csv_rows
 from .totals import total_rows
 
 Records = list[tuple[int, Mapping[str, Any]]]
 """Each input with its line."""
 
-_DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]*)(\.[0-9]+)?")
@@ -122,7 +122,7 @@ def _csv(text: str, path: str, is_input: Callable[[str], bool]) -> Iterator[tupl
         message = f"the column {quote(twice[0])} is there twice."
         raise error_at(path, start, "bad-csv", message, "Keep one of the two.")
     width = max(place for place, name in enumerate(names, 1) if name)
-    for line, cells in _rows(text, path, delimiter):
+    for line, cells in csv_rows(text, path, delimiter):
         if line <= start or not any(cell.strip() for cell in cells):
             continue
         if any(cell.strip() for cell in cells[width:]):
@@ -136,8 +136,8 @@ def _csv(text: str, path: str, is_input: Callable[[str], bool]) -> Iterator[tupl
 def _header(text: str, path: str, is_input: Callable[[str], bool]) -> tuple[str, int, list[str]]:
     """The header is the early line that names the most inputs, which also tells the delimiter."""
     best, found = (0, 0), None
-    for delimiter in _DELIMITERS:
-        for line, cells in islice(_rows(text, path, delimiter, strict=False), _HEADER_WITHIN):
+    for delimiter in DELIMITERS:
+        for line, cells in islice(csv_rows(text, path, delimiter, strict=False), _HEADER_WITHIN):
             names = [cell.strip() for cell in cells]
             score = (sum(map(is_input, set(names) - {""})), len(names))
             if score[0] and score > best:
@@ -146,23 +146,6 @@ def _header(text: str, path: str, is_input: Callable[[str], bool]) -> tuple[str,
         hint = "Start it with a header that has a column for each input."
         raise error_at(path, 1, "bad-csv", "no column is named after an input of the rule.", hint)
     return found
-
-
-def _rows(
-    text: str, path: str, delimiter: str, strict: bool = True
-) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
-    )
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if strict:
-            message = f"broken CSV: {error}."
-            raise error_at(path, line, "bad-csv", message, "Check its quotes.") from None
 
 
 def write_csv(rows: Iterable[Sequence[Any]]) -> str:

@@ -1,16 +1,36 @@
-"""CSV that a spreadsheet shows as it is, and never runs."""
+"""Reads CSV, and writes CSV that a spreadsheet shows as it is and never runs."""
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..ontology.documents import Document
+from ..ontology.errors import error_at
 from ..ontology.vocabulary import KEYS, LINKS
 from .edges import links_by_end, stated_edges
 from .plain import printable, to_json
 
+DELIMITERS = ",;\t|"
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def csv_rows(
+    text: str, path: str, delimiter: str, strict: bool = True
+) -> Iterator[tuple[int, list[str]]]:
+    """Yields each row with its first line. Unless `strict`, broken quotes just end the rows."""
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            message = f"broken CSV: {error}."
+            raise error_at(path, line, "bad-csv", message, "Check its quotes.") from None
 
 
 def csv_cell(value: Any) -> str:

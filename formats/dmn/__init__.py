@@ -13,3 +13,8 @@ _NAMESPACE = re.compile(r"omg\.org/spec/DMN/[0-9]{8}(?!/testcase)")
 
 def might_be_dmn(text: str) -> bool:
     return bool(_NAMESPACE.search(text)) and "definitions" in text.lower()
+
+
+def own(attribute: str) -> str:
+    """The full name of an attribute that decisis adds to DMN."""
+    return f"{{{OWN_NAMESPACE}}}{attribute}"

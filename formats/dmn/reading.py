@@ -15,8 +15,8 @@ from ...ontology.rules.naming import input_keyword
 from ...ontology.rules.scalars import is_expression
 from ...ontology.values import KEYWORDS, read_keyword, spelling_key
 from ...ontology.vocabulary import TYPES
-from . import OWN_LOGIC, feel
-from .elements import Element, parse_xml
+from ..xml_elements import Element, parse_xml
+from . import OWN_LOGIC, feel, own
 from .tables import Model, TableReader, as_rule
 
 _VERSION = re.compile(r"omg\.org/spec/DMN/([0-9]{8})")
@@ -76,7 +76,9 @@ class _Reader:
 
     def _new_id(self, element: Element, taken: dict[str, Element]) -> str:
         kind = "decision" if element.name == "decision" else "authority"
-        id = read_keyword(element.own("id") or f"{kind}.{self._name}/{slug(_name_of(element))}")
+        id = read_keyword(
+            element.get(own("id")) or f"{kind}.{self._name}/{slug(_name_of(element))}"
+        )
         if id in taken:
             raise ValueError(f"its id {id} is that of the {element.name} at line {taken[id].line}")
         return id
@@ -87,7 +89,7 @@ class _Reader:
             self._decision(element) if element.name == "decision" else _authority(element)
         )
         fields = {"title": _name_of(element), **fields}
-        if status := element.own("status"):
+        if status := element.get(own("status")):
             fields["status"] = TYPES[type_name].fields["status"].kind.read(status)
         table = element.first("decisionTable")
         origin = Origin(self._model.path, element.line, {"logic": table.line} if table.name else {})
@@ -96,12 +98,12 @@ class _Reader:
 
     def _decision(self, element: Element) -> tuple[str, Fields]:
         logic = self._logic(element)
-        outcomes = KEYWORDS.read(element.own("outcomes").split())
-        if element.first("decisionTable").name and element.own("kind") != "computation":
+        outcomes = KEYWORDS.read(element.get(own("outcomes")).split())
+        if element.first("decisionTable").name and element.get(own("kind")) != "computation":
             logic, outcomes = as_rule(logic) or (logic, [])
         domains = logic.get("domains", {}).items()
         read = [key for key, domain in domains if not is_expression(domain)]
-        inputs = KEYWORDS.read([*element.own("inputs").split(), *map(input_keyword, read)])
+        inputs = KEYWORDS.read([*element.get(own("inputs")).split(), *map(input_keyword, read)])
         authorities = self._targets(element, "authorityRequirement", "requiredAuthority")
         fields = {
             "logic": read_logic(logic) if logic else None,
@@ -119,7 +121,7 @@ class _Reader:
         return "realization", fields | {
             "kind": "computation",
             "consumes": inputs,
-            "produces": KEYWORDS.read(element.own("produces").split() or produced),
+            "produces": KEYWORDS.read(element.get(own("produces")).split() or produced),
             "relates_to": authorities,
         }
 
@@ -154,8 +156,8 @@ def _authority(element: Element) -> tuple[str, Fields]:
     return "authority", {
         "kind": kind if kind in known else None,
         "statement": element.text_of("description"),
-        "source": element.own("source") or element.get("locationURI"),
-        "revocation_reason": element.own("revocation_reason"),
+        "source": element.get(own("source")) or element.get("locationURI"),
+        "revocation_reason": element.get(own("revocation_reason")),
     }
 
 

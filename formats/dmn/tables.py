@@ -12,8 +12,8 @@ from ...ontology.rules.naming import input_keyword
 from ...ontology.rules.scalars import is_expression
 from ...ontology.rules.tables import AGGREGATES, HIT, Answer, LogicReader, expressions_in
 from ...ontology.rules.unary import ANYTHING
-from . import feel
-from .elements import Element
+from ..xml_elements import Element
+from . import feel, own
 
 
 class Model(NamedTuple):
@@ -94,14 +94,14 @@ class TableReader:
     def _input(self, number: int, clause: Element) -> str:
         model, source = self._model, clause.first("inputExpression")
         text, language = source.text_of(), model.language_of(source)
-        key = clause.own("key") or text
+        key = clause.get(own("key")) or text
         type_name = source.get("typeRef") or model.variables.get(text, "")
         domain = model.domain(type_name, clause.first("inputValues"))
         domain = self._as_cells_have_it(domain, clause, "inputEntry", number - 1)
-        domain |= json.loads(clause.own("domain") or "{}")
+        domain |= json.loads(clause.get(own("domain")) or "{}")
         # DMN tells `age` from `Age`, and a keyword does not.
         clashes = self._spellings.get(input_keyword(key), set()) - {key}
-        if clashes or not (clause.own("key") or feel.is_name(text, model.variables)):
+        if clashes or not (clause.get(own("key")) or feel.is_name(text, model.variables)):
             key, domain = f"column {number}", domain | feel.expression(text, language)
         self._spellings.setdefault(input_keyword(key), set()).add(key)
         self._domains[key] = domain | self._domains.get(key, {})

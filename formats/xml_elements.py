@@ -8,9 +8,8 @@ from xml.parsers.expat import ErrorString
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
-from ...ontology.errors import error_at
-from ...ontology.limits import NESTING, too_deep
-from . import OWN_NAMESPACE
+from ..ontology.errors import error_at
+from ..ontology.limits import NESTING, too_deep
 
 
 @dataclass
@@ -20,13 +19,15 @@ class Element:
     attributes: dict[str, str]
     line: int
     children: list["Element"] = field(default_factory=list)
-    pieces: list[str] = field(default_factory=list)
+    content: list["str | Element"] = field(default_factory=list)
+    """Its pieces of text and its children, in their order."""
+
+    @property
+    def text(self) -> str:
+        return "".join(piece for piece in self.content if isinstance(piece, str)).strip()
 
     def get(self, attribute: str) -> str:
         return self.attributes.get(attribute, "").strip()
-
-    def own(self, attribute: str) -> str:
-        return self.get(f"{{{OWN_NAMESPACE}}}{attribute}")
 
     def all(self, name: str) -> list["Element"]:
         return [c for c in self.children if c.name == name and c.namespace == self.namespace]
@@ -36,10 +37,10 @@ class Element:
         return next(iter(self.all(name)), None) or Element(self.namespace, "", {}, self.line)
 
     def text_of(self, name: str = "text") -> str:
-        return "".join(self.first(name).pieces).strip()
+        return self.first(name).text
 
     def all_text(self) -> str:
-        texts = ["".join(self.pieces).strip(), *(child.all_text() for child in self.children)]
+        texts = [self.text, *(child.all_text() for child in self.children)]
         return "\n".join(filter(None, texts))
 
 
@@ -57,13 +58,14 @@ class _Builder:
         namespace, _, name = tag.removeprefix("{").rpartition("}")
         element = Element(namespace, name, attributes, line)
         self._open[-1].children.append(element)
+        self._open[-1].content.append(element)
         self._open.append(element)
 
     def end(self, tag: str) -> None:
         self._open.pop()
 
     def data(self, text: str) -> None:
-        self._open[-1].pieces.append(text)
+        self._open[-1].content.append(text)
 
     def close(self) -> Element:
         return self._open[0].children[0]
