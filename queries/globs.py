@@ -66,12 +66,15 @@ class Globs:
     def __init__(self, patterns: Iterable[str]) -> None:
         """Blank lines, comments and malformed patterns are passed over, as git does."""
         self.globs = [glob for pattern in patterns if (glob := parse_glob(pattern))]
+        self._last_names = [glob.runs[-1][-1] for glob in self.globs]
+        self._by_name: dict[str, list[int]] = {}
 
     def last_match(self, path: str) -> Glob | None:
         """The pattern that decides about a path. A folder's path ends in a slash."""
         names, is_folder = path.strip("/").split("/"), path.endswith("/")
         through_parent = None
-        for glob in reversed(self.globs):
+        positions = {position for name in names for position in self._ending_in(name)}
+        for glob in (self.globs[position] for position in sorted(positions, reverse=True)):
             if glob.matches_itself(names, is_folder):
                 # As in git, `!folder/` does not undo a pattern that names the file itself.
                 return glob
@@ -80,6 +83,16 @@ class Globs:
                     return glob
                 through_parent = glob
         return through_parent
+
+    def _ending_in(self, name: str) -> list[int]:
+        """The patterns whose last name fits this one. Of a long .gitignore, those are few."""
+        if name not in self._by_name:
+            self._by_name[name] = [
+                position
+                for position, (matches, literal, _) in enumerate(self._last_names)
+                if literal in name and matches(name)
+            ]
+        return self._by_name[name]
 
     def matches(self, path: str) -> bool:
         glob = self.last_match(path)

@@ -9,7 +9,7 @@ from ..ontology import facts
 from ..ontology.errors import InputError, NotFoundError, did_you_mean, nearest, quote
 from ..ontology.keywords import code_key, name_of, namespace_of, parse_keyword
 from ..ontology.values import read_text
-from .graph import Graph, Nodes, entities, id_of, marked
+from .graph import Graph, Nodes, entities, id_of, marked, union
 
 _RECORD_NUMBER = re.compile(r"(?:(?:adr|d)[-_ ]?)?#?0*([0-9]{1,18})")
 _SERIES_NUMBER = re.compile(r"([a-z]{1,12}(?:-[a-z]{1,12}){0,2})[-_ ]?#?0*([0-9]{1,18})")
@@ -69,6 +69,8 @@ def _candidate_sets(graph: Graph, name: str, locate: Locate) -> Iterator[Nodes]:
         # A dossier's file also states the question that it put to a person.
         yield stated & graph.postings(facts.MARK, facts.RECORD) or stated
         yield graph.postings(facts.NAME, folded.rpartition(".")[0])
+    former = (id for id in graph.counts("former_ids") if name_of(id) == folded)
+    yield union(graph.postings("former_ids", id) for id in former)
 
 
 def _in_series(graph: Graph, name: str) -> Nodes:

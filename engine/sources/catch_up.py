@@ -100,8 +100,9 @@ def find_backlog(context: Context) -> Backlog:
     tops = {relative(path, context.base): path for path in _followed(context, imported)}
     if not tops:
         return Backlog([], [], [])
-    files, folders, collections = _memos(context, stamps.FILES, stamps.FOLDERS, stamps.COLLECTIONS)
-    survey = stamps.survey(context.base, list(tops), files, folders)
+    topics = stamps.FILES, stamps.FOLDERS, stamps.COLLECTIONS, stamps.SUFFIXES
+    files, folders, collections, suffixes = _memos(context, *topics)
+    survey = stamps.survey(context.base, list(tops), files, folders, tuple(suffixes))
     digest = stamps.settings_digest(context.project.settings)
     has_new_settings = any(imported.get(top, digest) != digest for top in tops)
     if not (survey.changed or survey.may_have_new or has_new_settings):

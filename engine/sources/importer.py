@@ -16,6 +16,7 @@ from ...ontology.errors import combine
 from ...ontology.findings import Finding
 from ...queries.graph import Graph, documented, in_order, marked, of_type
 from ..core.context import Context, ReadOptions
+from ..core.extension import members
 from ..core.filesystem import Disk, Tree
 from ..core.opening import remember_anchor
 from ..core.project import is_under, relative
@@ -28,7 +29,7 @@ from . import stamps
 from .attachments import keep_attachments
 from .identity import match_records
 from .loader import Earlier, Loaded, Loader, duplicate
-from .readers import is_record_file
+from .readers import HEADER, NATIVE, RECORD, is_record_file
 from .view import assemble
 
 if TYPE_CHECKING:
@@ -44,7 +45,9 @@ def import_files(
     all_or_nothing: bool = False,
 ) -> Imported:
     """Imports what can be read. With `all_or_nothing`, a file that cannot be read is raised."""
-    importer = Importer(context, stamps.RecordingDisk(), paths, options)
+    readers = [*members(context.extensions, "readers"), HEADER, NATIVE, RECORD]
+    disk = stamps.RecordingDisk(suffix for reader in readers for suffix in reader.suffixes)
+    importer = Importer(context, disk, paths, options)
     importer.require_readable(all_or_nothing)
 
     def operation(draft: Draft) -> None:
@@ -191,6 +194,8 @@ class Importer:
         self._replace_memos(transaction, stamps.FILES, self.loaded.learned, self._earlier.files)
         folders = recall(transaction.connection, stamps.FOLDERS)
         self._replace_memos(transaction, stamps.FOLDERS, self._folders, folders)
+        if isinstance(self._tree, stamps.RecordingDisk):
+            transaction.remember(stamps.SUFFIXES, dict.fromkeys(self._tree.suffixes, True))
         imported = recall(transaction.connection, stamps.PATHS)
         # A path inside one that is followed already adds nothing to follow.
         tops = [top for top in self._tops if top in imported or not is_under(top, imported)]

@@ -9,12 +9,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...ontology.errors import InputError
 from ..core.filesystem import Disk, EntryKind
 from ..core.project import STORE_FOLDER, is_under
 from ..core.settings import Settings
 
 FILES, FOLDERS, COLLECTIONS, PATHS = "file", "folder", "collection", "imported-path"
-LINKERS = "linker"
+LINKERS, SUFFIXES = "linker", "suffix"
 """The topics of an import's memos. Their keys are paths from the project's anchor."""
 
 
@@ -34,13 +35,15 @@ class Survey(NamedTuple):
 class RecordingDisk(Disk):
     """The disk, keeping a memo of each folder that is listed."""
 
-    def __init__(self) -> None:
+    def __init__(self, suffixes: Iterable[str]) -> None:
+        """Only files with these `suffixes` are read, so no other counts as a folder's change."""
+        self.suffixes = tuple(sorted(set(suffixes)))
         self._folders: dict[str, Any] = {}
 
     def entries(self, folder: Path, name: str) -> dict[str, EntryKind]:
         stamp = self.stamp(folder)  # first, so that a change during the listing is noticed later
         entries = super().entries(folder, name)
-        self._folders[name] = {"stamp": stamp, "names": _names_digest(entries)}
+        self._folders[name] = {"stamp": stamp, "names": _names_digest(entries, self.suffixes)}
         return entries
 
     def take_folders(self) -> dict[str, Any]:
@@ -57,7 +60,11 @@ def settings_digest(settings: Settings) -> int:
 
 
 def survey(
-    base: Path, tops: Sequence[str], files: Mapping[str, Any], folders: Mapping[str, Any]
+    base: Path,
+    tops: Sequence[str],
+    files: Mapping[str, Any],
+    folders: Mapping[str, Any],
+    suffixes: tuple[str, ...],
 ) -> Survey:
     """Compares the disk under `tops` with the memos of `files` and `folders`."""
     disk = Disk()
@@ -77,7 +84,7 @@ def survey(
         else:
             may_have_new = True
     may_have_new = may_have_new or not all(
-        _is_same_folder(disk, base / path, memo)
+        _is_same_folder(disk, base / path, memo, suffixes)
         for path, memo in folders.items()
         if is_under(path, tops)
     )
@@ -98,15 +105,21 @@ def content_digest(data: bytes) -> list[int]:
     return [len(data), zlib.crc32(data)]
 
 
-def _is_same_folder(disk: Disk, folder: Path, memo: Mapping[str, Any]) -> bool:
+def _is_same_folder(
+    disk: Disk, folder: Path, memo: Mapping[str, Any], suffixes: tuple[str, ...]
+) -> bool:
     if memo["stamp"] and memo["stamp"] == disk.stamp(folder):
         return True
     try:
-        return _names_digest(os.listdir(folder)) == memo["names"]  # noqa: PTH208
-    except OSError:
+        return _names_digest(disk.entries(folder, ""), suffixes) == memo["names"]
+    except InputError:
         return False
 
 
-def _names_digest(names: Iterable[str]) -> int:
-    kept = sorted(name for name in names if not name.startswith(STORE_FOLDER))
+def _names_digest(entries: Mapping[str, EntryKind], suffixes: tuple[str, ...]) -> int:
+    kept = sorted(
+        name
+        for name, kind in entries.items()
+        if name != STORE_FOLDER and (kind == "folder" or name.lower().endswith(suffixes))
+    )
     return zlib.crc32(os.fsencode("/".join(kept)))

@@ -68,6 +68,7 @@ def test_tags_and_links_follow_a_renumbered_record(base, slugs, title):
     assert (result["added"], result["removed"]) == (1, 0)
     moved = base.show("3")
     assert ids(base.by_aspect("data/personal")) == base.show("gdpr")["mandates"] == [moved["id"]]
+    assert not slugs or base.show("0002-encrypt-data") == moved
     assert base.import_files("adr")["tx"] is None
 
 

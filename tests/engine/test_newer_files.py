@@ -52,7 +52,8 @@ def test_a_broken_file_stops_a_decision_but_no_other_write(behind):
         with pytest.raises(InputError, match=r"0003-bad\.md"):
             behind.record(**ORACLE, rationale="r", dry_run=dry_run)
         added = behind.add({"risks": [{"id": "risk.t/a"}]}, dry_run=dry_run)
-        assert "cannot be imported: adr/0003-bad.md" in added["notes"][0]
+        assert "Not imported: adr/0003-bad.md" in added["notes"][-1]
+    assert behind.unimported_files() == ["adr/0003-bad.md"]
 
 
 def test_reads_say_what_they_leave_out_and_check_sees_it(cli):
@@ -88,7 +89,7 @@ def test_a_path_that_is_missing_from_the_checkout_is_left_alone(open_base):
     base.import_files()
     shutil.rmtree("adr")
     write("k.yaml", "risks: [{id: risk.t/b}]")
-    assert "leaves out changes to adr/0001-a.md" in base.tag("b", "x/y")["notes"][1]
+    assert "leaves out changes to adr/0001-a.md" in base.tag("b", "x/y")["notes"][-1]
     assert names(base.query("entities")) == ["0001-a", "b"]
 
 

@@ -10,6 +10,7 @@ import pstats
 import pytest
 
 from decisis.engine import KnowledgeBase
+from decisis.queries.globs import Globs
 from support import broken, rule, write
 from support.gate import choice
 
@@ -105,3 +106,12 @@ def test_a_waiver_for_one_rival_does_not_hide_that_the_others_disagree(third, is
     write("decisis.toml", f'[[waivers]]\ninvariant = "decisions-agree"\nentity = "d0"\n{terms}')
     report = native(decisions=[*rivals(2), choice("d2", claims={"db": third})]).check()
     assert report["ok"] is is_waived
+
+
+def test_a_long_ignore_file_adds_little_to_each_path():
+    def matching(size):
+        globs = Globs(f"*.e{n}" if n % 2 else f"build{n}/" for n in range(size))
+        assert sum(globs.matches(f"src/a/b/f{n}.e{n}") for n in range(500)) == size // 2
+
+    matching(400)  # parses the patterns
+    assert calls(matching, 400) < 3 * calls(matching, 4)
