@@ -6,7 +6,16 @@ from . import summaries
 from .site import Site
 
 
-def matrix_values(site: Site, on: str = "", cursor: str | None = None) -> dict[str, Any]:
+def matrix_values(
+    site: Site, on: str = "", cursor: str | None = None, gaps: bool = False
+) -> dict[str, Any]:
     limit = None if site.is_static else 50
-    result = site.base.coverage(on=on or None, cursor=cursor, limit=limit)
-    return {"on": on, "result": result, "matrix": summaries.matrix(result["items"])}
+    result = site.base.coverage(on=on or None, gaps=gaps, cursor=cursor, limit=limit)
+    open_count = sum(result["summary"][kind]["open"] for kind in ("authorities", "risks"))
+    return {
+        "on": on,
+        "gaps": gaps,
+        "open_count": open_count,
+        "result": result,
+        "matrix": summaries.matrix(result["items"]),
+    }

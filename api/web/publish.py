@@ -26,6 +26,7 @@ from .templating import STATIC, TEMPLATES
 _COMMAND = "publish"
 _FOLDERS = ("entity", "impact", "conflicts", "maps", "static", "images")
 _IMAGE_NAME = re.compile(r"([0-9a-f]{24})\.\w+")
+_MOST_FINDINGS = 200
 _CONFLICT_STATUSES = ("open", "resolved", "dismissed")
 
 _Gather = Callable[[PublishedSite], dict[str, Any]]
@@ -89,7 +90,9 @@ def _pages(site: PublishedSite) -> Iterator[_Page]:
         values = log_values(site, standing=standing.key) | overview
         yield page("/", "log.html", lambda _, values=values: values, standing=standing.key)
     yield page("/search", "published_search.html", lambda _: {})
-    yield page("/findings", "findings.html", lambda site: {"review": site.review, "most": None})
+    yield page(
+        "/findings", "findings.html", lambda site: {"review": site.review, "most": _MOST_FINDINGS}
+    )
     for id in sorted(site.impacts):
         yield page("/impact/", "impact.html", partial(impact_values, name=id), id)
     sections = dict(site.sections)

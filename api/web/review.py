@@ -9,7 +9,8 @@ from ...engine.doors import freshness_note
 from ...formats.spreadsheet import csv_cell
 from ..http.parameters import Present
 from . import summaries
-from .rendering import page
+from .matrix_page import matrix_values
+from .rendering import Visiting, page
 from .report import REPORT_FILE, render_report
 
 router = APIRouter()
@@ -32,11 +33,10 @@ def report(base: Present, on: str = "") -> Response:
 
 
 @router.get("/matrix")
-def matrix(request: Request, base: Present, on: str = "", cursor: str | None = None) -> Response:
-    result = base.coverage(on=on or None, cursor=cursor)
-    return page(
-        request, "matrix.html", on=on, result=result, matrix=summaries.matrix(result["items"])
-    )
+def matrix(
+    request: Request, site: Visiting, on: str = "", cursor: str | None = None, gaps: bool = False
+) -> Response:
+    return page(request, "matrix.html", **matrix_values(site, on, cursor, gaps))
 
 
 @router.get("/matrix.csv")

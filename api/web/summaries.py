@@ -8,11 +8,15 @@ from ...engine import InputError, KnowledgeBase
 from ...engine.doors import browser_of
 from ...engine.extensions import EXTENSIONS
 from ...engine.invariants.registry import built_in
+from ...formats.plain import one_line
+from ...ontology.keywords import name_of
 from ...ontology.vocabulary import TYPES
+from .wording import label
 
 _STATUSES = ("active", "proposed", "superseded", "retired", "rejected", "unknown")
 _MOST_DOMAINS = 30
-_MOST_COLUMNS = 60
+_MOST_COLUMNS, _PRINTED_COLUMNS = 60, 14
+_HEADING_LENGTH = 36
 
 
 def totals(base: KnowledgeBase) -> list[dict[str, Any]]:
@@ -114,10 +118,30 @@ def matrix(rows: list[Any]) -> dict[str, Any]:
         for decision in row["decisions"]
         for reached in (decision, *decision["realizations"])
     }
+    columns = [*decisions.values(), *realizations.values()]
     return {
         "rows": rows,
-        "decisions": list(decisions.values()),
-        "realizations": list(realizations.values()),
+        "columns": columns,
+        "headings": _headings(columns),
+        # Paper cannot scroll, so a wide matrix is printed in several parts.
+        "parts": [
+            columns[n : n + _PRINTED_COLUMNS] for n in range(0, len(columns), _PRINTED_COLUMNS)
+        ],
         "filled": filled,
-        "fits": len(decisions) + len(realizations) <= _MOST_COLUMNS,
+        "fits": len(columns) <= _MOST_COLUMNS,
+    }
+
+
+def _headings(columns: list[Any]) -> dict[str, str]:
+    """Names each column by the first of its title, name and id that no other column has."""
+    choices = {
+        each["id"]: (
+            one_line(label(each), _HEADING_LENGTH),
+            one_line(name_of(each["id"]), _HEADING_LENGTH),
+        )
+        for each in columns
+    }
+    uses = Counter(text for texts in choices.values() for text in set(texts))
+    return {
+        id: next((text for text in texts if uses[text] == 1), id) for id, texts in choices.items()
     }

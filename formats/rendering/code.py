@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 _LONGEST_HIGHLIGHTED = 50_000
+# The renderer's own limit for untrusted input refuses real diagrams with nested groups.
+_LAYOUT_WORK = 1_000_000
 _COLUMN_PIXELS = 700
 # A wide diagram scrolls sideways before its labels get smaller than this.
 _SMALLEST_SCALE = 0.62
@@ -69,7 +71,8 @@ def _diagram(source: str) -> str | None:
     except ImportError:
         return None
     listing = _highlighted(source, "mermaid")
-    limits = merman.ResourceOptionsBuilder().profile(merman.ResourceProfile.CONSTRAINED).build()
+    builder = merman.ResourceOptionsBuilder().profile(merman.ResourceProfile.CONSTRAINED)
+    limits = builder.limit(merman.ResourceOverrideId.MAX_LAYOUT_WORK_UNITS, _LAYOUT_WORK).build()
     try:
         svg = merman.Merman().render_svg(source, limits.to_options_json()).encode()
     except Exception:  # a fault of the renderer has no class of its own

@@ -60,16 +60,19 @@ class _Writer:
             return escape(node.astext())
         if isinstance(node, _LEFT_OUT):
             return ""
-        if isinstance(node, nodes.Admonition):
-            has_title = node.children and isinstance(node[0], nodes.title)
-            body = self.children(node[1:] if has_title else node)
-            return alert(node.tagname, body, node[0].astext() if has_title else "")
+        if issubclass(type(node), nodes.Admonition):
+            return self._admonition(node)
         if write := getattr(self, f"_write_{node.tagname}", None):
             return write(node)
         if not (tag := _TAGS.get(node.tagname)):
             return self.children(node)
-        end = "" if isinstance(node, nodes.Inline) else "\n"
-        return f"<{tag}>{self.children(node)}</{tag}>{end}"
+        html = f"<{tag}>{self.children(node)}</{tag}>"
+        return html if isinstance(node, nodes.Inline) else f"{html}\n"
+
+    def _admonition(self, node: Any) -> str:
+        if node.children and isinstance(node[0], nodes.title):
+            return alert(node.tagname, self.children(node[1:]), node[0].astext())
+        return alert(node.tagname, self.children(node))
 
     def _write_section(self, node: Any) -> str:
         self._rank += 1

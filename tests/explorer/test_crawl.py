@@ -12,7 +12,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from support import record, serving, write
+from support import record, rule, serving, write
 from support.explorer import write_records
 from support.gate import hold
 
@@ -213,3 +213,22 @@ def test_hostile_records_run_no_script_and_read_no_other_file(kind, cli, page, t
                 page.wait_for_timeout(100)
                 assert page.evaluate("document.querySelectorAll('script, text').length") == 0
     assert asked == []
+
+
+def test_a_printed_matrix_has_every_column_on_the_paper(base, cli, page):
+    decisions = [rule(f"d{n}", status="active", mandated_by="a.t/law") for n in range(45)]
+    base.add(
+        {
+            "authorities": [{"id": "a.t/law", "title": "A law with a long name"}],
+            "decisions": decisions,
+        }
+    )
+    assert cli("report").code == 0
+    page.set_viewport_size({"width": 680, "height": 960})  # A4 within its margins
+    page.emulate_media(media="print")
+    page.goto(Path("decisis-report.html").resolve().as_uri())
+    edges = page.locator("th[scope=col]:visible").evaluate_all(
+        "all => all.map((th) => th.getBoundingClientRect().right)"
+    )
+    assert len(edges) == 45
+    assert max(edges) <= 680

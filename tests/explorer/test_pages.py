@@ -53,7 +53,8 @@ def test_a_replaced_record_says_so_even_if_it_calls_itself_accepted():
     assert part(second, "turn", "nav") == "← Previous1. First Next →3. Third"
     for path in ("/", "/search?q=decision", "/query?q=decisions", "/entity/1", "/report.html"):
         badges = re.findall('class="badge[^>]*>(?:\\d+ )?(in force|active)<', client.get(path).text)
-        assert len(badges) <= 1 and "3 active" not in client.get(path).text, path
+        assert badges in ([], ["in force"]), path
+        assert "3 in force" not in client.get(path).text, path
     assert "choice" not in words(first.partition("<main")[2])
 
 
@@ -241,3 +242,26 @@ def test_the_api_page_gives_types_defaults_and_examples(base):
     page = words(client_of(base).get("/docs").text)
     assert "curl 'http://localhost/v1/by-aspect?aspect=domain/payments'" in page
     assert "limitinteger query50" in page
+
+
+def test_a_paged_matrix_counts_all_its_gaps_and_no_two_columns_share_a_heading(base):
+    laws = [{"id": f"a.t/law{n}"} for n in range(52)]
+    answered = [law["id"] for law in laws[:50]]
+    twins = [
+        {
+            "id": f"decision.{team}/limit",
+            "title": "Limit",
+            "form": "choice",
+            "status": "active",
+            "mandated_by": answered,
+        }
+        for team in ("cards", "loans")
+    ]
+    base.add({"authorities": laws, "decisions": twins})
+    client = client_of(base)
+    page = client.get("/matrix").text
+    assert [words(th) for th in re.findall('<th scope="col".*?</th>', page)] == [
+        each["id"] for each in twins
+    ]
+    gaps = re.search('2 in all have no decision.*?href="([^"]*)"', page)[1]
+    assert re.findall(r">(law\d+)<", client.get(unescape(gaps)).text) == ["law50", "law51"]
