@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from .results import GraphSummary, Limit
 
 _OUT_OF_FORCE = ("proposed", "superseded", "retired", "rejected", "unknown")
-# Fewer records than this share are a matter for findings, not for the first lines of a report.
-_NOTABLE_SHARE = 0.2
 
 
 def summary(graph: Graph) -> GraphSummary:
@@ -61,27 +59,15 @@ def _most_used(counts: Counter[str]) -> list[tuple[str, int]]:
 
 
 def _limits(graph: Graph, records: Nodes) -> Iterator[Limit]:
-    """The worst first."""
+    """The worst first. Unknown statuses are left to the reader, which knows their folder."""
     if not records:
         return
 
-    def share(some: Nodes, least: float = _NOTABLE_SHARE) -> str | None:
-        is_notable = len(some) > 1 and len(some) >= least * len(records)
-        return f"{len(some):,} of {len(records):,} records" if is_notable else None
+    def most(some: Nodes) -> str | None:
+        is_most = len(some) > 1 and 2 * len(some) >= len(records)
+        return f"{len(some):,} of {len(records):,} records" if is_most else None
 
-    unknown = records & with_status(graph, "decision", "unknown")
-    worded = BitMap(node for node, each in in_order(graph, unknown) if "status_text" in each.fields)
-    if some := share(unknown - worded):
-        yield {
-            "message": f"{some} state no status, so they do not count as in force.",
-            "hint": "If they were accepted, add --assume-status accepted, or run `decisis init`.",
-        }
-    if some := share(worded):
-        yield {
-            "message": f"{some} have a status that is not understood, and are not in force.",
-            "hint": "Add the words that --verbose lists to [vocabulary.status] in decisis.toml.",
-        }
-    if some := share(records & with_status(graph, "decision", "proposed"), 0.5):
+    if some := most(records & with_status(graph, "decision", "proposed")):
         yield {
             "message": f"{some} are only proposed, so they do not count as in force.",
             "hint": "Where one was carried out, run `decisis activate ID --edit`.",
@@ -89,10 +75,10 @@ def _limits(graph: Graph, records: Nodes) -> Iterator[Limit]:
     if not (graph.linked("realized_by", records) or graph.values("governs", records)):
         yield {
             "message": "No record is tied to any file, so `decisis governs` cannot answer.",
-            "hint": "In a git repository, cite a record in a comment or name a path in a record.",
+            "hint": "Cite a record in a comment, or name a path in one. Code must be in git.",
         }
     undated = records - BitMap(graph.values("date", records))
-    if some := share(undated - BitMap(graph.values("first_committed", undated)), 0.5):
+    if some := most(undated - BitMap(graph.values("first_committed", undated))):
         yield {
             "message": f"{some} have no date, so `in force on` leaves them out.",
             "hint": "State one, or read them in a git clone that has its whole history.",

@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...ontology.documents import Document
 from ..core.context import Context, ReadOptions
 from ..core.filesystem import Disk
 from ..core.project import is_under, relative
@@ -65,9 +66,16 @@ def init(context: Context, dry_run: bool) -> NewSettings:
     text = "# What `decisis check` and `decisis import` read. Paths are relative to this file.\n"
     listed = "".join(f"    {_toml(path)},\n" for path in paths)
     text += f"paths = [\n{listed}]\n" if paths else "paths = []\n"
+    offers = []
     for collection in collections:
         text += f"\n[[collections]]\npath = {_toml(collection['path'])}\n"
         text += f"name = {_toml(collection['name'])}  # part of each record's id\n"
+        if silent := _without_status(records_in(collection["path"], loaded)):
+            text += f'# assume_status = "active"  # for the {silent} that state no status\n'
+            offers.append(
+                f"{silent} in {collection['path']} state no status. If they are in force, "
+                f"take the # from `assume_status` in {SETTINGS_FILE}."
+            )
     text += _GUIDANCE
     name = relative(file, Path.cwd())
     notes = [
@@ -78,9 +86,19 @@ def init(context: Context, dry_run: bool) -> NewSettings:
         'It sets policy = "evidence": a new decision is held for a contradiction or a rival, and '
         "not for sharing a domain."
     )
+    notes += offers
     if not dry_run:
         create_file(file, text, "Edit it, or see what a new one would say with --dry-run.")
     return {"path": name, "collections": collections, "paths": paths, "text": text, "notes": notes}
+
+
+def _without_status(records: list[Document]) -> str | None:
+    """How many records state no status, in words; None if they are the exception."""
+    silent = [
+        r for r in records if r.fields["status"] == "unknown" and "status_text" not in r.fields
+    ]
+    is_habit = len(silent) > 1 and 4 * len(silent) >= len(records)
+    return f"{len(silent):,} of {len(records):,} records" if is_habit else None
 
 
 def _watched(path: str, stated: list[Any], loaded: Loaded) -> str:

@@ -120,12 +120,14 @@ def _unknown_statuses(files: Mapping[str, list[Document]]) -> Iterator[NearMiss]
         words = Counter(r.fields["status_text"] for r in unknown if "status_text" in r.fields)
         if 2 * words.total() >= len(unknown):
             usual = ", ".join(quote(word[:30]) for word, _ in words.most_common(_NAMED))
+            lack = "have a status that is not understood"
             hint = f"Add words such as {usual} under [vocabulary.status] in decisis.toml."
         else:
-            hint = "If a record with no status is in force, add --assume-status active."
+            lack = "state no status"
+            hint = "If they are in force, add --assume-status active, or run `decisis init`."
         message = (
-            f"{len(unknown):,} of {counted(len(records), 'record')} in {place} have no status "
-            "that can be read, so they do not count as in force."
+            f"{len(unknown):,} of {counted(len(records), 'record')} in {place} {lack}, "
+            "so they do not count as in force."
         )
         yield _near_miss("statuses-unknown", place, len(unknown), len(records), message, hint)
 

@@ -12,7 +12,7 @@ from decisis.api.cli.app import decisis
 from decisis.engine import KnowledgeBase
 from decisis.engine.core.settings import KEYS, Table
 from decisis.ontology import vocabulary
-from support import CHECKOUT
+from support import CHECKOUT, git
 from support.examples import FENCE, run_examples
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
@@ -28,6 +28,7 @@ MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 def test_the_examples_run(page, request):
     text = page.read_text(encoding="utf-8")
     if "<!-- in the example -->" in text:
+        git("init")
         request.getfixturevalue("example")
     run_examples(FENCE.findall(text), page.name)
 

@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,16 @@ import click
 
 from .... import data
 from ....engine import DecisisError, InputError
+from ....engine.core import git
 from ..app import run
 from ..options import command, json_option
 from ..output import print_json, print_lines, styled, wants_json
 
 # What each step shows, its command, and the exit code that it is meant to have.
 STEPS = (
-    ("Load Larkspur Outfitters, a made-up shop: YAML files and a folder of ADRs.", "import", 0),
+    ("Load Larkspur Outfitters, a made-up shop: ADRs, YAML files and a little code.", "import", 0),
     ("Check it. Some problems were planted.", "check", 1),
+    ("Which decisions rule this file, and why?", "governs services/checkout/orders.py", 0),
     (
         "Ask across domains: which decisions in force rest on a regulation?",
         "query 'decisions where in force and mandated_by (authorities where kind = regulation)'",
@@ -45,7 +47,7 @@ NEXT = (
     "why refund-route",
     "eval refund-route --input amount=150",
     "aspect-anomalies",
-    "governs services/checkout/cart.py",
+    "impact gdpr",
     "query 'decisions where in force on 2024-06-01 | count by domain'",
     "serve",
 )
@@ -73,10 +75,13 @@ def _copy_example(folder: Path | None) -> Path:
         raise InputError("file-exists", f"{folder} is not empty.", "Name a new folder, or none.")
     example = Path(data.__file__).with_name("larkspur")
     for source in example.rglob("*.*"):
-        if source.suffix in (".csv", ".md", ".toml", ".yaml"):
+        if source.suffix in (".csv", ".md", ".py", ".toml", ".yaml"):
             copy = folder / source.relative_to(example)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, copy)
+    # Code is searched only in a git repository. Without git the demo just shows less.
+    with suppress(InputError):
+        git.run(folder, "init", "--quiet")
     return folder.resolve()
 
 

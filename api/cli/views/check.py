@@ -1,22 +1,43 @@
-"""The text output of `check`: findings grouped by invariant, with `info` folded."""
+"""The text output of `check`: what was found, then the findings grouped by invariant."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ....formats.plain import one_line
+from ....formats.plain import counted, one_line
 from ....formats.verdict import verdict
 from ..output import print_lines, styled
 from .evidence import fold_drift
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _MOST_LISTED = 20
-_MOST_SKIPS = 8
+_MOST_NAMED = 3
+_MOST_LIMITS = 2
+# An `info` that this share of all decisions has says nothing about any one of them.
+_USUAL_SHARE = 0.5
+_FEWEST_USUAL = 5
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".drawio", ".excalidraw")
 
 
 def report(result: Any, verbose: bool) -> None:
-    lines = list(finding_lines(result["findings"], verbose))
+    findings, summary = result["findings"], result.get("summary")
+    misses = result.get("near_misses", [])
+    statuses = [miss for miss in misses if miss["kind"] == "statuses-unknown"]
+    lines = list(_limit_lines([miss for miss in misses if miss not in statuses]))
+    # A pull request's report is about what it changes.
+    if summary and summary["decisions"] and "since" not in result:
+        lines += _summary_lines(summary)
+        limits = [*sorted(statuses, key=lambda miss: -miss["count"]), *summary["limits"]]
+        lines += _limit_lines(limits[: None if verbose else _MOST_LIMITS])
+    else:
+        lines += _limit_lines(statuses)
+    lines += [""] if lines else []
+    usual = {} if verbose or not summary else _usual_infos(findings, summary["decisions"])
+    lines += finding_lines([each for each in findings if each["invariant"] not in usual], verbose)
+    if usual:
+        names = ", ".join(f"{name} ({count:,})" for name, count in usual.items())
+        lines.append(styled(f"info on most decisions, which --verbose lists: {names}", dim=True))
     if verbose:
         for waived in result["waived"]:
             terms = "by {owner} until {expires}: {reason}".format(**waived)
@@ -26,6 +47,42 @@ def report(result: Any, verbose: bool) -> None:
     lines += skipped_lines(result["skipped"], verbose)
     colour = "green" if result["ok"] else "red"
     print_lines([*lines, styled(verdict(result), fg=colour, bold=True)])
+
+
+def _summary_lines(summary: Any) -> Iterator[str]:
+    noun = "record" if summary["records"] == summary["decisions"] else "decision"
+    others = (
+        f"{count:,} {'of unknown status' if status == 'unknown' else status}"
+        for status, count in summary["not_in_force"].items()
+    )
+    standings = ", ".join([f"{summary['in_force']:,} in force", *others])
+    yield f"{styled('Found ' + counted(summary['decisions'], noun), bold=True)}: {standings}."
+    tied = [
+        summary["files"] and counted(summary["files"], "file"),
+        summary["folders"] and counted(summary["folders"], "folder"),
+        _listed(summary["standards"], "standard", "standards"),
+        _listed(summary["technologies"], "technology", "technologies"),
+    ]
+    if any(tied):
+        yield one_line(f"Tied to them: {', '.join(filter(None, tied))}.")
+
+
+def _limit_lines(limits: Sequence[Any]) -> Iterator[str]:
+    for limit in limits:
+        yield styled(one_line(limit["message"]), fg="yellow")
+        yield styled(f"  > {one_line(limit['hint'])}", fg="green")
+
+
+def _listed(names: Sequence[str], singular: str, plural: str) -> str | None:
+    shown = [*names[:_MOST_NAMED], *(["…"] if len(names) > _MOST_NAMED else [])]
+    return f"{counted(len(names), singular, plural)} ({', '.join(shown)})" if names else None
+
+
+def _usual_infos(findings: Sequence[Any], decisions: int) -> dict[str, int]:
+    counts = Counter(each["invariant"] for each in findings if each["severity"] == "info")
+    graver = {each["invariant"] for each in findings if each["severity"] != "info"}
+    least = max(_FEWEST_USUAL, _USUAL_SHARE * decisions)
+    return {name: count for name, count in counts.items() if count >= least and name not in graver}
 
 
 def finding_lines(findings: Sequence[Any], verbose: bool) -> Iterator[str]:
@@ -49,11 +106,20 @@ def finding_lines(findings: Sequence[Any], verbose: bool) -> Iterator[str]:
 
 
 def skipped_lines(skipped: Sequence[Any], verbose: bool) -> list[str]:
-    shown = skipped if verbose else skipped[:_MOST_SKIPS]
-    lines = [one_line("skipped {path}: {reason}".format(**skip)) for skip in shown]
-    if len(shown) < len(skipped):
-        lines.append(f"skipped {len(skipped) - len(shown):,} more; --json lists them all")
-    return [styled(line, dim=True) for line in lines]
+    """A line for each file; unless `verbose`, one for each reason that many share."""
+    by_reason = defaultdict(list)
+    for skip in skipped:
+        is_image = not verbose and skip["path"].lower().endswith(_IMAGES)
+        by_reason[None if is_image else skip["reason"]].append(skip["path"])
+    lines = []
+    for reason, paths in by_reason.items():
+        if reason is None:
+            lines.append(f"skipped {counted(len(paths), 'image')}")
+        elif verbose or len(paths) < _MOST_NAMED:
+            lines += (f"skipped {path}: {reason}" for path in paths)
+        else:
+            lines.append(f"skipped {paths[0]} and {len(paths) - 1:,} more: {reason}")
+    return [styled(one_line(line), dim=True) for line in lines]
 
 
 def invariants(page: Any) -> None:
@@ -85,8 +151,9 @@ def anomalies(result: Any) -> None:
 def _finding(finding: Any) -> Iterator[str]:
     place = one_line("{path}:{line}".format(**finding["origin"])) if finding["origin"] else ""
     entity = finding["entity"] or ""
-    # A record's id only repeats its file's name.
-    if entity.startswith("adr.") and entity.partition("/")[2] in place.lower():
-        entity = ""
+    # A record's collection is plain from the place, and its name often is too.
+    if place and entity.startswith("adr."):
+        name = entity.partition("/")[2]
+        entity = "" if name in place.lower() else name
     yield "  " + "  ".join(filter(None, (place, entity and styled(entity, fg="cyan"))))
     yield f"    {one_line(finding['message'])}"
