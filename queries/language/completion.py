@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
 from lark import Token
@@ -60,8 +60,8 @@ def _candidates(
     last = tokens[-1].type if tokens else None
     link = _link_before(tokens)
     if "SAVED" in allowed:
-        yield from ((name, "type") for name in STARTS)
-        yield from ((f"@{name}", "saved") for name in saved)
+        yield from _all("type", STARTS)
+        yield from _all("saved", (f"@{name}" for name in saved))
         if word:
             yield from _ids(graph, ())
         return
@@ -69,20 +69,24 @@ def _candidates(
         yield from _ids(graph, LINKS[link].targets)
         return
     if last == "_ON":
-        yield from ((text, "value") for text in _DATES)
+        yield from _all("value", _DATES)
     elif last == "OPERATOR" or (last in ("_OPEN_LIST", "_COMMA") and "STRING" in allowed):
         yield from _values(graph, _compared_field(tokens))
     elif last == "FUNCTION":
         yield from _arguments(tokens[-1].rstrip("( ").lower())
     elif "OPERATOR" in allowed:
-        yield from ((operator, "operator") for operator in _OPERATORS)
+        yield from _all("operator", _OPERATORS)
     yield from _keywords(allowed)
     if last == "_PIPE":
-        yield from ((name, "link") for name in LINKS)
+        yield from _all("link", LINKS)
     elif "FUNCTION" in allowed:
         yield from _fields(word)
         if last in _STARTS_CONDITION:
-            yield from ((aspect, "aspect") for aspect in known_aspects(graph))
+            yield from _all("aspect", known_aspects(graph))
+
+
+def _all(kind: CompletionKind, texts: Iterable[str]) -> Candidates:
+    return ((text, kind) for text in texts)
 
 
 def _keywords(allowed: set[str]) -> Candidates:
@@ -99,15 +103,15 @@ def _fields(word: str) -> Candidates:
     through = f"{link}." if dot and field_name(f"{link}.id") and kind_of(link) == "link" else ""
     for name in FIELD_NAMES:
         yield through + name, "link" if name in LINKS else "field"
-    yield from ((f"{name}(", "keyword") for name in FUNCTIONS)
+    yield from _all("keyword", (f"{name}(" for name in FUNCTIONS))
 
 
 def _arguments(function: str) -> Candidates:
     if function == "count":
-        yield from ((name, "link") for name in LINKS)
-        yield from ((name, "field") for name, field in FIELDS.items() if field.kind.many)
+        yield from _all("link", LINKS)
+        yield from _all("field", (name for name, field in FIELDS.items() if field.kind.many))
     else:
-        yield from ((name, "field") for name in FIELDS if kind_of(name) == "date")
+        yield from _all("field", (name for name in FIELDS if kind_of(name) == "date"))
 
 
 def _link_before(tokens: Sequence[Token]) -> str | None:
@@ -145,4 +149,4 @@ def _values(graph: Graph, field: str) -> Candidates:
 def _ids(graph: Graph, types: Sequence[str]) -> Candidates:
     nodes = of_type(graph, *types) if types else entities(graph)
     for start in range(0, len(nodes), 2_000):
-        yield from ((id, "id") for id in graph.listed(list(nodes[start : start + 2_000])))
+        yield from _all("id", graph.listed(list(nodes[start : start + 2_000])))

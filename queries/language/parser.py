@@ -94,7 +94,8 @@ class _Builder:
         return builder.build(self._deeper(depth))
 
     def _step(self, node: Any, earlier: list[tree.Step], depth: int) -> tree.Step:
-        first, *rest = node.children or [None]
+        # A bare `count` has no children.
+        first, *rest = node.children or [node]
         counted = next((step for step in earlier if isinstance(step, tree.Count)), None)
         if counted and (not counted.fields or node.data not in ("sort", "limit")):
             hint = "Only `sort` and `limit` can follow `count by`."
@@ -141,7 +142,8 @@ class _Builder:
                 link, plus, target = node.children
                 return tree.Linked(*self._link(link, plus), self._target(target, depth))
             case "contains":
-                return self._contains(*node.children, depth)
+                name, word, phrase = node.children
+                return self._contains(name, word, phrase, depth)
             case _:
                 return self._test(node.data, *node.children)
 

@@ -79,7 +79,7 @@ class DossierEditor:
         known = registry.invariants
         findings = [
             Finding(name, "error", None, message, hint, {"path": dossier.path, "line": line})
-            for name, message, hint, line in faults_of(dossier)
+            for name, message, hint, line, *_ in faults_of(dossier)
             if name in known and known[name].severity == "error"
         ]
         if findings:

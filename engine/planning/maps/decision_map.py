@@ -281,7 +281,7 @@ class DecisionMap:
 
     def _findings(self, snapshot: MapSnapshot, problems: Sequence[MapFault]) -> Iterator[Finding]:
         invariants = Registry(self._context).invariants
-        for ticket, (name, message, hint, line), _ in problems:
+        for ticket, (name, message, hint, line, *_), _ in problems:
             if invariant := invariants.get(name):
                 origin: Place = {"path": (ticket or snapshot.page).path, "line": line}
                 yield Finding(name, invariant.severity, None, message, hint, origin)
