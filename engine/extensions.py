@@ -34,7 +34,18 @@ EDITING = Extension(
     linkers=["decisis.engine.editing.linker:note_file_faults"],
     invariants=["decisis.engine.editing.invariants"],
 )
-CATALOGUES = Extension(invariants=["decisis.engine.catalogues.invariants"])
+CATALOGUES = Extension(
+    readers=[
+        "decisis.engine.catalogues.readers:OSCAL",
+        "decisis.engine.catalogues.readers:BACKSTAGE",
+        "decisis.engine.catalogues.readers:THREAT_DRAGON",
+        "decisis.engine.catalogues.readers:CODEOWNERS",
+        "decisis.engine.catalogues.readers:TABLE",
+    ],
+    # After the finders, to whose evidence it adds.
+    linkers=["decisis.engine.catalogues.linker:link_catalogues"],
+    invariants=["decisis.engine.catalogues.invariants"],
+)
 
 EXTENSIONS = (
     CONFLICTS,

@@ -405,14 +405,24 @@ class KnowledgeBase(
         *paths: StrPath,
         collection: str | None = None,
         assume_status: str | None = None,
+        as_: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        sheet: str | None = None,
+        date_order: str | None = None,
         message: str | None = None,
         dry_run: bool = False,
     ) -> results.Imported:
-        """Mirrors files, by default those in decisis.toml. They still own what they say."""
+        """Mirrors files, by default those in decisis.toml. They still own what they say.
+
+        With `as_`, the files are tables of `risks`, `authorities`, `realizations` or `decisions`.
+        `columns` gives the header for a field. The store remembers how each table is read.
+        """
+        from .catalogues.tables import with_table
         from .sources.importer import import_files
 
         chosen = arguments.paths_or_configured(paths, self._context.project)
         options = _options(collection, assume_status)
+        options = with_table(options, paths, as_, columns, sheet, date_order)
         return import_files(self._context, chosen, options, message, dry_run)
 
     def unreadable_files(self) -> list[results.Finding]:

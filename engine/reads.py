@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from pyroaring import BitMap
 
-from ..ontology.documents import Document
 from ..ontology.errors import InputError, NotFoundError
 from ..ontology.keywords import parse_keyword
 from ..ontology.vocabulary import IMPACT_LINKS, WHY_LINKS
@@ -194,21 +193,27 @@ def export(
 ) -> str:
     from ..formats.exports import writer_for
 
-    write = writer_for(format)
     with context.reading() as graph:
-        if text is not None:
-            return write(_subgraph(context, graph, text, parameters))
+        nodes = None if text is None else _exported(context, graph, text, parameters)
+        if format.lower() == "oscal":
+            from .catalogues.export import export_oscal
+
+            return export_oscal(context, graph, nodes)
+        write = writer_for(format)
+        if nodes is not None:
+            from ..queries.subgraph import subgraph
+
+            return write(subgraph(graph, nodes))
         return write(document for _, document in in_order(graph, documented(graph)))
 
 
-def _subgraph(
+def _exported(
     context: Context, graph: Graph, text: str, parameters: Mapping[str, Any] | None
-) -> Iterator[Document]:
-    from ..queries.subgraph import subgraph
+) -> BitMap:
     from .core.querying import entities_of
 
     nodes, notes = entities_of(context, graph, text, parameters)
     if not nodes:
         hint = " ".join(notes) or "Try it with `decisis query`."
         raise InputError("nothing-found", "The query finds nothing to export.", hint)
-    return subgraph(graph, nodes)
+    return nodes

@@ -32,4 +32,4 @@ def writer_for(format: str) -> Writer:
     if writer := WRITERS.get(format.lower()):
         return writer
     message = f"There is no export format {quote(format)}."
-    raise InputError("unknown-format", message, did_you_mean(format, WRITERS))
+    raise InputError("unknown-format", message, did_you_mean(format, [*WRITERS, "oscal"]))

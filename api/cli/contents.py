@@ -16,7 +16,7 @@ CONTENTS = {
         Line("new", "init", "Find this project's decisions, and note where."),
     ),
     "Build the graph": (
-        Line("writes", "import", "Mirror records and native files in the store."),
+        Line("writes", "import", "Mirror records, catalogues and tables."),
         Line("writes", "add, remove", "Write authorities, risks, services and rules."),
         Line("writes", "link, unlink", "Link entities, without editing their files."),
         Line("writes", "tag, untag", "Give an entity aspects, or take them off."),

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ...ontology.deadline import check_deadline, time_limit
 from ...ontology.errors import InputError
@@ -36,6 +36,8 @@ class ReadOptions(NamedTuple):
     """Whether a map's malformed files become findings, and stop nothing."""
     at: str | None = None
     """A git ref or a date, to read the files as they were then."""
+    table: Mapping[str, Any] | None = None
+    """For the files that are named, the keys of a `TableFile` that the caller gives."""
 
 
 class FileView(NamedTuple):

@@ -71,7 +71,10 @@ class Project(NamedTuple):
     def paths(self) -> list[Path]:
         """The files and folders that the settings name."""
         settings = self.settings
-        named = [*settings.paths, *(collection.path for collection in settings.collections)]
+        named = [
+            *settings.paths,
+            *(each.path for each in (*settings.collections, *settings.tables)),
+        ]
         return [absolute(self.root / path) for path in dict.fromkeys(named)]
 
     def store_location(self) -> str:

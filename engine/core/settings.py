@@ -26,12 +26,34 @@ SETTINGS_FILE = "decisis.toml"
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 _RECORD_TABLES = ("vocabulary", "find", "fields", "standards", "technologies")
 read_status = TYPES["decision"].fields["status"].kind.read
+read_row_kind = one_of(
+    "risks",
+    "authorities",
+    "realizations",
+    "decisions",
+    aliases={"controls": "authorities", "services": "realizations"},
+).read
+read_date_order = one_of("day-first", "month-first").read
 
 
 class Collection(NamedTuple):
     """A folder of records."""
 
     path: str
+    name: str | None = None
+    assume_status: str | None = None
+    line: int = 0
+
+
+class TableFile(NamedTuple):
+    """A CSV file or a workbook, and how to read its rows."""
+
+    path: str
+    as_: str
+    columns: Mapping[str, str] = _NOTHING
+    """The header of each field's column, where it is not a usual one."""
+    sheet: str | None = None
+    date_order: str | None = None
     name: str | None = None
     assume_status: str | None = None
     line: int = 0
@@ -73,6 +95,7 @@ class Settings(NamedTuple):
     """Whether a write first imports the project's changed files."""
     assume_status: str | None = None
     collections: tuple[Collection, ...] = ()
+    tables: tuple[TableFile, ...] = ()
     vocabulary: Mapping[str, Any] = _NOTHING
     find: Mapping[str, Any] = _NOTHING
     fields: Mapping[str, Any] = _NOTHING
@@ -131,6 +154,15 @@ KEYS: dict[str, Read | Table] = {
     "collections": Table(Collection, {"assume_status": read_status}),
     # The record reader and the finders check what these hold.
     **dict.fromkeys(_RECORD_TABLES, read_mapping),
+    "tables": Table(
+        TableFile,
+        {
+            "as_": read_row_kind,
+            "columns": read_claims,
+            "date_order": read_date_order,
+            "assume_status": read_status,
+        },
+    ),
     "queries": read_claims,
     "invariants": Table(TeamInvariant, {"severity": one_of(*SEVERITIES).read}),
     "severity": _severities,
@@ -187,16 +219,18 @@ def _tables(source: Settings, key: str, value: Any, table: Table) -> Any:
 
 
 def _table(source: Settings, name: str, entry: dict[str, Any], table: Table, line: int) -> Any:
-    known = [key for key in table.shape._fields if key != "line"]
+    # A key that Python reserves has an underscore after it.
+    known = {key.removesuffix("_"): key for key in table.shape._fields if key != "line"}
     values = {}
     for written, value in entry.items():
         if (key := spelling_key(written)) not in known:
             at = _line_of(source.text, written, line - 1) or line
             message = f"unknown key {quote(written)} in {name}."
             raise source.error(at, message, did_you_mean(key, known))
-        values[key] = _value(source, written, value, table.readers.get(key, read_label), line - 1)
-    required = [key for key in known if key not in table.shape._field_defaults]
-    if missing := [key for key in required if not values.get(key)]:
+        read = table.readers.get(known[key], read_label)
+        values[known[key]] = _value(source, written, value, read, line - 1)
+    required = [key for key in known if known[key] not in table.shape._field_defaults]
+    if missing := [key for key in required if not values.get(known[key])]:
         message = f"this entry of {name} has no {' and no '.join(missing)}."
         raise source.error(line, message, f"Each needs: {', '.join(required)}.")
     return table.shape(**values, line=line)

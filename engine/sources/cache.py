@@ -32,6 +32,16 @@ class FileCache:
     def keep_pending(self, source: Source) -> None:
         """Makes a file that cannot be read count as changed, until it is mended or removed."""
         self.learned[source.path] = {"state": None, "answers": {"read": [None, 1]}}
+        if table := self.table(source.path):
+            self.learned[source.path]["table"] = table
+
+    def table(self, path: str) -> dict[str, Any]:
+        """How an earlier import read a file's rows. Unlike an answer, this outlasts an edit."""
+        return (self._known or {}).get(path, {}).get("table", {})
+
+    def keep_table(self, source: Source, table: dict[str, Any]) -> None:
+        self.answers(source)
+        self.learned[source.path]["table"] = table
 
     def companion_digest(self, source: Source) -> list[int] | None:
         """Watches the file that holds a record's text, as if it stated the record itself."""

@@ -7,6 +7,7 @@ be plainly a record itself. What a reader claims by its name is known wherever i
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from ...formats.decoding import decode
 from ...ontology.errors import InputError
 from ..core.extension import members
 from ..core.project import absolute, relative
+from ..core.settings import TableFile
 from .cache import FileCache
 from .reader import Claim, Linking, Reader, Skip, Source
 from .readers import HEADER, NATIVE, RECORD
@@ -40,6 +42,7 @@ class Discovery:
         self._base = linking.base
         self._project = project = linking.context.project
         self._tools = linking.tools
+        self._given_table = linking.options.table
         self._cache = cache
         self._was_imported = was_imported
         # The core's readers take any file that is named to them, so they are asked last.
@@ -50,12 +53,16 @@ class Discovery:
         ]
         self._unclaiming = [reader for reader in self._readers if not reader.claim]
         self._configured = {absolute(project.root / c.path) for c in project.settings.collections}
+        self._listed = set(project.paths)
+        self._tables = {absolute(project.root / t.path): t for t in project.settings.tables}
 
     def file(self, file: Path) -> Found:
         source = Source(file, relative(file, self._base), named=True, expected=True)
         if is_excluded(file, self._project):
             return Found(source, Skip("excluded in decisis.toml"), file)
-        source = source._replace(imported=self._was_imported(source.path))
+        source = self._completed(source, is_wanted=True)
+        if source.table:
+            return Found(source, self._reader(source), file)
         if header := self._header_for(source):
             return Found(header, HEADER, file)
         claimed = self._claim(file.parent, [file.name]).files
@@ -67,6 +74,48 @@ class Discovery:
         if all(isinstance(entry.reader, Skip) for entry in found) and not folders[0].is_root:
             # The user says that records are here, however little they look it.
             return list(self._search(folders[:1], top, {top}))
+        return self._with_referred(found)
+
+    def _completed(self, source: Source, is_wanted: bool) -> Source:
+        """Adds what the caller, the settings and earlier imports say about a file."""
+        imported = self._was_imported(source.path)
+        wanted = is_wanted or source.file in self._listed
+        return source._replace(imported=imported, wanted=wanted, table=self._table(source))
+
+    def _table(self, source: Source) -> TableFile | None:
+        """What is given now wins over the settings, and those over what was given before."""
+        given = self._given_table if source.named else None
+        configured = self._tables.get(source.file)
+        if not given and configured:
+            return configured._replace(path="", line=0)
+        known = self._cache.table(source.path)
+        if configured:
+            known = configured._asdict() | {"columns": dict(configured.columns)}
+        if given and given.get("as_", known.get("as_")) != known.get("as_"):
+            known = {}
+        table = {**known, **(given or {}), "path": "", "line": 0}
+        if "as_" not in table:
+            return None
+        table["columns"] = {**known.get("columns", {}), **(given or {}).get("columns", {})}
+        self._cache.keep_table(source, table)
+        return TableFile(**table)
+
+    def _with_referred(self, found: list[Found]) -> list[Found]:
+        """Makes the files wanted that another one names, as a Backstage Location does."""
+        referring = {n: e for n, e in enumerate(found) if getattr(e.reader, "refers_to", None)}
+        pending = list(referring.values())
+        for source, reader, _ in pending:
+            assert isinstance(reader, Reader) and reader.refers_to
+            text = _lenient_text(self._tree.head(source.file, _HEAD_BYTES))
+            try:
+                patterns = reader.refers_to(text, source)
+            except InputError:
+                continue  # Its reader will say what is wrong.
+            for number, entry in referring.items() if patterns else ():
+                is_named = any(fnmatchcase(entry.source.path, each) for each in patterns)
+                if is_named and not found[number].source.wanted:
+                    found[number] = entry._replace(source=entry.source._replace(wanted=True))
+                    pending.append(found[number])
         return found
 
     def confirm(self, reader: Reader, text: str) -> Reader | Skip:
@@ -81,6 +130,7 @@ class Discovery:
 
     def _search(self, folders: list[Folder], top: Path, trusted: set[Path]) -> Iterator[Found]:
         groups: dict[Path, Path] = {}
+        asked: set[Path] = set()
         skipped_below: dict[Path, Skip] = {}
         for folder in folders:
             group = groups.get(folder.path.parent)
@@ -96,13 +146,15 @@ class Discovery:
             if group and among_records and not folder.is_root:
                 groups[folder.path] = group
             expected = among_records or (folder.path == top and not folder.is_root)
+            is_given = folder.path == top or folder.path in self._listed
+            if (is_given or folder.path.parent in asked) and not folder.is_root:
+                asked.add(folder.path)
+            is_asked = folder.path in asked and not among_records
             headers = self._headers(others, among_records)
             yield from (Found(header, HEADER, group) for header in headers)
             taken = {name for header in headers for name in (header.file.name, header.companion)}
             for name in (name for name in folder.files if name not in taken):
-                source = _source(folder, name, among_records, expected)
-                if self._was_imported(source.path):
-                    source = source._replace(imported=True)
+                source = self._completed(_source(folder, name, among_records, expected), is_asked)
                 yield Found(source, claimed.get(name) or self._reader(source), group)
             for name, reason in folder.passed_over.items():
                 yield Found(_source(folder, name), Skip(reason), group)
@@ -177,6 +229,8 @@ class Discovery:
         return not self._cache.answer(source, "log", is_log)
 
     def _reader(self, source: Source) -> Reader | Skip:
+        if source.table:
+            return next(reader for reader in self._readers if reader.read_rows)
         name = source.file.name.lower()
         readers = {
             reader.name: reader for reader in self._unclaiming if name.endswith(reader.suffixes)

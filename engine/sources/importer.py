@@ -157,8 +157,8 @@ class Importer:
         imported = {
             id: document for id in known if (document := draft.before(id)) and _by_file(document)
         }
-        neighbours = self._other_records(graph, stated)
-        gone = [record for record in neighbours if self._is_gone(record)]
+        neighbours = self._neighbours(graph)
+        gone = [record for record in neighbours if is_record_file(record) and self._is_gone(record)]
         renamed, doubts = match_records([*imported.values(), *gone], stated)
         in_use = {document.id for document in stated if document.type}
         moved = in_use | renamed.keys()
@@ -180,8 +180,7 @@ class Importer:
                 earlier = None if is_newcomer else draft.before(old_ids.get(id, id))
                 new = _with_former_ids(new, earlier, in_use)
             draft.put(self._updated(draft.get(id) or Document(id, None, {}), new, id in renamed))
-        if self._links_records(stated):
-            _remove_unneeded(draft, {document.id for document in linked if document.implied})
+        _remove_unneeded(draft, {document.id for document in linked if document.implied})
         follow_renames(draft, current_ids(graph, incoming.values()) | _chains(draft, renamed))
         counted = {document.id for document in stated} | imported.keys() | draft.change.keys()
         draft.report |= _count(draft, counted, renamed)
@@ -220,20 +219,15 @@ class Importer:
         memos = {**dict.fromkeys(filter(self._covers, old)), **new}
         transaction.remember(topic, {key: v for key, v in memos.items() if v != old.get(key)})
 
-    def _links_records(self, stated: list[Document]) -> bool:
-        return any(map(is_record_file, stated)) or bool(self._known_files)
-
-    def _other_records(self, graph: Graph, stated: list[Document]) -> list[Document]:
-        """Imported records elsewhere. Links may run between them and these, either way."""
-        if not self._links_records(stated):
-            return []
-        records = (document for _, document in in_order(graph, marked(graph, facts.RECORD)))
+    def _neighbours(self, graph: Graph) -> list[Document]:
+        """Records and catalogues' entries elsewhere. Links may run between them and these."""
+        nodes = marked(graph, facts.RECORD) | marked(graph, facts.CATALOGUED)
         return [
-            record._replace(additions=())
-            for record in records
-            if record.origin
-            and is_record_file(record)
-            and not is_under(record.origin.path, self._tops)
+            document._replace(additions=())
+            for _, document in in_order(graph, nodes)
+            if document.origin
+            and (is_record_file(document) or document.origin.catalogue)
+            and not is_under(document.origin.path, self._tops)
         ]
 
     def _is_gone(self, document: Document) -> bool:

@@ -28,7 +28,7 @@ from .discovery import Discovery, Found
 from .gaps import near_misses, unreadable_finding
 from .parallel import spread
 from .reader import Linker, Linking, Outcome, Reader, Skip, Source, Tools
-from .readers import NATIVE, link_records
+from .readers import link_records
 from .stamps import content_digest
 
 if TYPE_CHECKING:
@@ -117,7 +117,8 @@ class Loader:
             outcome = reader if isinstance(reader, Skip) else outcomes[source.path]
             if isinstance(outcome, Skip):
                 # What came close to being read is worth a line wherever it lies.
-                group = paths[0] if reader is NATIVE or outcome.reason == adr.UNSPLIT_LOG else group
+                is_close = isinstance(reader, Reader) and reader.always_listed
+                group = paths[0] if is_close or outcome.reason == adr.UNSPLIT_LOG else group
                 skips.append((group, {"path": source.path, "reason": outcome.reason}))
                 continue
             with_content |= {group, source.file}
@@ -157,7 +158,10 @@ class Loader:
             clashes = [
                 duplicate(document, f"at {first.origin.describe()}")
                 for document in entities
-                if (first := owners.get(document.id)) and first.origin
+                if (first := owners.get(document.id))
+                and first.origin
+                # Catalogues may repeat each other, which is for their linker to judge.
+                and not (first.origin.catalogue and document.origin and document.origin.catalogue)
             ]
             if clashes:
                 overruled[path] = combine(clashes)
@@ -260,12 +264,7 @@ class Loader:
         source, reader = job
         try:
             data = self.tree.read(source.file, source.path, reader.limit)
-            text = decode(data, source.path)
-            if source.companion and (path := source.companion_path):
-                beside = self.tree.read(source.file.with_name(source.companion), path, reader.limit)
-                source = source._replace(companion_text=decode(beside, path))
-            reader = self._discovery.confirm(reader, text)
-            stated = reader if isinstance(reader, Skip) else reader.read(text, source, self._tools)
+            stated = self._parse(data, source, reader)
         except InputError as error:
             if error.code in ("bad-settings", git.FAILED):
                 raise
@@ -276,9 +275,20 @@ class Loader:
             stated = [each.moved(lambda at: at._replace(repository=repository)) for each in stated]
         return stated, content_digest(data)
 
+    def _parse(self, data: bytes, source: Source, reader: Reader) -> list[Document] | Skip:
+        if reader.read_rows:
+            return reader.read_rows(data, source, self._tools)
+        text = decode(data, source.path)
+        if source.companion and (path := source.companion_path):
+            beside = self.tree.read(source.file.with_name(source.companion), path, reader.limit)
+            source = source._replace(companion_text=decode(beside, path))
+        chosen = self._discovery.confirm(reader, text)
+        return chosen if isinstance(chosen, Skip) else chosen.read(text, source, self._tools)
+
     def _question(self, source: Source, reader: Reader) -> list[Any]:
         """All that bears on how a file is read, besides its content."""
-        place = [source.named, source.among_records, source.expected]
+        place: list[Any] = [source.named, source.among_records, source.expected, source.wanted]
+        place += [repr(source.table)] if source.table else []
         repository = self._repository(source.file.parent)
         question = [reader.name, repository, *place, source.collection, source.assume_status]
         return [*question, self._cache.companion_digest(source)] if source.companion else question

@@ -15,7 +15,7 @@ from ..core.context import Context, ReadOptions
 from ..core.extension import Extension, members
 from ..core.filesystem import Tree
 from ..core.project import is_under, relative
-from ..core.settings import Settings
+from ..core.settings import Settings, TableFile
 from .walking import is_excluded
 
 
@@ -35,6 +35,10 @@ class Source(NamedTuple):
     assume_status: str | None = None
     imported: bool = False
     """An earlier import took entities from it."""
+    wanted: bool = False
+    """It was asked for by name, or lies in a folder that was and that is no repository's root."""
+    table: TableFile | None = None
+    """How its rows are to be read, if somebody has said so."""
     companion: str | None = None
     """The name of a file beside it that holds its text, as a README does for `kep.yaml`."""
     companion_text: str = ""
@@ -147,3 +151,9 @@ class Reader(NamedTuple):
         Callable[[Sequence[Source], Mapping[str, Outcome], Linking], Mapping[str, Outcome]] | None
     ) = None
     """For `check`: new outcomes for its files, in which what is malformed is a finding."""
+    always_listed: bool = False
+    """Whether a file that it recognises and then skips is listed, wherever that lies."""
+    refers_to: Callable[[str, Source], Sequence[str]] | None = None
+    """The paths or globs that a file's text names, and that are wanted for that reason."""
+    read_rows: Callable[[bytes, Source, Tools], list[Document] | Skip] | None = None
+    """Stands in for `read` in the reader of tables, which may be binary."""

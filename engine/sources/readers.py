@@ -78,6 +78,7 @@ NATIVE = Reader(
     _is_native,
     _read_native,
     "no decisis file: it lists no entity with an id such as decision.orders/store",
+    always_listed=True,
 )
 RECORD = Reader(
     "record",

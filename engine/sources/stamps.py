@@ -56,7 +56,8 @@ def settings_digest(settings: Settings) -> int:
     """A digest of the settings that bear on what an import reads."""
     collections = [collection._replace(line=0) for collection in settings.collections]
     relevant = collections, settings.exclude, settings.assume_status, settings.record_tables
-    return zlib.crc32(repr(relevant).encode())
+    tables = [table._replace(line=0) for table in settings.tables]
+    return zlib.crc32(repr((*relevant, *tables)).encode())
 
 
 def survey(

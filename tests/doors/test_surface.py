@@ -64,7 +64,11 @@ def strangers(method, names, also=""):
     """The names that the method has no argument for. What repeats is singular, and a list plural."""
     known = {*inspect.signature(method).parameters, *also.split()}
     names = (name.lstrip("-").replace("-", "_") for name in names)
-    return [name for name in names if known.isdisjoint([name, f"{name}s", ARGUMENTS.get(name)])]
+    return [
+        name
+        for name in names
+        if known.isdisjoint([name, f"{name}s", f"{name}_", ARGUMENTS.get(name)])
+    ]
 
 
 def test_flags_have_the_names_of_pythons_arguments():

@@ -1,5 +1,6 @@
 """The Python interface's types are public, documented, checked by pyright, and true."""
 
+import contextlib
 import inspect
 import json
 import shutil
@@ -109,9 +110,11 @@ class Checked:
             if isinstance(result, OWNERS):
                 return Checked(result, self._called)
             method = getattr(type(self._owner), name)
-            # Of several overloads, the first that has all these keywords applies.
-            overloads = typing.get_overloads(method) or [method]
-            method = next(o for o in overloads if {*options} <= {*inspect.signature(o).parameters})
+            # A later overload needs a further keyword, such as `select`.
+            for overload in typing.get_overloads(method):
+                with contextlib.suppress(TypeError):
+                    inspect.signature(overload).bind(self._owner, *arguments, **options)
+                    method = overload
             require_true(returned(method), result)
             self._called.add(f"{type(self._owner).__name__}.{name}")
             return result

@@ -13,18 +13,36 @@ from ..views import writes as views
 
 @command("import", "import docs/adr", "import . --dry-run")
 @click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
+@click.option(
+    "--as",
+    "as_",
+    metavar="KIND",
+    help="Read CSV or xlsx rows as risks, authorities, realizations or decisions.",
+)
+@click.option(
+    "--column",
+    "columns",
+    metavar="FIELD=HEADER",
+    multiple=True,
+    help="The column for a field, where its header is not a usual one. Repeatable.",
+)
+@click.option("--sheet", metavar="NAME", help="The sheet to read. Default: the one that fits.")
+@click.option("--date-order", metavar="ORDER", help="day-first or month-first, for 01/02/2025.")
 @record_options
 @imports
-def import_(base: KnowledgeBase, paths: tuple[str, ...], **options: Any) -> int:
+def import_(
+    base: KnowledgeBase, paths: tuple[str, ...], columns: tuple[str, ...], **options: Any
+) -> int:
     """Mirror files and folders in the store.
 
     The files stay the owners of what they say: edit them and import again. With no PATH it
-    imports what decisis.toml names.
+    imports what decisis.toml names. It also reads OSCAL, Backstage and Threat Dragon files, and
+    with --as, tables. How a table is read is remembered.
 
     If a file cannot be read, the rest are imported, the store keeps what that file last said, and
     the exit code is 1.
     """
-    result = base.import_files(*paths, **options)
+    result = base.import_files(*paths, columns=_headers(columns), **options)
     answer(result, views.imported)
     return 1 if result["unreadable"] else 0
 
@@ -103,3 +121,9 @@ def untag(base: KnowledgeBase, id: str, aspects: tuple[str, ...], **options: Any
 def remove(base: KnowledgeBase, id: str, **options: Any) -> None:
     """Remove an entity. Its history stays."""
     answer(base.remove(id, **options), views.written)
+
+
+def _headers(columns: tuple[str, ...]) -> dict[str, str]:
+    if malformed := [column for column in columns if "=" not in column]:
+        raise click.UsageError(f"--column takes FIELD=HEADER, not {malformed[0]!r}.")
+    return {field: header for field, _, header in (column.partition("=") for column in columns)}
