@@ -248,7 +248,10 @@ def _listed(text: str, first: re.Match[str]) -> Iterator[tuple[int, str]]:
 
 
 def _places(text: str, wanted: str) -> list[int]:
-    return [match.start() for match in re.finditer(re.escape(wanted), text)]
+    places = [text.find(wanted)]
+    while places[-1] >= 0:
+        places.append(text.find(wanted, places[-1] + 1))
+    return places[:-1]
 
 
 def _token_around(text: str, position: int) -> tuple[int, int]:

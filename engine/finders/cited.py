@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,6 +105,7 @@ class CitationResolver:
         self._homes = {folder: home_of(folder) for folder in {r.folder for r in self._own}}
         self._series = {(r.marker, "" if r.series == r.marker else r.series) for r in self._own}
         self._foreign: set[str] = set()
+        self._folders_for = cache(self._find_folders)
 
     def resolve(
         self, citations: Mapping[str, list[Citation]]
@@ -243,7 +244,7 @@ class CitationResolver:
                 return _only(near)
         return _only(records)
 
-    def _folders_for(self, file: str) -> list[str]:
+    def _find_folders(self, file: str) -> list[str]:
         """Returns the folders whose records a bare number in a file can mean, nearest first."""
         around = [f for f, home in self._homes.items() if _is_inside(file, home)]
         around.sort(key=lambda folder: -len(self._homes[folder]))

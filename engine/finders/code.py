@@ -13,6 +13,12 @@ SOURCE_SUFFIXES = (
     *(".ts", ".tsx", ".vb", ".vue", ".zig"),
 )
 """The files that are named for a type which they define."""
+_CONFIGURATION_SUFFIXES = (
+    *(".bat", ".bazel", ".cfg", ".cjs", ".conf", ".csproj", ".css", ".env", ".gradle", ".graphql"),
+    *(".hcl", ".html", ".ini", ".json", ".mk", ".mod", ".nix", ".properties", ".props", ".proto"),
+    *(".ps1", ".rego", ".scss", ".sh", ".sln", ".sql", ".tf", ".tfvars", ".toml", ".txt", ".xml"),
+    *(".yaml", ".yml", "file"),
+)
 MAX_BYTES = 1_000_000
 """Nobody writes a larger source file by hand."""
 
@@ -54,6 +60,11 @@ def is_code_path(path: str) -> bool:
     if name.endswith(PROSE_SUFFIXES) or name.rpartition(".")[0].endswith(adr.SUFFIXES):
         return bool(_CODE_WITH_PROSE_SUFFIX.fullmatch(name))
     return path.isprintable() and not _VENDORED.search(path)
+
+
+def looks_like_file_name(name: str) -> bool:
+    """Tells `setup.py` and `.eslintrc` from `os.path`, where no slash shows that it is a path."""
+    return name.startswith(".") or name.endswith((*SOURCE_SUFFIXES, *_CONFIGURATION_SUFFIXES))
 
 
 def is_code_content(data: bytes) -> bool:

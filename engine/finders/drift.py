@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...ontology.documents import Fault
 from ...ontology.errors import quote
@@ -58,25 +58,26 @@ def says_it_is_gone(line: str, written: str) -> bool:
     return bool(_SAYS_IT_IS_GONE.search(f"{before[-60:]} {after[:60]}"))
 
 
-def gone_paths(repository: Repository, absent: Sequence[Absent]) -> Iterator[tuple[str, Fault]]:
+def gone_paths(
+    repository: Repository, absent: Sequence[Absent], memory: dict[str, Any] | None
+) -> Iterator[tuple[str, Fault]]:
     """Yields a fault, with its record, for each absent path that the history has had."""
-    removals = find_removals(repository, {path for each in absent for path in each.paths})
+    removals = find_removals(repository, {path for each in absent for path in each.paths}, memory)
     # A file that git ignores now is made by a build, or kept by each developer.
     ignored = _ignored(repository, removals)
     reported = set()
     for record, line, text, paths in absent:
         for path in [path for path in paths if path in removals][:1]:
             removal = removals[path]
-            is_code = any(map(repository.is_code, removal.files))
             tells_of_it = bool(removal.new_path and _names(text, removal.new_path))
-            is_drift = is_code and not tells_of_it and path not in ignored
+            is_drift = removal.is_code and not tells_of_it and path not in ignored
             if is_drift and (record, path) not in reported:
                 reported.add((record, path))
                 yield record, _gone(path, removal, line)
 
 
 def _names(text: str, path: str) -> bool:
-    return bool(re.search(rf"(?<![\w/.-]){re.escape(path)}(?![\w-])", text))
+    return path in text and bool(re.search(rf"(?<![\w/.-]){re.escape(path)}(?![\w-])", text))
 
 
 def _gone(path: str, removal: Removal, line: int) -> Fault:
@@ -95,7 +96,7 @@ def _gone(path: str, removal: Removal, line: int) -> Fault:
 def _ignored(repository: Repository, removals: dict[str, Removal]) -> set[str]:
     if not removals:
         return set()
-    paths = (path if removal.files == (path,) else f"{path}/" for path, removal in removals.items())
+    paths = (f"{path}/" if removal.is_folder else path for path, removal in removals.items())
     request = os.fsencode("".join(f"./{path}\0" for path in paths))
     # It ends with 128 at a path that lies in a submodule now.
     output = repository.git(

@@ -43,7 +43,9 @@ def code_cites_live_decision(scope: Scope) -> Iterator[Violation]:
         # The last successor that took effect is the one to read now.
         latest = in_force(graph, successors) or successors & took_effect(graph) or successors
         names = _names(graph, latest)
-        message = f"This line cites it, but it is {status}{f' by {names}' if names else ''}."
+        message = f"This line cites it, but it is {status}."
+        if names:
+            message = f"This line cites it, but it is superseded by {names}."
         hint = "Check that the code should still work this way. Then drop the citation."
         if names:
             hint = "Check the code against the successor, and cite that."

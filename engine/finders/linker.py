@@ -114,7 +114,7 @@ class _Linker:
                 paths, text = resolver.missing_paths(name), lines.text(name.line)
                 if paths and not drift.says_it_is_gone(text, name.written):
                     absent.append(drift.Absent(record.id, name.line, text, paths))
-        for id, fault in drift.gone_paths(repository, absent):
+        for id, fault in drift.gone_paths(repository, absent, self._linking.memory):
             self._faults[id].append(fault)
         if absent and git.is_shallow(repository.root):
             self._note(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from .addresses import parse_address
-from .code import SOURCE_SUFFIXES, is_code_path
+from .code import SOURCE_SUFFIXES, is_code_path, looks_like_file_name
 from .prose import Prose
 from .repository import Repository
 
@@ -23,6 +23,7 @@ _TYPE = re.compile(
     r"(?=\w*[a-z]\w*[A-Z]|I[A-Z][a-z])([A-Z][A-Za-z\d]{4,80})(?:<.*>|\(.*\)|\.[A-Za-z]\w*(?:\(.*\))?)?"
 )
 _SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[a-z\d][-_][A-Za-z\d]")
+_SAMPLE = re.compile(r"(?:foo|bar|baz|spam|path/to)[./]|(?:example|sample|test)\.\w+\Z")
 _MAX_NAMES = 2_000
 
 
@@ -69,7 +70,7 @@ def _candidates(prose: Prose) -> Iterator[tuple[int, str, str]]:
         for word in words if len(words) == 1 else (word for word in words if "/" in word):
             path = _PLACE_IN_FILE.sub(lambda end: "/" if end[0][0] == "/" else "", word)
             path = path.replace("\\", "/")
-            if ("/" in path or "." in path or path.endswith("file")) and _PATH.fullmatch(path):
+            if ("/" in path or looks_like_file_name(path)) and _PATH.fullmatch(path):
                 yield span.start(), path, PATH
         if name := _TYPE.fullmatch(span[1]):
             yield span.start(), name[1], TYPE
@@ -123,7 +124,7 @@ class NameResolver:
 
     def missing_paths(self, name: Name) -> list[str]:
         """Returns the whole paths that a name can mean, if nothing is at any of them."""
-        if name.form == TYPE or self.resolve(name):
+        if name.form == TYPE or _SAMPLE.match(name.written) or self.resolve(name):
             return []
         if (address := parse_address(name.written)) and address.is_pinned:
             return []
