@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format bench soak
+.PHONY: demo test test-debian lint format bench soak
 
 demo: .venv/.run
 	@$(BIN)/decisis demo
 
 test: .venv/.test .venv/generator/.ready
 	$(BIN)/pytest -q -n auto $(TEST_OPTIONS)
+
+# Debian 12 ships Python 3.11.2, whose regular expressions differ from those of later releases.
+test-debian: .venv/debian/.ready
+	.venv/debian/bin/pytest -q -n auto -k "not postgresql" tests/adr tests/formats tests/planning/test_text.py
 
 soak: .venv/.test
 	$(BIN)/pytest -q -s tests/engine/test_kills.py tests/engine/test_formats.py -k killed \
@@ -41,6 +45,11 @@ $(BIN)/pip:
 .venv/generator/.ready: | $(BIN)/pip
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/pip install -q openapi-python-client==0.29.1
+	@touch $@
+
+.venv/debian/.ready: pyproject.toml constraints.txt
+	/usr/bin/python3 -m venv $(@D)
+	$(@D)/bin/pip install -q -c constraints.txt -e ".[postgres]" hypothesis jsonschema pytest pytest-xdist
 	@touch $@
 
 # One stamp for each extra: .venv/.test, .venv/.lint, .venv/.bench

@@ -8,13 +8,13 @@ from ..ontology.errors import error_at
 from .plain import to_json
 from .toml import load_toml
 
-_OPENING = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n")
+_OPENING = re.compile(r"\s*(---|\+\+\+)[ \t]*\n")
 _CLOSING = {
-    "---": re.compile(r"^(?:---|\.\.\.)[ \t]*+$\n?", re.M),
-    "+++": re.compile(r"^\+\+\+[ \t]*+$\n?", re.M),
+    "---": re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.M),
+    "+++": re.compile(r"^\+\+\+[ \t]*$\n?", re.M),
 }
 # A rule at the top of a page is followed by prose, front matter by a key.
-_FIRST_KEY = re.compile(r"(?:\s*+#.*+\n)*+\s*+[\"']?\w[\w .-]{0,60}+[\"']?[:=]")
+_FIRST_KEY = re.compile(r"(?:\s*#.*\n)*\s*[\"']?\w[\w .-]{0,60}[\"']?[:=]")
 KEY_LINE = re.compile(r"[\"']?(\w[\w .-]{0,60}?)[\"']? *[:=]")
 _DATE = re.compile(r"(\w+: )'(\d{4}-\d\d-\d\d)'")
 # Blank lines at its start or end count, and its neighbours in the file could change those.

@@ -6,9 +6,9 @@ from typing import Any
 
 from ..ontology.limits import NESTING, too_deep
 
-_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_KEY_PART = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
 # tomllib's time and memory grow with the square of a dotted key's length.
-_LONG_KEY = re.compile(rf"(?:^|[{{,\[])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{NESTING}}}", re.M)
+_LONG_KEY = re.compile(rf"(?:^|[{{,\[])[ \t]*(?:{_KEY_PART}[ \t]*\.[ \t]*){{{NESTING}}}", re.M)
 
 
 def load_toml(text: str, path: str, first_line: int = 1) -> dict[str, Any]:

@@ -24,7 +24,7 @@ _CONSTANTS: dict[str, Any] = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,400}|-0(?=\.))((?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+(?:"(\s*+:)?)?|[{}\[\]]')
+_JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*(?:"(\s*:)?)?|[{}\[\]]')
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "map", "seq")} | {None, "!"}
 
 

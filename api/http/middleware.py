@@ -23,8 +23,8 @@ _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
 ]
-_JSON_START = re.compile(rb"\s*+[\[{]")
-_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_JSON_START = re.compile(rb"\s*[\[{]")
+_JSON_STRING = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"?', re.DOTALL)
 # Each bracket becomes 1 or -1 as a signed byte, and all else goes.
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff"), bytes(set(range(256)) - set(b"[{]}"))
 # Its body may be YAML, and its reader gives the line.

@@ -21,10 +21,10 @@ _MAP_SECTION = re.compile(
     r"^##[^\w\n]+(destination|decisions so far|not yet specified)\b", re.I | re.M
 )
 _TICKET_LINE = re.compile(
-    r"^(?:[-*> ]*+(?:interaction|blocked[ _-]by)\**:|##[^\w\n]+question\W*$"
-    r"|[-*> ]*+type\**:[^\w\n]*"
+    r"^(?:[-*> ]*(?:interaction|blocked[ _-]by)\**:|##[^\w\n]+question\W*$"
+    r"|[-*> ]*type\**:[^\w\n]*"
     r"(?:decision-map|wayfinder|discussion|research|prototype|grilling|task)"
-    r"|[-*> ]*+status\**:[^\w\n]*(?:open|claimed|resolved|closed)\b)",
+    r"|[-*> ]*status\**:[^\w\n]*(?:open|claimed|resolved|closed)\b)",
     re.I | re.M,
 )
 _TICKET_TYPE = re.compile(r"^[Tt]ype: *(?:decision-map:|grilling|research|prototype|task)", re.M)

@@ -17,8 +17,8 @@ _DATED = re.compile(
     r"(?:[A-Za-z]{1,12}[-_ ]?)?((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)", re.A
 )
 _NUMBERED = re.compile(
-    r"[\[_]?(?P<prefix>(?:[A-Za-z]{1,20}+[-_ .]{0,3}+){0,4}?(?:20\d\d[-_](?=0\d\d))?)"
-    r"(?P<digits>\d{1,7}+)(?P<part>[a-z]|\.\d\d?)?(?![A-Za-z\d])",
+    r"[\[_]?(?P<prefix>(?:[A-Za-z]{1,20}(?![A-Za-z])[-_ .]{0,3}){0,4}?(?:20\d\d[-_](?=0\d\d))?)"
+    r"(?P<digits>\d{1,7})(?P<part>[a-z]|\.\d\d?)?(?![A-Za-z\d])",
     re.A,
 )
 _BARE_CODE = re.compile(r"[a-z]{2,4}[-_]\d{3,5}|[a-z]{1,5}[ei]p[-_]?\d{1,5}")

@@ -18,7 +18,7 @@ _PROGRESS = {"proposed": 0, "active": 1, "rejected": 1, "retired": 2, "supersede
 _DEAD = ("superseded", "retired")
 _BREAKS = PUNCTUATION | {"and", "or"}
 _IDLE = frozenset({"filler", "self", "partly", "date", "number", "agent_before"})
-_UNTICKED = re.compile(r"(?:\[ ?\]|☐|⬜)[^\[☐☑☒⬜✅]*+")
+_UNTICKED = re.compile(r"(?:\[ ?\]|☐|⬜)[^\[☐☑☒⬜✅]*")
 _TICK = re.compile(r"\[[xX✓]\]")
 _BANNER_OPENERS = (*_PROGRESS, "partly", "self", "filler")
 _LONGEST_BANNER = 40
@@ -160,7 +160,7 @@ def _status_of(latest: _Claim, claims: list[_Claim], lines: list[Block], layout:
         successor_lines=[
             _successor(claim, lines)
             for claim in claims
-            if claim.value == "superseded" or claim.partly
+            if claim.value == "superseded" or (claim.partly and latest.value not in _DEAD)
         ],
     )
 

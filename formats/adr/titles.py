@@ -12,10 +12,10 @@ from .vocabulary import Vocabulary, is_placeholder
 
 _SEPARATOR = r"(?: ?[:：|] ?|[.)] | [-–—]+ |[–—]|、)"
 _NUMBERED = re.compile(
-    r"[^\w\[{<]{0,4}\[?(?P<words>(?:[^\W\d]++[-:]? ?){0,5}?)[-_ #№]{0,3}"
-    r"(?:(?P<date>\d{4}-\d\d-\d\d|\d{8})|(?P<digits>\d{1,7}+)(?:[a-z]|\.\d\d?(?=:))?"
+    r"[^\w\[{<]{0,4}\[?(?P<words>(?:[^\W\d]+(?![^\W\d])[-:]? ?){0,5}?)[-_ #№]{0,3}"
+    r"(?:(?P<date>\d{4}-\d\d-\d\d|\d{8})|(?P<digits>\d{1,7})(?:[a-z]|\.\d\d?(?=:))?"
     r"|(?P<blank>[Xx]{1,4}|N{3,4}|NUMBER|[{<\[]{1,2}\w{1,12}[}>\]]{1,2}))"
-    rf"(?P<separator>\]{_SEPARATOR}?+ ?|{_SEPARATOR}|[-_.](?=[^\W\d])| |\.?$)"
+    rf"(?P<separator>\]{_SEPARATOR}? ?|{_SEPARATOR}|[-_.](?=[^\W\d])| |\.?$)"
 )
 _LONGEST_PREFIX = 120
 _LABELLED = re.compile(r"\[?([^:：\]]{1,40}?)(?:\]:? | ?[:：] ?| [-–—] )")

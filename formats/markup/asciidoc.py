@@ -10,8 +10,8 @@ _HEADING = re.compile(r"(={1,6}|#{1,6}) +(?=\S)")
 _BULLET = re.compile(r"(\*{1,5}|-|\.{1,5}|\d{1,3}\.) +")
 _ATTRIBUTE = re.compile(r":([\w-]{1,60}):(?: +|$)")
 _TERM = re.compile(r"([^:]{1,60})::(?: +|$)")
-_VERBATIM = re.compile(r"-{4,}+|\.{4,}+|/{4,}+|\+{4,}+|```")
-_SILENT = re.compile(r"={4,}+|\*{4,}+|_{4,}+|--|\+|\[[^\]]*+\]\]?|//.*|\w{1,20}::\S.*")
+_VERBATIM = re.compile(r"-{4,}|\.{4,}|/{4,}|\+{4,}|```")
+_SILENT = re.compile(r"={4,}|\*{4,}|_{4,}|--|\+|\[[^\]]*\]\]?|//.*|\w{1,20}::\S.*")
 _LITERAL_STYLE = re.compile(r"\[(?:source|listing|literal)\b")
 _ANCHOR = re.compile(r"^\[(?:\[|#)([\w:.-]{1,200})", re.M)
 _REVISION = re.compile(r"v?\d[\w.]{0,20}, *([^:]+)|(\d[^:]{5,30})")
@@ -19,12 +19,12 @@ _USE = re.compile(r"(?<!\\)\{([\w-]{1,60})\}")
 _LONGEST_ATTRIBUTE = 300
 _INLINE = re.compile(
     r"\\(?P<escaped>[^\w\s]|_)"
-    r"|(?P<code>`[^`]++`)"
-    r"|(?P<macro>link:|xref:|(?=https?://))(?P<target>[^\s\[]{1,500}+)\[(?P<text>[^\[\]]*+)\]"
-    r"|<<(?P<id>[^<>,]++)(?:,(?P<caption>[^<>]*+))?>>"
-    r"|(?P<hidden>\[\.?line-through\]#[^#]*+#|<!--[^<>]*+>)"
-    r"|(?<!\w)\*\*?(?P<bold>[^*\s][^*]*+)\*\*?"
-    r"|(?<!\w)__?(?P<italic>[^_\s][^_]*+)__?(?!\w)"
+    r"|(?P<code>`[^`]+`)"
+    r"|(?P<macro>link:|xref:|(?=https?://))(?P<target>[^\s\[]{1,500})\[(?P<text>[^\[\]]*)\]"
+    r"|<<(?P<id>[^<>,]+)(?:,(?P<caption>[^<>]*))?>>"
+    r"|(?P<hidden>\[\.?line-through\]#[^#]*#|<!--[^<>]*>)"
+    r"|(?<!\w)\*\*?(?P<bold>[^*\s][^*]*)\*\*?"
+    r"|(?<!\w)__?(?P<italic>[^_\s][^_]*)__?(?!\w)"
 )
 
 

@@ -6,9 +6,9 @@ from html import unescape
 from .outline import HEADING, ITEM, PARAGRAPH, ROW, Block, Span, one_line
 
 _MARKUP = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(pre|script|style)\b.*?(?:</\1>|\Z)|<(/?)(\w++)([^<>]*+)>", re.S | re.I
+    r"<!--.*?(?:-->|\Z)|<(pre|script|style)\b.*?(?:</\1>|\Z)|<(/?)(\w+)\b([^<>]*)>", re.S | re.I
 )
-_HREF = re.compile(r"""href=["']([^"']*+)""")
+_HREF = re.compile(r"""href=["']([^"']*)""")
 _COMPONENT = re.compile(r"<(?:[A-Z][a-z]|[A-Z]{2,9}[a-z]|[a-z]{1,20}-)")
 _SHOWN = re.compile(r"""\s(status|text|label|value|state)=["']([^"']{1,100})""")
 _KINDS = {

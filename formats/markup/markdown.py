@@ -16,7 +16,7 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_WIKILINKS
 )
 _PARSER = pyromark.Markdown(options=_OPTIONS)
-_BADGE = re.compile(r"/badge/([^-/]{1,40})-((?:[^-/?]|--){1,200}+)-")
+_BADGE = re.compile(r"/badge/([^-/]{1,40})-((?:[^-/?]|--){1,200})-(?!-)")
 _TAG_NAME = re.compile(r"</?(\w+)")
 _HEADING_ID = re.compile(r" \{#[\w-]+\}$")
 _TIGHT_HEADING = re.compile(r"(#{1,6})(?:\xa0|(?=[A-Z]|\d+\. )|(?<=##)(?=[^\W\d]))")

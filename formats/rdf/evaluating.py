@@ -31,8 +31,8 @@ MEMORY_BYTES = 4_096 * MB
 MOST_ROWS = 1_000_000
 _REFUSED = {"DatasetClause": "FROM", "ServiceGraphPattern": "SERVICE"}
 _NO_SYNTAX = re.compile(
-    r'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*+"'
-    r"|'''(?:\\.|[^\\])*?'''|'(?:\\.|[^'\\\n])*+'|<[^<>\s]*+>|#.*|\\."
+    r'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"'
+    r"|'''(?:\\.|[^\\])*?'''|'(?:\\.|[^'\\\n])*'|<[^<>\s]*>|#.*|\\."
 )
 # pyparsing takes dozens of frames for each level of a query.
 _FRAMES = 100 * NESTING

@@ -16,7 +16,7 @@ RISKS = ("low", "medium", "high", "critical")
 STATUSES = ("pending", "resolved", "deferred", "assumed")
 FACTS = ("irreversible", "regulated", "safe_default", "waits_on")
 
-_RECOMMENDED = re.compile(r"(?<!\s)\s*+\(recommended\)\s*+$", re.I)
+_RECOMMENDED = re.compile(r"(?<!\s)\s*\(recommended\)\s*$", re.I)
 
 
 def _option(value: Any) -> Any:

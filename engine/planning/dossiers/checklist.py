@@ -23,20 +23,18 @@ _BRIEF_OPTION = re.compile(
     r"^[ \t]*(?:(?:\d{1,2}|[A-Z])[.)] |Option \w{1,2}\b)|^[-*] (?!\W*(?:Pros|Cons)\b)", re.M
 )
 _PROS_OR_CONS = re.compile(r"\b(Pros|Cons)\**:(.*?)(?=\b(?:Pros|Cons)\**:|\Z)", re.I | re.S)
-_QUOTED = re.compile(
-    r'"(?:[^"\n]|\n(?![ \t]*[\n#-])){0,2000}+"|“[^“”]{0,2000}+”|`[^`\n]++`|://\S++'
-)
+_QUOTED = re.compile(r'"(?:[^"\n]|\n(?![ \t]*[\n#-])){0,2000}"|“[^“”]{0,2000}”|`[^`\n]+`|://\S+')
 _VAGUE = re.compile(
     r"(?<![\w/-])(?:appropriate|relevant|as\s+needed|etc\b\.?|various|and\s+so\s+on|(?<!how )many"
     r"|some|a\s+few|best\s+practices?|industry[-\s]standard)(?![\w/-])",
     re.I,
 )
 _PLACEHOLDER = re.compile(
-    r"\b(?:TODO|TBD|FIXME)\b|(?<![^\s*])\{(?:\.\.\.|[A-Z]\w*+|[^{}:,\n]{1,200}? [^{}:\n]*+)\}"
+    r"\b(?:TODO|TBD|FIXME)\b|(?<![^\s*])\{(?:\.\.\.|[A-Z]\w*|[^{}:,\n]{1,200}? [^{}:\n]*)\}"
     r"|D-\{\w+\}|\(Repeat (?:per|for each) "
 )
 _LINE_CITATION = re.compile(
-    r"\b(?:at|on|see|in|[A-Z]{2,40}+(?:\.md)?,?) lines? \d+|\b[A-Z]{2,}\.md:\d+"
+    r"\b(?:at|on|see|in|[A-Z]{2,40}(?:\.md)?,?) lines? \d+|\b[A-Z]{2,}\.md:\d+"
 )
 
 

@@ -49,11 +49,9 @@ _DECIDED_NAME = re.compile(
 _LETTER = re.compile(
     r"(?:option +([A-Z]|\d{1,2})\b|([A-Z]|\d{1,2})(?=[.)]?$|[.):,]| [—–-] ))", re.I
 )
-_QUOTE = re.compile(r"From ++`?(.{1,600}?)`? {0,20}+:\s+(.*)", re.S)
+_QUOTE = re.compile(r"From +(?! )`?(.{1,600}?)`? {0,20}:\s+(.*)", re.S)
 _SOURCE_FILE = re.compile(r"Source artifact:\s*`([^`]+)`")
-_SECOND_BLOCK = re.compile(
-    r"^---[ \t]*\n\n?[a-z_][\w-]*+:.*+\n(?:(?!---|#+ ).*+\n)*+---[ \t]*$", re.M
-)
+_SECOND_BLOCK = re.compile(r"^---[ \t]*\n\n?[a-z_][\w-]*:.*\n(?:(?!---|#+ ).*\n)*---[ \t]*$", re.M)
 
 
 class Option(NamedTuple):

@@ -32,7 +32,7 @@ _GENERAL_WORDS = set(
     )
 )
 _URL = re.compile(r"https?://[^\s`)>]+")
-_LOCATION = re.compile(r"(?<![\w./-])[\w./-]{1,300}+:L?\d+")
+_LOCATION = re.compile(r"(?<![\w./-])[\w./-]{1,300}:L?\d+")
 _SPECIFIC = re.compile(r"`|§|\b[A-Z]{1,8}-\w|\w\.[a-z]{1,4}\b|\w/\w|\b[A-Z]{4,}\b")
 _CODE = re.compile(r"`([^`]{4,})`")
 _IMPLICATION = re.compile(r"\S.{0,300}?§ ?[^:\s][^:]{0,200}:\s*(.*)", re.S)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 TRACKER_FILE = ".docs/agents/issue-tracker.md"
 _CHOICE = re.compile(
-    r"^[^\w\n]*(?:issue tracker|tracker|backend)\b[\s*]*+[:—–-]\W*+(\w+)", re.I | re.M
+    r"^[^\w\n]*(?:issue tracker|tracker|backend)\b[\s*]*[:—–-]\W*(\w+)", re.I | re.M
 )
 _STATED_REPOSITORY = re.compile(
     r"^[^\w\n]*repo(?:sitory)?\W{1,40}([\w.-]+/[\w.-]+)`?\s*$", re.I | re.M

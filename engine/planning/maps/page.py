@@ -17,8 +17,10 @@ _TTL_LINE = re.compile(r"^claim ttl\s*:(.*)", re.I | re.M)
 _TTL = re.compile(r"(\d{1,6}(?:\.\d{1,6})?) ?(s|m|h|d)(?:ec(?:ond)?|in(?:ute)?|(?:ou)?r|ay)?s?")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 _CONTRADICTION = re.compile(r"^unresolved contradiction\s*:(.*)", re.I | re.M)
-_STRUCK = re.compile(r"(?:[-*+]|\d+\.)?\s*+(?:~~|\[[xX]\] )")
-_POINTER = re.compile(r"(?:[-*+]|\d+\.)\s++\**\[(?:\\.|`[^`]*+`|[^\]])*+\]\(<?([^)>]++)>?\)")
+_STRUCK = re.compile(r"(?:[-*+]|\d+\.)?\s*(?:~~|\[[xX]\] )")
+_POINTER = re.compile(
+    r"(?:[-*+]|\d+\.)\s+\**\[(?:\\.|`[^`]*`|`(?![^`]*`)|[^\]\\`])*\]\(<?([^)>]+)>?\)"
+)
 _ISSUE = re.compile(r"(?:#|https?://\S+/issues/)(\d{1,9})(?:#.*)?")
 _REASON = re.compile(
     r"[—–(]| -+ |[:;,.] \w|\b(?:because|since|as|until|by|so)\b|[^\x00-\u024f]", re.I

@@ -15,8 +15,8 @@ _FIELD = re.compile(r"( {0,3}(?:[-*] +)?\**([A-Za-z][\w -]{0,30}?)(?::\*\*|\**\s
 _OLDER_TYPES = {"grilling": "discussion", "task": "unblock"}
 _STATUSES = ("open", "claimed", "closed", *CLOSURES)
 _KEYS = ("type", "interaction", "status", "owner", "blocked_by")
-_LINK = re.compile(r"\[[^\[\]]*+\]\((?:\./)?(?:issues/|tickets/)?(\d{1,9})[^()]*+\)")
-_NUMBERS = re.compile(r"(?:#?\d{1,9}\b\s*+)++")
+_LINK = re.compile(r"\[[^\[\]]*\]\((?:\./)?(?:issues/|tickets/)?(\d{1,9})[^()]*\)")
+_NUMBERS = re.compile(r"(?:#?\d{1,9}\b\s*)+")
 _NAMED_NUMBER = re.compile(r"#?(\d{1,9})(?:-[^\W\d]\S*| +[—–-] .*)")
 _ANSWER_TITLES = ("answer", "resolution", "decision", "findings", "evidence")
 _ANSWERED_BY = re.compile(r"Answered by: *(.+)")
@@ -137,7 +137,7 @@ def read_blockers(written: str) -> tuple[list[int], list[str]]:
     """The numbers, and whatever else is named."""
     numbers: list[int] = []
     others = []
-    plain = re.sub(r"\([^()]*+\)", "", _LINK.sub(r"#\1", written))
+    plain = re.sub(r"\([^()]*\)", "", _LINK.sub(r"#\1", written))
     for part in (part.strip(" []`*.") for part in re.split(r"[,;&]| and ", plain)):
         if _NUMBERS.fullmatch(part):
             numbers += map(int, re.findall(r"\d+", part))
