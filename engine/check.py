@@ -20,7 +20,7 @@ from ..queries.memory import Overlay
 from ..queries.summary import summary
 from .core.context import Context, FileView, ReadOptions
 from .core.filesystem import Disk, Tree
-from .core.git import FAILED, commit_at, fork_point
+from .core.git import FAILED, commit_at, fork_point, is_unborn, repository_of
 from .core.opening import has_imported
 from .core.project import git_root, is_under, relative
 from .core.revision import Revision, tree_at
@@ -76,6 +76,9 @@ def check(
         raise InputError("usage", message, "Add --since REF.")
     registry = Registry(context)
     names = registry.chosen(only)
+    # Before a repository's first commit, everything is new.
+    if since == "HEAD" and all(is_unborn(repository_of(path)) for path in _paths(context)):
+        since = None
     with _present(context, with_files, since) as state:
         graph, part = state.graph, state.part
         checked = len(part.ids if part else entities(graph) - marked(graph, facts.IMPLIED))
@@ -147,7 +150,10 @@ def format_report(context: Context, report: Any, format: str) -> str:
 
     rules = [Rule(i.name, i.severity, i.holds_when) for i in Registry(context).invariants.values()]
     findings = {key: list(map(rebased, report[key])) for key in ("findings", "waived")}
-    return formatter(format)(report | findings, rules)
+    # What the store states has no file, so it is shown on one that stands for the project.
+    files = [context.project.root / name for name in (SETTINGS_FILE, "README.md")]
+    home = relative(next(filter(Path.is_file, files), files[0]), root)
+    return formatter(format)(report | findings | {"home": home}, rules)
 
 
 def _is_asked_for(detail: BranchChange, part: WithNeighbours) -> bool:

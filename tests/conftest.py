@@ -12,6 +12,7 @@ from support.postgres import running_server
 ON_BOTH_DATABASES = (
     "conflicts/test_holding.py",
     "conflicts/test_no_way_round.py",
+    "conflicts/test_webhooks.py",
     "engine/",
     "queries/",
 )

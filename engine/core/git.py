@@ -11,6 +11,9 @@ from pathlib import Path
 from ...ontology.errors import InputError, quote
 from .project import git_root
 
+STAGED = "the index"
+"""Stands for what is staged wherever a ref is taken. No real ref has a space."""
+OLDEST_VERSION = (2, 30)
 FAILED = "git-failed"
 _ORIGIN_URL = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(.+)$', re.MULTILINE)
 _PARTIAL = re.compile(r"^\s*(?:promisor\s*=\s*true|partialclone\s*=)", re.I | re.M)
@@ -20,7 +23,7 @@ _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 def run(
     root: Path, *arguments: str, input: bytes | None = None, accept: Collection[int] = (0,)
 ) -> bytes:
-    """What a git command prints. It never fetches, and never writes to the repository."""
+    """What a git command prints. It never fetches, and changes no file, ref or index entry."""
     command = [*_command(root), "-c", "protocol.allow=never", *arguments]
     environment = _environment() | {"GIT_NO_LAZY_FETCH": "1"}
     try:
@@ -30,9 +33,19 @@ def run(
     except (OSError, ValueError) as error:
         raise InputError(FAILED, f"git cannot be run: {error}.", "Install git.") from None
     if done.returncode not in accept:
+        _require_version(root)
         message = f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}"
         raise InputError(FAILED, message, "Check the repository with `git status`.")
     return done.stdout
+
+
+def _require_version(root: Path) -> None:
+    """An old git fails on options that it does not know, so its version is asked only then."""
+    said = subprocess.run([*_command(root), "version"], capture_output=True, check=False).stdout
+    found = re.search(rb"(\d+)\.(\d+)", said)
+    if found and (int(found[1]), int(found[2])) < OLDEST_VERSION:
+        message = "decisis needs git {}.{} or later".format(*OLDEST_VERSION)
+        raise InputError(FAILED, f"{message}, and this is {found[0].decode()}.", "Upgrade git.")
 
 
 def object_reader(root: Path) -> subprocess.Popen[bytes]:
@@ -109,11 +122,29 @@ def superproject(root: Path) -> Path | None:
 
 def find_commit(root: Path, ref: str) -> str | None:
     arguments = ("--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-    return run(root, "rev-parse", *arguments, accept=(0, 1)).decode().strip() or None
+    found = run(root, "rev-parse", *arguments, accept=(0, 1)).decode().strip()
+    if not found:
+        _require_version(root)
+    return found or None
+
+
+def is_unborn(root: Path) -> bool:
+    """Whether the branch has no commit yet."""
+    return find_commit(root, "HEAD") is None
+
+
+def _staged_commit(root: Path) -> str:
+    """A commit of what is staged. As with `git stash create`, no ref leads to it."""
+    tree = run(root, "write-tree").decode().strip()
+    parent = [] if is_unborn(root) else ["-p", "HEAD"]
+    author = ["-c", "user.name=decisis", "-c", "user.email=decisis@localhost"]
+    return run(root, *author, "commit-tree", *parent, "-m", "Staged", tree).decode().strip()
 
 
 def commit_at(root: Path, moment: str) -> str:
     """The commit that a ref names, or the last that this branch had by the end of a day (UTC)."""
+    if moment == STAGED:
+        return _staged_commit(root)
     if not _DATE.fullmatch(moment) or find_commit(root, moment):
         return _require_commit(root, moment)
     try:

@@ -115,6 +115,7 @@ def test_while_slack_fails_the_decision_stays_held_and_the_post_is_retried(
     assert len(slack.posts) == 1
 
 
+@pytest.mark.only_on("sqlite", "postgresql")
 def test_many_held_decisions_stay_within_the_limits_and_all_are_heard(base, slack, tend, clock):
     record(base, "Use PostgreSQL")
     held = [record(base, f"Use store {n}") for n in range(11)]

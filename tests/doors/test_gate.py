@@ -144,6 +144,24 @@ class TestFormats:
         places = [result["locations"][0]["physicalLocation"] for result in run["results"]]
         assert "docs/adr/0002-a%2Cb%3A%2050%25.md" in {p["artifactLocation"]["uri"] for p in places}
 
+    def test_every_sarif_result_has_a_file_and_every_junit_case_its_own_name(self, cli):
+        rule = 'name = "x"\nforbid = "risks"\nmessage = "Use {0} [here]."'
+        write("../decisis.toml", f"[[invariants]]\n{rule}")
+        absent = "{id: decision.t/a, form: choice, mitigates: [risk.t/b, risk.t/c]}"
+        cli("add", write("../new.txt", f"decisions: [{absent}]"))
+        cli("import", write("../risks.yaml", "risks: [{id: risk.t/loss}]"))
+        (run,) = cli("check", "--format", "sarif").json["runs"]
+        places = [result["locations"][0]["physicalLocation"] for result in run["results"]]
+        assert {"decisis.toml", "risks.yaml"} <= {p["artifactLocation"]["uri"] for p in places}
+        assert "Use {{0}} \\[here\\]." in run["results"][0]["message"]["text"]
+        assert run["columnKind"] == "unicodeCodePoints"
+        assert not any(
+            "primaryLocationLineHash" in r["partialFingerprints"] for r in run["results"]
+        )
+        root = ElementTree.fromstring(cli("check", "--strict", "--format", "junit").out)
+        names = [(case.get("classname"), case.get("name")) for case in root.iter("testcase")]
+        assert len(names) == len(set(names))
+
     def test_github(self, cli):
         write("adr/0002-z,z: 50%.md", record("Z"))
         lines = cli("check", "adr", "--format", "github").out.splitlines()

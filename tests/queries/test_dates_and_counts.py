@@ -187,7 +187,7 @@ COMPLETIONS = {
     "decisions where date > t": "today",
     "decisions | so": "sort",
     "decisions | sort date d": "desc",
-    "decisions | count by year(e": "ended",
+    "decisions | count by year(en": "ended",
     "decisions | mitigates": "mitigates",
     "decisions where = ": None,
     'decisions where title = "dom': None,

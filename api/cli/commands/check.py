@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ....engine import KnowledgeBase
+from ....engine import InputError, KnowledgeBase
+from ....engine.core.git import STAGED
 from ....engine.doors import configured_paths, has_imported
 from ..options import command, json_option, open_base, paged, reads, source_options
 from ..output import JSON, answer, wants_json, write
@@ -24,6 +25,7 @@ from ..views import check as views
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--only", metavar="INVARIANT", multiple=True, help="Check just this. Repeatable.")
 @click.option("--since", metavar="GIT_REF", help="Report only what this branch adds to the ref.")
+@click.option("--staged", is_flag=True, help="Check the files as the next commit would have them.")
 @click.option(
     "--fail-on-loosening", is_flag=True, help="With --since: fail if decisis.toml is made looser."
 )
@@ -43,6 +45,7 @@ def check(
     strict: bool,
     only: tuple[str, ...],
     since: str | None,
+    staged: bool,
     fail_on_loosening: bool,
     format: str,
     verbose: bool,
@@ -57,16 +60,35 @@ def check(
 
     To add a rule of your own or waive a finding, see `decisis invariants --help`.
     """
-    base, with_files = _subject([*paths, *source.pop("sources")], **source)
-    report = base.check(
-        strict=strict,
-        only=only,
-        since=since,
-        with_files=with_files,
-        fail_on_loosening=fail_on_loosening,
-    )
     if format == "json":
         click.get_current_context().meta[JSON] = True
+    if staged:
+        if source["at"]:
+            raise InputError("usage", "--staged and --at name different files.", "Leave one out.")
+        source["at"] = STAGED
+    try:
+        base, with_files = _subject([*paths, *source.pop("sources")], **source)
+        report = base.check(
+            strict=strict,
+            only=only,
+            since=since,
+            with_files=with_files,
+            fail_on_loosening=fail_on_loosening,
+        )
+    except InputError as error:
+        if not (staged and error.code == "nothing-found"):
+            raise
+        # A hook must not keep a repository from its first commits.
+        nothing = {
+            "ok": True,
+            "strict": strict,
+            "checked": 0,
+            "findings": [],
+            "waived": [],
+            "skipped": [],
+        }
+        answer(nothing, lambda _: write("No decision is staged or committed yet.\n"))
+        return 0
     if format == "text" or wants_json():
         answer(report, partial(_text, verbose=verbose))
     else:
