@@ -65,6 +65,11 @@ class Record(NamedTuple):
         subject = file_name(self.path).subject.lower()
         return len(subject) < 4 or "decision" in subject
 
+    @property
+    def is_first(self) -> bool:
+        """Whether it is the usual first record, which says that decisions are recorded."""
+        return self.number in (0, 1) and "decision" in file_name(self.path).subject.lower()
+
 
 class Outcome(NamedTuple):
     """What one citation comes to. With neither part, it is about something else."""
@@ -127,6 +132,10 @@ class CitationResolver:
             for citation, outcome in zip(rows, outcomes, strict=True):
                 if outcome.is_broken and is_test_path(path):
                     outcome = Outcome(outcome.record)
+                # A tool's tests make up the very record that every repository starts with.
+                is_sample = outcome.record and outcome.record.is_first and citation.form != NUMBER
+                if is_sample and is_test_path(path):
+                    continue
                 if outcome != Outcome():
                     yield path, citation, outcome
 

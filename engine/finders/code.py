@@ -32,6 +32,7 @@ _NOT_CODE_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".webp", ".pdf", ".docx", ".pptx", ".xlsx"),
     *(".zip", ".gz", ".jar", ".woff", ".woff2", ".ttf", ".mp4", ".wasm", ".exe", ".dll", ".so"),
     *(".drawio", ".excalidraw", ".puml", ".mmd", ".csv", ".tsv", ".dic", ".po"),
+    *(".golden", ".expected"),
 )
 _CODE_WITH_PROSE_SUFFIX = re.compile(r"cmakelists\.txt|(?:requirements|constraints)[\w.-]*\.txt")
 # Notices, lists of files, and the tables of contents of documentation sites.

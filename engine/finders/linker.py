@@ -60,7 +60,9 @@ class _Linker:
         self._faults: dict[str, list[Fault]] = defaultdict(list)
 
     def link(self) -> list[Document]:
-        for root in self._roots():
+        has_patterns = any(_patterns(s) for d in self._documents for s in d.statements())
+        needs_git = has_patterns or not self._options.finders.isdisjoint(("cited", "named"))
+        for root in self._roots() if needs_git else ():
             self._search(root)
         self._keep_from_elsewhere()
         self._add_from_records()

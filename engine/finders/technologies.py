@@ -187,7 +187,8 @@ def _wordings(fields: Fields, table: Technologies) -> Iterator[tuple[str, str, W
     for option, named in others.items():
         for key, is_negated, written in named:
             words_before = _OPTION_LABEL.sub("", option.partition(written)[0]).split()
-            is_subject = len(words_before) <= 1 and times_named[key] == 1
+            is_alone = bool(_ENDS_PHRASE.match(option.partition(written)[2]))
+            is_subject = len(words_before) <= 1 and is_alone and times_named[key] == 1
             # Where it is unknown which option won, the winner must not be taken for a loser.
             has_lost = chosen in options or (bool(used) and len(option.split()) <= 5)
             if not is_negated and (table.role_of(key) in roles or (is_subject and has_lost)):

@@ -157,7 +157,7 @@ def test_the_chosen_option_wins_over_the_title_and_the_reasons(repo):
 
         * Redis
         * Memcached
-        * No cache in front of PostgreSQL
+        * Java maps in front of PostgreSQL
 
         ## Decision Outcome
 
