@@ -11,7 +11,7 @@ from .wording import DECISION_STANDINGS
 _PAGE = 300
 _WAYS_IN = ("service", "tech", "domain", "tag", "topic")
 _MOST_STANDARDS = 12
-_MOST_CHANGES = 5
+_MOST_CHANGES, _CHANGES_READ = 5, 40
 
 
 def log_values(site: Site, on: str = "", standing: str = "", page: int = 1) -> dict[str, Any]:
@@ -61,8 +61,20 @@ def overview_values(site: Site, on: str = "") -> dict[str, Any]:
     return {
         "ways_in": {namespace: found for namespace, found in ways_in.items() if found},
         "standards": site.browser.most_linked(("cited_by", "mandates"), _MOST_STANDARDS),
-        "changed": site.browser.lately_changed(_MOST_CHANGES),
+        "changed": _lately_changed(site),
         "review": site.review,
         "conflicts": site.browser.count("conflict", "open"),
         "questions": site.browser.count("question", "open"),
     }
+
+
+def _lately_changed(site: Site) -> list[tuple[str, Any]]:
+    """Goes by git, or where that says nothing, by the history of the store."""
+    changed = site.browser.lately_changed(_MOST_CHANGES)
+    if changed or site.is_static or site.browser.reads_files:
+        return changed
+    days: dict[str, str] = {}
+    for change in site.base.history(limit=_CHANGES_READ)["items"] if site.totals else ():
+        if change["type"] == "decision":
+            days.setdefault(change["id"], change["time"][:10])
+    return [(days[id], each) for id, each in site.browser.entities(days).items()][:_MOST_CHANGES]

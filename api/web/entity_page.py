@@ -17,7 +17,17 @@ from .wording import ENDED, IN_FORCE, label
 _PROSE = (*("question", "statement", "description", "destination", "rationale", "resolution"),)
 _NOT_LISTED = {
     *("id", "type", "title", "status", "aspects", "body", "origin", "logic", "outcomes", "options"),
-    *("chosen", "form", "number", "date", "deciders", "found", "former_ids", "fingerprint"),
+    *(
+        "chosen",
+        "form",
+        "number",
+        "date",
+        "deciders",
+        "found",
+        "former_ids",
+        "in_force",
+        "fingerprint",
+    ),
     *(
         "first_committed",
         "last_changed",
@@ -77,6 +87,7 @@ def entity_values(site: Site, id: str) -> dict[str, Any]:
     values = {
         "entity": entity,
         "standing": site.standing(entity),
+        "noun": _noun(site, entity),
         "place": place,
         "source": _source(site, entity, place),
         "action": _action(site, entity),
@@ -124,6 +135,14 @@ def _record_values(site: Site, id: str) -> dict[str, Any]:
         ],
         "commits": browser.commits(id),
     }
+
+
+def _noun(site: Site, entity: Any) -> str:
+    """Returns what people call an entity: a file, a decision, or a PEP."""
+    origin = site.browser.document(entity["id"]).origin
+    if origin and origin.series and "number" in entity and origin.series.isalpha():
+        return origin.series.upper()
+    return (entity["kind"] if is_file(entity) else entity["type"]).capitalize()
 
 
 def _source(site: Site, entity: Any, place: Any) -> str | None:

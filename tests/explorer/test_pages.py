@@ -6,7 +6,7 @@ from itertools import combinations
 
 from decisis.api.web.layout import Column, Edge, Node, lay_out
 from decisis.engine import KnowledgeBase
-from support import record, rule, write
+from support import commit, git, record, rule, write
 from support.explorer import HOST, client_of, client_on, post, words, write_records
 from support.gate import hold
 
@@ -265,3 +265,26 @@ def test_a_paged_matrix_counts_all_its_gaps_and_no_two_columns_share_a_heading(b
     ]
     gaps = re.search('2 in all have no decision.*?href="([^"]*)"', page)[1]
     assert re.findall(r">(law\d+)<", client.get(unescape(gaps)).text) == ["law50", "law51"]
+
+
+def test_found_links_show_their_evidence_and_many_files_fold_by_folder():
+    write("adr/0001-a.md", record("Cache in Redis", more="\nSessions follow **RFC 9110**.\n"))
+    write("adr/0002-b.md", record("Cache sessions in Redis too"))
+    for number in range(12):
+        write(f"src/cache/part{number}.py", f"# See ADR-0001 <b>{number}</b>\n")
+    write("tools/warm.py", "# ADR-0001\n")
+    git("init")
+    git("remote", "add", "origin", f"{HOST}.git")
+    commit()
+    client = client_on("adr")
+    page = client.get("/entity/1").text
+    assert "# See ADR-0001 <b>3</b> cited on line 1" in words(page)
+    assert f'href="{HOST}/blob/HEAD/src/cache/part3.py#L1"' in page
+    assert "Sessions follow RFC 9110. record, line" in words(page)
+    assert "Similar decisions 2 Cache sessions in Redis too" in words(page)
+    for path in ("/entity/1", "/impact/rfc-9110"):
+        boxes = [
+            words(text) for text in re.findall("<text><tspan.*?</text>", client.get(path).text)
+        ]
+        assert {"src/cache/ (12 files)", "tools/warm.py"} <= set(boxes)
+    assert "Technologies Redis 2" in words(client.get("/").text)

@@ -30,6 +30,8 @@ def test_an_architect_finds_what_rests_on_a_policy(example, page):
         page.get_by_label("refund/amount").fill("120")
         page.keyboard.press("Enter")
         expect(page.locator("output")).to_have_text("outcome/refer")
+        page.get_by_role("button", name="Decide").click()  # again, as the page has left the form
+        expect(page.get_by_label("refund/amount")).to_have_value("120")
         expect(page.locator("tr.fired")).to_contain_text("> 100")
         page.get_by_label("refund/amount").fill("plenty")
         page.keyboard.press("Enter")
@@ -51,6 +53,11 @@ def test_the_query_box_completes_by_keyboard_and_shows_errors_in_place(example, 
             page.keyboard.press(key)
         expect(page.get_by_role("heading", name="1 result")).to_be_visible()
         assert "domain%2Fprivacy" in page.url
+        page.get_by_role("combobox").fill("decisions where in force | sort date ")
+        expect(page.get_by_role("option", name="desc")).to_be_visible()
+        page.get_by_role("button", name="Run").click()  # with the completions open
+        expect(page.get_by_text("results", exact=False).first).to_be_visible()
+        expect(page.get_by_role("combobox")).to_have_value("decisions where in force | sort date ")
         page.get_by_role("combobox").fill("decisions where stats = active")
         page.get_by_role("button", name="Run").click()
         expect(page.get_by_role("alert")).to_contain_text("Did you mean status")
@@ -69,8 +76,10 @@ def test_a_reviewer_signs_in_settles_a_conflict_and_takes_the_matrix(example, pa
         expect(page.get_by_text("is still held")).to_be_visible()
         expect(page.locator(".side-a, .side-b")).to_have_count(2)
         page.get_by_label("Note").fill("Both are needed.")
-        page.get_by_role("button", name="Proceed").click()
+        page.get_by_role("button", name="Proceed").dblclick()
         expect(page.get_by_text("Resolved by audit")).to_contain_text("Both are needed.")
+        expect(page.get_by_role("alert")).to_have_count(0)
+        expect(page.get_by_role("searchbox")).to_be_visible()
 
         page.get_by_role("link", name="Matrix").click()
         expect(page.locator("tr", has_text="The last tent")).to_contain_text("unanswered")
