@@ -53,14 +53,18 @@ def peak_megabytes(*command: object) -> float:
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def medians(rivals: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+def medians(
+    rivals: Sequence[Callable[[], object]],
+    rounds: int,
+    clock: Callable[[], float] = time.perf_counter,
+) -> list[float]:
     """Each rival's median time in seconds, after one round of warming up."""
     times: list[list[float]] = [[] for _ in rivals]
     for _ in range(rounds + 1):
         for rival, taken in zip(rivals, times, strict=True):
-            start = time.perf_counter()
+            start = clock()
             rival()
-            taken.append(time.perf_counter() - start)
+            taken.append(clock() - start)
     return [statistics.median(taken[1:]) for taken in times]
 
 
