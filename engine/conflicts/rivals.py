@@ -42,22 +42,11 @@ class Stance(NamedTuple):
     """The options that it turned down, as it words them."""
 
 
-class _Roles(Technologies):
-    """The table of technologies, looked up by role and by key."""
-
-    def with_role(self, role: str) -> list[str]:
-        return [key for key, entry in self._table.items() if entry.get("role") == role]
-
-    def spellings_of(self, key: str) -> list[str]:
-        entry = self._table.get(key, {})
-        return [*entry.get("spellings", ()), *entry.get("ordinary", ())]
-
-
 class Rivalry:
     """Compares one decision with others."""
 
     def __init__(self, settings: Settings, decision: Fields) -> None:
-        self._technologies = _Roles(settings)
+        self._technologies = Technologies(settings)
         self._ours = self._stance(decision)
 
     def suspects(self, graph: Graph) -> Nodes:

@@ -53,6 +53,8 @@ _CHOOSING = re.compile(
 _PRODUCT_WORD = re.compile(
     r" v?\d|\s+(?:as|for|framework|library|language|cluster|charts?|server|apps?|modules?)\b", re.I
 )
+# "Yarn manages our packages" is about the product, and "Spring releases are late" is not.
+_PREDICATE = re.compile(r" (?:is|[a-z]+s) (?:the|our|all|each|every|an?)\b")
 _VERSUS = re.compile(r"\b(?:vs\.?|versus|or|oder|eller)\s", re.IGNORECASE)
 # "No Terraform provider" says nothing against Terraform, and "no Terraform here" does.
 _ENDS_PHRASE = re.compile(
@@ -101,6 +103,14 @@ class Technologies:
         names = [*entry.get("spellings", ()), *entry.get("ordinary", ())]
         return next((name for name in names if name.lower() == key), names[0] if names else key)
 
+    def with_role(self, role: str) -> list[str]:
+        """Returns the keys of the technologies that are alternatives for a role."""
+        return [key for key, entry in self._table.items() if entry.get("role") == role]
+
+    def spellings_of(self, key: str) -> list[str]:
+        entry = self._table.get(key, {})
+        return [*entry.get("spellings", ()), *entry.get("ordinary", ())]
+
     def in_text(self, text: str) -> list[Wording]:
         """Returns each technology that a text names, and whether the text turns it down."""
         found: list[Wording] = []
@@ -131,7 +141,7 @@ def _is_product(before: str, after: str) -> bool:
         return bool(_CHOOSING.search(before)) and after[:1] != "-"
     if not after.strip(" .") and not re.search(r"[^\W\d]{2} \Z", before):
         return True
-    if _PRODUCT_WORD.match(after):
+    if _PRODUCT_WORD.match(after) or (not before.strip() and _PREDICATE.match(after)):
         return True
     # Beside other capitals it is part of a longer name, or of a title in title case.
     if re.match(r" [A-Z]", after) or re.search(r"\w [A-Z]\w* \Z", before):

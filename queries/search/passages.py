@@ -27,7 +27,12 @@ _SHORT_PASSAGE, _SHORT_PENALTY = 40, 0.7
 _HEADING = re.compile(r"(#{1,6}|={1,6}) +(.*)")
 _UNDERLINE = re.compile(r"""([=\-~^"'*+#])\1{2,}""")
 _ITEM = re.compile(r"(?:[-*+•]+|\d{1,3}[.)]) +|(?=\|)")
-_NOT_PROSE = ("```", "~~~", "<!--", ".. ", "[//]", "![", "image:", "|--", "| --", "|:-", "|==")
+_COMMENT = re.compile(r"^ *<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_NOT_PROSE = re.compile(
+    r"```|~~~|\.\. |image:|!\[|\| ?[-:=]{2}"
+    r"|\[[^\]]*\]: "  # a link's definition
+    r"|[-*] \[[^\]]*\]\(#[^)]*\)$"  # an entry in a table of contents
+)
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _SENTENCE_START = re.compile(r"(?<=[.!?])\s+|(?<=。)")
 _REJECTING = re.compile(r"\b(rejected|discarded|declined|dismissed|not chosen)\b", re.IGNORECASE)
@@ -55,6 +60,7 @@ def paragraphs(document: Document) -> list[Paragraph]:
 
 
 def _split(body: str) -> Iterator[Paragraph]:
+    body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), body)
     outline = _Outline()
     lines: list[str] = []
     start, is_code = 0, False
@@ -70,7 +76,7 @@ def _split(body: str) -> Iterator[Paragraph]:
         is_rule = _UNDERLINE.fullmatch(line)
         if is_rule and len(lines) == 1 and not is_code and len(line) + 3 >= len(lines[0]):
             outline.underlined(line[0], lines.pop())
-        is_text = line and not (heading or is_rule or line.startswith(_NOT_PROSE))
+        is_text = line and not (heading or is_rule or _NOT_PROSE.match(line))
         if lines and (not is_text or _ITEM.match(line)):
             yield Paragraph("\n".join(lines), start, outline.headings)
             lines = []

@@ -51,9 +51,12 @@ class Profile(NamedTuple):
 
 def text_of(fields: Fields) -> str:
     """All that a decision says, each part once."""
-    if "body" in fields:
-        return _FORM_LINE.sub("", fields["body"])
-    texts = (facts.searched_text({name: fields[name]}) for name in fields if name != "deciders")
+    body = fields.get("body", "")
+    # The body of a table's row is one line, which adds only the columns' names to its fields.
+    if "\n" in body or (body and "statement" not in fields):
+        return _FORM_LINE.sub("", body) or body
+    names = (name for name in fields if name not in ("body", "deciders"))
+    texts = (facts.searched_text({name: fields[name]}) for name in names)
     return "\n".join(dict.fromkeys(filter(None, texts)))
 
 

@@ -10,7 +10,7 @@ RIVALS = [
     ("Cache carts in Redis", "Put Memcached in front of slow lookups"),
     ("Provision infrastructure with Terraform", "Describe every stack in Pulumi"),
     ("Build the storefront in React", "All new screens use Vue"),
-    ("Install packages with pnpm", "Manage dependencies with Yarn"),
+    ("Install packages with pnpm", "Yarn manages our dependencies"),
     ("Run pipelines on GitHub Actions", "Jenkins builds each commit"),
     ("Index the catalogue in Elasticsearch", "Product lookup is served by Solr"),
     ("Sign users in with Keycloak", "Auth0 handles login"),

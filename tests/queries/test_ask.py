@@ -15,7 +15,8 @@ governs: ["services/events/**"]
 # Publish events through a log
 
 ## Context
-
+<!-- Say what
+consumers need: can they replay? -->
 Consumers must be able to replay
 what they missed.
 
@@ -153,7 +154,7 @@ def test_search_gives_the_best_first_and_a_number_its_record(records):
     first = records.search("log", limit=1)
     rest = records.search("log", cursor=first["next_cursor"])
     assert ids(first) + ids(rest) == ids(records.search("log"))
-    assert records.search("replay")["items"][0]["passage"]["line"] == 9
+    assert records.search("replay")["items"][0]["passage"]["line"] == 10
 
 
 @pytest.mark.parametrize(
@@ -173,13 +174,22 @@ def test_a_draft_is_compared_whole_and_both_sides_are_quoted(records):
     by_text = records.suggest_placement(text=DRAFT)["items"][0]
     assert by_file["id"] == by_text["id"] == "adr.adr/0001-events"
     assert by_file["related"] and "replay" in by_file["terms"]
-    assert [by_file["passages"][side]["line"] for side in "ab"] == [5, 9]
+    assert [by_file["passages"][side]["line"] for side in "ab"] == [5, 10]
 
 
 def test_the_decision_itself_is_left_out_by_id_and_by_file(records, cli):
     for like in ("4", "adr/0004-build.md"):
         found = cli("suggest-placement", "--like", like, "--from", "adr", "--json").json
         assert names(found)[0] == "0005-build" and "0004-build" not in names(found)
+
+
+def test_what_records_share_for_their_form_is_no_overlap():
+    header = "# Decision log\n\n| ID | Date | Decision | Status |\n|---|---|---|---|\n"
+    rows = "| D-1 | 2024-01-02 | Use Redis | Accepted |\n| D-2 | 2024-01-02 | Use Go | Accepted |\n"
+    write("adr/0001-a.md", nygard("Use Redis", "It is quick."))
+    write("adr/0002-b.md", nygard("Use Go", "We know it."))
+    for source in ("adr", write("DECISIONS.md", header + rows)):
+        assert KnowledgeBase.from_files(source).suggest_placement(like="1")["items"] == []
 
 
 @pytest.mark.only_on("sqlite")
