@@ -48,6 +48,8 @@ class SecurityHeadersAndLog:
                     headers.append((b"cache-control", cache))
                 if count := scope.get("state", {}).get("unimported_files"):
                     headers.append((b"decisis-unimported-files", b"%d" % count))
+                if count := scope.get("state", {}).get("unreadable_files"):
+                    headers.append((b"decisis-unreadable-files", b"%d" % count))
                 message["headers"] = headers
                 _log(scope, message["status"], time.perf_counter() - start)
             await send(message)

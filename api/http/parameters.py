@@ -75,6 +75,7 @@ def _open(request: Request) -> KnowledgeBase:
     is_read = request.method == "GET" or path.startswith(_POSTED_READS)
     if is_read and path.startswith(_API) and "as_of" not in request.query_params:
         request.state.unimported_files = len(state.unimported_files(base))
+        request.state.unreadable_files = len(base.unreadable_files())
     return base.acting_as(visitor.name, **terms)
 
 

@@ -1,7 +1,16 @@
 """Reads architecture decision records, links them, and drafts the next one.
 
-`formats.markup` parses a text into an `Outline`. `Layout` finds its sections and labelled entries
-by the `Vocabulary`. The extractors (titles, status, dates, choices, relations) know only those.
+A text takes these steps:
+
+1. `parsed` cuts off the header, has `formats.markup` make an outline of the rest, and has `layout`
+   find its sections and labelled entries by the `vocabulary`. `series` and `header_files` add
+   what is particular to proposals.
+2. `detect` says whether that is a record, and `logs` splits a file of many.
+3. `reader` makes each a document from what `titles`, `status`, `dates`, `choices`, `front_fields`
+   and `relations` extract. Those know only the layout, whatever the markup.
+4. Once all files are read, `conventions` settles what only a folder can, and `linking` turns the
+   references in each `memo` into links.
+
 Nothing here reads a record from disk.
 """
 

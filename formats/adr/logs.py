@@ -76,7 +76,7 @@ class _Entry(NamedTuple):
 def sign_of(text: str, vocabulary: Vocabulary) -> Sign:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:100])
     words = [word for word in words_of(spaced) if word.isalpha() and word != "md"]
-    names = vocabulary.folder_names
+    names = vocabulary.folder_names | {f"{name}s" for name in vocabulary.record_names}
     if " ".join(words) in names:
         return Sign.PLAIN
     spans = (words[start:end] for start in range(6) for end in range(start + 1, start + 7))
@@ -294,8 +294,7 @@ class _Sections:
         roles = _own_roles(blocks, self._vocabulary) | ({"status"} if label.status else set())
         has_decision = bool(roles & {"decision", "chosen"})
         if not sign:
-            shown = ("status" in roles) + has_decision + is_adr
-            return shown >= 2
+            return "status" in roles and (has_decision or is_adr)
         if has_decision or roles & {"status", "rationale"}:
             return True
         is_labelled = label.is_coded or label.date or (label.digits and sign == Sign.PLAIN)

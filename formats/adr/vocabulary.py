@@ -55,9 +55,8 @@ class Vocabulary:
         self.range_words = self._meanings("words", ("through", "to"))
         self.limits = Phrases(self._meanings("words", ("limit",)))
         self.due = Phrases(self._meanings("words", ("due",)))
-        self.separable = dict(
-            key.partition(" ")[::2] for key in self._meanings("words", ("separable",))
-        )
+        verbs = (key.partition(" ") for key in self._meanings("words", ("separable",)))
+        self.separable = {verb: particle for verb, _, particle in verbs}
         """The particle that each separable verb needs, as `löst` needs `ab`."""
         self._begun_words = frozenset(self._meanings("words", ("begun",)))
         self.places = Phrases(grammar | self._meanings("words", ("within", "repository", "local")))

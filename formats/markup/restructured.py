@@ -121,7 +121,7 @@ def parse_openings(text: str, first_line: int, is_wanted: Callable[[int, str], b
 
 @cache
 def _settings() -> Any:
-    settings = frontend.get_default_settings(Parser)
+    settings = frontend.get_default_settings(Parser())
     vars(settings).update(_SETTINGS)
     return settings
 
@@ -176,7 +176,7 @@ class _Converter:
     def _blocks(self, node: Any, rank: int, depth: int) -> Iterator[Block]:
         if isinstance(node, nodes.section):
             # A title's line is that of its underline.
-            yield self._block(HEADING, node[0], rank + 1, node[0].line - 1)
+            yield self._block(HEADING, node[0], rank + 1, (node[0].line or 1) - 1)
             yield from self.convert(node[1:], rank + 1, depth)
         elif isinstance(node, nodes.list_item):
             blocks = list(self.convert(node, rank, depth + 1))

@@ -72,10 +72,12 @@ def test_a_malformed_ticket_stops_every_command(cli, old, new, problem):
     ticket = write_ticket(2)
     ticket.write_text(ticket.read_text().replace(old, new))
     before = snapshot()
-    for line in (("map", "frontier"), ("map", "claim", 1, "--session", "s"), ("import", ".")):
+    for line in (("map", "frontier"), ("map", "claim", 1, "--session", "s")):
         ran = cli(*line)
         assert (ran.code, f"002-ticket.md{problem}" in ran.err) == (2, True), ran.err
     assert snapshot() == before
+    ran = cli("import", ".")
+    assert (ran.code, problem.partition(": ")[2] in ran.out) == (1, True)
 
 
 @pytest.mark.parametrize(
