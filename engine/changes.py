@@ -161,8 +161,11 @@ def _stated(decision: Document) -> list[Any]:
     fields = {name: value for name, value in decision.fields.items() if name not in _DERIVED}
     if decision.is_record and decision.origin:
         # A record's links also change when the records that it mentions come or go.
-        front = (decision.origin.memo or {}).get("front_matter")
-        fields = {"body": fields["body"], "status": fields["status"], "front": front}
+        memo = decision.origin.memo or {}
+        own = ("body", "status", "status_text", "title", "deciders", "extra")
+        references = [list(pointer[:3]) for pointer in memo.get("pointers", ())]
+        fields = {name: fields.get(name) for name in own}
+        fields |= {"front": memo.get("front_matter"), "references": references}
     return [fields, *(addition.fields for addition in decision.additions)]
 
 

@@ -22,6 +22,8 @@ def comment(report: Mapping[str, Any]) -> str:
     loosened = report.get("loosened", ())
     notes = [n for n in report.get("notes", ()) if not any(change in n for change in loosened)]
     lines = [f"### Decisions: {'passed' if report['ok'] else 'failed'}", ""]
+    for miss in report.get("near_misses", ()):
+        lines += [f"Note: {_text(miss['message'])} {_with_code(miss['hint'])}", ""]
     if "since" in report and not changes:
         lines += [f"No decision is added, changed or removed since {code(report['since'])}.", ""]
     # What needs a reviewer most comes first, so that it is never among what is cut.

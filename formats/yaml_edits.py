@@ -1,7 +1,7 @@
 """Changes single keys in YAML or JSON text, and leaves every other character as it is."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import yaml
@@ -77,6 +77,20 @@ class MappingEditor:
             style = getattr(last, "style", None)
             end = self._line_end(self._value_end(entry))
             self._splice(end, end, "".join(f"\n{dash}{self._scalar(i, style)}" for i in items))
+
+    def append_mapping(self, key: str, values: Mapping[str, str]) -> None:
+        """Adds a mapping to a list that has items."""
+        entry = self._entry(key)
+        if entry is None or not isinstance(entry[1], yaml.SequenceNode) or not entry[1].value:
+            raise ValueError(f"{key} is no list")
+        last = entry[1].value[-1]
+        pairs = [f"{name}: {self._scalar(value, in_list=True)}" for name, value in values.items()]
+        if entry[1].flow_style:
+            self._splice(_end(last), _end(last), f", {{{', '.join(pairs)}}}")
+            return
+        dash = self.text[self._line_start(_start(last)) : _start(last)]
+        end = self._line_end(self._value_end(entry))
+        self._splice(end, end, f"\n{dash}" + f"\n{' ' * len(dash)}".join(pairs))
 
     def replace_item(self, key: str, old: str, new: str) -> bool:
         """Replaces one keyword of a list. False if the list does not hold it."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...formats import native
-from ...formats.adr.editing import RecordEditor, StatusChange
+from ...formats.adr.editing import RecordEditor, StatusChange, annotation_advice
 from ...formats.plain import to_json
 from ...formats.yaml_edits import MappingEditor
 from ...ontology.documents import Document
@@ -65,7 +65,7 @@ class FileChanges:
         if "aspects" in changed:
             added = _added(old, new, "aspects")
             expected = self._with_more(old, "aspects", added)._replace(free=["extra"])
-            advice = f"Add `Tags: {', '.join(added)}` below its title."
+            advice = annotation_advice(f"aspects: [{', '.join(added)}]")
             self._apply(old, self._editor(old).with_aspects(added), expected, advice)
         if "status" in changed:
             self._change_status(old, new)
@@ -76,22 +76,29 @@ class FileChanges:
         if successor and reason == default_reason(successor.id):
             reason = ""
         fields: dict[str, Any] = {"status": status}
-        day = ""
+        day, editor = "", self._editor(old)
         if status == "retired" or (self._day and status != "rejected"):
             name = "date" if status == "active" else "ended"
-            fields[name] = day = new.fields[name]
+            day = new.fields[name]
+            fields |= {} if editor.has_fixed_keys else {name: day}
         free: list[str] = [*_OF_THE_STATUS, "relates_to"] if reason else [*_OF_THE_STATUS]
         if not day and any(map(str.isdigit, reason)):
             free.append("ended")
         if successor and is_record_file(successor):
             fields |= self._with_more(old, "superseded_by", [successor.id]).fields
-        editor = self._editor(old)
         change = StatusChange(status, reason, day, successor)
         advice = f"Make its status read `{editor.status_as_text(change)}`."
         if reason:
             advice = f"{advice[:-1]}, and give the reason below it."
         expected = Expected(old.id, fields, free)
-        self._apply(old, editor.with_status(change), expected, advice, "status", reason)
+        self._apply(
+            old,
+            editor.with_status(change),
+            expected,
+            advice,
+            "status",
+            "" if editor.has_fixed_keys else reason,
+        )
 
     def _add_link(self, record: Document, link: str, target: Document) -> None:
         relation = LINKS[link]
@@ -107,9 +114,9 @@ class FileChanges:
         free = ["relates_to"] if reason else []
         if link == "supersedes" and target.id in record.fields.get("amends", ()):
             free.append("amends")  # the whole takes the place of the part
-        if record.fields["status"] in ("superseded", "retired", "rejected"):
-            free += _OF_THE_STATUS
         editor = self._editor(record)
+        if editor.is_row or record.fields["status"] in ("superseded", "retired", "rejected"):
+            free += _OF_THE_STATUS
         ways = editor.with_link(link, target, reason)
         try:
             self._apply(

@@ -1,7 +1,7 @@
 """Finds what only the files around the records show: a wrong index, or an interrupted edit."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -45,12 +45,10 @@ def note_file_faults(documents: list[Document], linking: Linking) -> list[Docume
 
 def by_folder(records: Iterable[Document]) -> dict[str, list[Document]]:
     """The records that have a file to themselves, by their folders."""
-    placed = [(record.origin.path, record) for record in records if record.origin]
-    sharing = Counter(path for path, _ in placed)
     folders = defaultdict(list)
-    for path, record in placed:
-        if sharing[path] == 1:
-            folders[adr.record_folder(path) or "."].append(record)
+    for record in records:
+        if record.origin and not (record.origin.memo or {}).get("log"):
+            folders[adr.record_folder(record.origin.path) or "."].append(record)
     return folders
 
 
@@ -145,6 +143,8 @@ def _addresses(record: Document) -> Iterator[str]:
     assert record.origin
     path = posixpath.normpath(record.origin.path)
     yield stem_of(path)
+    if body_path := (record.origin.memo or {}).get("body_path"):
+        yield stem_of(posixpath.normpath(body_path))
     if adr.record_folder(path) != posixpath.dirname(path):
         yield posixpath.dirname(path)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...formats import adr
+from ...formats.adr.drafting import text_path
 from ...formats.adr.editing import RecordEditor
 from ...formats.adr.names import file_name
 from ...formats.decoding import decode, read_file
@@ -82,7 +83,7 @@ def _draft(
     nearby = records_in(shown(folder), loaded) if folder else []
     old = [_predecessor(graph, nearby, name) for name in supersedes]
     folder = folder or _only_folder(context, loaded, old)
-    records = records_in(shown(folder), loaded)
+    records = [r for r in records_in(shown(folder), loaded) if not _is_entry(r)]
     vocabulary = Tools(project.settings).vocabulary
     others = _numbered_with(records, shown(folder), loaded)
     today = context.clock().date()
@@ -97,10 +98,27 @@ def _draft(
         "similar": similar_to_title(graph, title),
         "text": text,
     }
+    if notes := list(_notes(path, old, records, everything)):
+        result["notes"] = notes
+    return _Drafted(folder, name, result)
+
+
+def _notes(
+    path: str, old: Sequence[Document], beside: list[Document], everything: list[Document]
+) -> Iterator[str]:
     if old:
         names = " and ".join(dict.fromkeys(each.id for each in old))
-        result["notes"] = [f"`decisis activate {quote(path)} --edit` will mark {names} superseded."]
-    return _Drafted(folder, name, result)
+        yield f"`decisis activate {quote(path)} --edit` will mark {names} superseded."
+    headers = [r.origin.path for r in beside if r.origin and text_path(r) != r.origin.path]
+    if headers:
+        yield f"The others have a header file, such as {headers[-1]}. Copy one beside it."
+    if everything and all(map(_is_entry, everything)):
+        yield f"This is a file of its own. The other decisions are in {text_path(everything[0])}."
+
+
+def _is_entry(record: Document) -> bool:
+    """Whether it is one entry of a log, which is no model for a file."""
+    return bool(record.origin and (record.origin.memo or {}).get("log"))
 
 
 def _predecessor(graph: Graph, nearby: list[Document], name: str) -> Document:
@@ -168,7 +186,8 @@ def _only_folder(context: Context, loaded: Loaded, old: Sequence[Document]) -> P
     of_dossiers = (
         f for f in loaded.collections if all(map(is_from_dossier, records_in(f, loaded)))
     )
-    folders -= set(map(absolute, of_dossiers))
+    of_logs = (f for f in loaded.collections if all(map(_is_entry, records_in(f, loaded))))
+    folders -= set(map(absolute, [*of_dossiers, *of_logs]))
     if Path.cwd() in folders:
         return Path.cwd()
     outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))

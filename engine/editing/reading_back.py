@@ -1,5 +1,6 @@
 """Reads a file as an edit would leave it, to see that it says what was meant and nothing else."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -8,12 +9,12 @@ from typing import Any, NamedTuple
 from ...formats import adr
 from ...ontology import facts
 from ...ontology.documents import Document
+from ...ontology.keywords import namespace_of
 from ...queries.graph import Graph, in_order, marked
-from ..core.context import Context, FileView, ReadOptions
-from ..core.filesystem import Disk
+from ..core.context import Context
 from ..core.project import absolute
-from ..sources.loader import Earlier, Loader
-from ..sources.readers import is_record_file
+from ..sources.reader import Skip, Source, Tools
+from ..sources.readers import HEADER, NATIVE, RECORD, is_record_file
 
 # These repeat the text, or give the lines of it.
 _FOLLOWS_THE_TEXT = ("body", "found")
@@ -29,24 +30,13 @@ class Expected(NamedTuple):
     """Fields that may change along with those."""
 
 
-class _WithText(Disk):
-    """The disk, with one file's text replaced."""
-
-    def __init__(self, file: Path, text: str) -> None:
-        self._file, self._data = file, text.encode()
-
-    def read(self, file: Path, name: str, limit: int) -> bytes:
-        return self._data if file == self._file else super().read(file, name, limit)
-
-    def head(self, file: Path, size: int) -> bytes:
-        return self._data[:size] if file == self._file else super().head(file, size)
-
-
 class ReadBack:
     """Reads texts as if they stood in a project's files, with links to the records of a graph."""
 
     def __init__(self, context: Context, graph: Graph) -> None:
         self._context = context
+        self._tools = Tools(context.project.settings, context.extensions)
+        self._read: dict[tuple[Path, str], dict[str, Document]] = {}
         documents = (document for _, document in in_order(graph, marked(graph, facts.RECORD)))
         self.records = [document for document in documents if is_record_file(document)]
 
@@ -55,28 +45,43 @@ class ReadBack:
         return absolute(self._context.base / document.origin.path)
 
     def beside(self, record: Document) -> list[Document]:
-        """The records of the same folder."""
-        folder = folder_of(record)
-        return [other for other in self.records if folder_of(other) == folder]
+        """The records of the same folder, or of the same series, such as the KEPs."""
+        folder, series = folder_of(record), record.origin and record.origin.series
+        return [
+            other
+            for other in self.records
+            if folder_of(other) == folder
+            or (series and other.origin and other.origin.series == series)
+        ]
 
     def read(self, document: Document, text: str) -> dict[str, Document]:
         """What the file of `document` would state with this text. Raises InputError."""
+        key = (self.file_of(document), text)
+        if key not in self._read:
+            self._read[key] = self._load(document, text)
+        return self._read[key]
+
+    def _load(self, document: Document, text: str) -> dict[str, Document]:
         origin, file, base = document.origin, self.file_of(document), self._context.base
         assert origin
-        names = {folder_of(document): {"name": origin.collection}} if origin.collection else {}
-        earlier = Earlier({}, names, lambda path: [])
-        source = self._context.source
-        given = source.options.collection if isinstance(source, FileView) else None
-        options = ReadOptions(given if given == origin.collection else None)
-        loader = Loader(self._context, _WithText(file, text), base, options, earlier)
-        loaded = loader.load([file])
-        if loaded.errors:
-            raise loaded.errors[0]
-        stated = [each for documents in loaded.files.values() for each in documents]
-        if records := [each for each in stated if is_record_file(each)]:
-            others = [r for r in self.records if r.origin and r.origin.path not in loaded.files]
-            linked = adr.link_records([*records, *others], lambda path: (base / path).exists())
-            stated += linked[: len(records)]
+        collection = origin.collection or ""
+        if (origin.memo or {}).get("log"):  # a log's entries count by themselves
+            collection = namespace_of(document.id).removeprefix("adr.")
+        source = Source(file, origin.path, named=True, collection=collection)
+        reader = NATIVE
+        if is_record_file(document):
+            reader = HEADER if file.name.lower().endswith(HEADER.suffixes) else RECORD
+        if body_path := reader is HEADER and (origin.memo or {}).get("body_path"):
+            companion = posixpath.basename(body_path)
+            source = source._replace(companion=companion, companion_text=document.fields["body"])
+        stated = reader.read(text, source, self._tools)
+        if isinstance(stated, Skip):
+            return {}
+        stated = [d.moved(lambda at: at._replace(repository=origin.repository)) for d in stated]
+        if reader is not NATIVE:
+            others = [r for r in self.records if r.origin and r.origin.path != origin.path]
+            linked = adr.link_records([*stated, *others], lambda path: (base / path).exists())
+            stated = linked[: len(stated)]
         return {each.id: each for each in stated}
 
 

@@ -5,10 +5,12 @@ import re
 from ...ontology.documents import Document
 from .. import front_matter
 from ..markup import SUFFIXES, markup_of, parse_outline
-from .layout import Layout, Section
-from .vocabulary import Vocabulary
+from .layout import DATE_ROLES, Layout, Section
+from .status import is_status_remark
+from .vocabulary import LINK_LABELS, Vocabulary
 
 _ABOUT_THE_RECORD = ("status", "links", "history", "metadata", "deciders", "authors", "tags")
+_FIELDS = (*_ABOUT_THE_RECORD, "title", "ended", *DATE_ROLES, *LINK_LABELS)
 _PAGE = "|".join(re.escape(suffix) for suffix in SUFFIXES)
 # A link to a page goes whole, since its text follows the title and number of that page.
 _REFERENCES = re.compile(
@@ -26,7 +28,10 @@ def decided(record: Document, vocabulary: Vocabulary) -> list[str]:
     Its status and other fields, where links lead, markup and line breaks are left out.
     """
     body = front_matter.split(record.fields.get("body", ""))[1]
-    markup = markup_of(record.origin.path if record.origin else "")
+    memo = (record.origin and record.origin.memo) or {}
+    if memo.get("log") and not body.endswith("\n"):  # a row, whose body is made of all its cells
+        return _tokens(record.fields.get("statement") or record.fields["title"])
+    markup = markup_of(memo.get("body_path") or (record.origin.path if record.origin else ""))
     layout = Layout(parse_outline(body, markup).blocks, vocabulary)
     lines = dict(enumerate(body.split("\n"), 1))
     starts = [section.heading.line for section in layout.sections]
@@ -42,9 +47,18 @@ def decided(record: Document, vocabulary: Vocabulary) -> list[str]:
     for section in sections:
         if not any(_lies_in(section, about) for about in _ABOUT_THE_RECORD):
             kept.update(range(section.heading.line + 1, ends[section.heading.line]))
-    for entry in (entry for entries in layout.entries.values() for entry in entries):
+    for entry in (entry for role in _FIELDS for entry in layout.entries.get(role, ())):
         kept -= {entry.line, *(value.line for value in entry.values)}
-    text = "\n".join(lines[number] for number in sorted(kept & lines.keys()))
+    kept -= {b.line for b in layout.preamble if is_status_remark(_opening(b.text), vocabulary)}
+    return _tokens("\n".join(lines[number] for number in sorted(kept & lines.keys())))
+
+
+def _opening(text: str) -> str:
+    """The words before a reason, in a line such as `Rejected: too slow`."""
+    return re.split(r"[:.(]", text[:100])[0]
+
+
+def _tokens(text: str) -> list[str]:
     return _TOKEN.findall(_REFERENCES.sub(" ", text).casefold().replace("<>", ""))
 
 

@@ -17,6 +17,7 @@ from .layout import DATE_ROLES, FIELD, FRONT_MATTER, SECTION, Entry
 from .phrases import key_of
 from .references import PATH
 from .relations import read_relations
+from .series import read_header
 from .vocabulary import RELATIONS, is_placeholder
 
 LABEL = re.compile(r"\s*\|[^|]*\||\W*[^:：]{1,50}[:：]+[*_]*")
@@ -32,6 +33,7 @@ _LIST_ITEM = re.compile(r"- +(.*)")
 _PLAIN_LIST = re.compile(r"""\[ *(?:(?:[\w./-]+|"[^"{<]*"|'[^'{<]*') *(?:, *|(?=\])))+\]""")
 _PLAIN_MAPPING = re.compile(r"\{ *[\w-]+ *[:=] ")
 ORDER_KEY = re.compile("order|position|weight")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -81,7 +83,8 @@ class Rewriter:
         self._filled: set[str] = set()
 
     def text(self) -> str:
-        front = list(self._front_matter())
+        is_fenced = self._parsed.front.lstrip().startswith(("---", "+++"))
+        front = list(self._front_matter() if is_fenced else self._rfc_822_header())
         if self._others is None:
             self._drop_sample_links()
         else:
@@ -105,6 +108,26 @@ class Rewriter:
             ("date", filling.date_label, filling.today),
         ]
         return [field for field in fields if field[0] not in self._filled]
+
+    def _rfc_822_header(self) -> Iterator[str]:
+        """A proposal's header, with the keys that every one of the others has."""
+        filling, series = self._filling, self._parsed.series
+        if not self._parsed.front:
+            return
+        common = [read_header(other.front).values for other in self._others or ()]
+        for key, old in read_header(self._parsed.front).values.items():
+            role = self._parsed.layout.vocabulary.role(key)
+            if series and key == series.key:
+                yield f"{key}: {filling.number}"
+            elif role in ("title", "status"):
+                self._filled.add(role)
+                yield f"{key}: {filling.title if role == 'title' else 'Draft'}"
+            elif role in ("date", "created"):
+                self._filled.add("date")
+                yield f"{key}: {_date_like(old, filling.today)}"
+            elif role not in (*RELATIONS, *DATE_ROLES) and all(key in keys for keys in common):
+                yield f"{key}:"
+        yield ""
 
     def _front_matter(self) -> Iterator[str]:
         lines = self._parsed.front.strip().split("\n")
@@ -313,6 +336,14 @@ class Rewriter:
                 self._lines[entry.line] += f"{gap}{shaped} {self._filling.today}{end}"
                 self._filled.add("date")
                 return
+
+
+def _date_like(old: str, today: str) -> str:
+    """Today's date as `28-Apr-2005` if the old one is written so, else as it is."""
+    if not re.fullmatch(r"\d\d-[A-Z][a-z]{2}-\d{4}", old):
+        return today
+    year, month, day = today.split("-")
+    return f"{day}-{_MONTHS[int(month) - 1]}-{year}"
 
 
 def _with_indented(lines: list[str]) -> Iterator[list[str]]:

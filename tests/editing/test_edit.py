@@ -1,13 +1,14 @@
 """`--edit`: what is written, and where."""
 
 import codecs
+import re
 from pathlib import Path
 
 import pytest
 
 from decisis.engine import KnowledgeBase, RefusedError
 from decisis.formats.adr import Vocabulary
-from support.records import DIALECTS, nygard, snapshot
+from support.records import DIALECTS, LOGS, nygard, snapshot
 
 OLD, NEW = "adr/0001-old.md", "adr/0002-new.md"
 NATIVE = """\
@@ -220,10 +221,10 @@ def test_a_link_that_prose_cannot_hold(files, cli):
         "shop.yaml"
     ]
     before = snapshot()
-    ran = cli("link", "2", "depends_on", "1", "--edit")
+    ran = cli("link", "2", "conflicts_with", "1", "--edit")
     assert (ran.code, snapshot()) == (1, before)
     assert "adr/0002-b.rst:1" in ran.err
-    assert "`depends_on: adr.adr/0001-old`" in ran.err
+    assert "`conflicts_with: adr.adr/0001-old`" in ran.err
 
 
 def test_doing_it_twice_changes_nothing(pair, cli):
@@ -305,3 +306,95 @@ def test_the_server_never_edits_files(pair, base):
     )
     assert client.post("/v1/activate/2", json={"edit": True}).status_code in (400, 409, 422)
     assert snapshot() == before
+
+
+@pytest.mark.parametrize("log", LOGS)
+def test_an_entry_of_a_log_takes_every_edit(log, files, clock):
+    name, opening, entry = LOGS[log]
+    statuses = ["Accepted", "Proposed", "Accepted", "Accepted"]
+    entries = [
+        entry.format(n=n, title=f"Use plan {'abcd'[n - 1]} now", status=s)
+        for n, s in enumerate(statuses, 1)
+    ]
+    files({name: opening + "".join(entries)})
+    base = from_files(clock, name)
+    old, new, retired, last = (row["id"] for row in base.query("decisions | select id")["items"])
+    base.supersede(old, new, "Too slow.", edit=True)
+    base.activate(new, edit=True)
+    base.tag(retired, "data/personal", edit=True)
+    base.retire(retired, "The shop has closed.", edit=True)
+
+    base = from_files(clock, name)
+    assert [base.show(id)["status"] for id in (old, new, retired, last)] == [
+        "superseded",
+        "active",
+        "retired",
+        "active",
+    ]
+    assert base.show(old)["superseded_by"] == [new]
+    assert "data/personal" in base.show(retired)["aspects"]
+    assert text(name).endswith(entries[-1])
+    assert base.check(strict=True)["ok"]
+
+
+def test_a_logs_summary_table_changes_with_the_entry(files, cli):
+    _, opening, entry = LOGS["fields"]
+    log = (
+        opening
+        + "\n| ID | Title | Status |\n|--|--|--|\n| D-1 | A | {0} |\n| D-2 | B | Proposed |\n"
+    )
+    log += entry.format(n=1, title="A", status="{0}") + entry.format(
+        n=2, title="B", status="Proposed"
+    )
+    files({"DECISIONS.md": log.format("Proposed")})
+    cli("activate", "decisions-d-1", "--edit")
+    assert text("DECISIONS.md") == log.format("Accepted")
+
+
+def test_a_table_without_statuses_gets_the_column(files, cli):
+    files(
+        {
+            "decisions.md": "| Date | Decision |\n|--|--|\n| 2024-01-01 | Use Sass |\n| 2024-01-02 | Use Jest |\n"
+        }
+    )
+    assert cli("activate", "Use Jest", "--edit").code == 0
+    assert text("decisions.md").split("\n")[:4] == [
+        "| Date | Decision | Status |",
+        "|--|--| --- |",
+        "| 2024-01-01 | Use Sass |",
+        "| 2024-01-02 | Use Jest | Accepted |",
+    ]
+
+
+def test_a_header_of_a_proposal_keeps_to_its_own_keys(files, cli):
+    pep = "PEP: {}\nTitle: Plan\nAuthor: A\nStatus: {}\nCreated: 28-Apr-2005\n{}Resolution: x\n\nAbstract\n========\n\nText.\n".format
+    files({
+        "peps/pep-0001.rst": pep(1, "Superseded", "Superseded-By: 2\n"),
+        "peps/pep-0002.rst": pep(2, "Accepted", "Replaces: 1\n"),
+    })  # fmt: skip
+    made = cli("new", "Another plan", "--supersedes", "2", "--json").json
+    assert re.match(
+        r"PEP: 3\nTitle: Another plan\nAuthor:\nStatus: Draft\nCreated: \d\d-\w{3}-\d{4}\nReplaces: 2\n",
+        made["text"],
+    )
+    cli("activate", "3", "--edit")
+    assert text("peps/pep-0002.rst") == pep(2, "Superseded", "Replaces: 1\nSuperseded-By: 3\n")
+    assert "Status: Accepted\n" in text(made["path"])
+
+
+def test_a_header_file_is_edited_and_its_text_is_not(files, cli):
+    kep = "title: Plan {0}\nkep-number: {0}\nauthors: [a]\n{1}\n".format
+    files({
+        "keps/101-a/kep.yaml": kep(101, "status: implemented # for now"),
+        "keps/102-b/kep.yaml": kep(102, "status: implementable"),
+        "keps/101-a/README.md": "# KEP-101: A\n",
+        "keps/102-b/README.md": "# KEP-102: B\n",
+    })  # fmt: skip
+    edited = cli("supersede", "101", "--by", "102", "--reason", "Slow.", "--edit", "--json").json[
+        "files"
+    ]
+    assert sorted(edited) == ["keps/101-a/kep.yaml", "keps/102-b/kep.yaml"]
+    assert text("keps/101-a/kep.yaml") == kep(
+        101, "# Superseded: Slow.\nstatus: superseded # for now\nsuperseded-by: [KEP-102]"
+    )
+    assert text("keps/102-b/kep.yaml") == kep(102, "status: implementable\nreplaces: [KEP-101]")

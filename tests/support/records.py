@@ -71,3 +71,14 @@ def rendered(markdown):
     options = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_MATH
     page.feed(pyromark.html(markdown, options=options))
     return page
+
+
+# Each is a file's name, its opening, and an entry with {n}, {title} and {status}.
+LOGS = {
+    "fields": ("DECISIONS.md", "# Decisions\n", "\n## D-{n}: {title}\n\n**Status:** {status}\n**Decision:** We do it.\n"),
+    "sections": ("DECISIONS.md", "# Decisions\n", "\n## ADR-00{n}: {title}\n\n### Status\n\n{status}\n\n### Decision\n\nWe do it.\n"),
+    "remark": ("DECISIONS.md", "# Decisions\n", "\n## D{n}. {title} [{status}]\n\nWe do it.\n"),
+    "unnumbered": ("DECISIONS.md", "# Decisions\n", "\n## 2024-01-0{n} {title}\n\n- Status: {status}\n- Decision: We do it.\n"),
+    "table": ("decision-log.md", "# Log\n\n| No. | Decision | Status | Tags |\n|--|--|--|--|\n", "| {n} | {title} | {status} | |\n"),
+    "list": ("DECISIONS.md", "# Decisions\n\n", "- D-{n}: {title}. We do it.\n  - Status: {status}\n"),
+}  # fmt: skip

@@ -4,7 +4,7 @@ An edit is offered in several ways, the most natural first. The caller reads eac
 the first that says what was meant. Nothing here reads or writes a file.
 """
 
-from .editor import RecordEditor
+from .editor import RecordEditor, annotation_advice
 from .status import StatusChange
 
-__all__ = ["RecordEditor", "StatusChange"]
+__all__ = ["RecordEditor", "StatusChange", "annotation_advice"]

@@ -29,6 +29,15 @@ class RecordEditor:
     def with_aspects(self, aspects: Sequence[str]) -> Iterator[str]:
         return fields.with_aspects(self._text, self._parsed, aspects, self._wording)
 
+    @property
+    def has_fixed_keys(self) -> bool:
+        """Whether a reason or an end date is written only for people, and is not read back."""
+        return status.has_fixed_keys(self._parsed)
+
+    @property
+    def is_row(self) -> bool:
+        return self._parsed.is_row
+
     def status_as_text(self, change: StatusChange) -> str:
         """What a person would type as the status."""
         phrase = next(status.phrases(change, self._wording))
@@ -39,7 +48,9 @@ class RecordEditor:
         if link in RELATIONS and target.origin and target.is_record:
             reference = self._wording.references(target)[0]
             return f"Add the line `{self._wording.label(link)}: {reference}` below its title."
-        return (
-            f"Add `{link}: {target.id}` to its front matter, or to an entry under `annotations` "
-            "in a YAML file."
-        )
+        return annotation_advice(f"{link}: {target.id}")
+
+
+def annotation_advice(line: str) -> str:
+    """What a person would do to state what a record has no place for."""
+    return f"In a YAML file, add it under `annotations`: the record as `target`, and `{line}`."

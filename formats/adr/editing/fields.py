@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from ....ontology.documents import Document
 from ...markup.outline import ATTRIBUTE, ITEM, ROW
@@ -9,7 +10,7 @@ from ..detect import ParsedRecord
 from ..layout import SECTION, Entry
 from ..relations import MENTION
 from ..templates import LABEL, LABEL_WORDS
-from ..vocabulary import RELATIONS, says_nothing
+from ..vocabulary import LINK_LABELS, RELATIONS, says_nothing
 from .source import Source
 from .wording import Wording
 
@@ -22,7 +23,7 @@ def with_link(
     """Ways to state a link. Prose can link only to records; front matter can link to any id."""
     is_record = bool(target.origin and target.is_record)
     role = "links" if link == MENTION else link
-    in_prose = is_record and (link in RELATIONS or link == MENTION)
+    in_prose = is_record and link in (*LINK_LABELS, MENTION)
 
     def prose() -> Iterator[str]:
         for ending in dict.fromkeys([reason and f": {reason}", ""]):
@@ -30,10 +31,10 @@ def with_link(
                 yield from _in_prose(text, parsed, role, reference + ending, ", ", wording)
 
     def front() -> Iterator[str]:
-        for name in [wording.path_to(target), target.id] if is_record else [target.id]:
-            yield from _in_front_matter(text, parsed, [link], link, [name])
+        for name in wording.names(target) if is_record else [target.id]:
+            yield from _in_header(text, parsed, link, [name], wording)
 
-    return _in_order(Source(text, parsed), role, prose, front)
+    return _in_order(Source(text, parsed, wording.headers), role, prose, front)
 
 
 def with_aspects(
@@ -49,12 +50,12 @@ def with_aspects(
             yield from _in_prose(text, parsed, "tags", separator.join(words), separator, wording)
 
     def front() -> Iterator[str]:
-        if Source(text, parsed).front_key("aspects"):
-            yield from _in_front_matter(text, parsed, [], "aspects", aspects)
-        yield from _in_front_matter(text, parsed, ["tags"], "tags", tags)
-        yield from _in_front_matter(text, parsed, [], "aspects", aspects)
+        if Source(text, parsed, wording.headers).header.key("aspects"):
+            yield from _in_header(text, parsed, "aspects", aspects, wording)
+        yield from _in_header(text, parsed, "tags", tags, wording)
+        yield from _in_header(text, parsed, "aspects", aspects, wording)
 
-    return _in_order(Source(text, parsed), "tags", prose, front)
+    return _in_order(Source(text, parsed, wording.headers), "tags", prose, front)
 
 
 def _in_order(
@@ -64,42 +65,57 @@ def _in_order(
     front: Callable[[], Iterator[str]],
 ) -> Iterator[str]:
     """Front matter comes first if that is where the record keeps such things."""
-    if source.entries(role) or role == "links":
+    if source.entries(role) or (role == "links" and not source.parsed.series):
         front_first = False
     else:
-        front_first = source.front_key(role) or not source.entries("status")
-    for ways in (front, prose) if source.has_front_matter and front_first else (prose, front):
+        front_first = source.header.key(role) or not source.entries("status")
+    for ways in (front, prose) if source.header.text and front_first else (prose, front):
         yield from ways()
 
 
-def _in_front_matter(
-    text: str, parsed: ParsedRecord, roles: Sequence[str], key: str, items: Sequence[str]
+def _in_header(
+    text: str, parsed: ParsedRecord, role: str, items: Sequence[str], wording: Wording
 ) -> Iterator[str]:
-    source = Source(text, parsed)
-    if source.may_have_front_matter:
-        stated = (source.front_key(role) for role in roles)
-        try:
-            source.extend_key(next(filter(None, stated), key), items)
-        except ValueError:
-            return
-        yield source.text()
+    source = Source(text, parsed, wording.headers)
+    if source.may_have_header:
+        with suppress(ValueError):
+            source.header.extend(source.header.key_for(role), items)
+            yield source.text()
+
+
+def _write_in_row(source: Source, role: str, value: str, label: str) -> None:
+    """Writes in the column for it. A link follows the status rather than add a column."""
+    row = source.parsed.first_line
+    span = source.cell(row, role)
+    if not span and role in RELATIONS and source.parsed.status.text:
+        span, value = source.cell(row, "status"), f"{label.lower()} {value}"
+    if span and not says_nothing(source.line(row)[slice(*span)], source.parsed.layout.vocabulary):
+        source.replace(row, span[1], span[1], f", {value}")
+    else:
+        source.set_cell(row, role, label, value)
 
 
 def _in_prose(
     text: str, parsed: ParsedRecord, role: str, value: str, separator: str, wording: Wording
 ) -> Iterator[str]:
-    source = Source(text, parsed)
+    source = Source(text, parsed, wording.headers)
+    if parsed.is_row:
+        _write_in_row(source, role, value, wording.label(role))
+        yield source.text()
+    if parsed.is_row or parsed.body_path:
+        return
     if entries := source.entries(role):
         _extend_entry(source, entries[0], value, separator)
         yield source.text()
-    source = Source(text, parsed)
+    source = Source(text, parsed, wording.headers)
     section = parsed.layout.section("links") if role == "links" else None
     if section and section.blocks:
         _add_below(source, Entry(section.blocks, section.heading.line, SECTION), value)
         yield source.text()
     label = wording.label(role)
-    for entry in source.entries("status")[-1:]:
-        source = Source(text, parsed)
+    below_title = range(parsed.first_line + bool(parsed.entry_lines), parsed.last_line + 1)
+    for entry in [each for each in source.entries("status") if each.line in below_title][-1:]:
+        source = Source(text, parsed, wording.headers)
         if entry.place == SECTION:
             _add_below(
                 source, entry, f"{label} {value}" if role in RELATIONS else f"{label}: {value}"
@@ -107,8 +123,8 @@ def _in_prose(
         else:
             _add_field(source, entry, label, value)
         yield source.text()
-    source = Source(text, parsed)
-    source.add_paragraph(source.title_end(), f"{label}: {value}")
+    source = Source(text, parsed, wording.headers)
+    source.add_field(f"{label}: {value}")
     yield source.text()
 
 

@@ -7,7 +7,7 @@ from ....ontology.documents import Document
 from ....ontology.errors import error_at
 from ...markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
 from ...markup_text import asciidoc_text, link_path, markdown_cell, restructured_text
-from ..drafting import languages_of, parse_again
+from ..drafting import languages_of, parse_again, text_path
 from ..index_pages import END, START, markers
 from ..names import file_name, record_folder
 from ..templates import markup_heading
@@ -116,8 +116,7 @@ class _Table:
         return f"`{text} <{link_path(path)}>`__"
 
     def _path(self, record: Document) -> str:
-        assert record.origin
-        return relative_path(record.origin.path, self._folder)
+        return relative_path(text_path(record), self._folder)
 
     def _order(self, record: Document) -> tuple[str, str, bool, int, str]:
         path = self._path(record)

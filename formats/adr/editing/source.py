@@ -1,50 +1,61 @@
 """The lines of a record's file, and the places in them of what the reader found."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Sequence
 
 from ....ontology.documents import Document
-from ....ontology.values import spelling_key
-from ... import front_matter
 from ...markup import ASCIIDOC, MARKDOWN, markup_of
 from ...markup.outline import HEADING, ROW, Block
-from ...yaml_edits import MappingEditor
-from ..detect import ParsedRecord, parse_record
+from ..detect import ParsedRecord, parse_record, parse_records
+from ..header_files import parse_header_file
 from ..layout import FRONT_MATTER, Entry
+from ..names import HEADER_SUFFIXES
+from ..parsed import split_front
 from ..templates import LABEL
 from ..vocabulary import Vocabulary
+from .header import Header
 
 _WORD = re.compile(r"[^\W_]+")
 _CLOSERS = re.compile(r"(?:\]\([^)\s]*\)|\[\^\w+\]| <[^<>]*>`_*|[*_`)\]>/.）。\"'])*")
+_LIST_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) +(?=\S)")
 _CELL = re.compile(r"(?:\\.|[^|\\])+")
 
 
 def parse(text: str, record: Document, vocabulary: Vocabulary) -> ParsedRecord:
-    """The parts of a record in the text of its file."""
+    """The parts of a record in the text of its file, which may be a log or only a header."""
     assert record.origin
-    front, body = front_matter.split(unicodedata.normalize("NFC", text))
-    return parse_record(front, body, record.origin.path, vocabulary)
+    path, memo = record.origin.path, record.origin.memo or {}
+    text = unicodedata.normalize("NFC", text)
+    if path.lower().endswith(HEADER_SUFFIXES):
+        return parse_header_file(text, path, "", memo.get("body_path", path), vocabulary)
+    entries = parse_records(text, path, vocabulary) if memo.get("log") else None
+    if isinstance(entries, list):
+        return next(entry for entry in entries if entry.first_line == record.origin.line)
+    return parse_record(*split_front(text, path, vocabulary), path, vocabulary)
 
 
 class Source:
     """A record's text while it is edited. Line numbers stay those of the text that was parsed."""
 
-    def __init__(self, text: str, parsed: ParsedRecord) -> None:
+    def __init__(self, text: str, parsed: ParsedRecord, models: Sequence[str] = ()) -> None:
+        """`models` are the headers of the records beside it."""
         self.parsed = parsed
         self.markup = markup_of(parsed.path)
         lines = text.split("\n")
         self._first = parsed.front.count("\n") + 1
-        self._front = "".join(f"{line}\n" for line in lines[: self._first - 1])
+        front = "".join(f"{line}\n" for line in lines[: self._first - 1])
         self._lines = dict(enumerate(lines[self._first - 1 :], self._first))
+        if parsed.body_path:  # the file is all header
+            front, self._lines = text, {}
+        self.header = Header(front, parsed, models)
         self._added: dict[int, list[str]] = {}
 
     def text(self) -> str:
         lines = list(self._added.get(self._first - 1, ()))
         for number, line in self._lines.items():
             lines += [line, *self._added.get(number, ())]
-        return self._front + "\n".join(lines)
+        return self.header.text + "\n".join(lines)
 
     def line(self, number: int) -> str:
         """A line in the composed form that the reader saw."""
@@ -58,7 +69,7 @@ class Source:
         """Where the words of `block.text[start:end]` stand in the block's line, if they do."""
         end = len(block.text) if end is None else end
         line, found = self.line(block.line), []
-        position = self._cell_start(block) if block.kind == ROW else 0
+        position = self._cell_start(block) if self._is_row(block) else 0
         for word in _WORD.finditer(block.text, 0, end):
             position = line.find(word[0], position)
             if position < 0:
@@ -77,7 +88,7 @@ class Source:
         """Where more can be written behind a value: in its cell, and before any comment."""
         if span := self.span(block):
             end = self.past_markup(block.line, span[1])
-            if any(map(str.isalnum, self.line(block.line)[end:])) or block.kind == ROW:
+            if any(map(str.isalnum, self.line(block.line)[end:])) or self._is_row(block):
                 return end
         return _text_end(self.line(block.line))
 
@@ -136,48 +147,71 @@ class Source:
         end = self.heading_end(title.line)
         return self.paragraph_end(end) if self.markup == ASCIIDOC else end
 
-    # Front matter
+    @property
+    def may_have_header(self) -> bool:
+        """Only Markdown's tools expect front matter, so it is not added to other markups."""
+        return bool(self.header.text) or (self.markup == MARKDOWN and not self.parsed.entry_lines)
 
     @property
-    def has_front_matter(self) -> bool:
-        return bool(self._front)
+    def is_list_item(self) -> bool:
+        """Whether the record is one item of a list of decisions."""
+        lines = self.parsed.entry_lines
+        return bool(lines and _LIST_ITEM.match(self.line(lines[0])) and not self.parsed.is_row)
 
-    @property
-    def may_have_front_matter(self) -> bool:
-        """Only Markdown's tools expect it, so it is not added to other markups."""
-        return self.has_front_matter or self.markup == MARKDOWN
-
-    def front_key(self, role: str) -> str | None:
-        """The key that states a role or field, as it is spelled."""
-        keys = front_matter.read(self._front, self.parsed.path).values
-        role_of = self.parsed.layout.vocabulary.role
-        return next((key for key in keys if role in (spelling_key(key), role_of(key))), None)
-
-    def set_key(self, key: str, value: str) -> None:
-        self._change_key(key, value)
-
-    def extend_key(self, key: str, items: Sequence[str]) -> None:
-        self._change_key(key, list(items))
-
-    def _change_key(self, key: str, value: str | list[str]) -> None:
-        front = self._front or "---\n---\n"
-        fence = front.lstrip()[:3]
-        start = front.index("\n", front.index(fence)) + 1
-        end = front.rstrip("\n").rindex("\n") + 1
-        inside = front[start:end]
-        if fence == "+++":
-            old = front_matter.read(front, self.parsed.path).values.get(key)
-            inside = _with_toml_key(inside, key, value, old)
+    def add_field(self, text: str) -> None:
+        """Adds a line such as `Status: x` to a record that has no place for it yet."""
+        if self.parsed.is_row:
+            return
+        if self.is_list_item and (bullet := _LIST_ITEM.match(self.line(self.parsed.first_line))):
+            self.add_line(self.parsed.last_line, f"{' ' * bullet.end()}- {text}")
         else:
-            if not front_matter.read(front, self.parsed.path).values:
-                inside += f"{key}:\n"
-            editor = MappingEditor(inside)
-            if isinstance(value, list):
-                editor.extend(key, value)
-            else:
-                editor.set(key, value)
-            inside = editor.text
-        self._front = front[:start] + inside + front[end:]
+            self.add_paragraph(self.title_end(), text)
+
+    def cell(self, row: int, role: str) -> tuple[int, int] | None:
+        """Where the text of a Markdown table's row stands in the column with this role."""
+        top = self._table_top(row)
+        roles = self._column_roles(top)
+        cells = _cells(self.line(row))
+        if role not in roles[: len(cells)] or row < top + 2:
+            return None
+        return cells[roles.index(role)]
+
+    def set_cell(self, row: int, role: str, label: str, text: str) -> None:
+        """Writes a cell of a Markdown table, which gets the column if it lacks it."""
+        top = self._table_top(row)
+        if self.markup != MARKDOWN or not self.line(top).rstrip().endswith("|"):
+            return
+        if role not in self._column_roles(top):
+            self._lines[top] = f"{self.line(top).rstrip()} {label} |"
+            self._lines[top + 1] = f"{self.line(top + 1).rstrip()} --- |"
+        # A row may leave out its last cells, so the other rows can stay as they are.
+        while self.cell(row, role) is None and len(_cells(self.line(row))) < len(
+            _cells(self.line(top))
+        ):
+            self._lines[row] = f"{self.line(row).rstrip()} |"
+        if span := self.cell(row, role):
+            gap = " " if self.line(row)[span[1] :].startswith("|") and span[0] == span[1] else ""
+            self.replace(row, *span, text + gap)
+
+    def summary_rows(self) -> list[int]:
+        """The rows of a log's tables that start with this entry's number."""
+        own, number = self.parsed.entry_lines, self.parsed.name.number
+        if not own or number is None or self.parsed.is_row:
+            return []
+        start = re.compile(rf"\| *[\[*`]*(?:[A-Za-z]+[-_ ]?)?#?0*{number}(?![\w.-])")
+        return [at for at, line in self._lines.items() if at not in own and start.match(line)]
+
+    def _table_top(self, row: int) -> int:
+        while "|" in self.line(row - 1):
+            row -= 1
+        return row
+
+    def _column_roles(self, top: int) -> list[str | None]:
+        role_of, line = self.parsed.layout.vocabulary.role, self.line(top)
+        return [role_of(line[start:end].strip("*_` ")) for start, end in _cells(line)]
+
+    def _is_row(self, block: Block) -> bool:
+        return block.kind == ROW or self.line(block.line).lstrip().startswith("|")
 
     def _is_heading(self, number: int) -> bool:
         return any(b.kind == HEADING and b.line == number for b in self.parsed.outline.blocks)
@@ -189,6 +223,16 @@ class Source:
         return next(
             (cell.start() for cell in cells if words and _WORD.findall(cell[0]) == words), 0
         )
+
+
+def _cells(row: str) -> list[tuple[int, int]]:
+    """Where each cell's text starts and ends. An empty one is a place to write in."""
+    spans = []
+    for cell in re.finditer(r"(?:^\s*\||\||^)(?!$)((?:\\.|[^|\\])*)", row.rstrip()):
+        text = cell[1]
+        padding = len(text) - len(text.lstrip()) if text.strip() else min(1, len(text))
+        spans.append((cell.start(1) + padding, cell.start(1) + padding + len(text.strip())))
+    return spans
 
 
 def _text_end(line: str) -> int:
@@ -203,19 +247,3 @@ def _realigned(rest: str, growth: int) -> str:
     if not padding or padding[0] == "|":
         return rest
     return rest[: padding.start()] + " " * max(1, len(padding[0]) - growth) + rest[padding.end() :]
-
-
-def _with_toml_key(source: str, key: str, value: str | list[str], old: object) -> str:
-    if isinstance(value, list) and old:
-        value = [*map(str, old if isinstance(old, list) else [old]), *value]
-    written = json.dumps(value, ensure_ascii=False)
-    tables = re.search(r"^\[", source, re.M)
-    end = tables.start() if tables else len(source)
-    stated = re.compile(
-        rf"""^["']?{re.escape(key)}["']?[ \t]*=[ \t]*("(?:\\.|[^"\\])*"|'[^']*'|\[[^\]]*\]|\S+)""",
-        re.M,
-    ).search(source, 0, end)
-    if stated:
-        return source[: stated.start(1)] + written + source[stated.end(1) :]
-    end = len(source[:end].rstrip("\n")) + 1
-    return f"{source[:end]}{key} = {written}\n{source[end:]}"

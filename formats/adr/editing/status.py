@@ -52,11 +52,16 @@ def with_status(
     )
     choices = range(len(list(phrases(change, wording))))
     for manner, choice, (joint, written) in product(manners, choices, reasons):
-        source = Source(text, parsed)
+        source = Source(text, parsed, wording.headers)
         _Writer(
             source, change._replace(reason=written), _Way(manner, choice, joint), wording
         ).write()
         yield source.text()
+
+
+def has_fixed_keys(parsed: ParsedRecord) -> bool:
+    """Whether it is a proposal such as a PEP or KEP, whose tools accept only their own keys."""
+    return bool(parsed.body_path or (parsed.series and parsed.series.key))
 
 
 def phrases(change: StatusChange, wording: Wording) -> Iterator[Phrase]:
@@ -82,16 +87,22 @@ class _Writer:
     def write(self) -> None:
         source, change = self._source, self._change
         places = self._places()
-        key = source.front_key("status")
+        key = source.header.key("status")
         if change.status == "active" and change.day and self._replace_date():
             self._change = change = change._replace(day="")
-        if key or (source.has_front_matter and not places):
+        if has_fixed_keys(self._parsed):
+            self._write_fixed_keys(source.header.key_for("status"))
+        elif key or (source.header.text and not places):
             self._write_front_matter(key or "status", is_only_place=not places)
+        elif self._parsed.is_row and not places:
+            self._write_cell(self._parsed.first_line, change.reason)
         elif not places:
             field = f"{self._wording.label('status')}: {self._sentence('Status', change.reason)}"
-            source.add_paragraph(source.title_end(), field)
+            source.add_field(field)
         for entry in places:
             self._write_entry(entry, change.reason if entry is places[-1] else "")
+        for row in set(source.summary_rows()) - {entry.line for entry in places}:
+            self._write_cell(row, "")
 
     def _phrase_like(self, old: str) -> Phrase:
         """The chosen phrase, in the language of the status that it replaces."""
@@ -115,26 +126,64 @@ class _Writer:
         lines.sort(key=lambda line: line.line != self._parsed.status.line)
         return next((line for line in lines if status_term(line.text, self._vocabulary)), None)
 
-    def _write_front_matter(self, key: str, is_only_place: bool) -> None:
-        source, change = self._source, self._change
+    def _write_cell(self, row: int, reason: str) -> None:
+        source, span = self._source, self._source.cell(row, "status")
+        if span or self._parsed.is_row:
+            old = source.line(row)[slice(*span)].strip("*_") if span else ""
+            sentence = self._sentence(old or "Status", reason)
+            source.set_cell(row, "status", self._wording.label("status"), sentence)
+
+    def _write_fixed_keys(self, key: str) -> None:
+        """The status is one word, the successor has its own key, and a reason goes elsewhere."""
+        source, change, header = self._source, self._change, self._source.header
+        word, _ = self._header_word()
+        header.set(key, word)
+        successor = change.successor
+        if successor and successor.origin and successor.is_record:
+            names = self._wording.names(successor)
+            name = names[min(self._way.phrase, len(names) - 1)]
+            header.extend(header.key_for("superseded_by"), [name])
+        if change.reason or change.day:
+            self._phrase = Phrase("", word)
+            sentence = self._sentence("Status", change.reason)
+            if self._parsed.body_path:
+                header.add_comment(key, sentence)
+            else:
+                source.add_paragraph(source.title_end(), sentence)
+
+    def _header_word(self) -> tuple[str, Phrase]:
+        """The new status, in the language and case of the header's."""
         stated = (
             e for e in self._parsed.layout.entries.get("status", ()) if e.place == FRONT_MATTER
         )
         old = next((value.text for entry in stated for value in entry.values), "")
         term, phrase = status_term(old, self._vocabulary), self._phrase_like(old)
-        word = in_case_of(old[term.start : term.end] if term else "status", phrase.word)
-        if not is_only_place:
-            source.set_key(key, word)
-            return
-        source.set_key(key, word + phrase.rest)
-        if change.day:
-            source.set_key("date" if change.status == "active" else "ended", change.day)
-        if change.reason:
-            source.set_key("retirement_reason", change.reason)
+        return in_case_of(old[term.start : term.end] if term else "status", phrase.word), phrase
+
+    def _write_front_matter(self, key: str, is_only_place: bool) -> None:
+        source, change = self._source, self._change
+        word, phrase = self._header_word()
+        written = word + phrase.rest if is_only_place else word
+        if source.header.is_list(key):
+            source.header.add_step(key, written, change.day)
+        else:
+            source.header.set(key, written)
+            if change.day and is_only_place:
+                source.header.set("date" if change.status == "active" else "ended", change.day)
+        if change.reason and is_only_place:
+            source.header.set("retirement_reason", change.reason)
 
     def _write_entry(self, entry: Entry, reason: str) -> None:
         source, claim = self._source, self._claim(entry)
         self._phrase = self._phrase_like(claim.text if claim else "")
+        if (
+            entry.line == self._parsed.first_line
+            and self._parsed.entry_lines
+            and claim
+            and not self._parsed.is_row
+        ):
+            self._write_remark(claim, reason)
+            return
         has_room = entry.place == SECTION and bool(entry.values)
         inline = "" if has_room else reason
         if claim is None or self._parsed.status.ambiguous or self._way.manner == _VALUE:
@@ -143,6 +192,17 @@ class _Writer:
             self._change_claim(entry, claim, inline)
         if has_room and reason:
             source.add_paragraph(self._last_line(entry), reason)
+
+    def _write_remark(self, claim: Block, reason: str) -> None:
+        """Changes the status behind the title of a log's entry, which has room for one word."""
+        source, line = self._source, self._source.line(claim.line)
+        term = status_term(claim.text, self._vocabulary)
+        if not term or (start := line.rfind(claim.text)) < 0:
+            return
+        word = in_case_of(claim.text[term.start : term.end], self._phrase.word)
+        source.replace(claim.line, start + term.start, start + term.end, word)
+        if self._rest(reason) and len(self._places()) == 1:
+            source.add_field(f"{self._wording.label('status')}: {self._sentence('Status', reason)}")
 
     def _change_claim(self, entry: Entry, claim: Block, reason: str) -> None:
         source, phrase = self._source, self._phrase
@@ -211,8 +271,8 @@ class _Writer:
     def _replace_date(self) -> bool:
         """Replaces the record's date where it stands. False if it states none."""
         source, layout, day = self._source, self._parsed.layout, self._change.day
-        if key := source.front_key("date"):
-            source.set_key(key, day)
+        if key := source.header.key("date"):
+            source.header.set(key, day)
         dated = labelled_date(layout, "date") or self._parsed.status.began or bare_date(layout)
         if dated is None:
             return key is not None

@@ -11,7 +11,7 @@ from ....ontology.documents import Document, headline
 from ...markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
 from ...markup_text import link_path, markdown_text
 from ..detect import ParsedRecord
-from ..drafting import languages_of, parse_again
+from ..drafting import languages_of, parse_again, text_path
 from ..index_pages import STATUSES, mark_of
 from ..memo import Pointer
 from ..names import file_name
@@ -19,8 +19,17 @@ from ..phrases import Term, key_of
 from ..references import NAME, NUMBER, PATH
 from ..vocabulary import RELATIONS, Vocabulary
 
-# These claim more than that a decision is taken, so no record is given one for being activated.
-_SAYS_MORE = ("implemented", "done", "complete", "completed", "amended", "umgesetzt", "implemente")
+# These claim more than that a decision is taken or turned down, so none is ever chosen.
+_SAYS_MORE = (
+    "implemented",
+    "done",
+    "complete",
+    "completed",
+    "amended",
+    "withdrawn",
+    "umgesetzt",
+    "implemente",
+)
 _NUMBER_STYLE = re.compile(r"((?:[A-Za-z]+[-_ #]{0,2}){0,3})(\d{1,7})")
 _SPHINX_ROLE = re.compile(r":(?:doc|ref):`")
 
@@ -44,6 +53,7 @@ class Wording:
         self._vocabulary = vocabulary
         self._markup = markup_of(parsed.path)
         models = [parsed]
+        self.headers = [(r.origin.memo or {}).get("front_matter", "") for r in records if r.origin]
         if not parsed.status.text:
             stating = [record for record in records if "status_text" in record.fields]
             models += [parse_again(record, vocabulary) for record in stating[-3:]]
@@ -68,7 +78,11 @@ class Wording:
         known = self._language["status"][status]
         own = {key_of(word) for word in known}
         shipped = {key_of(w) for each in self._vocabulary.shipped for w in each["status"][status]}
-        for phrase, _ in used.most_common():
+        ranked = [phrase for phrase, _ in used.most_common()]
+        if status != "active" or self._parsed.series:
+            # "Withdrawn" and "Rejected" differ in meaning, and so do "Active" and "Accepted".
+            ranked.sort(key=lambda phrase: key_of(phrase.word) != key_of(known[0]))
+        for phrase in ranked:
             word = key_of(phrase.word)
             if word not in _SAYS_MORE and (word in own or word not in shipped):
                 return phrase
@@ -104,6 +118,8 @@ class Wording:
         assert target.origin
         path = self.path_to(target)
         title = headline(target.fields) or target.id
+        if (target.origin.memo or {}).get("log"):
+            return self._references_to_entry(target, title, path)
         numbered = _title_prefix(target, self._vocabulary) + title
         texts = {"stem": file_name(path).stem, "title": title, "numbered": numbered}
         found = []
@@ -117,9 +133,33 @@ class Wording:
         found += self._link(numbered, path), self._link(texts["stem"], path)
         return list(dict.fromkeys(found))
 
-    def path_to(self, target: Document) -> str:
+    def names(self, target: Document) -> list[str]:
+        """Ways to name another record as the value of a key."""
         assert target.origin
-        return relative_path(target.origin.path, posixpath.dirname(self._parsed.path))
+        number, series = target.fields.get("number"), target.origin.series or ""
+        found = []
+        if number is not None and self._parsed.series and series == self._parsed.name.series:
+            is_bare = not self._parsed.body_path and self._parsed.series.key
+            found.append(str(number) if is_bare else f"{series.upper()}-{number}")
+        if not (target.origin.memo or {}).get("log"):
+            found.append(self.path_to(target))
+        return [*found, target.id]
+
+    def path_to(self, target: Document) -> str:
+        return relative_path(text_path(target), posixpath.dirname(self._parsed.path))
+
+    def _references_to_entry(self, entry: Document, title: str, path: str) -> list[str]:
+        """An entry of a log is known by its code, such as `D-7`, or failing that by its title."""
+        assert entry.origin
+        number, series = entry.fields.get("number"), entry.origin.series or "adr"
+        if number is None:
+            return [f"[[{title}]]"]
+        heading = entry.fields["body"].partition("\n")[0]
+        written = re.findall(rf"\b(?:[A-Za-z]{{1,12}}[-_ ]?)?#?0*{number}\b", heading)[:1]
+        codes = [*written, f"{series.upper()}-{number}", str(number)]
+        if entry.origin.path == self._parsed.path:
+            return list(dict.fromkeys(codes))
+        return [self._link(code, path) for code in dict.fromkeys(codes)]
 
     def _status_texts(self, status: str) -> Iterator[str]:
         for record in self._records:
