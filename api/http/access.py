@@ -74,7 +74,7 @@ class Authenticate:
     def _admit(self, request: Request) -> Response | None:
         credentials = doors.credentials(self._token_store, "cookie" in request.headers)
         refusal = self._refusal(request, credentials)
-        if refusal is None:
+        if refusal is None and request.state.visitor:
             open_early(request)
         return refusal
 
