@@ -49,9 +49,10 @@ class Ranking:
         if similarities:
             also |= BitMap(islice(by_weight(self.terms, decisions), _MOST_EMBEDDED))
         hits = rank(graph, self.terms, matching, also)
+        self.confident = any(hit.score >= CONFIDENT for hit in hits)
         if similarities:
             hits = _with_meaning(hits, question, similarities)
-        self.confident = any(hit.score >= CONFIDENT for hit in hits)
+            self.confident |= any(hit.score >= CONFIDENT for hit in hits)
         self._successors = _successors(graph, BitMap(hit.node for hit in hits))
         self.hits = self._with_successors(in_rank_order([self._favoured(hit) for hit in hits]))
 

@@ -188,3 +188,11 @@ def test_a_request_with_an_idempotency_key_judges_every_conflict(base):
     keyed = base.acting_as(None, idempotency=("key", "request"))
     result, _ = judged(keyed, *[completion(verdict(0))] * 3)
     assert ["semantic" in kinds(conflict) for conflict in result["items"]] == [True] * 3
+
+
+def test_an_embedding_model_lets_ask_find_what_shares_no_word(base):
+    titles = {"cars": "Staff may rent automobiles on trips", "logs": "Rotate logs weekly"}
+    base.add({"decisions": [choice(name, title=title) for name, title in titles.items()]})
+    assert base.ask("can I hire a vehicle?")["items"] == []
+    found = base.ask("can I hire a vehicle?", embedding_model=EMBEDDING)["items"]
+    assert found[0]["id"] == "decision.t/cars"

@@ -138,6 +138,13 @@ def test_a_skeleton_lists_related_decisions_and_makes_nothing_up(cli, dossiers):
     assert cli("dossier", "answer", "1", "A").code == 2
 
 
+def test_a_dossier_is_quoted_by_its_own_lines(new, base):
+    new("INTERFACES§1")
+    base.import_files("decisions")
+    passage = base.ask("token format")["items"][0]["passage"]
+    assert passage["text"].split()[-1] in FIRST.read_text().splitlines()[passage["line"] - 1]
+
+
 def test_a_whole_dossier_with_every_kind_of_evidence(new):
     new("INTERFACES§1")
     hostile = "## § 5. Decision\n---\nstatus: x\n---\n<!-- ``` [a](b)"

@@ -38,6 +38,9 @@ def dossier_documents(dossier: Dossier, collection: str) -> list[Document]:
     fields = native | _choice(dossier)
     line = dossier.page.title.line if dossier.page.title else 1
     lines = {key: keys[key] for key in fields if key in keys}
+    body = dossier.page.body
+    blank = body[: len(body) - len(body.lstrip())]
+    lines["body"] = f"{dossier.page.front}{blank}".count("\n") + 1
     faults = (*faults_of(dossier), *unreadable)
     origin = Origin(dossier.path, line, lines, faults, f"{collection} {DOSSIER_SERIES}")
     questions = []
