@@ -49,13 +49,17 @@ _LONGEST_TERM = 200
 Facts = dict[str, list[str]]
 
 
-def searched_text(fields: Fields) -> str:
-    """The text of all the fields that full-text search reads."""
-    return "\n".join(
-        value if isinstance(value, str) else "\n".join(value)
+def searched_parts(fields: Fields) -> dict[str, str]:
+    """The text of each field that full-text search reads."""
+    return {
+        name: value if isinstance(value, str) else "\n".join(value)
         for name, value in fields.items()
         if name in _SEARCHED
-    )
+    }
+
+
+def searched_text(fields: Fields) -> str:
+    return "\n".join(searched_parts(fields).values())
 
 
 def claim_key(claim: str) -> str:

@@ -5,6 +5,7 @@ Words and question keys are stored as facts, so a change to either needs a store
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
@@ -70,10 +71,23 @@ def split_words(text: str) -> list[str]:
     >>> split_words("Größe, 日本語!")
     ['grosse', '日', '本', '語', '日本', '本語']
     """
+    chunks, are_words = _chunks(text)
+    return chunks if are_words else _words_among(chunks)
+
+
+def words(text: str) -> set[str]:
+    """The distinct plain words of a text."""
+    chunks, are_words = _chunks(text)
+    return set(chunks if are_words else _words_among(set(chunks)))
+
+
+def _chunks(text: str) -> tuple[list[str], bool]:
+    """A text in lower case, split at ASCII gaps, and whether each piece is a plain word already."""
     spaced = text.encode(errors="replace").translate(_ASCII_WORDS)
-    chunks = spaced.decode().split()
-    if spaced.isascii() and _LONG_WORD not in spaced.translate(_SHAPES):
-        return chunks
+    return spaced.decode().split(), spaced.isascii() and _LONG_WORD not in spaced.translate(_SHAPES)
+
+
+def _words_among(chunks: Iterable[str]) -> list[str]:
     found = []
     for chunk in chunks:
         if chunk.isascii():
@@ -95,11 +109,6 @@ def _words_in(chunk: str) -> list[str]:
             found += run
             found += (run[start : start + 2] for start in range(len(run) - 1))
     return found
-
-
-def words(text: str) -> set[str]:
-    """The distinct plain words of a text."""
-    return set(split_words(text))
 
 
 def unspaced_runs(text: str) -> list[str]:

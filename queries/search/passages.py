@@ -53,9 +53,8 @@ def paragraphs(document: Document) -> list[Paragraph]:
     fields = document.fields
     if "body" in fields and (found := list(_split(fields["body"]))):
         return found
-    merged = document.merged()
-    texts = {name: facts.searched_text({name: merged[name]}) for name in merged if name != "body"}
-    found = [Paragraph(text, 0, field=name) for name, text in texts.items() if text]
+    texts = facts.searched_parts(document.merged())
+    found = [Paragraph(text, 0, field=name) for name, text in texts.items() if name != "body"]
     return [each for each in found if each.field != "title"] or found
 
 

@@ -55,8 +55,8 @@ def text_of(fields: Fields) -> str:
     # The body of a table's row is one line, which adds only the columns' names to its fields.
     if "\n" in body or (body and "statement" not in fields):
         return _FORM_LINE.sub("", body) or body
-    names = (name for name in fields if name not in ("body", "deciders"))
-    texts = (facts.searched_text({name: fields[name]}) for name in names)
+    parts = facts.searched_parts(fields)
+    texts = (text for name, text in parts.items() if name not in ("body", "deciders"))
     return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
@@ -109,10 +109,9 @@ class Weights:
 
 def likeness(a: Profile, b: Profile) -> float:
     """From 0 to 1."""
-    is_title = a.title is a.text, b.title is b.text
-    if all(is_title):
+    if a.title is a.text and b.title is b.text:
         return cosine(a.text, b.text)
-    shares = _SHARES_FOR_A_TITLE if any(is_title) else _SHARES
+    shares = _SHARES_FOR_A_TITLE if a.title is a.text or b.title is b.text else _SHARES
     return sum(share * cosine(x, y) for share, x, y in zip(shares, a, b, strict=True))
 
 
