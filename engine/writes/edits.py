@@ -48,6 +48,9 @@ def remove(draft: Draft, name: str) -> None:
         if from_files:
             draft.require_ownership(document.id, from_files[0].origin)
         message = f"{document.id} exists only because decisions use it."
+        if document.is_found:
+            hint = f"`decisis show {document.id}` lists them, and each shows its evidence."
+            raise InputError("found-link", message, hint)
         raise InputError("implied-outcome", message, "Take it out of their `outcomes`.")
     draft.require_ownership(document.id, document.origin)
     draft.named[document.id] = None
@@ -89,14 +92,27 @@ def unlink(draft: Draft, source: str, name: str, target: str) -> None:
     here = draft.retract(start, relation.name, end.id)
     there = draft.retract(draft.get(end.id) or end, relation.inverse, start.id)
     if not (here or there):
+        _refuse_found(start, relation.name, end.id)
+        _refuse_found(end, relation.inverse, start.id)
         message = f"There is no link {start.id} {relation.name} {end.id}."
         raise NotFoundError("unknown-link", message, f"`decisis show {start.id}` lists its links.")
+
+
+def _refuse_found(document: Document, link: str, target: str) -> None:
+    """Raises if a link that nobody states was found, since only its line can take it away."""
+    for found in document.found:
+        if (found["link"], found["target"]) == (link, target):
+            message = f"{target} was found for {document.id} at {found['path']}:{found['line']}."
+            hint = "Change that line, or add `decisis: ignore` to it. Then run `decisis import`."
+            raise InputError("found-link", message, hint)
 
 
 def tag(draft: Draft, name: str, aspects: Sequence[str]) -> None:
     document = draft.find(name)
     draft.named[document.id] = None
-    present = (document.fields if draft.edits_files else document.merged()).get("aspects", ())
+    # An aspect that was only found can still be stated, and then outlasts its line.
+    stating = [document.fields] if draft.edits_files else [s.fields for s in document.statements()]
+    present = {aspect for fields in stating for aspect in fields.get("aspects", ())}
     if new := [aspect for aspect in _tags(aspects) if aspect not in present]:
         draft.extend(document, {"aspects": new})
         _note_file(draft, document)
@@ -107,6 +123,7 @@ def untag(draft: Draft, name: str, aspects: Sequence[str]) -> None:
     draft.named[document.id] = None
     for aspect in _tags(aspects):
         if not draft.retract(draft.get(document.id) or document, "aspects", aspect):
+            _refuse_found(document, "aspects", aspect)
             message = f"{document.id} does not list the aspect {aspect}."
             hint = f"`decisis show {document.id}` lists those it does."
             raise NotFoundError("unknown-aspect", message, hint)

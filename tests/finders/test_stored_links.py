@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from decisis.engine import InputError
 from decisis.engine.finders import citations
 from decisis.formats.folders import fold_paths
 from support import git, ids, record, serving, write
@@ -81,6 +82,24 @@ def test_what_people_state_outlasts_the_finders(repo, base):
     repo.say("Nothing.")
     base.import_files("docs")
     assert base.show("gdpr")["title"] == "Ours"
+
+
+def test_a_found_link_is_taken_away_only_at_its_line(repo, base):
+    write("a.py", "# ADR-0004\n")
+    write("docs/adr/0004-x.md", record("Use Redis"))
+    base.import_files("docs")
+    for attempt, place in (
+        (lambda: base.unlink("4", "realized_by", "a.py"), "a.py:1"),
+        (lambda: base.untag("4", "tech/redis"), "0004-x.md:1"),
+        (lambda: base.remove("a.py"), "only because decisions use it"),
+    ):
+        with pytest.raises(InputError, match=place) as error:
+            attempt()
+        assert error.value.code == "found-link"
+    base.tag("4", "tech/redis")
+    write("docs/adr/0004-x.md", record("Use a cache"))
+    base.import_files("docs")
+    assert base.show("4")["aspects"] == ["tech/redis"]
 
 
 @pytest.mark.parametrize("name", ["x.yaml", "x.ttl", "x.jsonld"])
