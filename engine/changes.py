@@ -112,7 +112,7 @@ def _added(graph: Graph, decisions: list[Document]) -> list[BranchChange]:
             {
                 "id": other["id"],
                 "title": other.get("title") or other["id"],
-                "status": other["status"],
+                "status": other.get("status") or "unknown",
                 "replaced": other["id"] in superseded,
             }
             for other in similar

@@ -90,30 +90,18 @@ def with_keys(text: str, values: Mapping[str, Any]) -> str:
 
     `text` must start with front matter that can be read.
     """
+    from .yaml_edits import MappingEditor
+
     for key, value in values.items():
         front, body = split(text)
         opening = front.index("\n", front.index("---")) + 1
         closing = front.rstrip("\n").rindex("\n") + 1
-        inside = _with_key(front[opening:closing], key, entry(key, value))
+        inside, written = front[opening:closing], entry(key, value)
+        if key in read(front, "").values:
+            editor = MappingEditor(inside)
+            editor.set_written(key, written.partition(":")[2].removeprefix(" "))
+            inside = editor.text
+        else:
+            inside += f"{written}\n"
         text = front[:opening] + inside + front[closing:] + body
     return text
-
-
-def _with_key(source: str, key: str, written: str) -> str:
-    import yaml
-
-    mapping = yaml.compose(source, yaml.BaseLoader)
-    for name, value in mapping.value if mapping else ():
-        if name.value != key:
-            continue
-        # A block collection ends where the next key starts, past any comment on that key.
-        while isinstance(value, yaml.CollectionNode) and not value.flow_style:
-            value = value.value[-1] if isinstance(value, yaml.SequenceNode) else value.value[-1][1]
-        start = name.start_mark.index
-        end = len(source[: max(value.end_mark.index, source.index(":", start) + 1)].rstrip())
-        comment, _, rest = source[end:].partition("\n")
-        first, newline, more = written.partition("\n")
-        if first.endswith(("|", "|-")):
-            return f"{source[:start]}{first}{comment}{newline}{more}\n{rest}"
-        return f"{source[:start]}{written}{comment}\n{rest}"
-    return f"{source}{written}\n"

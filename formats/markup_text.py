@@ -7,7 +7,7 @@ from .plain import one_line
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>&~|{}$]|(?<![^\W_])_|_(?![^\W_])")
 # Code hosts act on these whatever is escaped: mentions, issue numbers, addresses and emoji.
-_ACTED_ON = re.compile(r"[@%!#~&$]\w|://|www\.|\bGH-\d|:[\w+-]+:", re.I)
+_ACTED_ON = re.compile(r"[@#]\w|(?<!\w)[%!~&$]\w|://|www\.|\bGH-\d|:[\w+-]+:", re.I)
 _RESTRUCTURED_SYNTAX = re.compile(r"[\\`*_|<>\[\]:@]")
 _ASCIIDOC_SYNTAX = re.compile(r"[^\w ,.'\"?-]|_")
 

@@ -39,6 +39,9 @@ def write_index(context: Context, only_check: bool, dry_run: bool) -> Indexed:
         pages = []
         for folder, listed in _folders(files, records, edits, notes).items():
             page, by_hand = _page(files, folder, listed, edits)
+            if page.is_symlink():
+                message = f"{shown(page)} is a link to another file, where the table would not fit."
+                raise InputError("bad-index", message, "Replace the link by a page of its own.")
             path = relative(page, files.base)
             edits.write(page, with_table(edits.read(page), path, listed, successors, vocabulary))
             pages.append(shown(page))

@@ -77,7 +77,8 @@ class ReadBack:
         stated = reader.read(text, source, self._tools)
         if isinstance(stated, Skip):
             return {}
-        stated = [d.moved(lambda at: at._replace(repository=origin.repository)) for d in stated]
+        repository = origin.repository
+        stated = [d.moved(lambda at: at._replace(repository=repository)) for d in stated]
         if reader is not NATIVE:
             others = [r for r in self.records if r.origin and r.origin.path != origin.path]
             linked = adr.link_records([*stated, *others], lambda path: (base / path).exists())

@@ -84,6 +84,8 @@ class _Move:
             if e["how"] == "cited"
         }
         for file in sorted({*self._candidates(), *cited} - {self._file}):
+            if file.is_symlink():
+                continue
             is_near = file.is_relative_to(self._old.parent)
             with suppress(InputError):  # what is no text holds no reference
                 # Elsewhere, `ADR 7` or even the name may mean a record of another folder.
@@ -106,7 +108,7 @@ class _Move:
             "unclear": self._unclear,
         }
         if dry_run:
-            result |= {"dry_run": True, "diff": self.edits.diff()}
+            result["dry_run"], result["diff"] = True, self.edits.diff()
         if self._unclear:
             places = ", ".join(self._unclear[:_MOST_NAMED])
             more = " --json lists them all." if len(self._unclear) > _MOST_NAMED else ""

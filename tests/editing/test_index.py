@@ -56,6 +56,12 @@ def test_a_lost_marker_is_an_error(three, files, cli):
     assert "adr/README.md:1" in ran.err
 
 
+def test_a_page_that_is_a_link_is_not_written_through(three, files, cli):
+    files({"README.md": "# The project\n"})
+    README.symlink_to("../README.md")
+    assert (cli("index").code, README.read_text()) == (2, "# The project\n")
+
+
 def test_a_subfolder_joins_the_index_above_unless_it_has_its_own(three, files, cli):
     files(
         {

@@ -103,7 +103,7 @@ def test_a_clash_is_mended_with_its_references(files, cli):
     files({
         "adr/0001-a.md": nygard(1, "A", "Superseded by [2. Mine](0002-mine.md)", "Unlike [ADR-2](0002-theirs.md)."),
         "adr/0002-theirs.md": nygard(2, "Theirs"),
-        "adr/0002-mine.md": "---\nnav_order: 2\n---\n" + nygard(2, "Mine 2", decision="![](0002-mine.png)"),
+        "adr/0002-mine.md": "---\nnav_order: 2\nid: ADR-0002\n---\n" + nygard(2, "Mine 2", decision="![](0002-mine.png)"),
         "adr/README.md": "| No. | Title |\n|--|--|\n| 0002 | [Mine 2](0002-mine.md) |\n",
         "src/a.py": "# adr/0002-mine.md\n# ADR-2\n# https://e.org/blob/1a2b/0002-mine.md\n",
         "risks.yaml": "risks:\n  - {id: risk.a/b, mitigated_by: adr.project.adr/0002-mine}\n",
@@ -117,7 +117,7 @@ def test_a_clash_is_mended_with_its_references(files, cli):
     result = cli("renumber", "adr/0002-mine.md", "--json").json
     assert (result["path"], result["unclear"]) == ("adr/0003-mine.md", ["src/a.py:2", "src/a.py:3"])
     assert text("adr/0003-mine.md") == before["adr/0002-mine.md"].decode().replace(
-        "order: 2", "order: 3"
+        "2\nid: ADR-0002", "3\nid: ADR-0003"
     ).replace("# 2.", "# 3.")
     assert text("adr/0001-a.md") == nygard(
         1, "A", "Superseded by [3. Mine](0003-mine.md)", "Unlike [ADR-2](0002-theirs.md)."

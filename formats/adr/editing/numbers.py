@@ -54,7 +54,12 @@ class Renumbering:
             role = parsed.layout.vocabulary.role(key)
             is_title = role == "title" and parsed.titles[0].number == self._name.number
             is_order = ORDER_KEY.search(key) and value == self._name.number
-            if is_title or is_order or role == "number" or (key == "id" and not parsed.native.id):
+            if (
+                is_title
+                or is_order
+                or role == "number"
+                or (key == "id" and not parsed.front_fields.id)
+            ):
                 at = keys.lines[key] - 1
                 lines[at] = self._digits.sub(self._renumbered, lines[at], count=1)
         return "\n".join(lines) + body

@@ -264,7 +264,10 @@ class _Writer:
                 end = box.end() + term.end
                 source.replace(number, end, end, self._rest(reason))
             source.replace(
-                number, *box.span(1), "x" if term.meaning == self._change.status else " "
+                number,
+                box.start(1),
+                box.end(1),
+                "x" if term.meaning == self._change.status else " ",
             )
         return True
 
