@@ -211,6 +211,10 @@ class Discovery:
         if folder.path in self._configured or adr.is_decision_folder_name(folder.path.name):
             return True
         documents = [name for name in folder.files if _may_be_record(name)]
+        if adr.series_of_folder(folder.path.as_posix()):
+            numbered = sum(map(adr.is_marked, documents))
+            if numbered and 2 * numbered >= len(documents):
+                return True
         sample = documents[:: max(1, len(documents) // _SAMPLE)]
         plain = [name for name in sample if self._is_one_record(_source(folder, name))]
         likely = [name for name in sample if name in plain or adr.is_numbered_or_dated(name)]

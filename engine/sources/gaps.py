@@ -20,7 +20,6 @@ from .readers import is_record_file
 if TYPE_CHECKING:
     from ..core.results import NearMiss, Skipped
 
-_OTHER_DOCUMENTS = (".txt", ".mediawiki", ".wiki", ".org", ".html", ".tex", ".typ", ".docx", ".pdf")
 _MEANT_TO_BE_SKIPPED = ("template", "moved stub", "excluded", "ignored", "index")
 _FEWEST = 3
 _NAMED = 3
@@ -79,18 +78,28 @@ def _mostly_skipped(
         if _is_numbered_document(skip["path"])
         and not skip["reason"].startswith(_MEANT_TO_BE_SKIPPED)
     ]
-    homes = (adr.record_folder(path) for path in missed)
-    decision_folders = [f for f in homes if adr.is_decision_folder_name(posixpath.basename(f))]
-    for folder in dict.fromkeys([*named, *decision_folders]):
-        inside = [path for path in missed if is_under(path, [folder])]
-        read = sum(is_under(path, [folder]) and adr.is_numbered_or_dated(path) for path in files)
+    homes = {path: adr.record_folder(path) or "." for path in (*files, *missed)}
+    with_records = {homes[path] for path in files if adr.is_numbered_or_dated(path)}
+    likely = (
+        home
+        for home in map(homes.__getitem__, missed)
+        if home in with_records or adr.is_decision_folder_name(posixpath.basename(home))
+    )
+    for folder in dict.fromkeys([*named, *likely]):
+        # A folder that was not named may be a repository's root, with all sorts below it.
+        is_named = folder in named
+        own = {
+            p for p, home in homes.items() if home == folder or (is_named and is_under(p, [folder]))
+        }
+        inside = [path for path in missed if path in own]
+        read = sum(path in own and adr.is_numbered_or_dated(path) for path in files)
         if len(inside) < _FEWEST or len(inside) <= read:
             continue
-        missed = [path for path in missed if not is_under(path, [folder])]
+        missed = [path for path in missed if path not in own]
         suffix = Counter(posixpath.splitext(path)[1].lower() for path in inside).most_common(1)[0][
             0
         ]
-        if suffix in _OTHER_DOCUMENTS:
+        if suffix in adr.UNREAD_SUFFIXES:
             hint = f"decisis does not read {suffix} files. Convert them to Markdown."
         else:
             hint = "If they are decisions, list their folder under [[collections]] in decisis.toml."
@@ -104,7 +113,7 @@ def _mostly_skipped(
 
 def _is_numbered_document(path: str) -> bool:
     stem, suffix = posixpath.splitext(path)
-    is_document = suffix.lower() in (*adr.SUFFIXES, *_OTHER_DOCUMENTS)
+    is_document = suffix.lower() in (*adr.SUFFIXES, *adr.UNREAD_SUFFIXES)
     return is_document and adr.is_numbered_or_dated(f"{stem}.md")
 
 

@@ -155,7 +155,10 @@ def _number(record: Document) -> object:
 
 
 def _path(record: Document) -> str:
-    return record.origin.path if record.origin else ""
+    """Empty for an entry of a log, which shares its file with unrelated entries."""
+    memo = record.origin and record.origin.memo
+    is_entry = isinstance(memo, dict) and memo.get("log")
+    return record.origin.path if record.origin and not is_entry else ""
 
 
 def _folder(record: Document) -> str:

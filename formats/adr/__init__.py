@@ -21,7 +21,15 @@ from .conventions import repeating_logs
 from .detect import UNSPLIT_LOG, NotARecord, is_log, record_signs
 from .header_files import is_header_file, may_be_header_file, parse_header_file, text_beside
 from .linking import link_records
-from .names import is_decision_folder_name, is_numbered_or_dated, is_template_name, record_folder
+from .names import (
+    UNREAD_SUFFIXES,
+    is_decision_folder_name,
+    is_marked,
+    is_numbered_or_dated,
+    is_template_name,
+    record_folder,
+    series_of_folder,
+)
 from .reader import document_of, read_record, read_records
 from .vocabulary import Vocabulary
 
@@ -30,6 +38,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "SUFFIXES",
+    "UNREAD_SUFFIXES",
     "UNSPLIT_LOG",
     "NotARecord",
     "Vocabulary",
@@ -38,6 +47,7 @@ __all__ = [
     "is_decision_folder_name",
     "is_header_file",
     "is_log",
+    "is_marked",
     "is_numbered_or_dated",
     "is_template_name",
     "link_records",
@@ -48,6 +58,7 @@ __all__ = [
     "record_folder",
     "record_signs",
     "repeating_logs",
+    "series_of_folder",
     "text_beside",
 ]
 

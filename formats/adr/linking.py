@@ -11,7 +11,7 @@ from ...ontology.vocabulary import LINKS
 from ..markup import SUFFIXES
 from .conventions import settle_by_folder
 from .memo import Memo, Pointer
-from .names import is_decision_folder_name, is_template_name, name_in
+from .names import UNREAD_SUFFIXES, is_decision_folder_name, is_template_name, name_in
 from .record_index import IndexedRecord, RecordIndex
 from .references import DATE, FOREIGN, NAME, NUMBER, PATH, URL, number_in
 from .relations import MENTION
@@ -155,8 +155,9 @@ class _Resolver:
         if name.subject or name.number is None:
             return False
         width = len(name.digits) if name.digits[0] == "0" else 1
-        file = f"{name.prefix}{number:0{width}}{posixpath.splitext(source.path)[1]}"
-        return self._exists(_join(source, file))
+        stem = _join(source, f"{name.prefix}{number:0{width}}")
+        suffixes = (posixpath.splitext(source.path)[1], *UNREAD_SUFFIXES)
+        return any(self._exists(stem + suffix) for suffix in suffixes)
 
     def _by_name(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
         index, target = self._index, pointer.target

@@ -5,36 +5,22 @@ How much an entry must show depends on how plainly the file says that it holds d
 
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
-from ...ontology.keywords import slug
-from ..markup.outline import ATTRIBUTE, HEADING, ITEM, PARAGRAPH, ROW, Block, joined, one_line
-from .dates import find_dates
+from ..markup.outline import ATTRIBUTE, HEADING, ITEM, PARAGRAPH, ROW, Block, joined
 from .layout import DATE_ROLES, Layout, field_in
-from .names import FileName, file_name, mentions_template, series_of, stem_of
+from .log_labels import Label, entry_code, entry_names, first_sentence, is_sample, read_label
+from .names import FileName, file_name, stem_of
 from .parsed import NO_HEADER, ParsedRecord, from_layout
-from .phrases import key_of, words_of
+from .phrases import words_of
 from .references import link_target
-from .status import is_status_remark
 from .titles import Title
-from .vocabulary import Vocabulary, is_placeholder
+from .vocabulary import Vocabulary
 
-_SECTION_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3}){1,4}\.? +")
-_GAP = r"(?:\]|\))?(?: ?[:：.|·—–-]+ ?| |$)"
-_CODE = re.compile(
-    r"[\[(]?(?P<prefix>(?:[^\W\d_]{1,14}[-_ ]?){0,3}?)#?(?P<digits>\d{1,5})(?P<part>[a-z])?"
-    rf"(?![\w/]|[.-]\d){_GAP}"
-)
-_REMARK = re.compile(r"(?:[(\[]([^()\[\]]{3,80})[)\]]| [—–-] ([^—–]{3,80}))$")
-_STAND_IN = re.compile(r"\b(?:X{3,}|N{3,}|YYYY)\b")
-_SENTENCE_END = re.compile(r"[.!?](?: |$)|。")
 _LEFTOVER_LINE = re.compile(r"\s*(?:([-=*_~^#'])\1{2,}|<a [^>]*></a>|\[\[.*\]\]|\.\. _.*:)?\s*")
-_EDGES = " :：.,|·—–-"
-_LONGEST_TITLE = 120
 _FOLDER_PAGES = ("readme", "index", "_index", "log")
 
 
@@ -48,23 +34,8 @@ class Sign(IntEnum):
     """As `DECISIONS.md` and "9. Architecture Decisions" do."""
 
 
-class _Label(NamedTuple):
-    """The heading or first words of an entry, taken apart."""
-
-    title: str
-    prefix: str = ""
-    digits: str = ""
-    part: str = ""
-    date: str | None = None
-    status: Block | None = None
-
-    @property
-    def is_coded(self) -> bool:
-        return bool(self.prefix and self.digits) or self.digits[:1] == "0"
-
-
 class _Entry(NamedTuple):
-    label: _Label
+    label: Label
     line: int
     blocks: list[Block]
     """All but its heading."""
@@ -104,13 +75,13 @@ def log_entries(file: ParsedRecord) -> list[ParsedRecord] | None:
     entries = _with_summary(_Sections(blocks, vocabulary).entries(sign), rows, vocabulary) or rows
     if not entries and sign == Sign.PLAIN:
         entries = list(_items(blocks, vocabulary))
-    entries = [entry for entry in entries if not _is_sample(entry.label, vocabulary)]
+    entries = [entry for entry in entries if not is_sample(entry.label, vocabulary)]
     if not entries or _is_one_record(file, entries, sign):
         return None
     if 2 * sum(map(_points_elsewhere, entries)) >= len(entries):
         return []
     lines = ["", *(file.front + file.body).split("\n")]
-    names = _names(file.name.stem, [entry.label for entry in entries])
+    names = entry_names(file.name.stem, [entry.label for entry in entries])
     return [_parse(file, lines, entry, name) for entry, name in zip(entries, names, strict=True)]
 
 
@@ -129,13 +100,6 @@ def _has_a_record_title(file: ParsedRecord) -> bool:
     return any(title.marked and title.number is not None for title in file.titles[:1])
 
 
-def _is_sample(label: _Label, vocabulary: Vocabulary) -> bool:
-    title = label.title
-    if is_placeholder(title) or vocabulary.role(title) == "title" or _STAND_IN.search(title):
-        return True
-    return not (label.digits or label.date) and mentions_template(title, vocabulary)
-
-
 def _points_elsewhere(entry: _Entry) -> bool:
     """Whether it is a line of an index: it links to the file of the record that it names."""
     targets = (link_target(link.target) for block in entry.blocks for link in block.links)
@@ -143,85 +107,6 @@ def _points_elsewhere(entry: _Entry) -> bool:
     if entry.label.digits:
         return any(name.number == int(entry.label.digits) for name in names)
     return bool(entry.row) and any(name.identified for name in names)
-
-
-# Labels
-
-
-def _label(heading: Block, vocabulary: Vocabulary) -> _Label:
-    """Takes apart a heading such as `D-7 (2025-03-01): Use queues [superseded]`."""
-    text = one_line(heading.text[: 4 * _LONGEST_TITLE])
-    if number := _SECTION_NUMBER.match(text):
-        # It changes when entries are reordered, so it identifies nothing.
-        text = text[number.end() :]
-    status = None
-    if (remark := _REMARK.search(text)) and is_status_remark(remark[1] or remark[2], vocabulary):
-        status = heading._replace(text=remark[1] or remark[2], links=(), bold=())
-        text = text[: remark.start()]
-    prefix = digits = part = ""
-    starts_with_date = any(date.start < 2 for date in find_dates(text, vocabulary))
-    if not starts_with_date and (code := _code(text, vocabulary)):
-        prefix, digits, part = code["prefix"], code["digits"], code["part"] or ""
-        text = text[code.end() :]
-    text, date = _without_date(text, vocabulary)
-    if not digits and (code := _code(text, vocabulary)) and code["prefix"]:
-        prefix, digits, text = code["prefix"], code["digits"], text[code.end() :]
-    word, colon, rest = text.partition(": ")
-    if colon and key_of(word) in vocabulary.record_names:
-        text = rest
-    title = text.strip(_EDGES) or f"{prefix}{digits}{part}" or date or ""
-    return _Label(title, prefix, digits, part, date, status)
-
-
-def _code(text: str, vocabulary: Vocabulary) -> re.Match[str] | None:
-    """Matches `ADR-7`, `D12`, `Decision 3` or `7.`, but not `Phase 2` or `HTTP 2 everywhere`."""
-    if not (code := _CODE.match(text)):
-        return None
-    prefix, is_set_apart = code["prefix"], not code[0].removesuffix(" ")[-1].isalnum()
-    is_whole = code.end() == len(text)
-    if key_of(prefix) in vocabulary.record_names or code["digits"][0] == "0":
-        return (
-            code if " " not in prefix.strip() or key_of(prefix) in vocabulary.record_names else None
-        )
-    if not prefix:
-        return code if is_set_apart or is_whole else None
-    is_code = (
-        prefix.isupper() and " " not in prefix and (is_set_apart or is_whole or len(prefix) < 3)
-    )
-    return code if is_code else None
-
-
-def _without_date(text: str, vocabulary: Vocabulary) -> tuple[str, str | None]:
-    """Takes a date off the start or the end of a title."""
-    for date in find_dates(text, vocabulary):
-        before, after = text[: date.start].rstrip("[( "), text[date.end :].lstrip("])日 ")
-        if date.day and not (before.strip(_EDGES) and after.strip(_EDGES)):
-            return (before + after).strip(_EDGES), date.day
-    return text, None
-
-
-def _names(log: str, labels: Sequence[_Label]) -> list[FileName]:
-    """Names each entry by its number, or else by its title, so that order does not matter."""
-    series = [series_of(f"{label.prefix} {label.part}") for label in labels]
-
-    def spellings(label: _Label, series: str) -> list[str]:
-        words = slug(label.title)[:60].rstrip("-")
-        if label.digits:
-            code = "-".join(filter(None, (series, str(int(label.digits)))))
-            return [code, f"{code}-{words}"]
-        return [words, f"{words}-{label.date}" if label.date else words]
-
-    choices = [spellings(*pair) for pair in zip(labels, series, strict=True)]
-    uses = Counter(short for short, _ in choices)
-    seen: Counter[str] = Counter()
-    names = []
-    for label, own_series, (short, long) in zip(labels, series, choices, strict=True):
-        stem = short if uses[short] == 1 else long
-        seen[stem] += 1
-        stem = stem if seen[stem] == 1 else f"{stem}-{seen[stem]}"
-        number = int(label.digits) if label.digits else None
-        names.append(FileName(f"{log}-{stem}", "", label.digits, number, label.date, own_series))
-    return names
 
 
 # Sections
@@ -267,7 +152,7 @@ class _Sections:
             role = self._vocabulary.role(heading.text)
             if role not in (None, "decision", "summary", "history"):
                 continue
-            label = _label(heading, self._vocabulary)
+            label = read_label(heading, self._vocabulary)
             label = label._replace(date=label.date or date)
             names_decisions = sign_of(heading.text, self._vocabulary) == Sign.PLAIN
             inner = []
@@ -287,7 +172,7 @@ class _Sections:
                 links = [heading._replace(kind=PARAGRAPH, text="")] if heading.links else []
                 yield _Entry(label, heading.line, [*links, *blocks], following)
 
-    def _is_entry(self, label: _Label, blocks: list[Block], sign: Sign, announced: bool) -> bool:
+    def _is_entry(self, label: Label, blocks: list[Block], sign: Sign, announced: bool) -> bool:
         is_adr = "adr" in label.prefix.lower()
         if not (sign or announced or is_adr):
             return False
@@ -332,18 +217,18 @@ def _row(
     row: Block, labels: list[Block], roles: list[str | None], subject: int, vocabulary: Vocabulary
 ) -> _Entry:
     cells = [*row.cells(), *[row.part(0, 0)] * len(labels)][: len(labels)]
-    label = _Label(_first_sentence(cells[subject].text))
+    label = Label(first_sentence(cells[subject].text))
     fields = []
     for column, (name, role, cell) in enumerate(zip(labels, roles, cells, strict=True)):
-        code = _code(cell.text, vocabulary) if column <= subject and not label.digits else None
+        code = entry_code(cell.text, vocabulary) if column <= subject and not label.digits else None
         if code and role not in DATE_ROLES and (column == subject or code.end() == len(cell.text)):
             label = label._replace(prefix=code["prefix"], digits=code["digits"])
             if column == subject:
-                label = label._replace(title=_first_sentence(cell.text[code.end() :]))
+                label = label._replace(title=first_sentence(cell.text[code.end() :]))
             cell = cell._replace(text="") if column < subject else cell
         elif role is None and column == subject - 1 and roles[subject] == "decision" and cell.text:
             # As in "Database | PostgreSQL", where the decision alone would be a poor title.
-            label = label._replace(title=f"{_first_sentence(cell.text)}: {label.title}")
+            label = label._replace(title=f"{first_sentence(cell.text)}: {label.title}")
         if cell.text and role != "title":
             fields.append(_field(name.text, cell))
         elif cell.links:
@@ -374,26 +259,19 @@ def _items(blocks: list[Block], vocabulary: Vocabulary) -> Iterator[_Entry]:
     for index, block in enumerate(blocks):
         if block.kind != ITEM or block.level != 1:
             continue
-        label = _label(block, vocabulary)
+        label = read_label(block, vocabulary)
         if label.is_coded or (label.date and not block.text.startswith(label.title)):
             end = index + 1
             while end < len(blocks) and _continues_item(blocks[end]):
                 end += 1
             text = block.part(max(block.text.find(label.title[:20]), 0))._replace(kind=PARAGRAPH)
             following = blocks[end].line if end < len(blocks) else None
-            label = label._replace(title=_first_sentence(label.title))
+            label = label._replace(title=first_sentence(label.title))
             yield _Entry(label, block.line, [text, *blocks[index + 1 : end]], following)
 
 
 def _continues_item(block: Block) -> bool:
     return block.level > 1 if block.kind == ITEM else block.kind == PARAGRAPH and block.level > 0
-
-
-def _first_sentence(text: str) -> str:
-    text = one_line(text[: 4 * _LONGEST_TITLE])
-    if end := _SENTENCE_END.search(text, 12):
-        text = text[: end.start()]
-    return text if len(text) <= _LONGEST_TITLE else text[: _LONGEST_TITLE - 1].rstrip() + "…"
 
 
 # Records

@@ -13,6 +13,9 @@ from .vocabulary import Vocabulary
 HEADER_SUFFIXES = (".yaml", ".yml")
 """The endings of a header that is a file of its own."""
 
+UNREAD_SUFFIXES = (".txt", ".mediawiki", ".wiki", ".org", ".html", ".tex", ".typ", ".docx", ".pdf")
+"""The endings of documents in a format that is not read."""
+
 _DATED = re.compile(
     r"(?:[A-Za-z]{1,12}[-_ ]?)?((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:\d{4}|\d{6})?(?!\d)", re.A
 )
@@ -22,6 +25,7 @@ _NUMBERED = re.compile(
     re.A,
 )
 _BARE_CODE = re.compile(r"[a-z]{2,4}[-_]\d{3,5}|[a-z]{1,5}[ei]p[-_]?\d{1,5}")
+_SERIES_FOLDER = re.compile(r"(?!tip|zip)([a-z][ei]p|rf[cd])s?")
 _YEAR_AND_MONTH = re.compile(r"20\d\d[-_.](?:0[1-9]|1[0-2])(?!\d)")
 _LANGUAGE = re.compile(r"\.(de|en|es|fr|it|ja|ko|nl|pl|pt|ru|sv|zh)(?:[-_][A-Za-z]{2,4})?$")
 _MARKERS = frozenset({"adr", "madr", "dr", "ad", "decision", "dec", "rfc"})
@@ -138,6 +142,16 @@ def file_name(path: str) -> FileName:
 
 def is_numbered_or_dated(path: str) -> bool:
     return file_name(path).identified
+
+
+def series_of_folder(folder: str) -> str | None:
+    """Returns the prefix that a folder such as `rfcs` or `rfcs/text` is named for."""
+    named = _SERIES_FOLDER.fullmatch(folder.lower().removesuffix("/text").rpartition("/")[2])
+    return named[1] if named else None
+
+
+def is_marked(path: str) -> bool:
+    return file_name(path).marked
 
 
 def is_decision_folder_name(name: str) -> bool:

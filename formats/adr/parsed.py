@@ -15,7 +15,15 @@ from .front_fields import FrontFields
 from .layout import CORE_ROLES, DATE_ROLES, FRONT_MATTER, Layout
 from .names import FileName, file_name
 from .phrases import key_of
-from .series import Series, excerpt, read_header, series_in_header, series_in_text, split_header
+from .series import (
+    Series,
+    excerpt,
+    read_header,
+    series_in_header,
+    series_in_path,
+    series_in_text,
+    split_header,
+)
 from .status import Status, read_status
 from .titles import Title, read_titles
 from .vocabulary import Vocabulary
@@ -107,7 +115,8 @@ def parse_record(front: str, body: str, path: str, vocabulary: Vocabulary) -> Pa
         else:
             outline = parse_outline(text, markup_of(path), first_line)
     layout = Layout(outline.blocks, vocabulary)
-    parsed = from_layout(path, name, header, layout, series or series_in_text(layout, name))
+    series = series or series_in_text(layout, name) or series_in_path(path, name)
+    parsed = from_layout(path, name, header, layout, series)
     return parsed._replace(
         front=front,
         body=body,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..front_matter import FrontMatter
 from ..markup.outline import PARAGRAPH, Block, Outline
 from .layout import Layout
-from .names import FileName, series_of
+from .names import FileName, record_folder, series_of, series_of_folder
 from .vocabulary import Vocabulary
 
 USUAL_PREFIX = r"[A-Z]{1,5}[EI]P|RF[CD]"
@@ -106,6 +106,12 @@ def series_in_text(layout: Layout, name: FileName) -> Series | None:
         if is_own and _is_a_series(series, layout.vocabulary):
             return series
     return None
+
+
+def series_in_path(path: str, name: FileName) -> Series | None:
+    """Takes `rfcs/0103-queue.md` for RFC 103."""
+    prefix = series_of_folder(record_folder(path))
+    return Series(prefix, name.number) if prefix and name.number and not name.prefix else None
 
 
 def _header_fields(layout: Layout) -> Iterator[tuple[str, str]]:

@@ -168,7 +168,7 @@ def test_folder_names():
         ("docs/0003-x.md", "---\nstatus: [\n---\n# X" + PARTS, True),
         ("blog/2024-03-01-x.md", "---\nstatus: draft\n---\n# X\n\n## Background\n\nx", False),
         ("docs/001-setup.md", "# 1. Setup\n\n## Options\n\n- a\n", False),
-        ("rfcs/0003-x.md", "# X\n\nStatus: draft\n\n## Motivation\n\n## Alternatives\n", False),
+        ("rfcs/0003-x.md", "# X\n\nStatus: draft\n\n## Motivation\n\n## Alternatives\n", True),
         ("CHANGELOG.md", "# Changes\n\n## 1.0\n\n- Accepted\n", False),
         (".github/ISSUE_TEMPLATE/decision.md", "# Ask" + PARTS, False),
         ("notes/monday.md", "# Monday\n\n## Decisions\n\n- Lunch at one\n", False),

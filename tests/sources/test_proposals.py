@@ -149,3 +149,29 @@ def test_a_successor_dated_before_its_predecessor():
     [finding] = findings("Date")
     assert finding["origin"] == {"path": "adr/0002-b.md", "line": 3}
     assert findings("Created") == []
+
+
+def test_a_folder_that_is_named_for_its_series(cli):
+    git("init")
+    write("rfcs/text/0103-queue.md", "# Queue\n\nA queue at the gate.\n")
+    write("tips/0103-knots.md", "# Knots\n")
+    assert cli("show", "RFC 103", "--from", ".", "--json").json["title"] == "Queue"
+    assert list(by_number(".")) == [103]
+
+
+def test_a_series_that_is_mostly_in_another_format(cli):
+    git("init")
+    write("wip-0009.md", "```\n  WIP: 9\n  Title: Tides\n  Status: Final\n  Requires: 1\n```\n")
+    for number in (1, 2, 3):
+        write(f"wip-000{number}.mediawiki", "text")
+    report = cli("check", ".", "--only", "record-link-resolves", "--json").json
+    assert (report["checked"], report["findings"], report["near_misses"][0]["count"]) == (1, [], 3)
+
+
+def test_a_new_entry_does_not_inherit_from_a_removed_one(base):
+    log = "# Decisions\n\n## D-1: Sail\n\nWe sail at dawn.\n\n"
+    write("DECISIONS.md", log + "## D-2: Paint\n\nThe hull is red.\n")
+    base.import_files("DECISIONS.md")
+    write("DECISIONS.md", log + "## D-3: Tickets\n\nThey are sold on board.\n")
+    result = base.import_files("DECISIONS.md")
+    assert (result["added"], result["removed"], result["unchanged"]) == (1, 1, 1)
