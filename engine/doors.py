@@ -15,6 +15,7 @@ from .store.store import Store
 if TYPE_CHECKING:
     from .access.sessions import Credentials
     from .browsing.browser import Browser
+    from .catalogues.checkouts import Checkout
     from .conflicts.results import Recorded
 
 
@@ -33,6 +34,13 @@ def browser_of(base: KnowledgeBase) -> Browser:
 def today(base: KnowledgeBase) -> str:
     """The ISO day by the knowledge base's own clock."""
     return base._context.today
+
+
+def checkouts(base: KnowledgeBase) -> list[Checkout]:
+    """The git commits at which the project's files stand."""
+    from .catalogues.checkouts import checkouts
+
+    return checkouts(base._context)
 
 
 def freshness_note(base: KnowledgeBase) -> str | None:

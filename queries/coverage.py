@@ -244,9 +244,11 @@ class Assessment:
     def _realizing(
         self, nodes: Sequence[int], source: Document, link: str, documents: Mapping[int, Document]
     ) -> list[Realizing]:
-        return [
+        """Services and the like come first, then the files that cite the decision."""
+        items: list[Realizing] = [
             {
                 **summarise(documents[node]),
+                "kind": documents[node].fields.get("kind"),
                 "paths": list(documents[node].fields.get("paths", ())),
                 "missing": node in self._missing,
                 "evidence": _references(source, link, documents[node]),
@@ -254,6 +256,12 @@ class Assessment:
             for node in nodes
             if node in self._realizations
         ]
+
+        def rank(item: Realizing) -> tuple[bool, bool]:
+            is_file = item["kind"] in ("file", "folder")
+            return is_file, is_file and all(each["how"] != "cited" for each in item["evidence"])
+
+        return sorted(items, key=rank)
 
 
 def _exemption(holder: Document) -> Exemption:

@@ -144,6 +144,7 @@ class Reference(Place):
 
 
 class Realizing(Summary):
+    kind: str | None
     paths: list[str]
     missing: bool
     """Whether its repository is at hand, and its paths match no file there."""
@@ -186,6 +187,7 @@ class Covered(Summary):
     """Decisions that answer it, but lack the status or the dates to tell if they are in force."""
     not_in_force: NotRequired[list[Summary]]
     implemented_by: NotRequired[list[Realizing]]
+    suggestions: NotRequired[list[RankedDecision]]
 
 
 class CoverageCounts(TypedDict):

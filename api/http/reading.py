@@ -82,10 +82,11 @@ def coverage(
     on: _Day = None,
     where: Annotated[str | None, Query(description="A condition, or a whole query.")] = None,
     gaps: Annotated[bool, Query(description="List only what is open.")] = False,
+    suggest: Annotated[bool, Query(description="Rank decisions for what is open.")] = False,
     by: Literal["family", "owner"] = "family",
 ) -> Response:
     """Each authority and risk, with its decisions in force and their realizations, and totals."""
-    return reply(base.coverage(where=where, gaps=gaps, by=by, on=on, **page))
+    return reply(base.coverage(where=where, gaps=gaps, suggest=suggest, by=by, on=on, **page))
 
 
 @router.get("/by-aspect", response_model=Page[Entity] | _Selected)

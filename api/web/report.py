@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from ...engine import KnowledgeBase
-from ...engine.doors import today
+from ...engine.doors import checkouts, today
 from . import summaries
 from .site import Site
 from .templating import STATIC, TEMPLATES
@@ -15,7 +15,12 @@ from .templating import STATIC, TEMPLATES
 REPORT_FILE = "decisis-report.html"
 
 
-def render_report(base: KnowledgeBase, on: str | None, caveats: Sequence[str] = ()) -> str:
+def render_report(
+    base: KnowledgeBase, on: str | None, caveats: Sequence[str] = (), where: str | None = None
+) -> str:
+    """`where` narrows the authorities and risks, as it does for `coverage`."""
+    coverage = base.coverage(where=where, on=on, limit=None)
+    rows, open_controls = summaries.without_bare_controls(coverage["items"])
     style = (STATIC / "style.css").read_text(encoding="utf-8")
     return TEMPLATES.get_template("report.html").render(
         standalone=True,
@@ -28,9 +33,16 @@ def render_report(base: KnowledgeBase, on: str | None, caveats: Sequence[str] = 
         totals=summaries.totals(base),
         review=summaries.review(base),
         domains=summaries.domains(base, on),
-        matrix=summaries.matrix(base.coverage(on=on, limit=None)["items"]),
+        where=where,
+        checkouts=checkouts(base),
+        coverage=coverage,
+        by_owner=base.coverage(where=where, by="owner", on=on, limit=0),
+        open_controls=open_controls,
+        matrix=summaries.matrix(rows),
         conflicts=base.conflicts(limit=None)["items"],
-        revoked=base.query("authorities where status/revoked", limit=None)["items"],
+        revoked=base.query(
+            "authorities where status/revoked and (has mandates or not has code)", limit=None
+        )["items"],
         rules=summaries.house_rules(base),
         last_change=summaries.last_change(base),
         caveats=caveats,

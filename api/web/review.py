@@ -1,12 +1,11 @@
 """The reviewer's pages: findings, the report, and what answers each authority and risk."""
 
-import csv
-import io
+from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
 from ...engine.doors import freshness_note
-from ...formats.spreadsheet import csv_cell
+from ...formats.catalogues.coverage_csv import write_coverage
 from ..http.parameters import Present
 from . import summaries
 from .matrix_page import matrix_values
@@ -24,32 +23,28 @@ def findings(request: Request, base: Present, invariant: str = "", on: str = "")
 
 
 @router.get("/report.html")
-def report(base: Present, on: str = "") -> Response:
+def report(base: Present, on: str = "", where: str = "") -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{REPORT_FILE}"'}
     caveats = [note] if (note := freshness_note(base)) else []
-    return Response(
-        render_report(base, on or None, caveats), media_type="text/html", headers=headers
-    )
+    html = render_report(base, on or None, caveats, where.strip() or None)
+    return Response(html, media_type="text/html", headers=headers)
 
 
 @router.get("/matrix")
 def matrix(
-    request: Request, site: Visiting, on: str = "", cursor: str | None = None, gaps: bool = False
+    request: Request,
+    site: Visiting,
+    on: str = "",
+    cursor: str | None = None,
+    gaps: bool = False,
+    where: str = "",
+    by: Literal["family", "owner"] = "family",
 ) -> Response:
-    return page(request, "matrix.html", **matrix_values(site, on, cursor, gaps))
+    return page(request, "matrix.html", **matrix_values(site, on, cursor, gaps, where, by))
 
 
 @router.get("/matrix.csv")
-def matrix_as_csv(base: Present, on: str = "") -> Response:
-    """A row for each filled cell, and one for each authority or risk that nothing answers."""
-    text = io.StringIO()
-    rows = csv.writer(text)
-    rows.writerow(["type", "id", "title", "decision", "decision_title", "realization"])
-    for concern in base.coverage(on=on or None, limit=None)["items"]:
-        for decision in concern["decisions"] or [{}]:
-            for realization in decision.get("realizations") or [{}]:
-                cells = [concern["type"], concern["id"], concern.get("title")]
-                cells += [decision.get("id"), decision.get("title"), realization.get("id")]
-                rows.writerow([csv_cell(cell or "") for cell in cells])
+def matrix_as_csv(base: Present, on: str = "", gaps: bool = False, where: str = "") -> Response:
+    result = base.coverage(where=where.strip() or None, gaps=gaps, on=on or None, limit=None)
     headers = {"Content-Disposition": 'attachment; filename="matrix.csv"'}
-    return Response(text.getvalue(), media_type="text/csv", headers=headers)
+    return Response(write_coverage(result["items"], "\r\n"), media_type="text/csv", headers=headers)

@@ -16,6 +16,8 @@ from .wording import label
 _STATUSES = ("active", "proposed", "superseded", "retired", "rejected", "unknown")
 _MOST_DOMAINS = 30
 _MOST_COLUMNS, _PRINTED_COLUMNS = 60, 14
+# One decision may be tied to dozens of these, so the evidence lists them and no column does.
+_SINGLE_FILES = ("file", "folder")
 _HEADING_LENGTH = 36
 
 
@@ -108,15 +110,33 @@ def house_rules(base: KnowledgeBase) -> list[dict[str, Any]]:
     return rules
 
 
+def without_bare_controls(rows: list[Any]) -> tuple[list[Any], dict[str, list[Any]]]:
+    """The rows that deserve a line each, and by family the controls that are merely open."""
+    listed, open_controls = [], {}
+    for row in rows:
+        is_linked = row["decisions"] or "implemented_by" in row or "not_in_force" in row
+        is_bare = row["type"] == "authority" and "code" in row and not is_linked
+        if is_bare and row["state"] == "open":
+            open_controls.setdefault(row.get("family", "Other controls"), []).append(row)
+        elif not (is_bare and row["state"] == "revoked"):
+            listed.append(row)
+    return listed, open_controls
+
+
 def matrix(rows: list[Any]) -> dict[str, Any]:
     """The columns that these rows of `coverage` reach, and which cells are filled."""
     decisions = {d["id"]: d for row in rows for d in row["decisions"]}
-    realizations = {r["id"]: r for d in decisions.values() for r in d["realizations"]}
+    realizations = {
+        r["id"]: r
+        for d in decisions.values()
+        for r in d["realizations"]
+        if r["kind"] not in _SINGLE_FILES
+    }
     filled = {
         (row["id"], reached["id"])
         for row in rows
         for decision in row["decisions"]
-        for reached in (decision, *decision["realizations"])
+        for reached in (decision, *(r for r in decision["realizations"] if not r["missing"]))
     }
     columns = [*decisions.values(), *realizations.values()]
     return {

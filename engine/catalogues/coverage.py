@@ -14,26 +14,45 @@ from ...formats.plain import counted
 from ...ontology.errors import InputError
 from ...queries.coverage import Assessment, Grouping, entries
 from ...queries.globs import Globs, PathIndex
-from ...queries.graph import Graph, Nodes, in_order, of_type, reachable
+from ...queries.graph import (
+    Graph,
+    Nodes,
+    documents_by_id,
+    in_order,
+    of_type,
+    reachable,
+    with_status,
+)
+from ...queries.in_force import in_force
 from ..core import git
 from ..core.context import Context, FileView
 from ..core.paging import Window
 from ..core.project import git_root
 
 if TYPE_CHECKING:
+    from ...queries.results import Covered
     from .results import Coverage
 
 
 def coverage(
-    context: Context, where: str | None, gaps: bool, by: Grouping, day: str | None, window: Window
+    context: Context,
+    where: str | None,
+    gaps: bool,
+    suggest: bool,
+    by: Grouping,
+    day: str | None,
+    window: Window,
 ) -> Coverage:
     with context.reading() as graph:
         nodes, notes = _selected(context, graph, where)
         assessment = assess(context, graph, nodes, day)
         notes += assessment.notes + _notes_on_left_out(assessment)
         risks = nodes & of_type(graph, "risk")
+        page = window.page(assessment.ordered(gaps), assessment.describe, notes)
+        if suggest:
+            _add_suggestions(context, graph, page["items"])
         return {
-            **window.page(assessment.ordered(gaps), assessment.describe, notes),
+            **page,
             "summary": {
                 "authorities": assessment.counts(nodes - risks),
                 "risks": assessment.counts(risks),
@@ -44,6 +63,18 @@ def coverage(
 
 def assess(context: Context, graph: Graph, nodes: Nodes, day: str | None) -> Assessment:
     return Assessment(graph, nodes, context.today, day, partial(_missing, context, graph))
+
+
+def _add_suggestions(context: Context, graph: Graph, items: list[Covered]) -> None:
+    from ...queries.search.suggestions import suggest_decisions
+
+    undecided = with_status(graph, "decision", "proposed", "unknown")
+    live = in_force(graph, of_type(graph, "decision")) | undecided
+    gaps = [item for item in items if item["state"] in ("open", "unknown")]
+    documents = documents_by_id(graph, [item["id"] for item in gaps])
+    for done, item in enumerate(gaps):
+        context.progress("Ranking decisions", done, len(gaps))
+        item["suggestions"] = suggest_decisions(graph, documents[item["id"]].fields, live)
 
 
 def _selected(context: Context, graph: Graph, where: str | None) -> tuple[Nodes, list[str]]:

@@ -23,6 +23,7 @@ class AuditOperations:
         *,
         where: str | None = None,
         gaps: bool = False,
+        suggest: bool = False,
         by: Literal["family", "owner"] = "family",
         on: Day = None,
         limit: int | None = LIMIT,
@@ -31,14 +32,15 @@ class AuditOperations:
         """Each authority and risk, with its decisions in force and their realizations.
 
         `where` is a condition, such as `baseline/moderate`, or a whole query. `gaps` lists only
-        what is open. The totals are also given `by` family or owner.
+        what is open. `suggest` gives each open entry the decisions that may answer it. The totals
+        are also given `by` family or owner.
         """
         from .coverage import coverage
 
         where = None if where is None else arguments.required(where, "The condition")
         grouping = arguments.read_as(one_of("family", "owner").read, by, "The grouping")
         day, window = arguments.day(on), Window(limit, cursor)
-        return coverage(self._context, where, gaps, grouping, day, window)
+        return coverage(self._context, where, gaps, suggest, grouping, day, window)
 
     def except_(
         self,

@@ -22,6 +22,7 @@ from ..views.writes import written
     "--where", metavar="QUERY", help="A condition, such as baseline/moderate, or a query."
 )
 @click.option("--gaps", is_flag=True, help="List only what is open.")
+@click.option("--suggest", is_flag=True, help="Rank the decisions that may answer what is open.")
 @click.option(
     "--by",
     type=click.Choice(["family", "owner"]),

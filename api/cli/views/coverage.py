@@ -29,6 +29,11 @@ def coverage(result: Coverage) -> None:
         print_lines([""] if result["items"] else [])
         _groups(result)
     lines = [_total(kind, counts) for kind, counts in totals.items() if counts["total"]]
+    if any(item.get("suggestions") for item in result["items"]):
+        lines.append(
+            "To confirm a suggestion, name the control under Compliance in the record, or run: "
+            "decisis link DECISION mandated_by CONTROL (mitigates, for a risk)"
+        )
     print_lines(["", *lines] if lines else [])
 
 
@@ -87,14 +92,22 @@ def _details(item: Covered) -> Iterator[str]:
         yield styled(f"{decision['id']} is not in force ({decision.get('status')})", dim=True)
     for realization in item.get("implemented_by", ()):
         yield f"implemented by {_realization(realization)}"
+    for decision in item.get("suggestions", ()):
+        yield styled(f"perhaps {decision['id']}  (score {decision['score']:.2f})")
+        if passage := decision.get("passage"):
+            place = f"{passage.get('path')}:{passage['line']}  " if passage.get("path") else ""
+            yield styled(f"  {place}{one_line(passage['text'], 160)}", dim=True)
 
 
 def _realization(realization: Realizing) -> str:
     id, paths = styled(realization["id"]), one_line(", ".join(realization["paths"]), 80)
     if realization["missing"]:
         return f"{id}  {styled(f'missing: no file matches {paths}', fg='red')}"
-    found = [each for each in realization["evidence"] if each["how"] != "stated"]
-    return f"{id}  {_places(found) if found else styled(paths, dim=True)}"
+    if cited := [each for each in realization["evidence"] if each["how"] == "cited"]:
+        return _places(cited)
+    if realization["kind"] in ("file", "folder"):
+        return styled(one_line(realization.get("title", realization["id"])), dim=True)
+    return f"{id}  {styled(paths, dim=True)}" if paths else id
 
 
 def _places(references: Sequence[Reference]) -> str:
