@@ -10,6 +10,8 @@ BUNDLE_FILE = "decision-bundle.json"
 DOSSIER_FILE = "DECISION.md"
 DOSSIER_SERIES = "D-"
 """Ends the series of a dossier. No record has one in capitals."""
+UNKNOWN_STATE = "UNKNOWN"
+"""The state in the graph of a map that has a malformed file."""
 HAND_OFF = "hand-off"
 """The kind of question that a dossier puts to a person."""
 

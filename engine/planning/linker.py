@@ -3,7 +3,7 @@
 from ...ontology.documents import Document
 from ...ontology.errors import InputError
 from ..sources.reader import Linking
-from .detect import is_planning
+from .detect import UNKNOWN_STATE, is_planning
 from .places import Files
 
 
@@ -19,10 +19,12 @@ def link_planning(documents: list[Document], linking: Linking) -> list[Document]
         if not document.origin or document.origin.path not in linking.files:
             return document
         try:
-            return links.linked(document)
+            document = links.linked(document)
         except InputError:
             if not linking.lenient:
                 raise
-            return document
+        if document.type == "map" and "state" not in document.fields:
+            return document._replace(fields=document.fields | {"state": UNKNOWN_STATE})
+        return document
 
     return [linked(document) if is_planning(document) else document for document in documents]

@@ -16,7 +16,7 @@ from ...queries.in_force import in_force
 from ...queries.names import resolve
 from ..core.context import Context
 from ..core.paging import Window
-from .detect import HAND_OFF
+from .detect import HAND_OFF, UNKNOWN_STATE
 from .maps.model import DEFAULT_TTL, Claim, MapPage, MapSnapshot, Ticket
 from .maps.reports import overview
 
@@ -29,8 +29,7 @@ _STAGES: tuple[Stage, ...] = ("question", "map", "bundle", "dossier")
 
 def frontiers(context: Context, name: str | None, afk: bool, window: Window) -> Page[MapStanding]:
     def described(nodes: list[int]) -> list[MapStanding]:
-        snapshots = (_snapshot(graph, node, context.clock()) for node in nodes)
-        return [{"id": snapshot.page.path, **overview(snapshot, afk)} for snapshot in snapshots]
+        return [_standing(graph, node, context.clock(), afk) for node in nodes]
 
     with context.reading() as graph:
         maps = of_type(graph, "map")
@@ -72,6 +71,23 @@ def pending(context: Context, window: Window) -> Page[PendingQuestion]:
 def _stage(fields: Fields) -> int:
     marks = (True, "part_of" in fields, "category" in fields, fields.get("kind") == HAND_OFF)
     return max(position for position, holds in enumerate(marks) if holds)
+
+
+def _standing(graph: Graph, node: int, now: datetime, afk: bool) -> MapStanding:
+    snapshot = _snapshot(graph, node, now)
+    standing: MapStanding = {"id": snapshot.page.path, **overview(snapshot, afk)}
+    if graph.documents(BitMap([node]))[node].fields.get("state") != UNKNOWN_STATE:
+        return standing
+    # Without the file that cannot be read, the map could look complete, and a ticket ready.
+    reason = "A file of the map cannot be read. `decisis check` names it."
+    return {
+        **standing,
+        "state": UNKNOWN_STATE,
+        "reason": reason,
+        "frontier": [],
+        "afk_ready": 0,
+        "held": [],
+    }
 
 
 def _snapshot(graph: Graph, node: int, now: datetime) -> MapSnapshot:

@@ -219,7 +219,7 @@ def test_check_reports_a_malformed_map_beside_the_other_findings(cli, where):
         *(("map-well-formed", *p) for p in places),
     }
     assert ran.code == 1
-    assert cli("import", ".").code == cli("map", "list", "--from", ".").code == 2
+    assert cli("import", ".").code == 1
 
 
 def test_init_watches_a_file_that_is_malformed_today(cli):
@@ -228,4 +228,14 @@ def test_init_watches_a_file_that_is_malformed_today(cli):
     write("risks.yaml", "risks: [{id: risk.t/fraud}]")
     paths = cli("init", "--json").json["paths"]
     assert sorted(paths) == [".docs/decision-maps", "risks.yaml", "rules/refunds.yaml"]
-    assert "rules/refunds.yaml:1" in cli("check").err
+    assert "rules/refunds.yaml:1" in cli("check").out
+
+
+def test_a_map_with_an_unreadable_file_has_no_known_state(cli):
+    write_map()
+    write_ticket(1, status="RESOLVED")
+    write(FOLDER / "002-ticket.md", "# B\n\nType: decision-map:research\nStatus: SOON\n")
+    cli("import", ".")
+    for source in ((), ("--from", ".")):
+        (found,) = cli("map", "list", *source, "--json").json["items"]
+        assert (found["state"], found["frontier"]) == ("UNKNOWN", [])
