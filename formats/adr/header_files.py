@@ -25,9 +25,9 @@ def is_header_file(text: str, path: str, among_records: bool, vocabulary: Vocabu
     """Judges by the top-level keys without parsing, so that a broken header is still known."""
     values = {key: value.strip() for key, value in _TOP_LINE.findall(text)}
     roles = {vocabulary.role(key) for key in values}
-    if not {"title", "status"} <= roles:
+    if "status" not in roles:
         return False
-    if among_records or {"number", "authors"} <= roles:
+    if "title" in roles and (among_records or {"number", "authors"} <= roles):
         return True
     return series_in_header(FrontMatter(values, {}), file_name(path), vocabulary) is not None
 

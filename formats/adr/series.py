@@ -22,7 +22,7 @@ _HEADER = re.compile(
     r"(?P<lines>(?P<indent> {0,4})[A-Za-z][\w-]{0,30}:.*\n(?:.*\n){2,200}?)"
     r"(?(fence)(?:```|</pre>) *\n|(?=[ \t]*\n|\Z))"
 )
-_HEADER_LINE = re.compile(r"([A-Za-z][\w-]{0,30}):(?:[ \t]+|$)")
+_HEADER_LINE = re.compile(r"([A-Za-z][\w-]{0,30}):(?!//)")
 _NUMBER_KEY = re.compile(r"([A-Za-z]{2,8})([-_ ]?(?:number|no)\b)?", re.I)
 _CODE = re.compile(r"\[?([A-Z]{1,8})([-_ ]?)#?(\d{1,7})(?!\d)(?: ?[\]:.—–-]|$)")
 _FIELD = re.compile(r"([^:\t]{1,30})[:\t]\s*(.*)")

@@ -11,7 +11,7 @@ TEXT = "\nAbstract\n========\n\nTide tables are printed.\n\nDetail\n======\n\nAs
 
 
 def proposal(number, status, more=""):
-    header = f"WIP: {number}\nTitle: Tides {number}\nAuthor: Ana Ek,\n        Bo Li\n"
+    header = f"WIP: {number}\nTitle:\xa0Tides {number}\nAuthor: Ana Ek,\n        Bo Li\n"
     write(
         f"texts/wip-{number:04}.rst",
         f"{header}Status: {status}\nCreated: 05-Jul-2001\n{more}{TEXT}",
