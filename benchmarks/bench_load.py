@@ -40,9 +40,9 @@ def run() -> Iterator[Row]:
         idle, _ = stack.enter_context(serving(*serve, "idle.db", "--port"))
         loaded, pid = stack.enter_context(serving(*serve, "loaded.db", "--port"))
         _read_in_turns(loaded, idle, 60)
-        for _ in range(STREAMS):
-            stream = _send(stack, loaded.port, "GET", "/v1/events?follow=true")
-        stream.recv(1)
+        follow = "/v1/events?follow=true"
+        streams = [_send(stack, loaded.port, "GET", follow) for _ in range(STREAMS)]
+        assert all(stream.recv(12).endswith(b" 200") for stream in streams)
         time.sleep(1)
         share = _share_of_a_core(pid, seconds=5)
         yield Row(f"{STREAMS} idle streams", f"{share:.1%} of a core", "under 5%", share < 0.05)
@@ -55,7 +55,7 @@ def run() -> Iterator[Row]:
                 time.sleep(1)
                 times = _read_in_turns(loaded, idle, ROUNDS)
         for name, (ours, alone) in times.items():
-            yield at_most(f"{name}, median", *map(statistics.median, (ours, alone)), 5)
+            yield at_most(f"{name}, median", statistics.median(ours), statistics.median(alone), 5)
             yield at_most(f"{name}, 95th percentile", _p95(ours), _p95(alone), None)
         made = sum(write.recv(12).endswith(b" 201") for write in writes)
         yield Row("Waiting writes made afterwards", str(made), str(WRITES), made == WRITES)

@@ -198,7 +198,12 @@ class _Dumper(_SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
+    def resolve(self, *arguments: Any) -> Any:
+        check_deadline()  # this is all the Python that runs while the nodes are written out
+        return super().resolve(*arguments)
+
     def text(self, text: str) -> yaml.Node:
+        check_deadline()
         style = "|" if "\n" in text else None if _typed(text) is text else "'"
         if any(character in text for character in "\x85\u2028\u2029"):
             style = '"'  # anywhere else, YAML reads these as line breaks

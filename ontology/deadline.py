@@ -2,21 +2,55 @@
 
 It lives in a context variable, so it follows a request into threads and reaches every layer.
 Reads of a graph check it, so only a loop that computes for long without them needs a call.
+
+Python runs one thread at a time, so at these checks a request that has run for long also pauses
+for one that has just arrived. Most of those are cheap, and are soon out of the way.
 """
 
 import math
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import ClassVar
 
 from .errors import InputError
 
+# A request is given way to for this long, and from twice this age it gives way itself.
+_YOUNG_SECONDS = 0.05
+
 
 class Deadline:
+    _newest: "ClassVar[Deadline | None]" = None
+
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self._end = time.monotonic() + seconds
+        self._start = time.monotonic()
+        self._end = self._start + seconds
+        self._paused_seconds = 0.0
+        self._answered = threading.Event()
+
+    @contextmanager
+    def going_first(self) -> Iterator[None]:
+        """Makes older requests pause during a block, for as long as this one is young."""
+        Deadline._newest = self
+        try:
+            yield
+        finally:
+            self._answered.set()
+
+    def check(self) -> None:
+        now, newest = time.monotonic(), Deadline._newest
+        if now >= self._end:
+            raise self.error()
+        if newest is None or now - newest._start >= _YOUNG_SECONDS:
+            return
+        age = now - self._start
+        # It pauses for half of its time at most, so a flood of cheap requests cannot starve it.
+        if age > 2 * max(_YOUNG_SECONDS, self._paused_seconds) and not newest._answered.is_set():
+            newest._answered.wait(newest._start + _YOUNG_SECONDS - now)
+            self._paused_seconds += time.monotonic() - now
 
     @property
     def left(self) -> float:
@@ -36,9 +70,8 @@ _current: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
 
 def check_deadline() -> None:
     """Raises if the time is up."""
-    deadline = _current.get()
-    if deadline and deadline.left <= 0:
-        raise deadline.error()
+    if deadline := _current.get():
+        deadline.check()
 
 
 def seconds_left(most: float) -> float:

@@ -11,6 +11,7 @@ from typing import Protocol
 from pyroaring import AbstractBitMap, BitMap
 
 from ..ontology import facts
+from ..ontology.deadline import check_deadline
 from ..ontology.documents import Document
 from ..ontology.vocabulary import LINKS
 
@@ -143,4 +144,6 @@ def documents_by_id(graph: Graph, ids: Iterable[str]) -> dict[str, Document]:
 def in_order(graph: Graph, nodes: Nodes) -> Iterable[tuple[int, Document]]:
     """Documents in creation order, fetched a batch at a time to bound memory."""
     for start in range(0, len(nodes), 2_000):
-        yield from sorted(graph.documents(nodes[start : start + 2_000]).items())
+        for item in sorted(graph.documents(nodes[start : start + 2_000]).items()):
+            check_deadline()
+            yield item

@@ -111,7 +111,8 @@ class EnforceDeadline:
 
         async def serve() -> None:
             try:
-                await self._app(scope, receive, send_within_budget)
+                with deadline.going_first():
+                    await self._app(scope, receive, send_within_budget)
             except DecisisError as error:
                 if has_begun:
                     raise

@@ -6,6 +6,7 @@ from typing import Any
 
 from pyroaring import BitMap
 
+from ...ontology.deadline import check_deadline
 from ...ontology.errors import InputError, did_you_mean, quote
 from ...ontology.findings import SEVERITIES, Finding
 from ...queries.graph import Graph
@@ -104,6 +105,7 @@ class Registry:
         nodes = BitMap(violation.node for _, violation in found)
         documents, ids = scope.graph.documents(nodes), scope.graph.ids(nodes)
         for invariant, violation in found:
+            check_deadline()
             document = documents.get(violation.node)
             yield Finding(
                 invariant.name,

@@ -5,6 +5,7 @@ import json
 import socket
 from contextlib import ExitStack, closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from decisis.api.http import budget, create_app
 from decisis.engine import doors
 from decisis.engine.store.store import Store
+from decisis.ontology import deadline
 from support import serving, write
 from support.gate import entry, eventually, hold, record
 from support.postgres import Line
@@ -143,3 +145,25 @@ def test_the_store_is_polled_once_for_any_number_of_listeners(base, monkeypatch)
 
     assert asyncio.run(listen()) == [1] * 200
     assert len(polls) == 1
+
+
+def test_an_old_request_gives_way_to_a_new_one_but_is_not_starved(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(deadline.Deadline, "_newest", None)
+    old, pauses = deadline.Deadline(60), []
+
+    def pause(seconds):
+        pauses.append(seconds)
+        now[0] += seconds
+
+    now[0] = 1.0
+    for _ in range(1_000):
+        new = deadline.Deadline(60)
+        new._answered.wait = pause
+        with new.going_first():
+            new.check()
+            old.check()
+        old.check()
+        now[0] += 0.01
+    assert 0.45 < sum(pauses) / now[0] < 0.55
