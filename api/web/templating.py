@@ -66,7 +66,7 @@ def unmarked(line: str) -> str:
 def marked(text: str, question: str) -> Markup:
     """Returns a passage in which the words of the question stand out."""
     wanted = {stem(word) for word in words(question or "") if word not in STOP_WORDS}
-    pieces = re.split(r"(\w+)", printable(text))
+    pieces = re.split(r"([^\W_]+)", printable(text))
     return Markup().join(
         Markup("<mark>{}</mark>").format(piece) if stem(fold(piece)) in wanted else piece
         for piece in pieces
