@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/.run
 	@$(BIN)/decisis demo
 
-test: .venv/.test .venv/generator/.ready
+test: .venv/.test .venv/generator/.ready .venv/trestle/.ready
 	$(BIN)/pytest -q -n auto $(TEST_OPTIONS)
 
 # Debian 12 ships Python 3.11.2, whose regular expressions differ from those of later releases.
@@ -27,7 +27,7 @@ format: .venv/.lint
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-bench: .venv/.bench
+bench: .venv/.bench .venv/trestle/.ready
 	$(BIN)/python -m benchmarks
 
 .PHONY: fuzz
@@ -45,6 +45,12 @@ $(BIN)/pip:
 .venv/generator/.ready: | $(BIN)/pip
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/pip install -q openapi-python-client==0.29.1
+	@touch $@
+
+# compliance-trestle is only ever run as a program, and brings many packages of its own.
+.venv/trestle/.ready: | $(BIN)/pip
+	$(BIN)/python -m venv $(@D)
+	$(@D)/bin/pip install -q compliance-trestle==5.2.0
 	@touch $@
 
 .venv/debian/.ready: pyproject.toml constraints.txt

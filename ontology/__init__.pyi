@@ -358,6 +358,7 @@ class Risk(Statement):
     exception_expires: str | None
     aspects: list[str] | None
     extra: dict[str, Any] | None
+    cited_by: list[str] | None
     mitigated_by: list[str] | None
     conflicts_with: list[str] | None
     relates_to: list[str] | None
@@ -380,6 +381,7 @@ class Risk(Statement):
         exception_expires: datetime.date | str | None = None,
         aspects: Sequence[str] | None = None,
         extra: Mapping[str, Any] | None = None,
+        cited_by: Sequence[str] | None = None,
         mitigated_by: Sequence[str] | None = None,
         conflicts_with: Sequence[str] | None = None,
         relates_to: Sequence[str] | None = None,

@@ -249,7 +249,7 @@ _FORWARD_LINKS = (
         "cites",
         "cited_by",
         ("decision",),
-        ("authority",),
+        ("authority", "risk"),
         "What it refers to without being required by it.",
         impact="cited_by",
         why="cites",

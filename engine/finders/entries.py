@@ -20,6 +20,17 @@ _CODE = re.compile(
     r"(?:[-.]\d{1,3}| ?\(\d\d?\)){0,4}(?![A-Za-z\d])"
 )
 _ID = re.compile(r"(?:authority|risk)[\w.-]{0,100}/[\w.+-]{0,200}\w")
+# OSCAL's own spelling, as in ac-2.3, and the ids of OWASP ASVS, as in v5.0.0-1.2.5.
+_LOWER_CASE_CODE = re.compile(
+    r"-(?<=(?<![\w./-])[a-z]{2}-)\d\d?(?:\.\d\d?|\(\d\d?\))?(?![\w-]|\.\w)"
+)
+_ASVS_CODE = re.compile(r"v(?<![\w.]v)\d\.\d(?:\.\d)?-\d\d?\.\d\d?\.\d\d?(?![\w-])")
+# NIST SP 800-171 has only numbers, as in 03.01.01. Without the zeros they look like a version.
+_PADDED_CODE = re.compile(r"0(?<![\w./-]0)\d\.\d\d\.\d\d(?![\w-]|\.\d)")
+_MITIGATING = re.compile(
+    r"\b(?:mitigat(?:es?|ing)|address(?:es)?|guards? against)\s(?:\S+\s){0,4}?\W?\Z", re.I
+)
+_ASVS_ID = re.compile(r"authority\.asvs-([\d.]+)/v([\d.]+)")
 _NOT_ENTRIES = ("ADR", "RFC", "ISO")
 _MAX_CODES = 2_000
 
@@ -35,25 +46,36 @@ class Code(NamedTuple):
 
 def find_codes(prose: Prose) -> Iterator[Code]:
     seen: set[tuple[str, str]] = set()
-    for pattern in (_CODE, _ID):
-        for match in pattern.finditer(prose.text):
-            if match[0].startswith(_NOT_ENTRIES) or len(seen) >= _MAX_CODES:
-                continue
-            link = link_at(prose, *match.span())
-            if (match[0], link) not in seen:
-                line = prose.line_of(match.start(), match[0])
-                if not prose.lines.is_ignored(line):
-                    seen.add((match[0], link))
-                    yield Code(match[0], line, link)
+    for start, end in _spans(prose.text):
+        written = prose.text[start:end]
+        if written.startswith(_NOT_ENTRIES) or len(seen) >= _MAX_CODES:
+            continue
+        link = link_at(prose, start, end, _MITIGATING)
+        if (written, link) not in seen:
+            line = prose.line_of(start, written)
+            if not prose.lines.is_ignored(line):
+                seen.add((written, link))
+                yield Code(written, line, link)
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    spans = [
+        m.span() for each in (_CODE, _ID, _ASVS_CODE, _PADDED_CODE) for m in each.finditer(text)
+    ]
+    # That pattern starts at the hyphen, which `re` finds far quicker than a letter.
+    return sorted(spans + [(m.start() - 2, m.end()) for m in _LOWER_CASE_CODE.finditer(text)])
 
 
 def find_codes_in(header: Header, link: str, lines: Lines) -> Iterator[Code]:
     """Yields the codes of a field such as `controls`, which may be written in lower case."""
     for text in header.values:
-        for match in _CODE.finditer(text.upper()):
-            line = lines.locate(text[match.start() : match.end()], header.line, len(header.values))
+        spans = _spans(text)
+        others = (match.span() for match in _CODE.finditer(text.upper()))
+        spans += [span for span in others if not any(a < span[1] and span[0] < b for a, b in spans)]
+        for written in (text[start:end] for start, end in sorted(spans)):
+            line = lines.locate(written, header.line, len(header.values))
             if not lines.is_ignored(line):
-                yield Code(match[0], line, link)
+                yield Code(written, line, link)
 
 
 class Entries:
@@ -63,6 +85,8 @@ class Entries:
         self._by_code: dict[str, list[Document]] = defaultdict(list)
         for document in documents:
             codes = (name_of(document.id), document.fields.get("code", ""))
+            if asvs := _ASVS_ID.fullmatch(document.id):
+                codes += (f"v{asvs[1]}-{asvs[2]}",)
             for code in {document.id, *map(code_key, filter(None, codes))}:
                 self._by_code[code].append(document)
 
@@ -72,8 +96,9 @@ class Entries:
         entries = self._by_code.get(key, ())
         # S3 or V2 is more often a product or a version, unless its place says otherwise.
         is_doubtful = code.link == "cites" and code.written.isalnum()
+        is_doubtful = is_doubtful or (code.link == "cites" and code.written[0].isdigit())
         if len(entries) != 1 or is_doubtful:
             return None
         if entries[0].type == "risk":
-            return ("mitigates", entries[0].id) if code.link == "mitigates" else None
+            return "mitigates" if code.link == "mitigates" else "cites", entries[0].id
         return "mandated_by" if code.link == "mandated_by" else "cites", entries[0].id

@@ -203,7 +203,10 @@ class _Linker:
         links = [
             link
             for link in kept.values()
-            if link["link"] != "cites" or ("mandated_by", link["target"], None) not in kept
+            if link["link"] != "cites"
+            or all(
+                (name, link["target"], None) not in kept for name in ("mandated_by", "mitigates")
+            )
         ]
         return sorted(links, key=lambda k: (FINDERS.index(k["how"]), k["path"], k["line"]))
 

@@ -168,8 +168,11 @@ def find_standards(prose: Prose, table: Standards) -> Iterator[FoundLink]:
         yield prose.lines.evidence(link, f"{NAMESPACE}/{key}", how, line, written)
 
 
-def link_at(prose: Prose, start: int, end: int) -> str:
-    """Returns the link that a name gets where it stands: `cites`, `mandated_by` or `mitigates`."""
+def link_at(prose: Prose, start: int, end: int, mitigating: re.Pattern[str] | None = None) -> str:
+    """Returns the link that a name gets where it stands: `cites`, `mandated_by` or `mitigates`.
+
+    `mitigating` matches the words before a risk that the decision guards against.
+    """
     block, section = prose.block_at(start)
     before, after = sentence_around(prose.text, start, end)
     if (section and section.weighs_options) or _DOUBT.search(f"{before} {after[:60]}"):
@@ -178,6 +181,8 @@ def link_at(prose: Prose, start: int, end: int) -> str:
     for heading in (label[1] if label else "", *_headings(section)):
         if link := link_under(heading):
             return link
+    if mitigating and mitigating.search(before[-100:]):
+        return "mitigates"
     is_obliged = _OBLIGED_BEFORE.search(before[-100:]) or _OBLIGED_AFTER.match(after)
     return "mandated_by" if is_obliged else "cites"
 

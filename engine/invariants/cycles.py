@@ -5,8 +5,9 @@ from graphlib import CycleError, TopologicalSorter
 
 from pyroaring import BitMap
 
+from ...ontology import facts
 from ...ontology.vocabulary import LINKS
-from ...queries.graph import Edges, edges, targets
+from ...queries.graph import Edges, edges, marked, targets
 from .invariant import Scope, Violation, invariant
 
 _MOST_PRINTED = 12
@@ -65,4 +66,9 @@ def _describe(scope: Scope, link: str, successors: Edges) -> Iterator[Violation]
             names[_MOST_PRINTED - 2 : -1] = [f"({len(names) - _MOST_PRINTED + 1} more)"]
         message = f"`{link}` goes in a circle: {' > '.join(names)}."
         involves = tuple(sorted(ids.values()))
-        yield Violation(first, message, "Remove one of these links.", link, involves=involves)
+        violation = Violation(first, message, "Remove one of these links.", link, involves=involves)
+        # Services may well call each other, and their catalogue only reports that.
+        is_reported = link == "depends_on" and members.issubset(
+            marked(scope.graph, facts.CATALOGUED)
+        )
+        yield violation._replace(severity="info") if is_reported else violation

@@ -19,6 +19,7 @@ from ...queries.graph import (
     edges,
     entities,
     in_order,
+    marked,
     of_type,
     targets,
     with_status,
@@ -154,7 +155,8 @@ def realization_covers_inputs(scope: Scope) -> Iterator[Violation]:
     live = scope.in_force | scope.with_status("decision", "proposed", "unknown")
     inputs = graph.values("inputs", live)
     realizations = edges(graph, "realized_by", BitMap(inputs))
-    consumed = graph.values("consumes", targets(realizations))
+    # What a service catalogue says that a component consumes are APIs, and no inputs.
+    consumed = graph.values("consumes", targets(realizations) - marked(graph, facts.CATALOGUED))
     names = {node: {name_of(key) for key in keys} for node, keys in consumed.items()}
     hint = "Add it to the realization's `consumes`, or drop it from the decision's `inputs`."
     for node, ends in realizations.items():

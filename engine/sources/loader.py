@@ -227,6 +227,9 @@ class Loader:
                 seen = found.get(entry.source.path)
                 if seen is None or isinstance(seen.reader, Skip):
                     found[entry.source.path] = entry
+                elif entry.source.wanted and not seen.source.wanted:
+                    source = seen.source._replace(wanted=True)
+                    found[entry.source.path] = seen._replace(source=source)
         return list(found.values())
 
     def _name_collections(self, found: list[Found], paths: Sequence[Path]) -> dict[str, Named]:

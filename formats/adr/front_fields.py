@@ -21,6 +21,7 @@ from .vocabulary import LINK_LABELS, says_nothing
 
 _FIELDS = KEYS["decision"]
 _AS_PROSE = ("title", "status", "ended", "deciders", "authors", "tags", *DATE_ROLES)
+_OWNER_KEYS = ("owner", "owners", "decision_owner")
 _FROM_THE_FILE = {"body": "the record's text", "form": "always choice for a record"}
 _SHORTEST_GUESSED, _LONGEST_KEY = 6, 30
 _RECORD_NUMBER = re.compile(r"(?:[A-Za-z]{1,12}[-_ ]?){0,3}?(\d{1,7})")
@@ -88,6 +89,8 @@ class FrontFields:
             texts = self._steps(value) if role == "status" else _texts(value)
             values = [_as_block(text, line, role == "status") for text in texts]
             self._layout.entries.setdefault(role, []).insert(0, Entry(values, line, FRONT_MATTER))
+            if name in _OWNER_KEYS:
+                return False  # It stays under `extra`, where the finder of fields takes it up.
             return name in _FIELDS or role in ("status", "decided", "date", "deciders", "tags")
         if name in _FIELDS and name in LINKS:
             self._read_link(name, value, line)

@@ -6,7 +6,7 @@ origin's memo for `linking` to resolve.
 
 import re
 from collections.abc import Iterator
-from posixpath import basename, dirname
+from posixpath import basename, dirname, join, normpath
 from typing import Any
 from urllib.parse import unquote
 
@@ -126,7 +126,7 @@ def _catalogue(root: Node, file_name: str) -> Iterator[Document]:
 def _profile(root: Node, file_name: str) -> Iterator[Document]:
     imports = [
         {
-            "source": _source(root, each.required("href", "this import")),
+            "source": _source(root, file_name, each.required("href", "this import")),
             "all": "include-all" in each or "include-controls" not in each,
             "include": [*map(_selector, each.children("include-controls"))],
             "exclude": [*map(_selector, each.children("exclude-controls"))],
@@ -160,7 +160,7 @@ def _baseline(root: Node, file_name: str, imports: list[dict[str, Any]]) -> Docu
     return entry(f"authority.baseline/{file}", "authority", fields, origin)
 
 
-def _source(root: Node, href: str) -> list[str]:
+def _source(root: Node, file_name: str, href: str) -> list[str]:
     """The names under which a catalogue or profile may have been read, best first."""
     files, words = [href], []
     if href.startswith("#"):
@@ -168,7 +168,7 @@ def _source(root: Node, href: str) -> list[str]:
         resource = next((each for each in resources if each.text("uuid") == href[1:]), None)
         files = [link.text("href") for link in resource.children("rlinks")] if resource else []
         words = [resource.text(key) for key in ("title", "description")] if resource else []
-    names = [_file_key(file) for file in files]
+    names = [_file_key(normpath(join(dirname(file_name), file))) for file in files]
     # A profile that is not at hand selects only a part of its standard, so it is marked as one.
     is_profile = any(re.search("profile|baseline", name) for name in names)
     if known := _known_key(*files, *words):
@@ -185,7 +185,9 @@ def _components(root: Node, file_name: str) -> Iterator[Document]:
         owners = [parties.get(id) for role in roles for id in role.texts("party-uuids")]
         implements = [
             {
-                "source": _source(root, implementation.required("source", "this implementation")),
+                "source": _source(
+                    root, file_name, implementation.required("source", "this implementation")
+                ),
                 "ids": [
                     each.required("control-id", "this requirement")
                     for each in implementation.children("implemented-requirements")

@@ -122,7 +122,7 @@ class _Catalogue:
                 target = self._named.get(href)
                 if target is None:
                     outside[relation].append(href)
-                elif target is not item:
+                elif target is not item or name == "relates_to":
                     links[name].append(self._id(target))
                 if name == "superseded_by":
                     successors.append(self._code(target) if target else href)

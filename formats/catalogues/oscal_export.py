@@ -89,7 +89,6 @@ def _component(by_source: Mapping[str, Sequence[Claim]], project: str) -> dict[s
                 "uuid": _uuid(project, id, source),
                 "source": f"#{_uuid(source)}",
                 "description": f"The controls that {title} meets.",
-                "links": [{"href": f"#{_uuid(source)}", "rel": "reference"}],
                 "implemented-requirements": [_requirement(claim, project) for claim in claims],
             }
             for source, claims in by_source.items()

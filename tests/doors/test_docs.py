@@ -98,7 +98,9 @@ def test_the_reference_has_every_key_of_the_settings():
     assert {key for key, _ in rows} == KEYS.keys()
     for key, row in rows:
         inner = KEYS[key].shape._fields if isinstance(KEYS[key], Table) else ()
-        assert [name for name in inner if name != "line" and f"`{name}`" not in row] == []
+        assert [
+            name for name in inner if name != "line" and f"`{name.rstrip('_')}`" not in row
+        ] == []
 
 
 def test_every_variable_is_described():

@@ -134,7 +134,7 @@ def test_catalogue_entries_and_risks(repo):
     base = repo.read()
     said = base.show("4")
     assert said["mandated_by"] == ["authority.nist/sc-7", "authority.nist/ac-2.1"]
-    assert said["cites"] == ["authority.std/gdpr", "authority.nist/au-3"]
+    assert said["cites"] == ["authority.std/gdpr", "authority.nist/au-3", "risk.ops/r-13"]
     assert (said["mitigates"], base.show("gdpr")["title"]) == (["risk.ops/r-12"], "Our own entry")
 
 

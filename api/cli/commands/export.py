@@ -20,7 +20,7 @@ from ..output import end_progress, print_json, wants_json, write
 @click.option(
     "--format",
     metavar="FORMAT",
-    help="yaml (the default), json, turtle, jsonld, graphml, dot, mermaid, csv, edn or dmn.",
+    help="yaml (the default), json, turtle, jsonld, graphml, dot, mermaid, csv, edn, dmn, oscal.",
 )
 @click.option("--query", metavar="TEXT", help="Only what this finds, and the links between that.")
 @click.option("--param", "params", metavar="KEY=VALUE", multiple=True, help="Give $KEY a value.")
