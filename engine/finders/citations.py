@@ -5,8 +5,10 @@ there are, so an import keeps it and next time reads only the files that changed
 """
 
 import re
-from collections.abc import Iterator
+import string
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 from ...formats import adr
@@ -38,7 +40,7 @@ _ONLY_GAP = re.compile(_LIST_GAP)
 _PREFIX = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z]{1,12}-){1,2}\Z")
 _INFIX = re.compile(r"-[A-Za-z]{1,12}(?=-[0-9]{3})")
 _QUALIFIER = re.compile(r"(?:([A-Za-z]+) )?([A-Za-z][A-Za-z0-9._/-]*)(?:'s)?[ #:] ?\Z")
-_TOKEN_START = re.compile(r"[A-Za-z0-9_./:@%+~$-]{0,400}\Z")
+_TOKEN_CHARACTERS = string.ascii_letters + string.digits + "_./:@%+~$-"
 _TOKEN_END = re.compile(r"[\w./%+*-]{0,300}")
 _MAX_CITATIONS = 1_000
 _MAX_CHANGED = 2_000
@@ -153,15 +155,18 @@ class Scan:
         self._stem = re.compile(rf"[-_](?<=[0-9]{{3}}.){_STEM.partition('[-_]')[2]}")
 
     def citations(self, text: str) -> list[Citation]:
+        text += "\n"
         lowered = lower(text)
         found = [*self._paths(text, lowered), *self._numbers(text, lowered)]
         citations, line, counted = [], 1, 0
+        written, end, is_ignored = "", -1, False
         for position, citation in sorted(found)[:_MAX_CITATIONS]:
-            line += text.count("\n", counted, position)
-            counted = position
-            end = text.find("\n", position)
-            written = text[text.rfind("\n", 0, position) + 1 : end if end >= 0 else None]
-            if not IGNORE.search(written):
+            if position > end:
+                start, end = text.rfind("\n", 0, position) + 1, text.find("\n", position)
+                line += text.count("\n", counted, start)
+                counted, written = start, text[start:end]
+                is_ignored = bool(IGNORE.search(written))
+            if not is_ignored:
                 quote = quote_line(written, text[position : position + 12])
                 citations.append(citation._replace(line=line, quote=quote))
         return citations
@@ -169,7 +174,7 @@ class Scan:
     def _paths(self, text: str, lowered: str) -> Iterator[tuple[int, Citation]]:
         places = [match.start() for match in self._stem.finditer(lowered)]
         for name in self._search.folders:
-            places += _places(lowered, f"{lower(name)}/")
+            places += _places(lowered, f"{lower(name)}/", _MAX_CITATIONS)
         end = 0
         for place in sorted(places)[: 10 * _MAX_CITATIONS]:
             if place >= end:
@@ -181,9 +186,10 @@ class Scan:
                     yield start, Citation(0, PATH, token, "")
 
     def _numbers(self, text: str, lowered: str) -> Iterator[tuple[int, Citation]]:
+        is_repository = cache(lambda name: self._is_repository(name, lowered))
         for marker in self._search.markers:
             previous, previous_end = None, 0
-            for start in _places(lowered, marker)[: 10 * _MAX_CITATIONS]:
+            for start in _places(lowered, marker, 5 * _MAX_CITATIONS):
                 infix = _INFIX.match(text, start + len(marker))
                 number = _NUMBER.match(text, infix.end() if infix else start + len(marker))
                 if not number or not _is_citation(text, start, marker, number):
@@ -193,25 +199,14 @@ class Scan:
                 if previous and _ONLY_GAP.fullmatch(text, previous_end, start):
                     citation = previous
                 else:
-                    citation = self._qualified(text, lowered, start, number.end())
+                    citation = _qualified(text, lowered, start, number.end(), is_repository)
                 for position, digits in _listed(text, number):
                     previous, previous_end = citation, position + len(digits)
                     yield position, citation._replace(target=f"{written}/{digits}")
 
-    def _qualified(self, text: str, lowered: str, start: int, end: int) -> Citation:
-        """Reads the words around a number, which may say whose record it is."""
-        is_foreign = is_elsewhere(text[end : end + 100], 0, adr.Vocabulary.load())
-        if not (words := _QUALIFIER.search(lowered, max(start - 100, 0), start)):
-            return Citation(0, NUMBER, "", "", "", is_foreign)
-        name = words[2].rpartition("/")[2]
-        for project in (f"{words[1]}-{name}", name):
-            if self._is_repository(project, lowered):
-                return Citation(0, NUMBER, "", "", project, True)
-        return Citation(0, NUMBER, "", "", name, is_foreign or name == "upstream")
-
     def _is_repository(self, name: str, lowered: str) -> bool:
         """Whether the file has a word as the name of a repository, as in github.com/OWNER/NAME."""
-        for place in _places(lowered, f"/{name}")[:20]:
+        for place in _places(lowered, f"/{name}", 20):
             end = place + len(name) + 1
             host, _, owner = lowered[_token_around(lowered, place)[0] : place].rpartition("/")
             is_whole = not (lowered[end : end + 1].isalnum() or lowered[end : end + 1] == "-")
@@ -220,6 +215,20 @@ class Scan:
             ):
                 return True
         return False
+
+
+def _qualified(
+    text: str, lowered: str, start: int, end: int, is_repository: Callable[[str], bool]
+) -> Citation:
+    """Reads the words around a number, which may say whose record it is."""
+    is_foreign = is_elsewhere(text[end : end + 100], 0, adr.Vocabulary.load())
+    if not (words := _QUALIFIER.search(lowered, max(start - 100, 0), start)):
+        return Citation(0, NUMBER, "", "", "", is_foreign)
+    name = words[2].rpartition("/")[2]
+    for project in (f"{words[1]}-{name}", name):
+        if is_repository(project):
+            return Citation(0, NUMBER, "", "", project, True)
+    return Citation(0, NUMBER, "", "", name, is_foreign or name == "upstream")
 
 
 def _is_citation(text: str, start: int, marker: str, number: re.Match[str]) -> bool:
@@ -247,15 +256,14 @@ def _listed(text: str, first: re.Match[str]) -> Iterator[tuple[int, str]]:
         end = more.end()
 
 
-def _places(text: str, wanted: str) -> list[int]:
+def _places(text: str, wanted: str, most: int) -> list[int]:
     places = [text.find(wanted)]
-    while places[-1] >= 0:
+    while places[-1] >= 0 and len(places) <= most:
         places.append(text.find(wanted, places[-1] + 1))
     return places[:-1]
 
 
 def _token_around(text: str, position: int) -> tuple[int, int]:
-    window = max(position - 400, text.rfind(" ", 0, position) + 1, 0)
-    start, end = _TOKEN_START.search(text, window, position), _TOKEN_END.match(text, position)
-    assert start and end
-    return start.start(), end.end()
+    window, end = max(position - 400, 0), _TOKEN_END.match(text, position)
+    assert end
+    return window + len(text[window:position].rstrip(_TOKEN_CHARACTERS)), end.end()

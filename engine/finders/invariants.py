@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pyroaring import BitMap
 
 from ...ontology import facts
+from ...ontology.results import Place
 from ...queries.graph import Graph, Nodes, edges, in_order, reachable, targets, with_status
 from ...queries.in_force import in_force, took_effect
 from ..invariants.invariant import Scope, Violation, invariant
@@ -51,7 +52,7 @@ def code_cites_live_decision(scope: Scope) -> Iterator[Violation]:
             hint = "Check the code against the successor, and cite that."
         for link in links:
             if link["path"] not in up_to_date and not _SAYS_IT_IS_OLD.search(link["quote"]):
-                place = {"path": link["path"], "line": link["line"]}
+                place = Place(path=link["path"], line=link["line"])
                 yield Violation(node, message, hint, place=place, target=link["target"])
 
 
@@ -117,7 +118,7 @@ def decision_cites_live_authority(scope: Scope) -> Iterator[Violation]:
             name = authority.fields["title"] if authority.implied else authority.id
             message = f"It is in force, but cites {name}, which no longer holds. {reason}".strip()
             hint = "Check the decision against what holds now, and cite that."
-            place = {"path": link["path"], "line": link["line"]}
+            place = Place(path=link["path"], line=link["line"])
             yield Violation(node, message, hint, place=place, target=authority.id)
 
 

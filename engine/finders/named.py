@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -20,7 +21,7 @@ _BARE_END = re.compile(r"/[\w./-]{0,200}\w\.[a-z]{1,6}(?![\w/-])")
 _BARE_START = re.compile(r"(?:\A|(?<=[\s(（\"']))[\w.-]{1,100}\Z")
 _PLACE_IN_FILE = re.compile(r"(?::\d[\d:,–-]*|#.*|::.*|/\*\*?(?:/\*)?)\Z")
 _TYPE = re.compile(
-    r"(?=\w*[a-z]\w*[A-Z]|I[A-Z][a-z])([A-Z][A-Za-z\d]{4,80})(?:<.*>|\(.*\)|\.[A-Za-z]\w*(?:\(.*\))?)?"
+    r"(?=\w{0,40}[a-z]\d{0,4}[A-Z]|I[A-Z][a-z])([A-Z][A-Za-z\d]{4,80})(?:<.*>|\(.*\)|\.[A-Za-z]\w*(?:\(.*\))?)?"
 )
 _SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[a-z\d][-_][A-Za-z\d]")
 _SAMPLE = re.compile(r"(?:foo|bar|baz|spam|path/to)[./]|(?:example|sample|test)\.\w+\Z")
@@ -75,7 +76,7 @@ def _candidates(prose: Prose) -> Iterator[tuple[int, str, str]]:
         if name := _TYPE.fullmatch(span[1]):
             yield span.start(), name[1], TYPE
     text = _blank(text, spans)
-    for end in _BARE_END.finditer(text):
+    for end in islice(_BARE_END.finditer(text), 5 * _MAX_NAMES):
         if start := _BARE_START.search(text, max(end.start() - 100, 0), end.start()):
             yield start.start(), start[0] + end[0], PATH
 

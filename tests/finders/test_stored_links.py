@@ -32,7 +32,7 @@ def test_after_each_change_the_store_says_what_the_files_say(repo, base, databas
         lambda: (git("mv", "lib/uno.py", "lib/eins.py"), repo.commit()),
         lambda: write("docs/adr/0090-late.md", record("Late")),
         lambda: git("reset", "--hard", "HEAD~"),
-        lambda: (Path("a.py").unlink(), repo.say("Nothing.")),
+        lambda: (Path("b.py").unlink(), repo.say("Nothing.")),
     )
     for number, step in enumerate(steps):
         step()
