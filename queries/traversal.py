@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
-from ..ontology.vocabulary import IMPACT_LINKS, LINKS, WHY_LINKS
+from ..ontology.vocabulary import LINKS
 from .entities import summarise
 from .graph import Graph, Nodes, edges, entities, of_type
 from .in_force import in_force
 
 if TYPE_CHECKING:
     from .results import Reached
-
-__all__ = ["IMPACT_LINKS", "WHY_LINKS", "Walk", "shortest_path", "unguarded"]
 
 # Whole ways to every link of a chain would grow with the square of its length.
 _MOST_STEPS = 50_000
