@@ -115,7 +115,7 @@ class FileChanges:
         if link == "supersedes" and target.id in record.fields.get("amends", ()):
             free.append("amends")  # the whole takes the place of the part
         editor = self._editor(record)
-        if editor.is_row or record.fields["status"] in ("superseded", "retired", "rejected"):
+        if editor.is_row:  # the link follows the status in its cell
             free += _OF_THE_STATUS
         ways = editor.with_link(link, target, reason)
         try:

@@ -98,27 +98,37 @@ def _index_faults(
         invariant, hint = INDEX_AGREES, "Correct it, or let `decisis index` keep the index."
         if markers(text):
             invariant, hint = LIST_AGREES, "Remove the list. The page has a generated table too."
-        for record, message, line in _disagreements(path, entries, records, linking):
+        unnamed = [r for r in records if invariant == LIST_AGREES or _stem(r) not in text]
+        for record, message, line in (
+            *_wrong_entries(path, entries, records[0], linking),
+            *_left_out(entries, unnamed),
+        ):
             yield record.id, Fault(invariant, message, hint, line, path=path)
 
 
-def _disagreements(
+def _wrong_entries(
     path: str,
     entries: list[tuple[Listed, Document | None]],
-    records: list[Document],
+    first: Document,
     linking: Linking,
 ) -> Iterator[tuple[Document, str, int]]:
+    """An entry that leads to no record is noted on the `first` of the folder."""
     for entry, record in entries:
         if record is None:
             target = _resolved(path, entry)
             is_page = target.lower().endswith(adr.SUFFIXES) and not entry.target.startswith("/")
             if is_page and not linking.tree.kind(absolute(linking.base / target)):
                 message = f"The index lists {quote(entry.target)}, which is no file."
-                yield records[0], message, entry.line
+                yield first, message, entry.line
         elif entry.status and record.fields["status"] not in (entry.status, "unknown"):
             stated = record.fields.get("status_text", record.fields["status"])
             message = f"The index gives it as {entry.status}, but the record says {quote(stated)}."
             yield record, message, entry.line
+
+
+def _left_out(
+    entries: list[tuple[Listed, Document | None]], records: list[Document]
+) -> Iterator[tuple[Document, str, int]]:
     listed = {record.id for _, record in entries if record}
     statuses = {record.fields["status"] for _, record in entries if record}
     for record in records:

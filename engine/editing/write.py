@@ -62,7 +62,13 @@ def current_files(context: Context) -> Context:
         paths, options = [*source.paths, *neighbours(source.paths, project)], source.options
     else:
         paths, options = project.paths or [project.root], ReadOptions()
-    return replace(context, source=view_files(context, paths, options))
+    view = view_files(context, paths, options)
+    for unreadable in view.unreadable:
+        # It may be the other end of a link, or hold a number, or belong in an index.
+        place = "{path}:{line}: ".format(**unreadable.origin) if unreadable.origin else ""
+        message = f"{place}{unreadable.message} No file is edited while one cannot be read."
+        raise InputError("unreadable-file", message, unreadable.hint)
+    return replace(context, source=view)
 
 
 def _write_with_store(context: Context, request: Write, edits: Edits, dry_run: bool) -> Written:

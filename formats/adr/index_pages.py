@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from .. import front_matter
 from ..markup import SUFFIXES, markup_of, parse_outline
-from ..markup.outline import HEADING, ITEM, ROW, Block
-from .names import stem_of
+from ..markup.outline import HEADING, ITEM, ROW, Block, Span
+from .names import file_name, stem_of
 from .references import NAME, PATH, link_target
 from .vocabulary import Vocabulary
 
@@ -16,6 +16,7 @@ START, END = "decisis:index:start", "decisis:index:end"
 STATUSES = ("proposed", "active", "rejected", "superseded", "retired")
 _PAGE_STEMS = ("readme", "index", "_index")
 _MARKER = re.compile(rf"(?:<!--|\{{/\*|\.\.|//) *({START}|{END})\b")
+_NUMBER_AT_START = re.compile(r"\W{0,4}(?:[A-Za-z]{1,12}[-_ ]?){0,3}?(\d{1,7})\b")
 _IDLE = ("open", "close", "dash", "colon", "comma", "number", "stop", "or")
 
 
@@ -65,13 +66,12 @@ def listed_by_hand(
         elif block.kind == ROW and not block.links:
             roles = [vocabulary.role(cell) for cell in block.text.split("\t")]
             column = roles.index("status") if "status" in roles else column
-        elif block.kind in (ITEM, ROW) and block.links:
-            form, target = link_target(block.links[0].target) or ("", "")
-            if form in (PATH, NAME):
-                texts = [*_status_texts(block, column), heading]
-                stated = ((_status_in(each, vocabulary, marks), each) for each in texts)
-                status, written = next((each for each in stated if each[0]), (None, ""))
-                found.append(Listed(target, block.line, status, written.strip(" -–—:()[]")))
+        elif block.kind in (ITEM, ROW) and (subject := _subject(block)):
+            link, target = subject
+            texts = [*_status_texts(block, link, column), heading]
+            stated = ((_status_in(each, vocabulary, marks), each) for each in texts)
+            status, written = next((each for each in stated if each[0]), (None, ""))
+            found.append(Listed(target, block.line, status, written.strip(" -–—:()[]")))
     return found
 
 
@@ -92,12 +92,20 @@ def _legend(blocks: list[Block], vocabulary: Vocabulary) -> Iterator[tuple[str, 
                 yield mark, status
 
 
-def _status_texts(block: Block, column: int | None) -> list[str]:
+def _subject(block: Block) -> tuple[Span, str] | None:
+    """The link to the record that an entry is about, and its path. Others may be mentioned too."""
+    targets = ((link, link_target(link.target)) for link in block.links)
+    pages = [(link, target[1]) for link, target in targets if target and target[0] in (PATH, NAME)]
+    if len(pages) > 1 and (number := _NUMBER_AT_START.match(block.text)):
+        pages.sort(key=lambda page: file_name(page[1]).number != int(number[1]))
+    return next(iter(pages), None)
+
+
+def _status_texts(block: Block, link: Span, column: int | None) -> list[str]:
     """The parts of an entry that may give a status."""
     if block.kind == ROW:
         cells = block.text.split("\t")
         return cells[column : column + 1] if column is not None else []
-    link = block.links[0]
     return [block.text[: link.start], block.text[link.end :].partition("\n")[0]]
 
 

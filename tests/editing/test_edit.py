@@ -398,3 +398,13 @@ def test_a_header_file_is_edited_and_its_text_is_not(files, cli):
         101, "# Superseded: Slow.\nstatus: superseded # for now\nsuperseded-by: [KEP-102]"
     )
     assert text("keps/102-b/kep.yaml") == kep(102, "status: implementable\nreplaces: [KEP-101]")
+
+
+@pytest.mark.parametrize(
+    "command", [("activate", "2", "--edit"), ("index",), ("renumber", "2"), ("new", "C")]
+)
+def test_nothing_is_written_while_a_record_cannot_be_read(command, pair, files, cli):
+    files({OLD: "---\nstatus: [accepted\n---\n# 1. Old\n"})
+    before, ran = snapshot(), cli(*command)
+    assert (ran.code, snapshot()) == (2, before)
+    assert OLD in ran.err

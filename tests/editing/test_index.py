@@ -136,6 +136,7 @@ def test_an_index_that_lacks_a_record_or_lists_a_lost_one(three, files, cli):
     "page",
     [
         "- {1}: open to all\n- {2} - Draft handling of orders\n",
+        "| No. | Title | Status | File |\n|-|-|-|-|\n| 2 | B, after {0} | Accepted | {1} |\n| 3 | C | Accepted | {2} |\n",
         "Start with {1}, which is proposed reading.\n\n- {2}\n",
     ],
 )
