@@ -46,7 +46,7 @@ class Code(NamedTuple):
 
 def find_codes(prose: Prose) -> Iterator[Code]:
     seen: set[tuple[str, str]] = set()
-    for start, end in _spans(prose.text):
+    for start, end in _spans(prose.text)[: 5 * _MAX_CODES]:
         written = prose.text[start:end]
         if written.startswith(_NOT_ENTRIES) or len(seen) >= _MAX_CODES:
             continue

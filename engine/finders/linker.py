@@ -195,7 +195,8 @@ class _Linker:
             if link["how"] == "required" and "required" not in finders:
                 if link["link"] == "mitigates":
                     continue
-                link = FoundLink(link | {"link": "cites", "how": "mentioned"})
+                link = link.copy()
+                link["link"], link["how"] = "cites", "mentioned"
             # Every citing line is evidence. A record's first word on a target is enough.
             place = (link["path"], link["line"]) if link["how"] == "cited" else None
             if link["how"] in finders:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ...formats.adr.layout import Section
@@ -26,6 +27,7 @@ _KEYS = {
     "parts": one_of("article", "criterion"),
     "replaced_by": LABELS,
 }
+_MAX_MENTIONS = 5_000
 _GAP = r"[-‑ \xa0\n]?"
 # Each pattern starts with its literal, which `re` finds far quicker than a word boundary.
 _NUMBERED = {
@@ -149,8 +151,8 @@ class Standards:
 
 def find_standards(prose: Prose, table: Standards) -> Iterator[FoundLink]:
     """Yields the first line that names each standard, and the first that requires it."""
-    mentions = list(table.in_text(prose.text))
-    for start, end, destination in prose.links():
+    mentions = list(islice(table.in_text(prose.text), _MAX_MENTIONS))
+    for start, end, destination in islice(prose.links(), _MAX_MENTIONS):
         if rfc := _IETF_LINK.search(destination):
             mentions.append(Mention(start, end, f"rfc-{rfc[1]}"))
         elif "/rfcs/" in destination:
