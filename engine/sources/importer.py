@@ -183,7 +183,7 @@ class Importer:
         _remove_unneeded(draft, {document.id for document in linked if document.implied})
         follow_renames(draft, current_ids(graph, incoming.values()) | _chains(draft, renamed))
         counted = {document.id for document in stated} | imported.keys() | draft.change.keys()
-        draft.report |= _count(draft, counted, renamed)
+        draft.report |= _count(draft, counted - _only_found(draft, counted), renamed)
         draft.report |= {"skipped": self.loaded.skipped, "files_read": self.loaded.files_read}
 
     def remember(self, transaction: Transaction) -> None:
@@ -353,6 +353,12 @@ def _count(draft: Draft, ids: set[str], renamed: Mapping[str, str]) -> dict[str,
     kinds["added"] += sum(_is_stated(draft.get(id)) for id in renamed.keys() - new_ids)
     kinds["removed"] += sum(_is_stated(draft.before(id)) for id in new_ids - renamed.keys())
     return {kind: kinds[kind] for kind in ("added", "changed", "removed", "unchanged")}
+
+
+def _only_found(draft: Draft, ids: set[str]) -> set[str]:
+    """The files and standards that links lead to, which no file states and so are not counted."""
+    versions = {id: [each for each in (draft.before(id), draft.get(id)) if each] for id in ids}
+    return {id for id, both in versions.items() if both and all(each.is_found for each in both)}
 
 
 def _is_stated(document: Document | None) -> bool:

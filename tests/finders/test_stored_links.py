@@ -45,7 +45,8 @@ def test_after_each_change_the_store_says_what_the_files_say(repo, base, databas
 
 def test_history_keeps_a_link_and_ignores_a_moved_line(repo, base):
     write("a.py", "# ADR-0002\n")
-    assert base.import_files(".")["added"] == 3
+    first = base.import_files(".")
+    assert (first["added"], first["unchanged"]) == (3, 0)
     write("a.py", "x\ny\n# ADR-0002\n")
     assert base.import_files(".")["changed"] == 0
     assert repo.found("cited", base)[0]["line"] == 3
