@@ -24,7 +24,7 @@ def write_edn(documents: Iterable[Document]) -> str:
     """One form for each entity that Atlas has a type for. A comment counts the others."""
     forms, others = [], Counter[str]()
     for document in documents:
-        if document.type in _ATLAS_TYPES and document.stated:
+        if document.type in _ATLAS_TYPES and (document.stated or document.is_found):
             forms.append(_form(document, document.type))
         elif document.type and document.stated:
             others[document.type] += 1

@@ -11,65 +11,69 @@ from ...ontology.documents import Document
 from ...ontology.keywords import slug
 from ...ontology.vocabulary import LINKS
 from ...queries.graph import in_order, marked
-from ..sources.reader import Linking
+from ..sources.reader import MAY_REPEAT, Linking
 
-_UNNAMED = re.compile(r"(?:decision|authority)\.(?:definitions|drd)(?=/)")
+# A file that has not changed comes back from the store with the ids that it was given here.
+_MODEL = re.compile(r"^(\w+\.(?:definitions|drd))(?:\.[^/]+)?(?=/)")
 
 
 def separate_unnamed_models(documents: list[Document], linking: Linking) -> list[Document]:
     """Where such files state one id, the ids of each gain the name of its file."""
-    files = defaultdict(set)
-    for document in documents:
-        if path := _unnamed_model(document):
-            files[document.id].add(path)
-    for id, path in _stored_models(linking) if files else ():
-        if id in files:
-            files[id].add(path)
-    clashing = {path for paths in files.values() if len(paths) > 1 for path in paths}
-    if not clashing:
+    unnamed = list(filter(_unnamed_model, documents))
+    if not unnamed:
         return documents
-    names = _names(clashing)
-    linking.notes.append(
-        f"The DMN models in {', '.join(sorted(clashing))} share a default name, "
-        "so their ids have the names of their files. Name each model to keep its ids stable."
-    )
+    files = defaultdict(set)
+    for document in [*unnamed, *_stored_models(linking)]:
+        files[_qualified(document.id, None)].add(_unnamed_model(document))
+    names = _names({path for paths in files.values() if len(paths) > 1 for path in paths})
+    if names:
+        linking.notes.append(
+            f"The DMN models in {', '.join(sorted(names))} share a default name, "
+            "so their ids have the names of their files. Name each model to keep its ids stable."
+        )
     return [
-        _renamed(document, names[path]) if (path := _unnamed_model(document)) in names else document
+        _renamed(document, names.get(path)) if (path := _unnamed_model(document)) else document
         for document in documents
     ]
 
 
 def _unnamed_model(document: Document) -> str:
     """The file of an entity that comes from such a model; otherwise empty."""
-    path = document.origin.path if document.origin and _UNNAMED.match(document.id) else ""
-    return path if path.lower().endswith(dmn.SUFFIXES) else ""
+    origin = document.origin
+    if origin and origin.path.lower().endswith(dmn.SUFFIXES) and origin.memo == {MAY_REPEAT: True}:
+        return origin.path
+    return ""
 
 
-def _stored_models(linking: Linking) -> Iterator[tuple[str, str]]:
-    """The plain ids and files of such models that an import of other files leaves in the store."""
+def _stored_models(linking: Linking) -> Iterator[Document]:
+    """The decisions of such models that an import of other files leaves in the store."""
     if linking.stored is None:
         return
     for _, document in in_order(linking.stored, marked(linking.stored, facts.LOGIC)):
-        plain = document._replace(id=re.sub(r"^(\w+\.\w+)\.[^/]+", r"\1", document.id))
-        path = _unnamed_model(plain)
+        path = _unnamed_model(document)
         if path and path not in linking.files and linking.tree.kind(linking.base / path):
-            yield plain.id, path
+            yield document
 
 
 def _names(paths: set[str]) -> dict[str, str]:
     """Each file's name, with as many of its folders as it takes to tell them all apart."""
     parts = {path: PurePosixPath(path).with_suffix("").parts for path in paths}
     names = {}
-    for depth in range(1, max(map(len, parts.values())) + 1):
+    for depth in range(1, max(map(len, parts.values()), default=0) + 1):
         names = {path: slug("-".join(each[-depth:])) for path, each in parts.items()}
         if len(set(names.values())) == len(names):
             break
     return names
 
 
-def _renamed(document: Document, name: str) -> Document:
-    def qualified(id: str) -> str:
-        return _UNNAMED.sub(lambda found: f"{found[0]}.{name}", id, count=1)
+def _qualified(id: str, name: str | None) -> str:
+    return _MODEL.sub(lambda found: f"{found[1]}.{name}" if name else found[1], id)
 
-    links = {key: list(map(qualified, ids)) for key, ids in document.fields.items() if key in LINKS}
-    return document._replace(id=qualified(document.id), fields=document.fields | links)
+
+def _renamed(document: Document, name: str | None) -> Document:
+    links = {
+        link: [_qualified(id, name) for id in ids]
+        for link, ids in document.fields.items()
+        if link in LINKS
+    }
+    return document._replace(id=_qualified(document.id, name), fields=document.fields | links)

@@ -3,7 +3,7 @@
 from ...formats import dmn
 from ...ontology.documents import Document
 from ...ontology.limits import FILE_BYTES
-from ..sources.reader import Reader, Skip, Source, Tools
+from ..sources.reader import MAY_REPEAT, Reader, Skip, Source, Tools
 
 
 def _is_dmn(text: str, source: Source, tools: Tools) -> bool:
@@ -13,7 +13,13 @@ def _is_dmn(text: str, source: Source, tools: Tools) -> bool:
 def _read(text: str, source: Source, tools: Tools) -> list[Document] | Skip:
     from ...formats.dmn.reading import read_dmn
 
-    return read_dmn(text, source.path) or Skip("a DMN model with no decision")
+    documents = [
+        document.moved(lambda origin: origin._replace(memo={MAY_REPEAT: True}))
+        if dmn.UNNAMED_ID.match(document.id)
+        else document
+        for document in read_dmn(text, source.path)
+    ]
+    return documents or Skip("a DMN model with no decision")
 
 
 DMN = Reader("dmn", dmn.SUFFIXES, FILE_BYTES, _is_dmn, _read, "XML, but no DMN model")

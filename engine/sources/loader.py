@@ -27,7 +27,7 @@ from .collections import Named, name_collections
 from .discovery import Discovery, Found
 from .gaps import near_misses, unreadable_finding
 from .parallel import spread
-from .reader import Linker, Linking, Outcome, Reader, Skip, Source, Tools
+from .reader import MAY_REPEAT, Linker, Linking, Outcome, Reader, Skip, Source, Tools
 from .readers import link_records
 from .stamps import content_digest
 
@@ -160,8 +160,7 @@ class Loader:
                 for document in entities
                 if (first := owners.get(document.id))
                 and first.origin
-                # Catalogues may repeat each other, which is for their linker to judge.
-                and not (first.origin.catalogue and document.origin and document.origin.catalogue)
+                and not (_may_repeat(first) and _may_repeat(document))
             ]
             if clashes:
                 overruled[path] = combine(clashes)
@@ -342,6 +341,14 @@ def duplicate(document: Document, where: str, hint: str = "Give each its own id.
     assert document.origin
     message = f"duplicate id {document.id}; it is already stated {where}."
     return error_at(document.origin.path, document.origin.line, "duplicate-id", message, hint)
+
+
+def _may_repeat(document: Document) -> bool:
+    """Whether it is for a linker to judge a second statement of this id, as among catalogues."""
+    origin = document.origin
+    if origin is None:
+        return False
+    return bool(origin.catalogue) or (isinstance(origin.memo, dict) and MAY_REPEAT in origin.memo)
 
 
 def _placed(source: Source, reader: Reader, collections: Mapping[str, Named]) -> Source:

@@ -116,6 +116,10 @@ It marks those entities as implied. An import removes each implied one that is n
 """
 
 
+MAY_REPEAT = "may_repeat"
+"""A key of an origin's memo: another file may state the same id, and a linker will settle it."""
+
+
 class Claim(NamedTuple):
     """The files of one folder that a reader knows by their names and their siblings."""
 

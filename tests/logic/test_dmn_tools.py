@@ -1,6 +1,7 @@
 """DMN as Camunda's modeller saves it, and as SpiffWorkflow runs it."""
 
 from itertools import product
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -59,6 +60,9 @@ def test_models_with_the_default_name_load_side_by_side(base):
         assert ids(source.query("decisions | sort id")) == expected
     assert base.import_files("models")["tx"] is None
     assert base.import_files("models/lunch.dmn")["tx"] is None
+    Path("models/dinner.dmn").unlink()
+    base.import_files("models")
+    assert ids(base.query("decisions")) == ["decision.definitions/dish"]
 
 
 def test_spiffworkflow_gives_the_same_answers_from_an_export():

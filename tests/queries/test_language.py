@@ -49,6 +49,7 @@ def test_counts(example):
         {"kind": "regulation", "count": 3},
         {"kind": "policy", "count": 2},
         {"kind": "protocol", "count": 1},
+        {"kind": "standard", "count": 1},
     ]
     rows = example.query("decisions | count by kind | sort count | limit 1")["items"]
     assert rows == [{"kind": "API_CONTRACT", "count": 1}]
