@@ -77,7 +77,8 @@ class FileChanges:
             reason = ""
         fields: dict[str, Any] = {"status": status}
         day, editor = "", self._editor(old)
-        if status == "retired" or (self._day and status != "rejected"):
+        is_dated = self._day or editor.has_dated_history
+        if status == "retired" or (is_dated and status != "rejected"):
             name = "date" if status == "active" else "ended"
             day = new.fields[name]
             fields |= {} if editor.has_fixed_keys else {name: day}

@@ -84,7 +84,9 @@ def test_every_dialect_takes_every_edit(dialect, files, clock):
     assert "The shop has closed." in retired["retirement_reason"]
     assert retired["ended"] == "2026-03-01"
     assert {"data/personal", "tag/cache"} <= set(retired["aspects"])
-    assert "ended" not in old
+    if dialect == "history":
+        day[1] = "2026-03-01"
+    assert old.get("ended") == ("2026-03-01" if dialect == "history" else None)
     assert [r.get("date") for r in (old, new, rejected, retired)] == day
     assert from_files(clock).check(strict=True)["ok"]
 

@@ -47,9 +47,13 @@ def test_an_edit_alters_no_other_field_of_any_record(seed, files, clock):
     for _ in range(12):
         a, b = chance.sample(sorted(before), 2)
         reason, saved = chance.choice(REASONS), snapshot()
+        # A new step of a dated history bears its date.
+        dated = (
+            {"date"} if "2020-01-01 Draft" in saved[before[a]["origin"]["path"]].decode() else set()
+        )
         predecessors = dict.fromkeys(before[a].get("supersedes", ()), OF_A_STATUS)
         method, arguments, allowed = chance.choice([
-            ("activate", [a], {a: {"status", "status_text"}, **predecessors}),
+            ("activate", [a], {a: {"status", "status_text", *dated}, **predecessors}),
             ("reject", [a, reason], {a: OF_A_STATUS}),
             ("retire", [a, reason], {a: OF_A_STATUS}),
             ("supersede", [a, b, reason], {a: {*OF_A_STATUS, "superseded_by"}, b: {"supersedes"}}),

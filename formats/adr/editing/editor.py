@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from ....ontology.documents import Document
+from ...markup.outline import ITEM
+from ..dates import find_dates
 from ..vocabulary import RELATIONS, Vocabulary
 from . import fields, status
 from .source import parse
@@ -33,6 +35,13 @@ class RecordEditor:
     def has_fixed_keys(self) -> bool:
         """Whether a reason or an end date is written only for people, and is not read back."""
         return status.has_fixed_keys(self._parsed)
+
+    @property
+    def has_dated_history(self) -> bool:
+        """Whether its status is a list of dated steps, so that the next one needs a date too."""
+        layout = self._parsed.layout
+        steps = [value.text for value in layout.values("status") if value.kind == ITEM]
+        return sum(bool(find_dates(step, layout.vocabulary)) for step in steps) > 1
 
     @property
     def is_row(self) -> bool:

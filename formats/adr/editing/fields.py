@@ -148,7 +148,9 @@ def _add_below(source: Source, entry: Entry, text: str) -> None:
         return
     last = entry.values[-1]
     end = last.line + last.text.count("\n")
-    if bullet := _BULLET.match(source.line(last.line)):
+    bullet = _BULLET.match(source.line(last.line))
+    # A list under Status is a history, in which nothing else belongs.
+    if bullet and entry not in source.entries("status"):
         source.add_line(end, bullet[0] + text)
     else:
         source.add_paragraph(source.paragraph_end(end), text)

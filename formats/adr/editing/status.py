@@ -240,7 +240,8 @@ class _Writer:
         source = self._source
         bullet = re.match(r"\s*[-*+] ", source.line(claim.line))
         if claim.kind == ITEM and claim.line != entry.line and bullet:
-            source.add_line(self._last_line(entry), bullet[0] + sentence)
+            last = [value for value in entry.values if value.kind == ITEM][-1]
+            source.add_line(last.line + last.text.count("\n"), bullet[0] + sentence)
         elif entry.place == SECTION:
             source.add_paragraph(source.paragraph_end(claim.line), sentence)
         else:
@@ -276,7 +277,9 @@ class _Writer:
         source, layout, day = self._source, self._parsed.layout, self._change.day
         if key := source.header.key("date"):
             source.header.set(key, day)
-        dated = labelled_date(layout, "date") or self._parsed.status.began or bare_date(layout)
+        is_history = any(map(self._is_history, source.entries("status")))
+        began = None if is_history else self._parsed.status.began
+        dated = labelled_date(layout, "date") or began or bare_date(layout)
         if dated is None:
             return key is not None
         old = dated.block.text[dated.written.start : dated.written.end]
