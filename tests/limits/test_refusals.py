@@ -83,9 +83,7 @@ SIZES = [
     ("a.yaml", "", 256, "add a.yaml"),
     ("a.csv", "a\n", 256, f"{EVAL} --batch a.csv"),
     ("a.jsonl", "{}\n", 256, f"{EVAL} --batch a.jsonl"),
-    (f"{FOLDER}/map.md", "# Decision Map\n## Destination\n", 5, f"import {FOLDER}"),
     (f"{FOLDER}/map.md", "# Decision Map\n## Destination\n", 5, "map frontier"),
-    (f"{FOLDER}/002-a.md", "Type: research\n", 5, f"import {FOLDER}"),
     (f"{FOLDER}/002-a.md", "Type: research\n", 5, "map claim 1 --session s"),
     (f"{FOLDER}/claims/1.lock", "", 5, "map frontier"),
     (DOSSIER, "# A\n", 5, "check decisions"),
@@ -104,6 +102,16 @@ SIZES = [
 def test_a_large_file(files, path, start, megabytes, line):
     oversized(path, start, megabytes)
     assert f"{path}: is larger than the limit of {megabytes} MB" in refusal(*line.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("map.md", "# Decision Map\n## Destination\n"), ("002-a.md", "Type: research\n")],
+)
+def test_import_reports_a_large_file_among_others(files, cli, name, start):
+    oversized(f"{FOLDER}/{name}", start, 5)
+    ran = cli("import", FOLDER)
+    assert (ran.code, f"{name} is larger than the limit of 5 MB" in ran.out) == (1, True)
 
 
 def test_check_reports_a_large_ticket_as_a_finding(files):
