@@ -104,13 +104,17 @@ def conflicts_of(
     said = lookup.contents(graph, others - BitMap(edges(graph, "supersedes", itself).get(node, ())))
     corpus = _corpus(said | {node: ours})
     known = StoredConflicts(graph, lookup.involving(graph, [decision.id]))
-    found = []
-    for other, theirs in said.items():
-        confidence, score = scoring.confidence(ours, theirs), corpus.score(node, other)
-        similar = [_lexical(corpus, node, other)] if score >= SIMILAR else []
+    scores = {other: corpus.score(node, other) for other in said}
+    found, rivals_met = [], set[str]()
+    for other in sorted(said, key=lambda other: -scores[other]):
+        theirs = said[other]
+        confidence = scoring.confidence(ours, theirs)
+        similar = [_lexical(corpus, node, other)] if scores[other] >= SIMILAR else []
         evidence = proved.get(other, [])
         if rivalry and (by_evidence or other in unscoped) and scoring.may_overlap(ours, theirs):
-            evidence = evidence + rivalry.evidence(theirs, bool(similar))
+            opposed = rivalry.evidence(theirs, bool(similar))
+            if confidence or _is_first_of_its_technology(opposed, rivals_met):
+                evidence = evidence + opposed
         is_close = confidence >= scoring.CLOSE
         is_in_scope = bool(similar) and is_close if by_evidence else confidence > 0
         is_shown = is_forecast and similar and other in unscoped
@@ -134,6 +138,16 @@ def _unscoped_suspects(graph: Graph, ours: Fields, rivalry: Rivalry) -> Nodes:
     worded = lookup.live(graph, union(term.holders for term in terms) & pool)
     closest = BitMap(islice(by_weight(terms, worded), SHORTLIST))
     return closest | lookup.live(graph, rivalry.suspects(graph) & pool)
+
+
+def _is_first_of_its_technology(evidence: list[Evidence], met: set[str]) -> bool:
+    """Dozens of records may name one technology in passing. The closest stands for them all."""
+    if [item["kind"] for item in evidence] != ["rival"]:
+        return True
+    technology = evidence[0]["technologies"]["b"]
+    is_first = technology not in met
+    met.add(technology)
+    return is_first
 
 
 def _corpus(said: dict[int, Fields]) -> Corpus:

@@ -99,7 +99,7 @@ class Rivalry:
         quotes = {each["target"]: each["quote"] for each in decision.get("found", ())}
         for aspect in decision.get("aspects", ()):
             if (namespace := namespace_of(aspect)) in (CHOSEN, REJECTED):
-                said = quotes.get(aspect) or headline(decision) or aspect
+                said = quotes.get(aspect, "").lstrip("#*-= ") or headline(decision) or aspect
                 yield name_of(aspect), (namespace == REJECTED, said)
 
     def _role(self, key: str, said: str) -> str | None:

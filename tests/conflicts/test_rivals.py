@@ -143,6 +143,13 @@ def test_a_summary_alone_is_weighed_against_records_without_a_domain(cli, summar
     assert cli(*asked).json["held"] == (expected not in (None, ["similar"]))
 
 
+def test_of_many_records_with_one_rival_technology_the_closest_is_shown():
+    for number, title in enumerate(("Terraform layout", "Networks in Terraform"), 1):
+        write(f"adr/000{number}-r.md", f"# {title}\n\nStatus: accepted\n")
+    found = KnowledgeBase.from_files("adr").check_conflicts(summary="Networks in Pulumi")["items"]
+    assert [c["evidence"][0]["b"] for c in found] == ["Networks in Terraform"]
+
+
 def test_init_chooses_the_evidence_policy_and_says_so(cli, open_base):
     write("adr/0001-log.md", RECORD)
     ran = cli("init")
