@@ -56,7 +56,7 @@ class Prose:
         for heading in ("Context", "Decision", "Consequences"):
             text += f"\n## {heading}\n"
             for _ in range(max(round(size), 1)):
-                text += f"\n{'. '.join(self.sentence(topic, 18) for _ in range(3))}.\n"
+                text += f"\n{'. '.join(self.sentence(topic, 18) for _ in range(3))} — so.\n"
         return title, text
 
 

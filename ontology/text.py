@@ -5,9 +5,10 @@ Words and question keys are stored as facts, so a change to either needs a store
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from .keywords import is_letter
@@ -22,6 +23,7 @@ _ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
 _ASCII_WORDS = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
 # Compiled on first use: it is slow to compile, and ASCII text does not need it.
 _RUN = f"[{_UNSPACED}]+"
+_NOT_ASCII = re.compile(rb"[\x80-\xff][^ ]*")
 _LONGEST_WORD = 64
 # With every letter made an x, one search tells whether any word is too long.
 _SHAPES = b" " * 33 + b"x" * 223
@@ -71,33 +73,48 @@ def split_words(text: str) -> list[str]:
     >>> split_words("Größe, 日本語!")
     ['grosse', '日', '本', '語', '日本', '本語']
     """
-    chunks, are_words = _chunks(text)
-    return chunks if are_words else _words_among(chunks)
+    return _spaced(text).decode().split()
 
 
 def words(text: str) -> set[str]:
     """The distinct plain words of a text."""
-    chunks, are_words = _chunks(text)
-    return set(chunks if are_words else _words_among(set(chunks)))
+    return set(split_words(text))
 
 
-def _chunks(text: str) -> tuple[list[str], bool]:
-    """A text in lower case, split at ASCII gaps, and whether each piece is a plain word already."""
+def count_words(text: str, starts: Iterable[str]) -> tuple[Counter[str], int]:
+    """Counts the words that begin with one of `starts`, and all words, without splitting the text.
+
+    >>> count_words("Logs log a blog.", ["log"])
+    (Counter({'logs': 1, 'log': 1}), 4)
+    """
+    spaced = b" " + _spaced(text) + b" "
+    found = {}
+    for start in (f" {start}".encode() for start in starts):
+        position = spaced.find(start)
+        while 0 <= position < len(spaced) - 1:
+            end = spaced.index(b" ", position + 1)
+            found[position] = spaced[position + 1 : end].decode()
+            position = spaced.find(start, end)
+    return Counter(found.values()), spaced.translate(_SHAPES).count(b" x")
+
+
+def _spaced(text: str) -> bytes:
+    """The plain words in UTF-8, with spaces between. Only what is not ASCII takes the slow way."""
     spaced = text.encode(errors="replace").translate(_ASCII_WORDS)
-    return spaced.decode().split(), spaced.isascii() and _LONG_WORD not in spaced.translate(_SHAPES)
-
-
-def _words_among(chunks: Iterable[str]) -> list[str]:
-    found = []
-    for chunk in chunks:
-        if chunk.isascii():
-            found.append(chunk[:_LONGEST_WORD])
-        else:
-            found += _words_in(chunk)
-    return found
+    if _LONG_WORD in spaced.translate(_SHAPES):
+        return " ".join(chain.from_iterable(map(_words_in, spaced.decode().split()))).encode()
+    pieces, end = [], 0
+    for match in () if spaced.isascii() else _NOT_ASCII.finditer(spaced):
+        start = spaced.rfind(b" ", 0, match.start()) + 1
+        chunk = spaced[start : match.end()].decode()
+        pieces += (spaced[end:start], " ".join(_words_in(chunk)).encode())
+        end = match.end()
+    return b"".join([*pieces, spaced[end:]])
 
 
 def _words_in(chunk: str) -> list[str]:
+    if chunk.isascii():
+        return [chunk[:_LONGEST_WORD]]
     found = []
     for are_letters, characters in groupby(plain(chunk), is_letter):
         letters = "".join(characters) if are_letters else ""

@@ -29,11 +29,14 @@ _UNDERLINE = re.compile(r"""([=\-~^"'*+#])\1{2,}""")
 _ITEM = re.compile(r"(?:[-*+•]+|\d{1,3}[.)]) +|(?=\|)")
 _COMMENT = re.compile(r"^ *<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
 _NOT_PROSE = re.compile(
-    r"```|~~~|\.\. |image:|!\[|\| ?[-:=]{2}"
+    r"```|~~~|image:|!\[|[|+] ?[-:=]{2}"
+    r"|\.\. (?!(?:note|warning|important|caution|tip):: )"  # a directive, unless it has prose
     r"|\[[^\]]*\]: "  # a link's definition
     r"|[-*] \[[^\]]*\]\(#[^)]*\)$"  # an entry in a table of contents
 )
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
+_RST_MARKUP = re.compile(r" ?\[[#*\w]{1,20}\]_|:[\w:-]{1,30}:(?=`)|^\.\. \w+:: ")
+_RST_LINK = re.compile(r"`([^`<]*?) ?(?:<[^`<>]*>)?`__?")
 _SENTENCE_START = re.compile(r"(?<=[.!?])\s+|(?<=。)")
 _REJECTING = re.compile(r"\b(rejected|discarded|declined|dismissed|not chosen)\b", re.IGNORECASE)
 
@@ -162,12 +165,12 @@ def quote(document: Document, paragraph: Paragraph, weights: Mapping[str, float]
 
 
 def _without_markup(text: str) -> str:
-    """Links go twice, since an image may lie in one."""
     if item := _ITEM.match(text):
         text = text[item.end() :]
-    return " ".join(
-        _LINK.sub(r"\1", _LINK.sub(r"\1", text)).replace("**", "").replace("`", "").split()
-    )
+    text = _RST_LINK.sub(r"\1", _RST_MARKUP.sub("", text))
+    # Twice, since an image may lie in a link.
+    text = _LINK.sub(r"\1", _LINK.sub(r"\1", text))
+    return " ".join(text.replace("**", "").replace("`", "").split())
 
 
 def _place(origin: Origin, field: str, offset: int) -> tuple[str, int]:

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
+from os.path import commonprefix
 from typing import NamedTuple
 
 from pyroaring import BitMap
 
 from ...ontology import facts
 from ...ontology.documents import Document, headline
-from ...ontology.text import split_words
+from ...ontology.text import count_words
 from ..graph import Graph, Nodes
 from .terms import Term, by_weight, positions_of, terms_in
 
@@ -36,13 +37,17 @@ def rank(graph: Graph, terms: Sequence[Term], among: Nodes, also: Nodes | None =
     shortlist = BitMap(islice(by_weight(terms, among), SHORTLIST)) | (also or BitMap())
     documents = graph.documents(shortlist)
     positions = positions_of(terms)
-    texts = {node: split_words(whole_text(document)) for node, document in documents.items()}
-    usual_length = max(sum(map(len, texts.values())) / max(len(texts), 1), 1)
+    starts = [commonprefix([*term.forms]) for term in terms if term.forms]  # noqa: RUF071
+    counted = {node: count_words(whole_text(each), starts) for node, each in documents.items()}
+    usual_length = max(sum(length for _, length in counted.values()) / max(len(counted), 1), 1)
     total_weight = sum(term.weight for term in terms) or 1
     hits = []
     for node, document in documents.items():
-        occurrences = Counter(map(positions.get, filter(positions.__contains__, texts[node])))
-        damping = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(texts[node]) / usual_length
+        found, length = counted[node]
+        occurrences: Counter[int] = Counter()
+        for form in found.keys() & positions.keys():
+            occurrences[positions[form]] += found[form]
+        damping = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / usual_length
         fields = document.fields
         in_title = terms_in(headline(fields) or "", positions)
         in_decision = terms_in(fields.get("statement", ""), positions)

@@ -59,7 +59,7 @@ Rejected Alternatives
 Sticky routing
 ~~~~~~~~~~~~~~
 
-A balancer that pins each visitor loses them on every deploy.
+.. note:: A `balancer <https://example.org>`_ [#]_ that :term:`pins` each visitor loses them.
 """
 
 
@@ -87,7 +87,7 @@ def records():
         ("do brokers need tuning?", "0001-events", "Bad, because brokers", None),
         ("why not RabbitMQ?", "0001-events", "RabbitMQ", "RabbitMQ"),
         ("do deliveries vanish?", "0001-events", "Bad, because acknowledged", "RabbitMQ"),
-        ("may I pin visitors?", "0002-cache", "A balancer", "Sticky routing"),
+        ("may I pin visitors?", "0002-cache", "A balancer that pins each", "Sticky routing"),
         ("what about logging?", "0003-logs", "Keep each file", None),
     ],
 )
@@ -100,7 +100,7 @@ def test_the_passage_that_answers_is_quoted_with_its_line(
     assert passage["text"].startswith(start)
     assert passage.get("turned_down") == turned_down
     line = Path(passage["path"]).read_text().splitlines()[passage["line"] - 1]
-    assert start.split()[0] in line
+    assert start.split()[0].strip(",") in line
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from decisis.engine import KnowledgeBase
-from decisis.ontology.text import question_key, stem, stem_prefix, words
+from decisis.ontology.text import count_words, question_key, split_words, stem, stem_prefix, words
 from support import write
 from support.gate import choice
 
@@ -64,6 +64,25 @@ def test_a_new_title_is_compared_by_its_stems(base, title, similar):
     write("adr/0002-access.md", "# Access control\n\n## Status\n\nAccepted\n")
     found = base.new_record(title, folder="adr", dry_run=True)["similar"]
     assert [item["title"] for item in found] == similar
+
+
+@pytest.mark.parametrize("long", ["", "x" * 70])
+def test_counting_agrees_with_splitting(long):
+    text = f"Log log—LÖGS, blog’s {long} 日本 logging"
+    split = split_words(text)
+    assert split == [
+        "log",
+        "log",
+        "logs",
+        "blog",
+        "s",
+        *[long[:64]][: len(long)],
+        "日",
+        "本",
+        "日本",
+        "logging",
+    ]
+    assert count_words(text, ["log", "logs"]) == ({"log": 2, "logs": 1, "logging": 1}, len(split))
 
 
 def test_vowel_signs_belong_to_their_words(base):
