@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections import defaultdict
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
@@ -13,21 +10,18 @@ from pyroaring import BitMap
 from ...formats.plain import counted
 from ...ontology.errors import InputError
 from ...queries.coverage import Assessment, Grouping, entries
-from ...queries.globs import Globs, PathIndex
 from ...queries.graph import (
     Graph,
     Nodes,
     documents_by_id,
-    in_order,
     of_type,
     reachable,
     with_status,
 )
 from ...queries.in_force import in_force
-from ..core import git
-from ..core.context import Context, FileView
+from ..core.context import Context
 from ..core.paging import Window
-from ..core.project import git_root
+from .missing import missing_realizations
 
 if TYPE_CHECKING:
     from ...queries.results import Covered
@@ -62,7 +56,9 @@ def coverage(
 
 
 def assess(context: Context, graph: Graph, nodes: Nodes, day: str | None) -> Assessment:
-    return Assessment(graph, nodes, context.today, day, partial(_missing, context, graph))
+    return Assessment(
+        graph, nodes, context.today, day, partial(missing_realizations, context, graph)
+    )
 
 
 def _add_suggestions(context: Context, graph: Graph, items: list[Covered]) -> None:
@@ -117,31 +113,3 @@ def _notes_on_left_out(assessment: Assessment) -> list[str]:
     if cited := states.count("cited"):
         parts.append(f"{counted(cited, 'standard')} that no decision is mandated by")
     return [f"Left out of the totals: {', '.join(parts)}."] if parts else []
-
-
-def _missing(context: Context, graph: Graph, realizations: Nodes) -> Nodes:
-    """The realizations whose `paths` match no file of a repository that is at hand."""
-    if context.as_of is not None:
-        return BitMap()
-    by_repository: dict[str, dict[int, Globs]] = defaultdict(dict)
-    for node, document in in_order(graph, BitMap(graph.values("paths", realizations))):
-        repository = document.origin and document.origin.repository
-        patterns = (path.replace("\\", "/").removeprefix("./") for path in document.fields["paths"])
-        by_repository[repository or "."][node] = Globs(patterns)
-    missing = BitMap()
-    for repository, globs in by_repository.items():
-        root = Path(os.path.normpath(context.project.anchor / repository))
-        if root.is_dir() and git_root(root):
-            files = PathIndex(_files(context, root))
-            missing |= BitMap(node for node, own in globs.items() if not files.matching(own))
-    return missing
-
-
-def _files(context: Context, root: Path) -> list[str]:
-    def listed(*arguments: str) -> list[str]:
-        return os.fsdecode(git.run(root, *arguments)).split("\0")[:-1]
-
-    if isinstance(context.source, FileView) and (at := context.source.options.at):
-        return listed("ls-tree", "-rz", "--name-only", git.commit_at(root, at))
-    deleted = set(listed("ls-files", "-dz"))
-    return [f for f in listed("ls-files", "-coz", "--exclude-standard") if f not in deleted]

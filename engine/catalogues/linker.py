@@ -140,7 +140,7 @@ def _with_service_folders(
         file, memo = linking.base / service.origin.path, _memo(service)
         source = _local_folder(memo["source"], file.parent) if "source" in memo else file.parent
         # A file that lists many components says nothing of where each one's code is.
-        has_own_folder = "source" in memo or file.name in backstage.USUAL_NAMES
+        has_own_folder = "source" in memo or file.name.lower() in backstage.USUAL_NAMES
         if service.fields["kind"] == "component":
             paths[service.id] = (
                 _globs(source, service, linking) if source and has_own_folder else []

@@ -54,7 +54,9 @@ def _why_not_backstage(text: str, source: Source) -> Skip | None:
     folder = source.file.parent
     inner = folder.relative_to(git_root(folder) or marked_root(folder) or folder)
     is_sample = not _SAMPLE_FOLDERS.isdisjoint(part.lower() for part in inner.parts)
-    if _is_asked_for(source) or (source.file.name in backstage.USUAL_NAMES and not is_sample):
+    if _is_asked_for(source) or (
+        source.file.name.lower() in backstage.USUAL_NAMES and not is_sample
+    ):
         return None
     return _not_asked_for("a Backstage catalogue")
 

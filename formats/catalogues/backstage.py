@@ -5,12 +5,14 @@ References may lead to other files, so they are kept in the origin's memo for `l
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any
 
 from ...ontology.documents import Document, Origin
 from ...ontology.errors import quote
 from ...ontology.keywords import as_name
 from ...ontology.normalise import without_empty
+from ...ontology.text import plain as plain_text
 from ..plain import one_line
 from .entries import Node, entry, require_distinct
 
@@ -75,7 +77,13 @@ def _entities(text: str, path: str) -> Iterator[Node]:
 
 
 def _kind(node: Node) -> str:
-    return node.required("kind", "this entity").lower()
+    """Other kinds exist and are passed over, but a typo must not hide a component."""
+    kind = node.required("kind", "this entity").lower()
+    if kind not in _KINDS and (meant := get_close_matches(plain_text(kind), _KINDS, 1, 0.85)):
+        raise node.error(
+            f"unknown kind {quote(node.text('kind'))}.", "kind", f"Did you mean {meant[0]}?"
+        )
+    return kind
 
 
 def _id(kind: str, namespace: str, name: str) -> str:

@@ -18,6 +18,9 @@ from .columns import header_key
 
 _SEPARATORS = re.compile(r"[;,\n](?![^{}]{0,100}\})")
 _SLASHED_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)(?!\d)")
+# A date cell that has lost its format shows the days since this one. These are 1982 to 2091.
+_SERIAL_EPOCH = datetime.date(1899, 12, 30)
+_SERIAL_DATE = re.compile(r"[3-6][0-9]{4}(?:\.[0-9]+)?")
 _NOTHING = ("", "n a", "na", "none", "tbd", "tbc", "tba", "unknown")
 _NO = ("no", "n", "false", "0", "not applicable", "n a", "na", "excluded", "out of scope")
 _ASPECT_FIELDS = ("family", "section", "level")
@@ -105,6 +108,8 @@ class CellReader:
         return kind.read(text if is_prose else one_line(text))
 
     def _date(self, text: str, line: int) -> str:
+        if _SERIAL_DATE.fullmatch(text):
+            return (_SERIAL_EPOCH + datetime.timedelta(int(text[:5]))).isoformat()
         if slashed := _SLASHED_DATE.match(text):
             first, second, year = map(int, slashed.groups())
             if self._order is None and first != second and max(first, second) <= 12:

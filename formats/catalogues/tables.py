@@ -4,6 +4,7 @@ Every row is accounted for: it becomes an entry, or a finding names its line.
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
@@ -71,8 +72,11 @@ def read_table(
         documents += reader.documents(used)
         faults += reader.left_out
     if not documents:
-        message = "there are no rows below the header."
-        raise error_at(path, chosen[0][1].line, "nothing-found", message, "Add some.")
+        line, hint = chosen[0][1].line, "Give each row an id or a title."
+        why = f" At line {faults[0].line}: {faults[0].message}" if faults else ""
+        raise error_at(
+            path, line, "nothing-found", f"there is no entry below the header.{why}", hint
+        )
     first, *rest = require_distinct(documents)
     assert first.origin
     memo = {**(first.origin.memo or {}), "reading": _describe(chosen, sheets, layout)}
@@ -112,6 +116,8 @@ def _describe(
     others = [name for n, name in enumerate(header.names) if name and n not in dict(pairs).values()]
     if others:
         text += f" Kept under extra: {one_line(', '.join(others), 200)}."
+    if header.columns.keys().isdisjoint(("title", "statement", "description")):
+        text += " No column gives a title; name one with --column title=HEADER."
     if len(sheets) > 1:
         text += f" Sheets read: {', '.join(read)}."
     if unread := [sheet.name for sheet in sheets if sheet.name not in read]:
@@ -164,7 +170,7 @@ class _SheetReader:
             if not text and field != "id" and column not in self._naming:
                 text = self._sheet.merged.get((line, column), "").strip()
             if text:
-                values[field] = text
+                values[field] = unicodedata.normalize("NFC", text)
         return values
 
     def _no_entry(self, row: Row) -> str | None:
@@ -174,6 +180,8 @@ class _SheetReader:
         keys = [header_key(cell) for cell in cells[: self._named_width]]
         if keys == [header_key(name) for name in self._header.names[: self._named_width]]:
             return "it repeats the header"
+        if not any(map(header_key, filled)):
+            return "it has no letter and no digit"
         if header_key(filled[0]) in _SUMMARY_WORDS:
             return "it is a total"
         has_name = any(field in values for field in ("title", "statement", "description"))

@@ -108,3 +108,16 @@ def test_a_decision_without_a_date_is_unknown_and_not_absent(base, cli):
     client = TestClient(create_app(base), base_url="http://127.0.0.1")
     assert "unanswered" not in client.get("/matrix?on=2025-01-01").text
     assert ",unknown," in client.get("/matrix.csv?on=2025-01-01").text
+
+
+@pytest.mark.parametrize(("file", "state"), [("here/a.py", "decided"), ("a.txt", "realized")])
+def test_outside_git_a_path_is_missing_only_if_other_code_is_there(base, file, state):
+    write(file, "")
+    for name in ("here", "gone"):
+        links = {"mitigates": f"risk.t/{name}", "realized_by": f"service.t/{name}"}
+        decision = {"id": f"decision.t/{name}", "form": "choice", "status": "active", **links}
+        service = {"id": f"service.t/{name}", "paths": f"{name}/**"}
+        base.add(
+            {"decisions": decision, "risks": {"id": f"risk.t/{name}"}, "realizations": service}
+        )
+    assert states(base.coverage()) == {"here": "realized", "gone": state}

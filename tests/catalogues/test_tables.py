@@ -36,6 +36,7 @@ READ = [
         REGISTER.replace(",", "\t").replace("leak\t", "leak,"),
         REGISTER.replace("31/01/2027", "1/31/27").replace("01/02/2027", "2/1/27"),
         REGISTER.replace("31/01/2027", "31.01.2027").replace("01/02/2027", "1 Feb 2027"),
+        "```\n" + REGISTER.replace("31/01/2027", "46418").replace("01/02/2027", "46419") + "```",
     ],
 )
 def test_usual_headers_map_by_themselves_however_the_file_was_saved(base, text):

@@ -46,7 +46,8 @@ def coverage(base: KnowledgeBase, csv: bool, **options: Any) -> None:
         raise click.UsageError("--csv and --json exclude each other.")
     from ....formats.catalogues.coverage_csv import write_coverage
 
-    result = base.coverage(**options | {"limit": None})
+    options["limit"] = None
+    result = base.coverage(**options)
     answer(result, lambda result: write(write_coverage(result["items"])))
 
 
