@@ -80,11 +80,11 @@ def test_from_a_rule_of_ones_own_to_a_report(cli, page):
 
         page.get_by_role("link", name="Findings").click()
         with page.expect_download() as download:
-            page.get_by_role("link", name="Download the report").click()
+            page.get_by_role("button", name="Download the report").click()
         download.value.save_as("review.html")
 
     page.goto(Path("review.html").resolve().as_uri())
-    expect(page.locator("#decision-authority-in-force li")).to_contain_text(["token-format"])
+    expect(page.locator("#decision-authority-in-force li")).to_contain_text(["signed tokens"])
     expect(page.locator("#decisions-agree")).to_have_count(0)
     expect(page.locator(".heading")).to_contain_text("the store after transaction 4")
     for heading, said in {
