@@ -45,6 +45,7 @@ CATALOGUES = Extension(
     # After the finders, to whose evidence it adds.
     linkers=["decisis.engine.catalogues.linker:link_catalogues"],
     invariants=["decisis.engine.catalogues.invariants"],
+    watched_files=[".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"],
 )
 
 EXTENSIONS = (

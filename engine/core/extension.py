@@ -22,6 +22,8 @@ class Extension(NamedTuple):
     """Modules. Every `Invariant` that one declares is checked."""
     write_hooks: Sequence[str] = ()
     """Each a `writes.draft.WriteHook`."""
+    watched_files: Sequence[str] = ()
+    """Paths from the project's root that its linkers read. A store is stale once one changes."""
 
 
 def members(

@@ -100,12 +100,15 @@ def find_backlog(context: Context) -> Backlog:
     tops = {relative(path, context.base): path for path in _followed(context, imported)}
     if not tops:
         return Backlog([], [], [])
-    topics = stamps.FILES, stamps.FOLDERS, stamps.COLLECTIONS, stamps.SUFFIXES
-    files, folders, collections, suffixes = _memos(context, *topics)
+    topics = stamps.FILES, stamps.FOLDERS, stamps.COLLECTIONS, stamps.SUFFIXES, stamps.WATCHED
+    files, folders, collections, suffixes, watched = _memos(context, *topics)
     survey = stamps.survey(context.base, list(tops), files, folders, tuple(suffixes))
     digest = stamps.settings_digest(context.project.settings)
     has_new_settings = any(imported.get(top, digest) != digest for top in tops)
-    if not (survey.changed or survey.may_have_new or has_new_settings):
+    edited = [
+        path for path, now in stamps.watched_digests(context).items() if watched.get(path) != now
+    ]
+    if not (survey.changed or survey.may_have_new or has_new_settings or edited):
         return Backlog([], [], [])
     present = {path for path in survey.with_entities if (context.base / path).exists()}
     if survey.may_have_new or has_new_settings:
@@ -117,6 +120,8 @@ def find_backlog(context: Context) -> Backlog:
     found = sorted(path for path in changed if is_under(path, filled))
     if has_new_settings and filled:
         found.append(SETTINGS_FILE)
+    if filled:
+        found += (path for path in edited if path not in found)
     return Backlog(found, [tops[top] for top in filled], sorted(set(missing) - set(found)))
 
 

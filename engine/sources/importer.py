@@ -84,6 +84,7 @@ class Importer:
         self._options = options
         self._tops = [relative(path, context.base) for path in paths]
         self._tree = tree
+        self._watched = stamps.watched_digests(context)
         self._earlier, self._known_files = _earlier(context, self._tops)
         self._read(self._earlier)
         self._linker_memos = _recall_for_linkers(context)
@@ -195,6 +196,7 @@ class Importer:
         self._replace_memos(transaction, stamps.FOLDERS, self._folders, folders)
         if isinstance(self._tree, stamps.RecordingDisk):
             transaction.remember(stamps.SUFFIXES, dict.fromkeys(self._tree.suffixes, True))
+        transaction.remember(stamps.WATCHED, self._watched)
         imported = recall(transaction.connection, stamps.PATHS)
         # A path inside one that is followed already adds nothing to follow.
         tops = [top for top in self._tops if top in imported or not is_under(top, imported)]

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...ontology.errors import InputError
+from ...ontology.limits import RECORD_BYTES
+from ..core.context import Context
 from ..core.filesystem import Disk, EntryKind
-from ..core.project import STORE_FOLDER, is_under
+from ..core.project import STORE_FOLDER, is_under, relative
 from ..core.settings import Settings
 
 FILES, FOLDERS, COLLECTIONS, PATHS = "file", "folder", "collection", "imported-path"
-LINKERS, SUFFIXES = "linker", "suffix"
+LINKERS, SUFFIXES, WATCHED = "linker", "suffix", "watched"
 """The topics of an import's memos. Their keys are paths from the project's anchor."""
 
 
@@ -58,6 +60,18 @@ def settings_digest(settings: Settings) -> int:
     relevant = collections, settings.exclude, settings.assume_status, settings.record_tables
     tables = [table._replace(line=0) for table in settings.tables]
     return zlib.crc32(repr((*relevant, *tables)).encode())
+
+
+def watched_digests(context: Context) -> dict[str, list[int] | None]:
+    """The digest of each file that an extension watches; None for one that is not there."""
+    names = (name for extension in context.extensions for name in extension.watched_files)
+    files = (context.project.root / name for name in names)
+    return {
+        relative(file, context.base): content_digest(data)
+        if (data := Disk().head(file, RECORD_BYTES))
+        else None
+        for file in files
+    }
 
 
 def survey(

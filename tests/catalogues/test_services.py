@@ -106,6 +106,14 @@ def test_codeowners_gives_files_owners_yields_to_a_record_and_is_followed(base):
     assert base.show("1")["owner"] == "@new"
 
 
+def test_a_write_first_takes_in_an_edit_of_codeowners(base):
+    base.import_files("services")
+    write(".github/CODEOWNERS", "* @new\n")
+    assert base.unimported_files() == [".github/CODEOWNERS"]
+    base.tag("1", "topic/pay")
+    assert (base.show("1")["owner"], base.unimported_files()) == ("@new", [])
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_threat_dragon(version):
     threats = [
