@@ -1,6 +1,6 @@
 """`ask` on 10,000 records of real length, against SQLite's FTS5, and alike from every source.
 
-Set DECISIS_BENCH_POSTGRESQL to an empty store's URL to compare PostgreSQL's ranking too.
+Set BENCH_POSTGRESQL to an empty store's URL to compare PostgreSQL's ranking too.
 """
 
 import os
@@ -107,7 +107,7 @@ def _agreement(base: KnowledgeBase, questions: list[str]) -> Iterator[Row]:
 
     expected = rankings(base)
     yield row("files", KnowledgeBase.from_files("adr"))
-    if url := os.environ.get("DECISIS_BENCH_POSTGRESQL"):
+    if url := os.environ.get("BENCH_POSTGRESQL"):
         with KnowledgeBase(url) as shared:
             shared.import_files("adr")
             yield row("PostgreSQL", shared)
