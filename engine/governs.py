@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..formats.brief import brief
-from ..ontology.errors import InputError
+from ..ontology.errors import InputError, first_few
 from ..queries import governance
 from .core.context import Context, FileView
 from .core.git import changed_files
@@ -78,7 +78,5 @@ def _notes_on_absent(context: Context, paths: dict[str, str], start: Path) -> It
             if file.is_relative_to(root) and not tree.kind(file)
         ]
     if absent:
-        named = ", ".join(absent[:_MOST_NAMED])
-        if len(absent) > _MOST_NAMED:
-            named += f" and {len(absent) - _MOST_NAMED:,} more"
+        named = first_few(absent, _MOST_NAMED)
         yield f"No such file or folder: {named}. Only patterns can govern what is not there."

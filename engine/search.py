@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from ..queries.search.answers import Similarities
     from .core.results import Answers, Page, Placement, Row, SearchResult
 
-_PROSE_SUFFIXES = ("", ".txt", ".md", ".markdown", ".rst", ".adoc")
 _LARGEST_DRAFT = 5 * MB
 _LONGEST_TITLE = 200
 
@@ -134,6 +133,7 @@ def _draft(
 
 
 def _from_file(context: Context, file: Path) -> Document:
+    from ..formats import markup
     from ..formats.decoding import decode, read_file
     from .core.filesystem import Disk
     from .sources.loader import Loader
@@ -147,7 +147,7 @@ def _from_file(context: Context, file: Path) -> Document:
     decisions = [d for stated in loaded.files.values() for d in stated if d.type == "decision"]
     if len(decisions) == 1:
         return decisions[0]
-    if not decisions and file.suffix.lower() in _PROSE_SUFFIXES:
+    if not decisions and file.suffix.lower() in ("", ".txt", *markup.SUFFIXES):
         # An early draft may not look like a record yet.
         text = decode(read_file(file, name, _LARGEST_DRAFT), name)
         arguments.required(text, name, "Write the draft in it.")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..ontology.errors import first_few
 from .markup_text import code, hosted_text
 from .plain import counted, one_line
 from .verdict import verdict
@@ -75,10 +76,8 @@ def _change(detail: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _touched(detail: Mapping[str, Any]) -> str:
-    files = detail["files"]
-    names = ", ".join(code(one_line(name, _LONGEST_TITLE)) for name in files[:_MOST_FILES])
-    more = f" and {len(files) - _MOST_FILES:,} more" if len(files) > _MOST_FILES else ""
-    return f"- {_decision(detail)}: {names}{more}"
+    names = [code(one_line(name, _LONGEST_TITLE)) for name in detail["files"]]
+    return f"- {_decision(detail)}: {first_few(names, _MOST_FILES)}"
 
 
 def _decision(decision: Mapping[str, Any]) -> str:

@@ -26,8 +26,13 @@ def hosted_text(text: str) -> str:
 def code(text: str) -> str:
     """A Markdown code span."""
     text = one_line(text)
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    fence = fence_for(text, 1)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def fence_for(text: str, least: int) -> str:
+    """Returns at least `least` backticks, and more than any run of them in the text."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def markdown_cell(text: str) -> str:

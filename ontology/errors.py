@@ -78,6 +78,21 @@ def quote(value: object) -> str:
     return text if len(text) <= 120 else text[:117] + "..."
 
 
+def with_full_stop(message: str) -> str:
+    """Ends a message with a full stop, unless it is a whole sentence already."""
+    return message if message.endswith((".", "?")) else f"{message}."
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """Lists the first names, and counts the rest.
+
+    >>> first_few(["a", "b", "c", "d"], 2)
+    'a, b and 2 more'
+    """
+    listed = ", ".join(names[:most])
+    return f"{listed} and {len(names) - most:,} more" if len(names) > most else listed
+
+
 def nearest(word: str, known: Iterable[str], limit: int = 3) -> list[str]:
     """Returns the known words that are spelled most like `word`, if any is close."""
     from rapidfuzz import fuzz, process

@@ -45,7 +45,8 @@ def ties(graph: Graph, files: Mapping[str, str], elsewhere: bool) -> Ties:
     ids = graph.ids(BitMap(realized))
     for node, decisions in sorted(realized.items()):
         for decision in decisions:
-            matches[decision] += [{**match, "through": ids[node]} for match in by_realization[node]]
+            for match in by_realization[node]:
+                matches[decision].append({**match, "through": ids[node]})
     tied = BitMap(matches) & of_type(graph, "decision")
     living = in_force(graph, tied)
     unsure = tied & with_status(graph, "decision", "unknown", "proposed")
@@ -107,7 +108,8 @@ def _reasons(
                 "line": line,
                 "quote": pattern,
             }
-        yield from ({**found} for found in evidence[link, target])
+        for found in evidence[link, target]:
+            yield {**found}
 
 
 def _matches(

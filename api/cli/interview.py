@@ -12,7 +12,7 @@ from ...engine import InputError, KnowledgeBase, RefusedError
 from ...engine.logic.author import Proposal
 from ...formats.plain import counted, one_line
 from ...formats.yaml_json import dump_yaml, load_yaml
-from ...ontology.errors import quote
+from ...ontology.errors import first_few, quote
 from ...ontology.keywords import name_of, parse_keyword, slug
 from ...ontology.rules.cells import parse_test
 from ...ontology.rules.naming import match
@@ -307,9 +307,7 @@ def _say(text: str) -> None:
 
 def _list(heading: str, ids: list[str]) -> None:
     if ids:
-        text = f"{heading}: {', '.join(ids[:_MOST_SHOWN])}"
-        if len(ids) > _MOST_SHOWN:
-            text += f" and {len(ids) - _MOST_SHOWN:,} more"
+        text = f"{heading}: {first_few(ids, _MOST_SHOWN)}"
         _say(textwrap.fill(text, 76, subsequent_indent="  ", break_on_hyphens=False))
 
 

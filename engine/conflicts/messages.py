@@ -34,7 +34,9 @@ def explain(evidence: Mapping[str, Any]) -> str:
     """One piece of evidence on one line, with the value of `a` before that of `b`."""
     match evidence:
         case {"kind": "claim", "key": key, "a": a, "b": b}:
-            text = f"{key} is {a} against {b}" + ", and more keys differ" * ("more" in evidence)
+            text = f"{key} is {a} against {b}"
+            if "more" in evidence:
+                text += ", and more keys differ"
         case {"kind": "answer", "a": a, "b": b}:
             text = f"they answer one question with {a} against {b}"
         case {"witness": witness}:

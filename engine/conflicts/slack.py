@@ -134,8 +134,9 @@ class _Conversation:
             return []
         text = message.text.strip().strip("`")
         if message.user not in self._slack.approvers:
-            is_meant = text.lower().startswith(replies.ACTIONS)
-            return [f"{message.user} is no approver, so nothing changed."] * is_meant
+            if text.lower().startswith(replies.ACTIONS):
+                return [f"{message.user} is no approver, so nothing changed."]
+            return []
         # An approver replies in their own right, whoever is waiting for it.
         context = replace(self._context, actor=message.user, caller=Caller())
         try:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from ...formats.plain import one_line
 from ...ontology.documents import Document
-from ...ontology.errors import InputError, error_at
+from ...ontology.errors import InputError, error_at, with_full_stop
 from ...ontology.limits import FILE_BYTES
 from ...ontology.values import one_of, read_date, read_text
 from .project import Project, StrPath, absolute, relative
@@ -23,9 +23,7 @@ def read_as(read: Any, value: Any, what: str) -> Any:
         return read(value)
     except ValueError as error:
         message = f"{what}: {error}"
-        raise InputError(
-            "bad-value", message + "." * (message[-1] not in ".?"), "Correct it."
-        ) from None
+        raise InputError("bad-value", with_full_stop(message), "Correct it.") from None
 
 
 def text(value: Any, what: str) -> str:
@@ -71,7 +69,7 @@ def paths_or_configured(paths: Sequence[StrPath], project: Project) -> list[Path
 
 
 def native_documents(source: NativeInput) -> list[Document]:
-    from ...formats import native
+    from ...formats import markup, native
     from ...formats.decoding import decode, read_file, read_stream
 
     if isinstance(source, Mapping):
@@ -83,7 +81,7 @@ def native_documents(source: NativeInput) -> list[Document]:
         else:
             name = str(getattr(source, "name", "<input>"))
             data = read_stream(source, name, FILE_BYTES)
-        if name.lower().endswith((".md", ".rst", ".adoc")):
+        if name.lower().endswith(markup.SUFFIXES):
             message = "`add` takes native YAML or JSON."
             raise error_at(name, None, "bad-document", message, "Read records with `import`.")
         values = native.parse(decode(data, name), name)

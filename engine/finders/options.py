@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...ontology.errors import did_you_mean, quote
+from ...ontology.errors import did_you_mean, quote, with_full_stop
 from ...ontology.evidence import FINDERS
 from ...ontology.keywords import as_name
 from ...ontology.values import BOOLEAN, LABELS, Kind, spelling_key
@@ -61,8 +61,7 @@ def read_value(settings: Settings, key: str, value: Any, kind: Kind) -> Any:
     try:
         return kind.read(value)
     except ValueError as error:
-        message = f"{key}: {error}"
-        message += "" if message.endswith((".", "?")) else "."
+        message = with_full_stop(f"{key}: {error}")
         raise settings.error(key, message, "Correct it.") from None
 
 

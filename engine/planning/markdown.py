@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pyromark
 
 from ...formats import front_matter
+from ...formats.markup_text import fence_for
 from ...formats.plain import one_line, printable
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
@@ -212,16 +213,7 @@ def quoted(text: str) -> str:
     return "\n".join(f"> {inline(line)}".rstrip() for line in text.strip().splitlines())
 
 
-def code(text: str) -> str:
-    fence = _fence(text, 1)
-    padding = " " if "`" in text else ""
-    return f"{fence}{padding}{one_line(text)}{padding}{fence}"
-
-
 def fenced(text: str, indent: str = "") -> str:
-    lines = [_fence(text, 3), *printable(text).strip("\n").split("\n"), _fence(text, 3)]
+    fence = fence_for(text, 3)
+    lines = [fence, *printable(text).strip("\n").split("\n"), fence]
     return "\n".join(indent + line if line else "" for line in lines)
-
-
-def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

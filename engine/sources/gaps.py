@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ...formats import adr
 from ...formats.plain import counted
 from ...ontology.documents import Document
-from ...ontology.errors import InputError, quote
+from ...ontology.errors import InputError, first_few, quote
 from ...ontology.findings import Finding
 from ..core.project import is_under
 from ..invariants.records import READABLE
@@ -46,8 +46,7 @@ def describe_unreadable(findings: Sequence[Finding]) -> str:
     if len(findings) == 1:
         return f"One file is left out. {findings[0].message}"
     paths = [finding.origin["path"] for finding in findings if finding.origin]
-    more = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
-    named = ", ".join(paths[:_NAMED]) + more
+    named = first_few(paths, _NAMED)
     return f"{len(paths):,} files cannot be read, and are left out: {named}. `check` says why."
 
 

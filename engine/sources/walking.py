@@ -29,7 +29,7 @@ class _Rules(NamedTuple):
     globs: Globs
     reason: str
 
-    def verdict(self, folder: Path, entry: str) -> bool | None:
+    def ignores(self, folder: Path, entry: str) -> bool | None:
         """True if ignored, False if expressly kept."""
         if not folder.is_relative_to(self.folder):
             return None
@@ -71,12 +71,13 @@ def walk(tree: Tree, top: Path, base: Path, project: Project) -> Iterator[Folder
 
 def is_excluded(file: Path, project: Project) -> bool:
     rules = _rules(project.root, project.settings.exclude, "")
-    return any(rule.verdict(file.parent, file.name) for rule in rules)
+    return any(rule.ignores(file.parent, file.name) for rule in rules)
 
 
 def _reason_to_pass(folder: Path, entry: str, kind: str, rules: Sequence[_Rules]) -> str | None:
+    name = f"{entry}/" if kind == "folder" else entry
     for rule in reversed(rules):
-        if (ignored := rule.verdict(folder, entry + "/" * (kind == "folder"))) is not None:
+        if (ignored := rule.ignores(folder, name)) is not None:
             if ignored:
                 return rule.reason
             break

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...ontology.keywords import slug
-from ..markup.outline import HEADING, ITEM, PARAGRAPH, ROW, Block, one_line
+from ..markup.outline import HEADING, ITEM, PARAGRAPH, ROW, Block, single_spaced
 from .layout import Layout, Section
 from .phrases import key_of, words_of
 from .vocabulary import Vocabulary, is_placeholder, says_nothing
@@ -94,7 +94,7 @@ def _prose(blocks: Iterable[Block]) -> str:
         if size > _LONGEST_PROSE:
             break
         if block.kind not in (ROW, HEADING) and not is_placeholder(block.text):
-            text = one_line(block.text[: 2 * _LONGEST_PROSE]).replace("`", "")
+            text = single_spaced(block.text[: 2 * _LONGEST_PROSE]).replace("`", "")
             texts.append(text + ";" if block.kind == ITEM and text[-1:].isalnum() else text)
             size += len(text)
     text = " ".join(texts).removesuffix(";")
@@ -149,7 +149,7 @@ def _wording(block: Block, vocabulary: Vocabulary) -> tuple[str, bool]:
         label = _OPTION_LABEL.fullmatch(lead.strip())
         if not label and (lead[-1:] in ":.：" or rest.lstrip(" ")[:1] in ":：-–—\n"):
             text = lead
-    text = one_line(text)
+    text = single_spaced(text)
     if len(text) > _LONGEST_OPTION:
         cut = _EXPLANATION.search(text, 12, _LONGEST_OPTION)
         text = text[: cut.start()] if cut else text[: _LONGEST_OPTION - 1] + "…"
@@ -171,7 +171,7 @@ def _chosen(blocks: list[Block], layout: Layout) -> tuple[str, str]:
         stated = [layout.field(s.heading) for s in layout.by_role.get("chosen", ())[:1]]
         values = [field[1] for field in stated if field] + list(layout.values("chosen"))
         text = values[0].text if values else ""
-    text = one_line(text[: 2 * _LONGEST_PROSE])
+    text = single_spaced(text[: 2 * _LONGEST_PROSE])
     chosen, rest = _quoted(text)
     before, reason = _split_reason(rest, layout.vocabulary)
     if not chosen:
@@ -187,7 +187,7 @@ def _chosen(blocks: list[Block], layout: Layout) -> tuple[str, str]:
 def _named_in_prose(blocks: list[Block], options: list[str], vocabulary: Vocabulary) -> str:
     """The X of `We chose X` or `The chosen option is X`, if it is one of the options."""
     for block in blocks[:3]:
-        text = one_line(block.text[:_LONGEST_PROSE])
+        text = single_spaced(block.text[:_LONGEST_PROSE])
         if decided := vocabulary.choices.find(text, "decided"):
             chosen = _up_to_the_reason(text[decided.end :], vocabulary).strip("\"'“”`: ")
             if chosen and match_option(chosen, options, vocabulary) is not None:
@@ -229,7 +229,9 @@ def y_statement(layout: Layout) -> tuple[Block, str, str] | None:
         for index, block in enumerate(blocks[:6]):
             if not choices.starts(block.text, "context"):
                 continue
-            text = one_line(" ".join(b.text[:_LONGEST_PROSE] for b in blocks[index : index + 7]))
+            text = single_spaced(
+                " ".join(b.text[:_LONGEST_PROSE] for b in blocks[index : index + 7])
+            )
             if decided := choices.find(text, "decided"):
                 rest = text[decided.end :]
                 chosen = _up_to_the_reason(rest, layout.vocabulary)

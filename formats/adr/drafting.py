@@ -12,7 +12,7 @@ from ...ontology.errors import InputError, quote
 from ...ontology.keywords import slug
 from .. import front_matter
 from ..markup import markup_of
-from ..markup.outline import one_line
+from ..markup.outline import single_spaced
 from .detect import NotARecord, ParsedRecord, parse_record
 from .names import FileName, file_name, has_own_folder
 from .phrases import key_of
@@ -48,7 +48,7 @@ def draft_record(
     record has a folder of its own, the name includes it. Raises InputError for a title that no
     heading can hold. `others` are further files whose numbers are taken.
     """
-    title = one_line(title)
+    title = single_spaced(title)
     style = house_style(title, today, records, template[0] if template else "", vocabulary, others)
     wanted = {"title": title, "status": "proposed", "date": str(today), "number": style.number}
     for text in _drafts(title, str(today), style, template, vocabulary):

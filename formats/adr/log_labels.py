@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...ontology.keywords import slug
-from ..markup.outline import Block, one_line
+from ..markup.outline import Block, single_spaced
 from .dates import find_dates
 from .names import FileName, mentions_template, series_of
 from .phrases import key_of
@@ -43,7 +43,7 @@ class Label(NamedTuple):
 
 def read_label(heading: Block, vocabulary: Vocabulary) -> Label:
     """Takes apart a heading such as `D-7 (2025-03-01): Use queues [superseded]`."""
-    text = one_line(heading.text[: 4 * _LONGEST_TITLE])
+    text = single_spaced(heading.text[: 4 * _LONGEST_TITLE])
     if number := _SECTION_NUMBER.match(text):
         # It changes when entries are reordered, so it identifies nothing.
         text = text[number.end() :]
@@ -118,7 +118,7 @@ def entry_names(log: str, labels: Sequence[Label]) -> list[FileName]:
 
 
 def first_sentence(text: str) -> str:
-    text = one_line(text[: 4 * _LONGEST_TITLE])
+    text = single_spaced(text[: 4 * _LONGEST_TITLE])
     if end := _SENTENCE_END.search(text, 12):
         text = text[: end.start()]
     return text if len(text) <= _LONGEST_TITLE else text[: _LONGEST_TITLE - 1].rstrip() + "…"

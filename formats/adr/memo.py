@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypedDict
 
-from ..markup.outline import one_line
+from ..markup.outline import single_spaced
 from .references import FOREIGN, PATH, number_in
 from .relations import MENTION, Stated
 
@@ -59,7 +59,7 @@ def pointers_of(stated: Iterable[Stated]) -> list[list[str | int]]:
         # A link whose text names another number than an earlier one's is a slip worth keeping.
         key = (relation, form, target, number_in(written) if form == PATH else None)
         if form != FOREIGN and key not in pointers:
-            wording = one_line(written[:_LONGEST_WORDING])
+            wording = single_spaced(written[:_LONGEST_WORDING])
             tentative = reference.unmarked and (relation == MENTION or not declared)
             pointers[key] = Pointer(
                 relation, form, target, wording, line, int(declared), int(tentative)

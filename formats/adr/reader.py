@@ -8,7 +8,7 @@ from ...ontology.documents import Document, Fault, Fields, Origin
 from ...ontology.errors import quote
 from ...ontology.keywords import as_name, name_of, parse_keyword
 from ...ontology.normalise import is_structural, normalise
-from ..markup.outline import ROW, one_line
+from ..markup.outline import ROW, single_spaced
 from .choices import match_option, outcomes_of, read_choice
 from .dates import Dated, bare_date, first_change, labelled_date, unreadable_date
 from .detect import NotARecord, open_record, parse_records
@@ -245,7 +245,7 @@ def _items(layout: Layout, role: str) -> Iterator[str]:
         if says_nothing(text, layout.vocabulary) or layout.field(value):
             continue
         for item in _LIST_SEPARATOR.sub(lambda m: "\0" if m[1] else m[0], text).split("\0"):
-            item = one_line(item)
+            item = single_spaced(item)
             if len(item) <= _LONGEST_NAME and not says_nothing(item, layout.vocabulary):
                 yield item
 

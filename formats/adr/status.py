@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...ontology.documents import Fault
 from ...ontology.errors import quote
-from ..markup.outline import Block, one_line
+from ..markup.outline import Block, single_spaced
 from .dates import Dated, find_dates, is_due
 from .layout import FIELD, SECTION, Entry, Layout
 from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask
@@ -124,7 +124,7 @@ def _read_entry(entry: Entry, layout: Layout, series: str) -> Status | None:
         for claim in _claims(line, index == 0, layout, series)
     ]
     claims = _marked_out(claims)
-    text = one_line(lines[0].text[:_LONGEST_TEXT]).strip(" ·")
+    text = single_spaced(lines[0].text[:_LONGEST_TEXT]).strip(" ·")
     if not claims:
         message = f"The status {quote(text)} is not one that is known."
         hint = "Use a word such as proposed or accepted, or add this one under [vocabulary.status]."
@@ -151,7 +151,7 @@ def _status_of(latest: _Claim, claims: list[_Claim], lines: list[Block], layout:
     began = max(dated, key=lambda claim: _PROGRESS[claim.value]).dated if dated else None
     return Status(
         value=latest.value,
-        text=one_line(latest.block.text[:_LONGEST_TEXT]).strip(" ·"),
+        text=single_spaced(latest.block.text[:_LONGEST_TEXT]).strip(" ·"),
         line=latest.block.line,
         reason=_reason(latest, claims, lines) if latest.value in (*_DEAD, "rejected") else "",
         began=began,
@@ -183,7 +183,7 @@ def _reason(latest: _Claim, claims: list[_Claim], lines: list[Block]) -> str:
         for line in lines
         if line.line not in earlier and not (bare and line is latest.block)
     ]
-    return one_line(" ".join(kept))[:_LONGEST_REASON]
+    return single_spaced(" ".join(kept))[:_LONGEST_REASON]
 
 
 def _claims(line: Block, opening: bool, layout: Layout, series: str) -> Iterator[_Claim]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..markup.outline import ITEM, Block, one_line
+from ..markup.outline import ITEM, Block, single_spaced
 from .layout import FRONT_MATTER, Layout
 from .names import FileName, series_of
 from .phrases import key_of
@@ -58,7 +58,7 @@ def _stated(layout: Layout) -> Iterator[Block]:
 
 
 def split_title(block: Block, name: FileName, vocabulary: Vocabulary) -> Title:
-    text = one_line(block.text)
+    text = single_spaced(block.text)
     project = _PROJECT.match(text, 0, _LONGEST_PREFIX)
     numbered = _NUMBERED.match(text, project.end() if project else 0, _LONGEST_PREFIX)
     number, end = None, 0
@@ -96,5 +96,5 @@ def is_real(title: Title, vocabulary: Vocabulary) -> bool:
 
 
 def title_from_name(name: FileName) -> str:
-    words = one_line(re.sub(r"[-_]+", " ", name.subject).strip(" ."))
+    words = single_spaced(re.sub(r"[-_]+", " ", name.subject).strip(" ."))
     return words[0].upper() + words[1:] if words else name.stem

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...ontology.documents import Document, Fault, Fields, Origin
-from ...ontology.errors import InputError, error_at, quote
+from ...ontology.errors import InputError, error_at, first_few, quote
 from ...ontology.normalise import normalise, without_empty
 from ...ontology.values import read_text
 from ...ontology.vocabulary import KEYS
@@ -118,8 +118,7 @@ def with_links(document: Document, fields: Fields, faults: Iterable[Fault]) -> D
 
 def unresolved(subject: str, names: Sequence[str], line: int) -> Fault:
     """The finding that an entry refers to things that are not in the graph."""
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    listed = ", ".join(one_line(name, 80) for name in names[:_MOST_NAMED])
-    message = f"{subject} {listed}{more}, which nothing that was read states."
+    listed = first_few([one_line(name, 80) for name in names], _MOST_NAMED)
+    message = f"{subject} {listed}, which nothing that was read states."
     hint = "Import the file that states it, and the link is made."
     return Fault("catalogue-reference-resolves", message, hint, line)

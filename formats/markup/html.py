@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from .outline import HEADING, ITEM, PARAGRAPH, ROW, Block, Span, one_line
+from .outline import HEADING, ITEM, PARAGRAPH, ROW, Block, Span, single_spaced
 
 _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|<(pre|script|style)\b.*?(?:</\1>|\Z)|<(/?)(\w+)\b([^<>]*)>", re.S | re.I
@@ -40,7 +40,7 @@ def parse_html(html: str, line: int) -> list[Block]:
         line += html.count("\n", position, tag.end())
         position = tag.end()
         name, closes = (tag[3] or "").lower(), bool(tag[2])
-        text = one_line(f"<{unescape(raw)}>")[1:-1] if kind == ROW else unescape(raw)
+        text = single_spaced(f"<{unescape(raw)}>")[1:-1] if kind == ROW else unescape(raw)
         pieces.append(text + "\t" if closes and name in ("td", "th") else text)
         size += len(pieces[-1])
         if shown := component_text(tag[0]):

@@ -77,7 +77,7 @@ def joined(blocks: Sequence[Block], gap: str) -> Block:
     return blocks[0]._replace(text=gap.join(b.text for b in blocks), links=links, bold=bold)
 
 
-def one_line(text: str) -> str:
+def single_spaced(text: str) -> str:
     return " ".join(text.split())
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from rdflib import RDF, Literal, URIRef
 
 from ...ontology.documents import Addition, Document, Fields
-from ...ontology.errors import InputError, combine, did_you_mean, error_at, quote
+from ...ontology.errors import InputError, combine, did_you_mean, error_at, quote, with_full_stop
 from ...ontology.evidence import FOUND, found_fields
 from ...ontology.values import KEYWORD, WrittenNumber
 from ...ontology.vocabulary import KEYS, LINKS, TYPES
@@ -158,9 +158,7 @@ class _SubjectReader:
         return values[0]
 
     def _error(self, problem: str, hint: str) -> InputError:
-        message = f"{self._name}: {problem}"
-        if not problem.endswith((".", "?")):
-            message += "."
+        message = with_full_stop(f"{self._name}: {problem}")
         return error_at(self._path, self._line, "bad-rdf", message, hint)
 
 

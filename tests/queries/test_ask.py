@@ -199,6 +199,14 @@ def test_aspects_count_beside_words(base):
     assert names(base.suggest_placement("topic/b", text="Round totals")) == ["b", "a"]
 
 
+@pytest.mark.parametrize("name", ["draft.mdx", "draft.asciidoc"])
+def test_an_early_draft_may_have_any_ending_that_a_record_may(records, name):
+    text = "Consumers replay the events that they missed.\n"
+    expected = names(records.suggest_placement(like=Path(write("draft.md", text))))
+    assert expected
+    assert names(records.suggest_placement(like=Path(write(name, text)))) == expected
+
+
 def test_a_draft_that_cannot_be_used_is_named(records):
     write("two.yaml", "decisions: [{id: d/a, form: choice}, {id: d/b, form: choice}]")
     for file, message in (("two.yaml", "2 decisions"), (write("empty.txt", "\n"), "empty")):

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....formats.plain import to_json
 from ....formats.yaml_json import Located, load_json
-from ....ontology.errors import InputError, combine, error_at, quote
+from ....ontology.errors import InputError, combine, error_at, quote, with_full_stop
 from ....ontology.values import BOOLEAN, LABEL, LABELS, Kind, one_of
 
 CATEGORIES = ("must_confirm", "assumable", "deferrable")
@@ -160,9 +160,7 @@ def read_item(entry: Any, path: str, line: int | None = None) -> Item:
             if entry.get(key) not in (None, ""):
                 fields[key] = kind.read(entry[key])
         except ValueError as error:
-            message = f"`{key}`: {error}"
-            if not message.endswith((".", "?")):
-                message += "."
+            message = with_full_stop(f"`{key}`: {error}")
             raise bad(path, lines.get(key, line), message, "Correct it.") from None
     for key in ("question", "id"):
         if not fields.get(key):

@@ -140,7 +140,8 @@ class DossierIndex:
     def _is_verbatim(self, dossier: Dossier, each: Quote) -> bool:
         """True too if the source is not at hand."""
         names = [each.origin.partition("§")[0]]
-        names += [dossier.source_file or ""] * (len(dossier.quotes) == 1)
+        if len(dossier.quotes) == 1:
+            names.append(dossier.source_file or "")
         file = next(filter(None, (self._files.cited(name, self.folder) for name in names)), None)
         try:
             return not file or holds_words(source_text(self._files, file), each.text)

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....formats import front_matter
+from ....formats.markup_text import code
 from ....formats.plain import one_line, printable
 from ....ontology.errors import error_at
-from ..markdown import Section, code, inline, quoted
+from ..markdown import Section, inline, quoted
 from . import model
 from .model import TODO, Dossier, Option, labelled
 
