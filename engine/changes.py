@@ -33,7 +33,7 @@ _MOST_OVERLAPS = 3
 _MOST_COMPARED = 30
 
 
-class Comparison(NamedTuple):
+class BranchComparison(NamedTuple):
     details: list[BranchChange]
     findings: list[Finding]
 
@@ -44,7 +44,7 @@ def compare(
     new: Graph,
     renamed: Mapping[str, str],
     files: Callable[[], list[str]],
-) -> Comparison:
+) -> BranchComparison:
     """`renamed` gives the present id of an earlier one; `files` lists those that differ."""
     before = {renamed.get(d.id, d.id): d for _, d in in_order(old, of_type(old, "decision"))}
     now = {d.id: d for _, d in in_order(new, of_type(new, "decision"))}
@@ -71,7 +71,7 @@ def compare(
         if id in now and (code := [name for name in names if name not in records]):
             details.append({**_detail("touched", now[id]), "files": code})
 
-    return Comparison(details, findings)
+    return BranchComparison(details, findings)
 
 
 def summarise(details: Sequence[BranchChange]) -> BranchChanges:

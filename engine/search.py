@@ -67,11 +67,11 @@ def search(
     context: Context, text: str, aspects: Sequence[str], day: str | None, window: Window
 ) -> SearchResult:
     from ..queries.facets import facets
-    from ..queries.search.matches import Matches
+    from ..queries.search.matches import TextMatches
 
     wanted = [parse_aspect(aspect) for aspect in aspects]
     with context.reading() as graph:
-        matches = Matches(graph, text, by_aspect(graph, wanted))
+        matches = TextMatches(graph, text, by_aspect(graph, wanted))
         found, notes = matches.nodes, notes_on_unused(graph, wanted)
         if not (found or notes):
             notes += matches.suggestions()

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...formats.edges import Edge
 from ...ontology.vocabulary import LINKS
 
 # A box fits a phone's screen, so a picture can scroll there and need not shrink.
@@ -24,7 +25,7 @@ _EMS = dict.fromkeys("iljI.,:;'|/ ", 0.33) | dict.fromkeys("ftr()[]-!", 0.42)
 _EMS |= dict.fromkeys("mMW@%", 1.0) | dict.fromkeys("w&#+=<>", 0.84)
 
 
-class Node(NamedTuple):
+class PictureNode(NamedTuple):
     id: str
     type: str
     text: str
@@ -33,35 +34,29 @@ class Node(NamedTuple):
     address: str | None
 
 
-class Edge(NamedTuple):
-    source: str
-    link: str
-    target: str
-
-
-class Column(NamedTuple):
+class PictureColumn(NamedTuple):
     heading: str
-    nodes: list[Node]
+    nodes: list[PictureNode]
     left_out: int
 
 
 class Box(NamedTuple):
-    node: Node
+    node: PictureNode
     lines: list[str]
     x: int
     y: int
     height: int
 
 
-class Line(NamedTuple):
+class DrawnEdge(NamedTuple):
     edge: Edge
     path: str
 
 
 class Picture(NamedTuple):
     boxes: list[Box]
-    lines: list[Line]
-    headings: list[tuple[Column, int]]
+    lines: list[DrawnEdge]
+    headings: list[tuple[PictureColumn, int]]
     """Each column, and where it starts."""
     width: int
     height: int
@@ -83,7 +78,9 @@ class Picture(NamedTuple):
         return {n: (link.line, link.inverse != n) for n, link in LINKS.items() if n in names}
 
 
-def lay_out(columns: list[Column], edges: list[Edge], in_order: bool, has_unread: bool) -> Picture:
+def lay_out(
+    columns: list[PictureColumn], edges: list[Edge], in_order: bool, has_unread: bool
+) -> Picture:
     orders = [[node.id for node in column.nodes] for column in columns]
     if not in_order:
         orders = _untangled(orders, edges)
@@ -100,13 +97,13 @@ def lay_out(columns: list[Column], edges: list[Edge], in_order: bool, has_unread
         headings.append((column, x))
         x += BOX_WIDTH + _COLUMN_GAP
     across = [edge for edge in edges if boxes[edge.source].x != boxes[edge.target].x]
-    lines += [Line(edge, _curve(boxes[edge.source], boxes[edge.target])) for edge in across]
+    lines += [DrawnEdge(edge, _curve(boxes[edge.source], boxes[edge.target])) for edge in across]
     height = tallest + (30 if any(column.left_out for column in columns) else 4)
     width = x - _COLUMN_GAP + _MARGIN
     return Picture(list(boxes.values()), lines, headings, width, height, has_unread)
 
 
-def _stack(nodes: list[Node], is_joined: bool) -> list[Box]:
+def _stack(nodes: list[PictureNode], is_joined: bool) -> list[Box]:
     boxes, y = [], _TOP
     for node in nodes:
         lines = _wrapped(node.text)
@@ -204,13 +201,13 @@ class _Routes:
             lanes.append((lane, trunk))
         return lanes
 
-    def lines(self, boxes: dict[str, Box]) -> list[Line]:
+    def lines(self, boxes: dict[str, Box]) -> list[DrawnEdge]:
         lines = []
         for edge in self._straight.values():
             source, target = boxes[edge.source], boxes[edge.target]
             start = source.y if source.y > target.y else source.y + source.height
             end = target.y + target.height if source.y > target.y else target.y
-            lines.append(Line(edge, f"M{source.x + BOX_WIDTH // 2},{start} V{end}"))
+            lines.append(DrawnEdge(edge, f"M{source.x + BOX_WIDTH // 2},{start} V{end}"))
         ports = defaultdict(list)
         for lane, trunk in self._lanes:
             for id in {id for edge in trunk for id in (edge.source, edge.target)}:
@@ -219,7 +216,7 @@ class _Routes:
             for edge in trunk:
                 ends = [_port(boxes[id], ports[id], lane) for id in (edge.source, edge.target)]
                 x = boxes[edge.source].x
-                lines.append(Line(edge, _elbow(x, round(x - 14 - lane * self._step), *ends)))
+                lines.append(DrawnEdge(edge, _elbow(x, round(x - 14 - lane * self._step), *ends)))
         return lines
 
 

@@ -15,7 +15,7 @@ _HINTS = {
 }
 
 
-class Box(NamedTuple):
+class InputBox(NamedTuple):
     key: str
     kind: str
     choices: list[str]
@@ -37,13 +37,15 @@ def logic_values(site: Site, entity: Any) -> dict[str, Any]:
     }
 
 
-def _boxes(site: Site, entity: Any) -> list[Box]:
+def _boxes(site: Site, entity: Any) -> list[InputBox]:
     boxes = []
     for key, (domain, rule) in site.browser.inputs_of(entity["id"]).items():
         listed = sorted(value for value in domain.listed or () if isinstance(value, str))
         choices = ["true", "false"] if domain.type == "boolean" else listed
         kind = domain.kind if domain.type else ""
-        boxes.append(Box(key, kind, choices, domain.nullable, "" if rule == entity["id"] else rule))
+        boxes.append(
+            InputBox(key, kind, choices, domain.nullable, "" if rule == entity["id"] else rule)
+        )
     return boxes
 
 

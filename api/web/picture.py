@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ...formats.edges import Edge
 from ...formats.folders import PathGroup, fold_paths
 from ...ontology.documents import headline
 from ...ontology.keywords import name_of
 from ...ontology.vocabulary import LINKS, TYPES
-from .layout import Column, Edge, Node, Picture, lay_out
+from .layout import Picture, PictureColumn, PictureNode, lay_out
 from .site import Site
 from .wording import ENDED, label
 
@@ -40,17 +41,19 @@ def picture_of(
     folders = [each for each in by_folder(files, _MOST_FILE_BOXES) if len(each[0].paths) > 1]
     box_of = {file["id"]: group.label for group, members in folders for file in members}
     labels = Counter(map(label, entities))
-    sides: dict[str, list[Node]] = {"cause": [], "decision": [], "effect": []}
+    sides: dict[str, list[PictureNode]] = {"cause": [], "decision": [], "effect": []}
     for entity in entities:
         if entity["id"] not in box_of:
             node = _node(site, entity, marks, is_namesake=labels[label(entity)] > 1)
             sides[TYPES[entity["type"]].look.column].append(node)
     for group, _ in folders:
         names = "\n".join(group.paths[:30])
-        sides["effect"].append(Node(group.label, "realization", group.label, names, "", None))
+        sides["effect"].append(
+            PictureNode(group.label, "realization", group.label, names, "", None)
+        )
     groups = [nodes for nodes in sides.values() if nodes]
     most = _fair_share([len(nodes) for nodes in groups])
-    columns = [Column(_heading(nodes), nodes[:most], len(nodes[most:])) for nodes in groups]
+    columns = [PictureColumn(_heading(nodes), nodes[:most], len(nodes[most:])) for nodes in groups]
     shown = {node.id for column in columns for node in column.nodes}
     edges = _edges(entities, box_of, shown, around)
     return lay_out(columns, edges, in_order, has_unread=len(ids) > MOST_READ)
@@ -65,7 +68,7 @@ def is_file(entity: Any) -> bool:
     return bool(entity and entity.get("kind") in ("file", "folder") and entity.get("paths"))
 
 
-def _node(site: Site, entity: Any, marks: Mapping[str, str], is_namesake: bool) -> Node:
+def _node(site: Site, entity: Any, marks: Mapping[str, str], is_namesake: bool) -> PictureNode:
     text = label(entity)
     if "number" in entity:
         text = f"{entity['number']}. {text}"
@@ -78,10 +81,12 @@ def _node(site: Site, entity: Any, marks: Mapping[str, str], is_namesake: bool) 
     classes = [marks.get(entity["id"], ""), "dead" if standing and standing.key in ENDED else ""]
     tooltip = f"{text} ({standing.text})" if standing else text
     address = site.entity(entity["id"])
-    return Node(entity["id"], entity["type"], text, tooltip, " ".join(classes).strip(), address)
+    return PictureNode(
+        entity["id"], entity["type"], text, tooltip, " ".join(classes).strip(), address
+    )
 
 
-def _heading(nodes: Sequence[Node]) -> str:
+def _heading(nodes: Sequence[PictureNode]) -> str:
     types = dict.fromkeys(node.type for node in nodes)
     return " and ".join(TYPES[name].plural for name in TYPES if name in types).capitalize()
 

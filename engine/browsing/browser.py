@@ -33,7 +33,7 @@ from ..core.revision import tree_at
 from ..history.commits import Commit, histories_around
 from ..sources import attachments
 from ..sources.reader import Tools
-from .hosts import Hosts, Place, Repository
+from .hosts import HostedFile, HostedRepository, Hosts
 
 if TYPE_CHECKING:
     from ...queries.results import SimilarDecision
@@ -207,7 +207,7 @@ class Browser:
                 )
         return attachments.stored_image(context, path, target)
 
-    def text_place(self, id: str) -> Place | None:
+    def text_place(self, id: str) -> HostedFile | None:
         """Returns the file that states an entity, or that holds a record's text."""
         path = attachments.text_path(self._documents[id]) if self.entity(id) else ""
         return self.hosts.place(path) if path else None
@@ -227,7 +227,7 @@ class Browser:
             return [version.commit for version in versions]
         return []
 
-    def may_exist(self, repository: Repository, path: str) -> bool:
+    def may_exist(self, repository: HostedRepository, path: str) -> bool:
         file = self._context.base / repository.root / path
         return not repository.is_at_hand or Disk().kind(file) is not None
 

@@ -11,7 +11,7 @@ from ..core.project import git_root, relative
 from ..sources.attachments import stored_hosts, web_address
 
 
-class Repository(NamedTuple):
+class HostedRepository(NamedTuple):
     root: str
     """Its folder, in the form that origins use."""
     address: str | None
@@ -34,12 +34,12 @@ class Repository(NamedTuple):
         return self.address and f"{self.address}/{part}/{quote(commit)}"
 
 
-class Place(NamedTuple):
+class HostedFile(NamedTuple):
     """A file, as a reader knows it."""
 
     path: str
     """From the root of its repository."""
-    repository: Repository
+    repository: HostedRepository
 
     def address(self, line: int | None = None) -> str | None:
         return self.repository.file_address(self.path, line)
@@ -48,9 +48,9 @@ class Place(NamedTuple):
 class Hosts:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._by_folder: dict[str, Repository] = {}
+        self._by_folder: dict[str, HostedRepository] = {}
 
-    def place(self, path: str) -> Place:
+    def place(self, path: str) -> HostedFile:
         """Locates a path that is in the form that origins use."""
         folder, name = posixpath.split(path)
         if folder not in self._by_folder:
@@ -59,19 +59,19 @@ class Hosts:
         if repository.root != ".":
             base = self._context.base
             name = relative(base / path, base / repository.root)
-        return Place(path if repository.root == "." else name, repository)
+        return HostedFile(path if repository.root == "." else name, repository)
 
-    def _repository(self, folder: str) -> Repository:
+    def _repository(self, folder: str) -> HostedRepository:
         base, project = self._context.base, self._context.project.root
         on_disk = (base / folder).resolve()
         if on_disk.is_dir() and (root := git_root(on_disk)):
-            return Repository(relative(root, base), web_address(root), is_at_hand=True)
+            return HostedRepository(relative(root, base), web_address(root), is_at_hand=True)
         for root in sorted(self._stored, key=len, reverse=True):
             if on_disk.is_relative_to((base / root).resolve()):
-                return Repository(root, self._stored[root], is_at_hand=False)
+                return HostedRepository(root, self._stored[root], is_at_hand=False)
         # Outside the project, the folders above a record are this machine's own business.
         top = project if on_disk.is_relative_to(project) else on_disk.parent
-        return Repository(relative(top, base), None, on_disk.is_dir())
+        return HostedRepository(relative(top, base), None, on_disk.is_dir())
 
     @cached_property
     def _stored(self) -> dict[str, str]:

@@ -5,7 +5,7 @@ from datetime import UTC
 
 from pyroaring import BitMap
 
-from ...formats.catalogues.oscal_export import Claim, write_component_definition
+from ...formats.catalogues.oscal_export import ControlClaim, write_component_definition
 from ...ontology.errors import InputError
 from ...queries.exceptions import wholes
 from ...queries.graph import Graph, Nodes, documents_by_id, of_type, with_status
@@ -32,7 +32,9 @@ def export_oscal(context: Context, graph: Graph, among: Nodes | None) -> str:
     return write_component_definition(claims, catalogues, context.project.root.name, now)
 
 
-def _claims(context: Context, graph: Graph, controls: Nodes, wanted: set[str]) -> Iterator[Claim]:
+def _claims(
+    context: Context, graph: Graph, controls: Nodes, wanted: set[str]
+) -> Iterator[ControlClaim]:
     answered = graph.linked("mandates", controls) | graph.linked("implemented_by", controls)
     for control in assess(context, graph, answered, None).describe(list(answered)):
         own = [(each, None) for each in control.get("implemented_by", ())]
@@ -44,4 +46,6 @@ def _claims(context: Context, graph: Graph, controls: Nodes, wanted: set[str]) -
         ids = [control["id"], *decisions, *(id for each in decisions.values() for id in each)]
         documents = documents_by_id(graph, ids)
         for id, reasons in decisions.items():
-            yield Claim(documents[id], documents[control["id"]], [documents[d] for d in reasons])
+            yield ControlClaim(
+                documents[id], documents[control["id"]], [documents[d] for d in reasons]
+            )

@@ -4,7 +4,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from ...formats.catalogues.codeowners import NAME, USUAL_PLACES, Rule, parse_codeowners
+from ...formats.catalogues.codeowners import NAME, USUAL_PLACES, OwnerRule, parse_codeowners
 from ...formats.decoding import decode
 from ...ontology.documents import Document
 from ...ontology.errors import InputError
@@ -20,14 +20,14 @@ from ..sources.readers import is_record_file
 class OwnersFile:
     """The rules of one CODEOWNERS file."""
 
-    def __init__(self, path: str, rules: list[Rule]) -> None:
+    def __init__(self, path: str, rules: list[OwnerRule]) -> None:
         self.path = path
         self._rules = [(rule, glob) for rule in rules if (glob := parse_glob(rule.pattern))]
 
-    def deciding(self, path: str, is_folder: bool = False) -> list[Rule]:
+    def deciding(self, path: str, is_folder: bool = False) -> list[OwnerRule]:
         """The last rule of each section that matches a path from the repository's root."""
         names = path.strip("/").split("/")
-        last: dict[str, Rule] = {}
+        last: dict[str, OwnerRule] = {}
         excluded = set()
         for rule, glob in self._rules:
             # Unlike in .gitignore, `docs/*` does not reach into the folders of docs.
@@ -38,7 +38,7 @@ class OwnersFile:
         return [rule for section, rule in last.items() if rule.owners and section not in excluded]
 
 
-def owner_of(rules: list[Rule]) -> str:
+def owner_of(rules: list[OwnerRule]) -> str:
     return ", ".join(dict.fromkeys(owner for rule in rules for owner in rule.owners))
 
 

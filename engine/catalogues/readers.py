@@ -98,7 +98,7 @@ def _read_table(data: bytes, source: Source, tools: Tools) -> list[Document] | S
 
     if not (table := source.table):
         return Skip(TABLE.otherwise)
-    layout = tables.Layout(
+    layout = tables.TableOptions(
         ROW_TYPES[table.as_],
         source.file.stem,
         table.name,

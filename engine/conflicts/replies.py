@@ -28,18 +28,18 @@ NO_NOTE = "proceed (no note provided)"
 _MOST_CANDIDATES = 5
 
 
-class Reply(NamedTuple):
+class ParsedReply(NamedTuple):
     action: Action
     id: str
     note: str
 
 
-def parse(text: str) -> Reply:
+def parse(text: str) -> ParsedReply:
     action, id, note, *_ = [*arguments.text(text, "The reply").split(maxsplit=2), "", "", ""]
     return checked(action, id, note, USAGE)
 
 
-def checked(action: str, id: str, note: str, hint: str) -> Reply:
+def checked(action: str, id: str, note: str, hint: str) -> ParsedReply:
     """Makes a reply from its parts. `hint` tells the caller how to give them."""
     action = arguments.text(action, "The action")
     known: Action | None = next((each for each in ACTIONS if each == action.lower()), None)
@@ -47,7 +47,7 @@ def checked(action: str, id: str, note: str, hint: str) -> Reply:
         raise InputError("bad-reply", f"{quote(action)} is no action.", hint)
     if not id:
         raise InputError("bad-reply", f"{known} needs the id of a conflict.", hint)
-    return Reply(known, id, arguments.text(note, "The note").strip())
+    return ParsedReply(known, id, arguments.text(note, "The note").strip())
 
 
 def find(graph: Graph, name: str, among: Nodes | None = None) -> Document:
@@ -84,7 +84,7 @@ def reply(
 
 def settle(
     context: Context,
-    parsed: Reply,
+    parsed: ParsedReply,
     by: str,
     message: str | None = None,
     dry_run: bool = False,
@@ -111,7 +111,7 @@ def reject_held(context: Context, name: str, reason: str) -> None:
     write(context, Write("reject", operation))
 
 
-def _apply(draft: Draft, reply: Reply, by: str, about: str | None) -> None:
+def _apply(draft: Draft, reply: ParsedReply, by: str, about: str | None) -> None:
     graph = draft.graph
     conflict = find(graph, reply.id, lookup.with_side(graph, "a", [about]) if about else None)
     draft.named[conflict.id] = None
@@ -139,7 +139,7 @@ def reply_to_all(
     return cast("AnsweredAll", {"released": [], **result})
 
 
-def _apply_to_all(draft: Draft, reply: Reply, by: str) -> None:
+def _apply_to_all(draft: Draft, reply: ParsedReply, by: str) -> None:
     graph, id = draft.graph, draft.find(reply.id, "decision").id
     unsettled = lookup.with_side(graph, "a", [id]) & with_status(graph, "conflict", "open")
     conflicts = reports.ranked(lookup.documents(graph, unsettled))
@@ -154,7 +154,7 @@ def _apply_to_all(draft: Draft, reply: Reply, by: str) -> None:
     draft.report |= {"id": id, "items": items, "total": len(items), "next_cursor": None}
 
 
-def _answer(draft: Draft, conflict: Document, reply: Reply, by: str) -> Document:
+def _answer(draft: Draft, conflict: Document, reply: ParsedReply, by: str) -> Document:
     if reply.action == "hold":
         return conflict
     a, b = map(draft.get, lookup.sides(conflict.fields))
@@ -165,7 +165,7 @@ def _answer(draft: Draft, conflict: Document, reply: Reply, by: str) -> Document
     return state.close(draft, conflict, status, by, resolution_note=note, fingerprint=said)
 
 
-def _note_unkept(draft: Draft, reply: Reply) -> None:
+def _note_unkept(draft: Draft, reply: ParsedReply) -> None:
     if reply.note and reply.action != "proceed":
         draft.note(f"Only proceed keeps a note; {reply.action} does not.")
 

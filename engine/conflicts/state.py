@@ -4,7 +4,7 @@ from ...ontology.documents import Document, Fields
 from ...ontology.keywords import name_of
 from ...ontology.normalise import without_empty
 from ...ontology.vocabulary import TYPES
-from ..store.events import Event
+from ..store.events import NewEvent
 from ..writes.draft import Draft
 from .lookup import conflict_id
 from .scoring import CLOSE
@@ -56,6 +56,6 @@ def amend(draft: Draft, conflict: Document, changes: Fields) -> Document:
             **{name: fields.get(name) for name in _CLOSING},
         }
         draft.events.append(
-            Event(f"{draft.context.project.settings.conflicts.event_prefix}.{_EVENT}", data)
+            NewEvent(f"{draft.context.project.settings.conflicts.event_prefix}.{_EVENT}", data)
         )
     return amended

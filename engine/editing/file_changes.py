@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...formats import native
-from ...formats.adr.editing import RecordEditor, StatusChange, annotation_advice
+from ...formats.adr.editing import RecordEditor, StatusEdit, annotation_advice
 from ...formats.plain import to_json
 from ...formats.yaml_edits import MappingEditor
 from ...ontology.documents import Document
@@ -87,7 +87,7 @@ class FileChanges:
             free.append("ended")
         if successor and is_record_file(successor):
             fields |= self._with_more(old, "superseded_by", [successor.id]).fields
-        change = StatusChange(status, reason, day, successor)
+        change = StatusEdit(status, reason, day, successor)
         advice = f"Make its status read `{editor.status_as_text(change)}`."
         if reason:
             advice = f"{advice[:-1]}, and give the reason below it."

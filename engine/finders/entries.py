@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...ontology.documents import Document
 from ...ontology.keywords import code_key, name_of
-from .headers import Header
+from .headers import HeaderField
 from .prose import Lines, Prose
 from .standards import link_at
 
@@ -66,7 +66,7 @@ def _spans(text: str) -> list[tuple[int, int]]:
     return sorted(spans + [(m.start() - 2, m.end()) for m in _LOWER_CASE_CODE.finditer(text)])
 
 
-def find_codes_in(header: Header, link: str, lines: Lines) -> Iterator[Code]:
+def find_codes_in(header: HeaderField, link: str, lines: Lines) -> Iterator[Code]:
     """Yields the codes of a field such as `controls`, which may be written in lower case."""
     for text in header.values:
         spans = _spans(text)

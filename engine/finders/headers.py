@@ -33,7 +33,7 @@ _EVERYTHING = re.compile(r"(?:all|any|every\w*|\*)(?: |\Z)", re.IGNORECASE)
 _MAX_WORDS, _MAX_LINES, _LONGEST_VALUE = 4, 120, 500
 
 
-class Header(NamedTuple):
+class HeaderField(NamedTuple):
     key: str
     values: list[str]
     line: int
@@ -49,14 +49,14 @@ def field_targets(settings: Settings) -> Mapping[str, str]:
     return {key: field for key, field in targets.items() if field != "off"}
 
 
-def headers_of(parsed: ParsedRecord, record: Document, lines: Lines) -> Iterator[Header]:
+def headers_of(parsed: ParsedRecord, record: Document, lines: Lines) -> Iterator[HeaderField]:
     """Yields the front matter keys that are no native field, then the fields above the text."""
     front = parsed.front.split("\n")
     front_lines = Lines.of_header_file(record, parsed.front) if parsed.body_path else lines
     for key, value in record.fields.get("extra", {}).items():
         starts = (n for n, text in enumerate(front, 1) if text.lstrip("\"'").startswith(key))
         if line := next(starts, None):
-            yield Header(key, _texts(value), line, front_lines, True)
+            yield HeaderField(key, _texts(value), line, front_lines, True)
     layout = parsed.layout
     blocks = list(layout.preamble)
     for section in layout.sections[:3]:
@@ -67,11 +67,11 @@ def headers_of(parsed: ParsedRecord, record: Document, lines: Lines) -> Iterator
         for piece in _BETWEEN_FIELDS.split(row.text[:_LONGEST_VALUE]):
             if field := _FIELD.match(piece):
                 values = [field[2]] if field[2].strip() else _items_below(row, rows[index + 1 :])
-                yield Header(field[1], values, lines.locate(field[1], row.line), lines, False)
+                yield HeaderField(field[1], values, lines.locate(field[1], row.line), lines, False)
 
 
 def find_fields(
-    header: Header, targets: Mapping[str, str], vocabulary: Vocabulary
+    header: HeaderField, targets: Mapping[str, str], vocabulary: Vocabulary
 ) -> Iterator[FoundLink]:
     key, lines = spelling_key(header.key), header.lines
     if key not in targets or lines.is_ignored(header.line):

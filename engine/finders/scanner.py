@@ -12,7 +12,7 @@ from ...ontology.documents import Document
 from ...ontology.evidence import FoundLink
 from ..core.settings import Settings
 from .entries import Code, find_codes, find_codes_in
-from .headers import Header, field_targets, find_fields, headers_of
+from .headers import HeaderField, field_targets, find_fields, headers_of
 from .named import find_names
 from .options import find_options
 from .prose import Lines, Prose
@@ -76,7 +76,9 @@ class Scanner:
             clues["front"] = parsed.front
         return clues
 
-    def _listed_standards(self, header: Header, link: str, lines: Lines) -> Iterator[FoundLink]:
+    def _listed_standards(
+        self, header: HeaderField, link: str, lines: Lines
+    ) -> Iterator[FoundLink]:
         for text in header.values if link == "mandated_by" else ():
             for start, end, key in self._standards.in_text(text):
                 line = lines.locate(text[start:end], header.line, len(header.values))

@@ -73,7 +73,7 @@ _CODE_WITH_MORE = re.compile(r"`([^`\s]*[\s/][^`]*)`")
 _STATEMENT_LINES, _OPTION_LINES = 40, 400
 
 
-class Wording(NamedTuple):
+class TechnologyMention(NamedTuple):
     """A technology in a text."""
 
     key: str
@@ -111,9 +111,9 @@ class Technologies:
         entry = self._table.get(key, {})
         return [*entry.get("spellings", ()), *entry.get("ordinary", ())]
 
-    def in_text(self, text: str) -> list[Wording]:
+    def in_text(self, text: str) -> list[TechnologyMention]:
         """Returns each technology that a text names, and whether the text turns it down."""
-        found: list[Wording] = []
+        found: list[TechnologyMention] = []
         previous: Occurrence | None = None
         for each in self._spellings.find(text):
             is_listed = bool(previous and _LIST_GAP.fullmatch(text, previous.end, each.start))
@@ -130,7 +130,7 @@ class Technologies:
             # "Not Kafka or Pulsar" turns down both, and "not Kafka, Pulsar instead" only one.
             if previous and is_listed and text[previous.end : each.start].strip() != ",":
                 is_rejected = is_rejected or found[-1].is_rejected
-            found.append(Wording(each.spelling.key, is_rejected, written))
+            found.append(TechnologyMention(each.spelling.key, is_rejected, written))
             previous = each
         return found
 
@@ -178,7 +178,7 @@ def find_technologies(record: Document, lines: Lines, table: Technologies) -> It
             yield lines.evidence("aspects", aspect, "wording", line, written)
 
 
-def _wordings(fields: Fields, table: Technologies) -> Iterator[tuple[str, str, Wording]]:
+def _wordings(fields: Fields, table: Technologies) -> Iterator[tuple[str, str, TechnologyMention]]:
     """Yields each technology with the field and the text that name it."""
     options, outcomes = fields.get("options", []), fields.get("outcomes", [])
     chosen = fields.get("chosen", "")
@@ -202,7 +202,7 @@ def _wordings(fields: Fields, table: Technologies) -> Iterator[tuple[str, str, W
             # Where it is unknown which option won, the winner must not be taken for a loser.
             has_lost = chosen in options or (bool(used) and len(option.split()) <= 5)
             if not is_negated and (table.role_of(key) in roles or (is_subject and has_lost)):
-                yield "options", option, Wording(key, True, written)
+                yield "options", option, TechnologyMention(key, True, written)
 
 
 def _gist(fields: Fields) -> str:

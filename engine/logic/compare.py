@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...formats.plain import one_line, to_json
 from ...ontology.rules.naming import fitting, is_placed
-from ...ontology.rules.tables import SINGLE_HITS, Answer, Table, table_of
+from ...ontology.rules.tables import SINGLE_HITS, RowResult, Table, table_of
 from .bits import members, stretch
-from .matching import Hit, decide, result_of
+from .matching import Firing, decide, result_of
 from .problems import blocking_rows, first_few, forbids_overlap, problem, run_search
 from .space import BUDGET, Box, Placed, Space, intersection
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .results import LogicProblem, Side, Verdict
 
 Fields = Mapping[str, Any]
-_REFUSED = Hit((), (), "refused")
+_REFUSED = Firing((), (), "refused")
 _FAILURES = {"gap": "no answer", "overlap": "an overlap", "refused": "a refusal of the input"}
 
 
@@ -73,7 +73,7 @@ class Comparison:
             if (a.type, a.whole, a.optional) != (b.type, b.whole, b.optional):
                 raise ValueError(f"the type of {key} has changed")
 
-    def _by_rows(self) -> Iterator[tuple[Box, Sequence[Hit]]]:
+    def _by_rows(self) -> Iterator[tuple[Box, Sequence[Firing]]]:
         """Where one row decides, only rows that meet need to be compared."""
         space, (left, right) = self._space, self._space.placed
         theirs = list(self._cases(right))
@@ -89,7 +89,7 @@ class Comparison:
                     for box in space.all_uncovered(shared, case.unless | other.unless):
                         yield box, self._hits_at(box)
 
-    def _by_regions(self) -> Iterator[tuple[Box, Sequence[Hit]]]:
+    def _by_regions(self) -> Iterator[tuple[Box, Sequence[Firing]]]:
         left, right = self._space.placed
         alike = len({repr(table._replace(rows=())) for table in self._tables}) == 1
         edited = (left.rows | right.rows) & ~self._shared
@@ -102,7 +102,7 @@ class Comparison:
     def _cases(self, placed: Placed) -> Iterator[_Case]:
         space, table, first = self._space, placed.table, placed.first
 
-        def case(box: Box, unless: int, hit: Hit, is_shared: bool = False) -> _Case:
+        def case(box: Box, unless: int, hit: Firing, is_shared: bool = False) -> _Case:
             return _Case(box, unless, self._meaning(table, hit), is_shared)
 
         ahead = blocking_rows(table)
@@ -124,10 +124,10 @@ class Comparison:
                     box = intersection(space.boxes[first + row], space.boxes[first + other])
                     yield case(box, 0, decide(table, 1 << row | 1 << other))
 
-    def _hits_at(self, box: Box) -> list[Hit]:
+    def _hits_at(self, box: Box) -> list[Firing]:
         return self._hits(self._space.meeting(self._space.point_in(box)))
 
-    def _hits(self, inside: int) -> list[Hit]:
+    def _hits(self, inside: int) -> list[Firing]:
         return [
             decide(placed.table, (inside & placed.rows) >> placed.first)
             if inside >> placed.accepted & 1
@@ -135,19 +135,19 @@ class Comparison:
             for placed in self._space.placed
         ]
 
-    def _meaning(self, table: Table, hit: Hit) -> Any:
+    def _meaning(self, table: Table, hit: Firing) -> Any:
         """What counts as the same answer. None is no answer."""
         if hit.failure or not all(answer.declared for answer in hit.answers):
             return None
         result = result_of(table, hit)
         if self._by_outcome and not self._versions:
             return frozenset(result["outcomes"])
-        return to_json(result["outcomes"]), Answer(None, result["value"]).identity
+        return to_json(result["outcomes"]), RowResult(None, result["value"]).identity
 
     def _differ(self, a: Any, b: Any) -> bool:
         return a != b and (self._versions or (a is not None and b is not None))
 
-    def _problem(self, box: Box, hits: Sequence[Hit]) -> LogicProblem:
+    def _problem(self, box: Box, hits: Sequence[Firing]) -> LogicProblem:
         answers: list[Side] = []
         for name, table, hit in zip(self._names, self._tables, hits, strict=True):
             answers.append({"of": name, **result_of(table, hit)})

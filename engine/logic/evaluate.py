@@ -21,11 +21,11 @@ from ...ontology.rules.domains import Domain
 from ...ontology.rules.naming import fitting
 from ...ontology.rules.predicates import holds
 from ...ontology.rules.scalars import LONG_NUMBER, exact, scalar_json
-from ...ontology.rules.tables import Answer, LogicReader, choice_of, table_of
+from ...ontology.rules.tables import LogicReader, RowResult, choice_of, table_of
 from ...ontology.values import read_data
 from ...queries.graph import Graph, edges, marked, reachable
 from .external import Permissions, function_of, model_of
-from .matching import Hit, Index, decide, result_of, single_result
+from .matching import Firing, RowIndex, decide, result_of, single_result
 from .problems import name_rows
 
 if TYPE_CHECKING:
@@ -242,7 +242,7 @@ def _compile(id: str, fields: Mapping[str, Any], permissions: Permissions) -> Pr
 
 def _table(id: str, fields: Mapping[str, Any]) -> Program:
     table = table_of(fields)
-    index = Index(table)
+    index = RowIndex(table)
 
     def run(values: Values, given: Values) -> Decided:
         hit = decide(table, index.matching(values))
@@ -285,20 +285,20 @@ def _delegated(id: str, fields: Mapping[str, Any], permissions: Permissions) -> 
         try:
             answer = reader.answer(read_data(exact(said)))
         except ValueError:
-            answer = Answer(None, repr(said), declared=False)
+            answer = RowResult(None, repr(said), declared=False)
         _require_declared(id, answer)
         return single_result(answer, [])
 
     return Program(domains, run)
 
 
-def _require_declared(id: str, answer: Answer) -> None:
+def _require_declared(id: str, answer: RowResult) -> None:
     if not answer.declared:
         message = f"{id} yields {quote(answer.value)}, which is not among its outcomes."
         raise InputError("outside-outcomes", message, "Declare it, or correct the logic.")
 
 
-def _failure(id: str, hit: Hit, shown: str) -> InputError:
+def _failure(id: str, hit: Firing, shown: str) -> InputError:
     if hit.failure == "gap":
         hint = f"Add a row or a `default`. `decisis prove {id}` finds the gaps."
         return InputError("no-match", f"No row of {id} matches {shown}.", hint)

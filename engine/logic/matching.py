@@ -10,7 +10,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ...ontology.rules.scalars import EXACT, as_number, number_json
-from ...ontology.rules.tables import AGGREGATES, SINGLE_HITS, Answer, Table
+from ...ontology.rules.tables import AGGREGATES, SINGLE_HITS, RowResult, Table
 from ...ontology.rules.unary import Test
 from .bits import members, stretch, transpose
 
@@ -25,15 +25,15 @@ _FOLDS: dict[str, Any] = {
 }
 
 
-class Hit(NamedTuple):
+class Firing(NamedTuple):
     rows: Sequence[int]
     """Those that fired, counted from 0."""
-    answers: Sequence[Answer]
+    answers: Sequence[RowResult]
     failure: Literal["gap", "overlap", "refused"] | None = None
     """`gap` or `overlap`."""
 
 
-class Index:
+class RowIndex:
     """For each input, the rows that pass at and between the values which its tests name.
 
     Matching takes one binary search for each input and block of rows.
@@ -91,26 +91,26 @@ def _slots(test: Test, points: Sequence[Any]) -> int:
     return (slots ^ stretch(0, null) if test.negated else slots) | test.passes_null << null
 
 
-def decide(table: Table, matching: int) -> Hit:
+def decide(table: Table, matching: int) -> Firing:
     if not matching:
         if table.default:
-            return Hit((), (table.default,))
-        return Hit((), (), "gap" if table.hit in SINGLE_HITS else None)
+            return Firing((), (table.default,))
+        return Firing((), (), "gap" if table.hit in SINGLE_HITS else None)
     if matching.bit_count() == 1 or table.hit == "first":
         row = (matching & -matching).bit_length() - 1
-        return Hit((row,), (table.rows[row].answer,))
+        return Firing((row,), (table.rows[row].answer,))
     rows = table.in_rank_order(list(members(matching)))
     answers = [table.rows[row].answer for row in rows]
     if table.hit not in SINGLE_HITS:
-        return Hit(rows, answers)
+        return Firing(rows, answers)
     if table.hit == "priority":
-        return Hit(rows[:1], answers[:1])
+        return Firing(rows[:1], answers[:1])
     if table.hit == "any" and len({answer.identity for answer in answers}) == 1:
-        return Hit(rows, answers[:1])
-    return Hit(rows, (), "overlap")
+        return Firing(rows, answers[:1])
+    return Firing(rows, (), "overlap")
 
 
-def result_of(table: Table, hit: Hit) -> Decided:
+def result_of(table: Table, hit: Firing) -> Decided:
     """What `eval` gives."""
     rows = [] if table.from_predicate else [row + 1 for row in hit.rows]
     if table.hit in SINGLE_HITS and hit.answers:
@@ -124,7 +124,7 @@ def result_of(table: Table, hit: Hit) -> Decided:
     }
 
 
-def single_result(answer: Answer, rows: list[int]) -> Decided:
+def single_result(answer: RowResult, rows: list[int]) -> Decided:
     outcome, value = answer.outcome, answer.value
     return {
         "outcome": outcome,
@@ -134,7 +134,7 @@ def single_result(answer: Answer, rows: list[int]) -> Decided:
     }
 
 
-def _combined(policy: str, hit: Hit, values: list[Any]) -> Any:
+def _combined(policy: str, hit: Firing, values: list[Any]) -> Any:
     if policy not in AGGREGATES:
         return values
     if values and not hit.rows:

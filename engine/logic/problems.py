@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from ...formats.plain import one_line, to_json
-from ...ontology.rules.tables import SINGLE_HITS, Answer, Table, table_of
+from ...ontology.rules.tables import SINGLE_HITS, RowResult, Table, table_of
 from .bits import members, stretch
 from .space import BUDGET, Box, OverBudgetError, Space, intersection
 
@@ -133,7 +133,7 @@ class _ProblemFinder:
 
     def _undeclared(self) -> Iterator[LogicProblem]:
         table = self._table
-        answers: list[tuple[int | None, Answer | None]] = [(None, table.default)]
+        answers: list[tuple[int | None, RowResult | None]] = [(None, table.default)]
         answers[:0] = enumerate(row.answer for row in table.rows)
         for row, answer in answers:
             if answer and not answer.declared:

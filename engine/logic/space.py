@@ -17,7 +17,7 @@ from ...ontology.deadline import check_deadline
 from ...ontology.rules.domains import Domain
 from ...ontology.rules.scalars import EXACT, Number, scalar_json
 from ...ontology.rules.tables import Table
-from ...ontology.rules.unary import Span, Test, write_test
+from ...ontology.rules.unary import Interval, Test, write_test
 from .bits import RangeUnions, members, stretch, stretches, transpose
 from .matching import tests_by_input
 
@@ -95,15 +95,15 @@ class Axis:
         else:
             inside = {self._values[atom] for atom in members(atoms)}
             negated = negated or (self.type == "text" and not inside <= self._named)
-            spans = [Span(v, v) for v in self._values if (v in inside) != negated]
+            spans = [Interval(v, v) for v in self._values if (v in inside) != negated]
         return write_test(Test(self.type, tuple(spans), negated, null, bool(self._null)))
 
-    def _span(self, start: int, stop: int) -> Span:
+    def _span(self, start: int, stop: int) -> Interval:
         first, last, points = self._values[start], self._values[stop - 1], self._points
         below, above = bisect_right(points, first) - 1, bisect_left(points, last)
         low = points[below] if below >= 0 else None
         high = points[above] if above < len(points) else None
-        return Span(low, high, low != first, high != last)
+        return Interval(low, high, low != first, high != last)
 
     def _candidates(self) -> Iterator[Any]:
         if self.type == "boolean":

@@ -39,7 +39,7 @@ class MarkdownBlock(NamedTuple):
         return text_of(self.source)
 
 
-class Section(NamedTuple):
+class MarkdownSection(NamedTuple):
     title: str
     level: int
     line: int
@@ -60,7 +60,7 @@ class Section(NamedTuple):
         blocks = (block for block in self.blocks if block.kind not in ("Heading", "Rule"))
         return [block for block in blocks if not says_nothing(block.text)]
 
-    def subsections(self) -> list["Section"]:
+    def subsections(self) -> list["MarkdownSection"]:
         return [s for s in _sections(self.blocks) if s.level == self.level + 1]
 
 
@@ -78,14 +78,14 @@ class MarkdownPage:
         self.sections = _sections(self.blocks)
 
     @property
-    def title(self) -> Section | None:
+    def title(self) -> MarkdownSection | None:
         return next((section for section in self.sections if section.level == 1), None)
 
-    def find(self, fits: Callable[[str], object]) -> list[Section]:
+    def find(self, fits: Callable[[str], object]) -> list[MarkdownSection]:
         """The level-2 sections whose title, in lower case, fits."""
         return [s for s in self.sections if s.level == 2 and fits(s.title.lower())]
 
-    def named(self, title: str) -> Section | None:
+    def named(self, title: str) -> MarkdownSection | None:
         return next(iter(self.find(lambda found: found.rstrip(":") == title.lower())), None)
 
     @cached_property
@@ -111,7 +111,7 @@ class MarkdownPage:
         around = self.lines[block.first - 2 : block.first - 1] + self.lines[block.last :][:1]
         return self.splice(block.first - (around == ["", ""]), block.last, [])
 
-    def with_item(self, section: Section, item: str) -> str:
+    def with_item(self, section: MarkdownSection, item: str) -> str:
         """With one more bullet at the end of a section, in place of any "None"."""
         lines = item.split("\n")
         last = section.blocks[-1] if section.blocks else None
@@ -182,8 +182,8 @@ def _level(heading: Any) -> int:
     return int(heading["Start"]["Heading"]["level"].removeprefix("H"))
 
 
-def _sections(blocks: Sequence[MarkdownBlock]) -> list[Section]:
-    sections: list[Section] = []
+def _sections(blocks: Sequence[MarkdownBlock]) -> list[MarkdownSection]:
+    sections: list[MarkdownSection] = []
     open_ones: list[tuple[int, list[MarkdownBlock]]] = []
     for block in blocks:
         while block.level and open_ones and open_ones[-1][0] >= block.level:
@@ -193,7 +193,7 @@ def _sections(blocks: Sequence[MarkdownBlock]) -> list[Section]:
         if block.level:
             open_ones.append((block.level, []))
             title = " ".join(block.text.split())
-            sections.append(Section(title, block.level, block.last, open_ones[-1][1]))
+            sections.append(MarkdownSection(title, block.level, block.last, open_ones[-1][1]))
     return sections
 
 

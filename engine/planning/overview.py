@@ -17,7 +17,7 @@ from ...queries.names import resolve
 from ..core.context import Context
 from ..core.paging import Window
 from .detect import HAND_OFF, UNKNOWN_STATE
-from .maps.model import DEFAULT_TTL, Claim, MapPage, MapSnapshot, Ticket
+from .maps.model import DEFAULT_TTL, MapPage, MapSnapshot, Ticket, TicketClaim
 from .maps.reports import overview
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ def _ticket(document: Document, number: int, blockers: list[int], outside: list[
     fields = document.fields
     try:
         at = datetime.fromisoformat(fields["claimed_at"])
-        claim = Claim(fields["claimed_by"], at if at.tzinfo else at.replace(tzinfo=UTC))
+        claim = TicketClaim(fields["claimed_by"], at if at.tzinfo else at.replace(tzinfo=UTC))
     except (KeyError, ValueError):
         claim = None
     return Ticket(

@@ -55,7 +55,7 @@ def _require_empty(connection: Connection, name: str, format: int) -> None:
         raise StoreError("store-not-empty", message, hint)
 
 
-def _read(source: Connection, table: layout.Table) -> Iterator[list[Row]]:
+def _read(source: Connection, table: layout.TableDefinition) -> Iterator[list[Row]]:
     try:
         sql = table.all_rows.replace("FROM memo", f"FROM {_OWN_MEMOS}")
         yield from batches(source.stream(sql), _BATCH)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from .database import Connection
 
 
-class Event(NamedTuple):
+class NewEvent(NamedTuple):
     type: str
     data: dict[str, Any]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pyroaring import BitMap
 
 from .database import Connection, Row
-from .layout import Table
+from .layout import TableDefinition
 from .log import REBUILD
 
 _NUMBERED = {"transactions": ("tx", "n"), "events": ("event", "seq"), "ids": ("node", "n")}
@@ -48,7 +48,9 @@ def log_faults(connection: Connection) -> Iterator[str]:
                 yield f"{noun} {key} cannot be read"
 
 
-def differences(table: Table, stored: Connection, derived: Connection) -> Iterator[tuple[str, Row]]:
+def differences(
+    table: TableDefinition, stored: Connection, derived: Connection
+) -> Iterator[tuple[str, Row]]:
     """Each row that is `missing`, `extra` or `wrong`, by one walk along both in key order."""
     found, expected = stored.stream(table.all_rows), derived.stream(table.all_rows)
     have, want = next(found, None), next(expected, None)
@@ -67,7 +69,7 @@ def differences(table: Table, stored: Connection, derived: Connection) -> Iterat
             have, want = next(found, None), next(expected, None)
 
 
-def _key(table: Table, row: Row) -> list[tuple[int, object]]:
+def _key(table: TableDefinition, row: Row) -> list[tuple[int, object]]:
     # A damaged SQLite column may hold any type, and sorts by type first.
     ranks = {type(None): 0, str: 2, bytes: 3}
     return [(ranks.get(type(value), 1), value) for value in row[: table.key_length]]

@@ -8,7 +8,7 @@ from .schema import FIRST_TABLE, TABLES
 from .sqlite import COLUMN_TYPES
 
 
-class Table(NamedTuple):
+class TableDefinition(NamedTuple):
     name: str
     columns: tuple[str, ...]
     """Those of the primary key come first."""
@@ -23,7 +23,7 @@ class Table(NamedTuple):
         return sql
 
 
-def tables() -> dict[str, Table]:
+def tables() -> dict[str, TableDefinition]:
     """Every table that holds data."""
     with closing(sqlite3.connect(":memory:")) as blank:
         for statement in TABLES:
@@ -32,7 +32,9 @@ def tables() -> dict[str, Table]:
         return {name: _read_table(blank, name) for (name,) in names if name != FIRST_TABLE}
 
 
-def _read_table(blank: sqlite3.Connection, name: str) -> Table:
+def _read_table(blank: sqlite3.Connection, name: str) -> TableDefinition:
     sql = "SELECT name, pk FROM pragma_table_info(?) ORDER BY pk = 0, pk, cid"
     columns = blank.execute(sql, [name]).fetchall()
-    return Table(name, tuple(column for column, _ in columns), max(pk for _, pk in columns))
+    return TableDefinition(
+        name, tuple(column for column, _ in columns), max(pk for _, pk in columns)
+    )

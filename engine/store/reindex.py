@@ -105,7 +105,7 @@ def rebuild_index(
             _replace(layout.tables()[table], connection, derived)
 
 
-def _replace(table: layout.Table, connection: Connection, derived: Connection) -> None:
+def _replace(table: layout.TableDefinition, connection: Connection, derived: Connection) -> None:
     # Counted to the end, since a table cannot be changed under a half-read cursor.
     if sum(1 for _ in differences(table, connection, derived)):
         connection.execute(f"DELETE FROM {table.name}")

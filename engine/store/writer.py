@@ -13,14 +13,14 @@ from ...queries.memory import MemoryGraph, Overlay
 from .changes import kind_of_change
 from .codec import decode_bitmap, encode, to_text
 from .database import Connection, Row, select_in
-from .events import Event, last_seq
+from .events import NewEvent, last_seq
 from .graph import StoredGraph, last_tx
 from .log import timestamp
 
 _CHUNK = 2_048
 
 
-class Stamp(NamedTuple):
+class ChangeInfo(NamedTuple):
     """Who made a change, when and why."""
 
     time: datetime
@@ -38,7 +38,7 @@ class Transaction:
         self.graph = StoredGraph(connection, latest, latest)
         self._tx = latest + 1
 
-    def append(self, change: Overlay, stamp: Stamp) -> int:
+    def append(self, change: Overlay, stamp: ChangeInfo) -> int:
         """Stores a change that was laid over `self.graph`, and returns its number."""
         # Times never run backwards, so that a time always names one state.
         previous = self.connection.execute("SELECT time FROM tx WHERE n = ?", [self._tx - 1])
@@ -51,7 +51,7 @@ class Transaction:
         self._write_postings(change.before, change.after)
         return self._tx
 
-    def emit(self, events: Iterable[Event]) -> None:
+    def emit(self, events: Iterable[NewEvent]) -> None:
         """Appends the events of the change that was just stored."""
         numbered = enumerate(events, last_seq(self.connection, self._tx) + 1)
         rows = [(seq, self._tx, event.type, to_text(event.data)) for seq, event in numbered]

@@ -15,7 +15,7 @@ from ..store.integrity import differences, log_faults
 from ..store.log import REBUILD
 from ..store.reindex import derive, rebuild_index, scratch_store
 from ..store.store import Store
-from ..store.writer import Stamp
+from ..store.writer import ChangeInfo
 from .results import Damage, Verified
 
 _EXAMPLES = 5
@@ -101,7 +101,9 @@ def _inspect_contents(context: Context, graph: StoredGraph, report: _Report) -> 
             report.add(name, "rebuild", chain(first, (how for how, _ in found)))
 
 
-def _describe_row(derived: Connection, graph: StoredGraph, table: layout.Table, row: Row) -> str:
+def _describe_row(
+    derived: Connection, graph: StoredGraph, table: layout.TableDefinition, row: Row
+) -> str:
     cells = {n: v for n, v in zip(table.columns, row, strict=True) if isinstance(v, int | str)}
     if table.name == "fact":
         # A person knows the predicate and the entity by name, where those can be found.
@@ -122,5 +124,5 @@ def _rebuild(context: Context, store: Store, parts: set[str]) -> None:
             store.database.reindex(connection)
         rebuild_index(connection, store.name, store.database.column_types, context.progress)
         transaction.append(
-            Overlay(transaction.graph, {}), Stamp(context.clock(), actor, REBUILD, None)
+            Overlay(transaction.graph, {}), ChangeInfo(context.clock(), actor, REBUILD, None)
         )

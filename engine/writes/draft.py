@@ -11,7 +11,7 @@ from ...queries.graph import Graph, documents_by_id
 from ...queries.memory import Overlay
 from ...queries.names import resolve_id
 from ..core.context import Context
-from ..store.events import Event
+from ..store.events import NewEvent
 from ..store.log import timestamp
 
 
@@ -24,7 +24,7 @@ class Draft:
         self.dry_run = dry_run
         self.today = context.today
         self.time = timestamp(context.clock())
-        self.events: list[Event] = []
+        self.events: list[NewEvent] = []
         self.written_by_hook: dict[str, None] = {}
         """The ids that a write hook wrote itself, which it need not validate again."""
         self.named: dict[str, None] = {}

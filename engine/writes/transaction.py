@@ -18,8 +18,8 @@ from ...queries.memory import Overlay
 from ..core import arguments
 from ..core.context import Context
 from ..core.extension import members
-from ..store.events import Event
-from ..store.writer import Stamp, Transaction
+from ..store.events import NewEvent
+from ..store.writer import ChangeInfo, Transaction
 from . import conditions
 from .draft import Draft, WriteHook
 from .lifecycle import end_superseded
@@ -48,7 +48,7 @@ class Prepared(NamedTuple):
 
     view: Overlay
     result: results.Written
-    events: list[Event]
+    events: list[NewEvent]
 
 
 def write(context: Context, request: Write, dry_run: bool = False) -> results.Written:
@@ -76,7 +76,7 @@ def write(context: Context, request: Write, dry_run: bool = False) -> results.Wr
         check_deadline()
         if view.changed:
             context.progress("Storing", 0, None)
-            stamp = Stamp(context.clock(), actor, request.action, message)
+            stamp = ChangeInfo(context.clock(), actor, request.action, message)
             result["tx"] = transaction.append(view, stamp)
             transaction.emit(events)
         if request.alongside:

@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(r"[.!?](?= )|。")
 _NEAR_ENOUGH = 88
 
 
-class Choice(NamedTuple):
+class RecordChoice(NamedTuple):
     options: list[str]
     chosen: str
     statement: str
@@ -33,7 +33,7 @@ class Choice(NamedTuple):
     line: int | None
 
 
-def read_choice(layout: Layout) -> Choice:
+def read_choice(layout: Layout) -> RecordChoice:
     vocabulary = layout.vocabulary
     listed = list(islice(_options(layout), _MOST_OPTIONS))
     section = layout.section("decision", "chosen", "proposal")
@@ -64,7 +64,7 @@ def read_choice(layout: Layout) -> Choice:
     statement = _prose(block for block in blocks if not _is_unfilled(block, layout))
     rationale = rationale or _split_reason(statement, vocabulary)[1]
     first_lines = (listed[0].line if listed else None), (blocks[0].line if blocks else None)
-    return Choice(list(options), chosen, statement, rationale, *first_lines)
+    return RecordChoice(list(options), chosen, statement, rationale, *first_lines)
 
 
 def _decision_blocks(section: Section | None, layout: Layout) -> list[Block]:

@@ -133,7 +133,7 @@ def _days(parts: tuple[int, int, int]) -> tuple[str, ...]:
         return ()
 
 
-class Dated(NamedTuple):
+class DatedLine(NamedTuple):
     """A date and the line that holds it."""
 
     written: WrittenDate
@@ -150,13 +150,13 @@ class Dated(NamedTuple):
         return Fault("record-date-ambiguous", message, f"{hint}.", self.block.line)
 
 
-def labelled_date(layout: Layout, role: str) -> Dated | None:
+def labelled_date(layout: Layout, role: str) -> DatedLine | None:
     for entry in layout.entries.get(role, ()):
         for value in entry.values[:1]:
             value = value._replace(text=unicodedata.normalize("NFKC", value.text[:_LONGEST_TEXT]))
             for date in find_dates(value.text, layout.vocabulary):
                 if not is_due(value.text, date, layout.vocabulary):
-                    return Dated(date, value)
+                    return DatedLine(date, value)
     return None
 
 
@@ -172,7 +172,7 @@ def unreadable_date(layout: Layout) -> Fault | None:
     return None
 
 
-def bare_date(layout: Layout) -> Dated | None:
+def bare_date(layout: Layout) -> DatedLine | None:
     """A line under the title that holds a date and little else."""
     for block in layout.preamble[:4]:
         for line in block.lines() if len(block.text) < 200 else ():
@@ -183,21 +183,21 @@ def bare_date(layout: Layout) -> Dated | None:
                 and not layout.field(line)
                 and not is_due(line.text, found[0], layout.vocabulary)
             ):
-                return Dated(found[0], line)
+                return DatedLine(found[0], line)
     return None
 
 
-def first_change(layout: Layout) -> Dated | None:
+def first_change(layout: Layout) -> DatedLine | None:
     """The earliest entry of a changelog, which may run in either direction."""
     entries = list(_changes(layout))
     clear = [entry for entry in entries if entry.written.readings]
     return min(clear or entries, key=lambda entry: sorted(entry.written.readings), default=None)
 
 
-def _changes(layout: Layout) -> Iterator[Dated]:
+def _changes(layout: Layout) -> Iterator[DatedLine]:
     section = layout.section("history")
     for block in section.all_blocks() if section else layout.values("history"):
         found = find_dates(block.text[:200], layout.vocabulary)
         # A history told in prose is the subject's, not the record's.
         if found and (block.level or found[0].start < 20):
-            yield Dated(found[0], block)
+            yield DatedLine(found[0], block)

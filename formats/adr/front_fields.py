@@ -15,7 +15,7 @@ from ..markup import MARKDOWN, SUFFIXES, parse_outline
 from ..markup.outline import ITEM, Block
 from .layout import DATE_ROLES, FRONT_MATTER, Entry, Layout
 from .names import name_in
-from .references import NAME, Reference, link_target
+from .references import NAME, RecordReference, link_target
 from .relations import MENTION, Stated, listed
 from .vocabulary import LINK_LABELS, says_nothing
 
@@ -143,7 +143,7 @@ class FrontFields:
             ):
                 stated += found
             elif "://" not in text:
-                reference = Reference(0, len(text), NAME, text, unmarked=not native)
+                reference = RecordReference(0, len(text), NAME, text, unmarked=not native)
                 stated.append(Stated(relation, reference, text, line, native))
         self.stated += stated
         if ids:
@@ -162,7 +162,7 @@ def _by_path(relation: str, path: str, line: int) -> list[Stated]:
     if not target:
         return []
     is_numbered = name_in(path).identified
-    reference = Reference(0, len(path), *target, unmarked=not is_numbered)
+    reference = RecordReference(0, len(path), *target, unmarked=not is_numbered)
     return [Stated(relation, reference, path, line, is_numbered)]
 
 

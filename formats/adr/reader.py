@@ -10,7 +10,7 @@ from ...ontology.keywords import as_name, name_of, parse_keyword
 from ...ontology.normalise import is_structural, normalise
 from ..markup.outline import ROW, single_spaced
 from .choices import match_option, outcomes_of, read_choice
-from .dates import Dated, bare_date, first_change, labelled_date, unreadable_date
+from .dates import DatedLine, bare_date, first_change, labelled_date, unreadable_date
 from .detect import NotARecord, open_record, parse_records
 from .layout import FRONT_MATTER, Layout
 from .memo import Memo, NumericDate, pointers_of
@@ -166,7 +166,7 @@ class _Record:
         if ended := _with_a_day(ends) or next(filter(None, ends), None):
             self._set_date("ended", "ended_month", ended)
 
-    def _set_date(self, name: str, month_name: str, dated: Dated) -> None:
+    def _set_date(self, name: str, month_name: str, dated: DatedLine) -> None:
         written = dated.written
         fault = None if written.day or written.month else dated.fault()
         self._set(name, written.day, dated.block.line)
@@ -231,7 +231,7 @@ def _references(parsed: ParsedRecord) -> Iterator[Stated]:
             yield from mentions(block, series, layout.vocabulary)
 
 
-def _with_a_day(candidates: list[Dated | None]) -> Dated | None:
+def _with_a_day(candidates: list[DatedLine | None]) -> DatedLine | None:
     """The first date that is more than a month."""
     return next((dated for dated in candidates if dated and not dated.written.month), None)
 

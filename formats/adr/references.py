@@ -40,7 +40,7 @@ _MOST_QUALIFIERS = 4
 _LONGEST_TARGET = 1000
 
 
-class Reference(NamedTuple):
+class RecordReference(NamedTuple):
     start: int
     end: int
     form: str
@@ -81,14 +81,14 @@ def _own_hint(series: str) -> re.Pattern[str]:
     return re.compile(rf"{re.escape(series)}s?[\W_]{{0,3}}\d")
 
 
-def find_references(block: Block, series: str, vocabulary: Vocabulary) -> list[Reference]:
+def find_references(block: Block, series: str, vocabulary: Vocabulary) -> list[RecordReference]:
     """Returns the links that may lead to a record and the mentions by number, in order."""
     if not may_refer(block, series):
         return []
     # A link within the page leads nowhere by itself, but its text may name an entry.
     links = [link for link in block.links if not link.target.startswith("#")]
     found = [
-        Reference(_after_phrase(block.text, link, vocabulary), link.end, *target)
+        RecordReference(_after_phrase(block.text, link, vocabulary), link.end, *target)
         for link in links
         if (target := _with_entry(link, block.text))
     ]
@@ -96,15 +96,15 @@ def find_references(block: Block, series: str, vocabulary: Vocabulary) -> list[R
     text = mask(block.text, links, REFERENCE_MASK)
     for mention in _mention_pattern(series).finditer(text):
         if mention["date"]:
-            found.append(Reference(*mention.span(), DATE, mention["date"]))
+            found.append(RecordReference(*mention.span(), DATE, mention["date"]))
             continue
         form = FOREIGN if is_elsewhere(text, mention.end(), vocabulary) else NUMBER
         target = _numbered(mention, series)
-        found.append(Reference(*mention.span(), form, target))
+        found.append(RecordReference(*mention.span(), form, target))
         for more in _rest_of_list(text, mention, series, vocabulary):
             number = int(more["number"])
             found.append(
-                Reference(*more.span("number"), form, f"{target.rpartition('/')[0]}/{number}")
+                RecordReference(*more.span("number"), form, f"{target.rpartition('/')[0]}/{number}")
             )
     return sorted(found)
 
@@ -138,19 +138,21 @@ def _with_entry(link: Span, text: str) -> tuple[str, str] | None:
     return target
 
 
-def with_unmarked(block: Block, found: list[Reference], vocabulary: Vocabulary) -> list[Reference]:
+def with_unmarked(
+    block: Block, found: list[RecordReference], vocabulary: Vocabulary
+) -> list[RecordReference]:
     """Adds the bare numbers and file names, for the places where links are expected."""
     text = mask(mask(block.text, block.links, REFERENCE_MASK), found, REFERENCE_MASK)
     more = []
     for match in _UNMARKED.finditer(text):
         if match["file"]:
-            more.append(Reference(*match.span(), NAME, match["file"], True))
+            more.append(RecordReference(*match.span(), NAME, match["file"], True))
     text = mask(text, more, REFERENCE_MASK)
     text = mask(text, find_dates(text, vocabulary), DATE_MASK)
     for match in _UNMARKED.finditer(text):
         if match["number"]:
             form = FOREIGN if is_elsewhere(block.text, match.end(), vocabulary) else NUMBER
-            more.append(Reference(*match.span(), form, f"/{int(match['number'])}", True))
+            more.append(RecordReference(*match.span(), form, f"/{int(match['number'])}", True))
     return sorted(found + more)
 
 

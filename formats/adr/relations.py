@@ -16,7 +16,7 @@ from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask,
 from .references import (
     FOREIGN,
     NUMBER,
-    Reference,
+    RecordReference,
     find_references,
     may_refer,
     number_in,
@@ -44,7 +44,7 @@ _VERDICT = re.compile(r"[:.(—–-] ?(\w+)")
 
 class Stated(NamedTuple):
     relation: str
-    reference: Reference
+    reference: RecordReference
     written: str
     line: int
     declared: bool
@@ -195,7 +195,7 @@ class _Passage:
                 if first.relation != MENTION:
                     yield from self._rest_of_range(first)
 
-    def _range_from(self, reference: Reference) -> tuple[str, range, int]:
+    def _range_from(self, reference: RecordReference) -> tuple[str, range, int]:
         """The series, further numbers and end of the range that a reference may start."""
         text, start, end = self._block.text, reference.start, reference.end
         target = reference.target if reference.form == NUMBER else number_in(text[start:end])
@@ -210,7 +210,9 @@ class _Passage:
         for number in numbers:
             # Numbering has gaps, so only a missing last one is a fault.
             is_last = number == numbers[-1]
-            each = Reference(first.reference.start, end, NUMBER, f"{series}/{number}", not is_last)
+            each = RecordReference(
+                first.reference.start, end, NUMBER, f"{series}/{number}", not is_last
+            )
             yield Stated(first.relation, each, written, first.line, first.declared and is_last)
 
     def objects(self, start: int) -> tuple[list[int], bool]:

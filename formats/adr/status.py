@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...ontology.documents import Fault
 from ...ontology.errors import quote
 from ..markup.outline import Block, single_spaced
-from .dates import Dated, find_dates, is_due
+from .dates import DatedLine, find_dates, is_due
 from .layout import FIELD, SECTION, Entry, Layout
 from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask
 from .references import find_references, with_unmarked
@@ -33,8 +33,8 @@ class Status(NamedTuple):
     text: str = ""
     line: int = 1
     reason: str = ""
-    began: Dated | None = None
-    ended: Dated | None = None
+    began: DatedLine | None = None
+    ended: DatedLine | None = None
     partly: bool = False
     """It is superseded in part, and so still active."""
     successor_lines: Sequence[Block] = ()
@@ -49,7 +49,7 @@ class _Claim(NamedTuple):
     value: str
     block: Block
     term: Term
-    dated: Dated | None
+    dated: DatedLine | None
     partly: bool
     alternative: bool
     """It follows an `or`, `|` or `/`."""
@@ -220,7 +220,7 @@ def _claims(line: Block, opening: bool, layout: Layout, series: str) -> Iterator
         near = (
             d for d in dates if first <= d.start < last and not is_due(line.text, d, vocabulary)
         )
-        dated = next((Dated(date, line) for date in near), None)
+        dated = next((DatedLine(date, line) for date in near), None)
         partly = term.meaning in _DEAD and any(
             t.meaning == "partly" for t in terms[start : end + 2]
         )

@@ -14,7 +14,7 @@ from ...ontology.keywords import as_name
 from ...ontology.normalise import without_empty
 from ...ontology.text import plain as plain_text
 from ..plain import one_line
-from .entries import Node, entry, require_distinct
+from .entries import CheckedMapping, entry, require_distinct
 
 FORMAT = "backstage"
 USUAL_NAMES = ("catalog-info.yaml", "catalog-info.yml")
@@ -61,7 +61,7 @@ def locations(text: str, path: str) -> list[str]:
     return [target for target in targets if "://" not in target]
 
 
-def _entities(text: str, path: str) -> Iterator[Node]:
+def _entities(text: str, path: str) -> Iterator[CheckedMapping]:
     """The entities of a YAML stream, or of the JSON that Backstage's API returns."""
     from ..yaml_json import load_json, load_yaml
 
@@ -70,13 +70,13 @@ def _entities(text: str, path: str) -> Iterator[Node]:
         value = value.get("items", value) if isinstance(value, dict) else value
         for each in value if isinstance(value, list) else [value]:
             if each is not None:
-                node = Node(each, path, what="an entity")
+                node = CheckedMapping(each, path, what="an entity")
                 version = node.required("apiVersion", "this entity")
                 if version.startswith("backstage.io/"):
                     yield node
 
 
-def _kind(node: Node) -> str:
+def _kind(node: CheckedMapping) -> str:
     """Other kinds exist and are passed over, but a typo must not hide a component."""
     kind = node.required("kind", "this entity").lower()
     if kind not in _KINDS and (meant := get_close_matches(plain_text(kind), _KINDS, 1, 0.85)):
@@ -92,7 +92,7 @@ def _id(kind: str, namespace: str, name: str) -> str:
 
 
 def _references(
-    spec: Node, key: str, default_kind: str | None, namespace: str
+    spec: CheckedMapping, key: str, default_kind: str | None, namespace: str
 ) -> Iterator[tuple[str, str, str]]:
     """The kind, namespace and name of each. A missing namespace is the referring entity's."""
     if isinstance(spec.data.get(key), dict):
@@ -105,7 +105,7 @@ def _references(
         yield (match[1] or default_kind or "").lower(), match[2] or namespace, match[3]
 
 
-def _owner(spec: Node, namespace: str) -> str | None:
+def _owner(spec: CheckedMapping, namespace: str) -> str | None:
     """Spelled as Backstage shows it: without the kind `group` and the namespace `default`."""
     for kind, scope, name in _references(spec, "owner", "group", namespace):
         owner = name if scope.lower() == "default" else f"{scope}/{name}"
@@ -113,7 +113,7 @@ def _owner(spec: Node, namespace: str) -> str | None:
     return None
 
 
-def _realization(node: Node) -> Document:
+def _realization(node: CheckedMapping) -> Document:
     kind, metadata, spec = _kind(node), node.child("metadata"), node.child("spec")
     name = metadata.required("name", f"this {kind}")
     namespace = metadata.text("namespace") or "default"
@@ -121,7 +121,7 @@ def _realization(node: Node) -> Document:
     def ids(key: str, default_kind: str | None) -> list[str]:
         return [_id(*each) for each in _references(spec, key, default_kind, namespace)]
 
-    def plain(holder: Node, key: str) -> str:
+    def plain(holder: CheckedMapping, key: str) -> str:
         return "" if isinstance(holder.data.get(key), dict) else holder.text(key)
 
     links: dict[str, list[str]] = {}

@@ -12,7 +12,7 @@ _RULE = re.compile(r"((?:\\.|[^\s\\])+)(.*)")
 _OWNER = re.compile(r"@@?[\w.-]+(?:/[\w.-]+)*|[^@\s#]+@[^@\s]+")
 
 
-class Rule(NamedTuple):
+class OwnerRule(NamedTuple):
     pattern: str
     """In .gitignore's syntax, without a leading `!`."""
     owners: tuple[str, ...]
@@ -23,7 +23,7 @@ class Rule(NamedTuple):
 
 
 class CodeOwners(NamedTuple):
-    rules: list[Rule]
+    rules: list[OwnerRule]
     bad_lines: list[int]
     """Those that the code host skips too."""
 
@@ -43,9 +43,9 @@ def parse_codeowners(text: str, on_gitlab: bool) -> CodeOwners:
             # GitLab finds a relative path at any depth.
             pattern = pattern if pattern.startswith("/") else f"**/{pattern}"
             owners = _owners(match[2]) or defaults
-            parsed.rules.append(Rule(pattern, owners, section, excludes, number, line))
+            parsed.rules.append(OwnerRule(pattern, owners, section, excludes, number, line))
         elif match and _is_valid_on_github(match[1], written := match[2].partition("#")[0]):
-            parsed.rules.append(Rule(match[1], _owners(written), "", False, number, line))
+            parsed.rules.append(OwnerRule(match[1], _owners(written), "", False, number, line))
         else:
             parsed.bad_lines.append(number)
     return parsed

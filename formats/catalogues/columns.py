@@ -90,7 +90,7 @@ _NOT_FROM_CELLS = ("extra", "logic", "claims", "found", "body", "form", "code")
 _HEADER_WITHIN = 30
 
 
-class Header(NamedTuple):
+class HeaderRow(NamedTuple):
     line: int
     names: list[str]
     columns: dict[str, int]
@@ -116,21 +116,21 @@ def header_key(header: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|^#$|(?<= )#$", plain(words)))
 
 
-def find_header(sheet: Sheet, type_name: str, given: Mapping[str, str]) -> Header | None:
+def find_header(sheet: Sheet, type_name: str, given: Mapping[str, str]) -> HeaderRow | None:
     """The early row that names the most fields, and among them one that names an entry."""
     best, above = None, []
     filled = (row for row in sheet.rows if any(cell.strip() for cell in row[1]))
     for _, (line, cells) in zip(range(_HEADER_WITHIN), filled, strict=False):
         own = [cell or sheet.merged.get((line, n), "") for n, cell in enumerate(cells)]
         names = _told_apart([" ".join(cell.split()) for cell in own], above)
-        header = Header(line, names, _mapped(names, type_name, given))
+        header = HeaderRow(line, names, _mapped(names, type_name, given))
         if header.columns.keys() & _NAMING and (not best or fit(header, given) > fit(best, given)):
             best = header
         above = cells
     return best
 
 
-def fit(header: Header, given: Mapping[str, str]) -> tuple[int, int, int]:
+def fit(header: HeaderRow, given: Mapping[str, str]) -> tuple[int, int, int]:
     """Ranks headers: by the columns that the caller named, then by all that are understood."""
     named = sum(map(bool, header.names))
     return len(header.columns.keys() & given.keys()), len(header.columns), min(named, 2)
@@ -172,7 +172,7 @@ def _spellings(type_name: str, field: str) -> list[str]:
     return [noun + word for word in words for noun in nouns]
 
 
-def require_usable(header: Header, given: Mapping[str, str], path: str) -> None:
+def require_usable(header: HeaderRow, given: Mapping[str, str], path: str) -> None:
     """Raises if a column that the caller named is absent, or a mapped one is there twice."""
     for field, wanted in given.items():
         if wanted and field not in header.columns:

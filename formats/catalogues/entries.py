@@ -14,7 +14,7 @@ _LINKERS_FAULTS = ("catalogue-present", "catalogue-reference-resolves")
 _MOST_NAMED = 5
 
 
-class Node:
+class CheckedMapping:
     """A mapping in a parsed file. A value of the wrong shape is an error that names its line."""
 
     def __init__(self, data: Any, path: str, line: int = 1, what: str = "this") -> None:
@@ -46,21 +46,25 @@ class Node:
         values = value if isinstance(value, list) else [value]
         return [self._as_text(key, each) for each in values if each is not None]
 
-    def child(self, *keys: str) -> "Node":
+    def child(self, *keys: str) -> "CheckedMapping":
         """The mapping under some keys. An absent one reads as empty."""
         node = self
         for key in keys:
             value = node.data.get(key)
-            node = Node({} if value is None else value, self.path, node.line_of(key), f"`{key}`")
+            node = CheckedMapping(
+                {} if value is None else value, self.path, node.line_of(key), f"`{key}`"
+            )
         return node
 
-    def children(self, key: str) -> list["Node"]:
+    def children(self, key: str) -> list["CheckedMapping"]:
         value = self.data.get(key)
         if value is None:
             return []
         if not isinstance(value, list):
             raise self.error(f"`{key}` must be a list.", key)
-        return [Node(each, self.path, self.line_of(key), f"each of `{key}`") for each in value]
+        return [
+            CheckedMapping(each, self.path, self.line_of(key), f"each of `{key}`") for each in value
+        ]
 
     def error(self, message: str, key: str = "", hint: str = "Correct it.") -> InputError:
         line = self.line_of(key) if key else self.line

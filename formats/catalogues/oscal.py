@@ -15,7 +15,7 @@ from ...ontology.errors import error_at
 from ...ontology.keywords import as_name, slug
 from ...ontology.normalise import without_empty
 from ..plain import one_line
-from .entries import Node, entry, require_distinct, unused_name
+from .entries import CheckedMapping, entry, require_distinct, unused_name
 from .oscal_controls import read_controls
 
 FORMAT = "oscal"
@@ -68,20 +68,20 @@ def read_oscal(text: str, path: str, file_name: str) -> list[Document]:
     return require_distinct(readers[model](root, file_name))
 
 
-def _parse(text: str, path: str) -> Node:
+def _parse(text: str, path: str) -> CheckedMapping:
     from ..yaml_json import load_json, load_yaml
 
     if text.lstrip().startswith("<"):
         from .oscal_xml import as_json_shape
 
-        return Node(as_json_shape(text, path), path)
+        return CheckedMapping(as_json_shape(text, path), path)
     if text.lstrip().startswith("{"):
-        return Node(load_json(text, path), path)
+        return CheckedMapping(load_json(text, path), path)
     documents = [document for document in load_yaml(text, path) if document is not None]
     if len(documents) != 1:
         message = "an OSCAL file holds one YAML document."
         raise error_at(path, 1, "bad-catalogue", message, "Give each its own file.")
-    return Node(documents[0], path)
+    return CheckedMapping(documents[0], path)
 
 
 def _known_key(*texts: str) -> str | None:
@@ -99,11 +99,11 @@ def _file_key(href: str) -> str:
     return slug(basename(dirname(path)) if stem in ("catalog", "profile") else stem)
 
 
-def _title(root: Node) -> str:
+def _title(root: CheckedMapping) -> str:
     return one_line(root.child("metadata").text("title"))
 
 
-def _catalogue(root: Node, file_name: str) -> Iterator[Document]:
+def _catalogue(root: CheckedMapping, file_name: str) -> Iterator[Document]:
     metadata, title = root.child("metadata"), _title(root)
     own_key = _FILE_WORDS.sub("", slug(title or _file_key(file_name))).strip("-")[:60] or "controls"
     key = _known_key(title, basename(file_name)) or own_key.rstrip("-")
@@ -123,7 +123,7 @@ def _catalogue(root: Node, file_name: str) -> Iterator[Document]:
         yield _baseline(root, file_name, [selection])
 
 
-def _profile(root: Node, file_name: str) -> Iterator[Document]:
+def _profile(root: CheckedMapping, file_name: str) -> Iterator[Document]:
     imports = [
         {
             "source": _source(root, file_name, each.required("href", "this import")),
@@ -139,7 +139,7 @@ def _profile(root: Node, file_name: str) -> Iterator[Document]:
     yield _baseline(root, file_name, imports)
 
 
-def _selector(node: Node) -> dict[str, Any]:
+def _selector(node: CheckedMapping) -> dict[str, Any]:
     return {
         "ids": node.texts("with-ids"),
         "patterns": [each.text("pattern") for each in node.children("matching")],
@@ -147,7 +147,7 @@ def _selector(node: Node) -> dict[str, Any]:
     }
 
 
-def _baseline(root: Node, file_name: str, imports: list[dict[str, Any]]) -> Document:
+def _baseline(root: CheckedMapping, file_name: str, imports: list[dict[str, Any]]) -> Document:
     title, file = _title(root), _file_key(file_name)
     words = f"{title} {file}".lower().replace("security and privacy", "")
     if level := _LEVEL.search(words):
@@ -160,7 +160,7 @@ def _baseline(root: Node, file_name: str, imports: list[dict[str, Any]]) -> Docu
     return entry(f"authority.baseline/{file}", "authority", fields, origin)
 
 
-def _source(root: Node, file_name: str, href: str) -> list[str]:
+def _source(root: CheckedMapping, file_name: str, href: str) -> list[str]:
     """The names under which a catalogue or profile may have been read, best first."""
     files, words = [href], []
     if href.startswith("#"):
@@ -176,7 +176,7 @@ def _source(root: Node, file_name: str, href: str) -> list[str]:
     return list(dict.fromkeys(names)) or [href]
 
 
-def _components(root: Node, file_name: str) -> Iterator[Document]:
+def _components(root: CheckedMapping, file_name: str) -> Iterator[Document]:
     parties = {p.text("uuid"): p.text("name") for p in root.child("metadata").children("parties")}
     used: set[str] = set()
     for component in root.children("components"):
@@ -209,7 +209,7 @@ def _components(root: Node, file_name: str) -> Iterator[Document]:
         yield entry(id, "realization", fields, origin)
 
 
-def _risks(root: Node, file_name: str) -> Iterator[Document]:
+def _risks(root: CheckedMapping, file_name: str) -> Iterator[Document]:
     for risk in root.children("risks"):
         title, status = one_line(risk.required("title", "this risk")), risk.text("status")
         facets = {

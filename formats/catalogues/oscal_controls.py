@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...ontology.documents import Document, Fields, Origin
 from ...ontology.keywords import as_name, code_key, slug
 from ..plain import one_line
-from .entries import Node, entry
+from .entries import CheckedMapping, entry
 
 _INSERT = re.compile(r"\{\{\s*insert:\s*param,\s*([^\s{}]+)\s*\}\}")
 _INNER_LINK = re.compile(r"\[([^\[\]]{1,200})\]\(#[^()\s]{1,200}\)")
@@ -27,7 +27,7 @@ _DEEPEST_PARAMETER = 8
 class _Item(NamedTuple):
     """A group or a control."""
 
-    node: Node
+    node: CheckedMapping
     name: str
     """Its id without the catalogue's prefix."""
     is_control: bool
@@ -38,23 +38,23 @@ class _Item(NamedTuple):
         return self.parent.outermost if self.parent else self
 
 
-def read_controls(root: Node, key: str, format: str) -> list[Document]:
+def read_controls(root: CheckedMapping, key: str, format: str) -> list[Document]:
     """The families and controls of a catalogue, with ids in the namespace `authority.KEY`."""
     return list(_Catalogue(root, key, format).documents())
 
 
-def _property(node: Node, name: str) -> list[str]:
+def _property(node: CheckedMapping, name: str) -> list[str]:
     return [prop.text("value") for prop in node.children("props") if prop.text("name") == name]
 
 
 class _Catalogue:
-    def __init__(self, root: Node, key: str, format: str) -> None:
+    def __init__(self, root: CheckedMapping, key: str, format: str) -> None:
         self._key = key
         self._format = format
         framework = _property(root.child("metadata"), "framework-identifier")
         self._prefix = f"{framework[0]}_" if framework else ""
         self._items = list(self._walk(root, None))
-        self._parameters: dict[str, Node] = {}
+        self._parameters: dict[str, CheckedMapping] = {}
         self._filled: dict[str, str] = {}
         for holder in (root, *(item.node for item in self._items)):
             for parameter in holder.children("params"):
@@ -63,7 +63,7 @@ class _Catalogue:
         self._named = {part: item for item in self._items for part in _part_ids(item.node)}
         self._named |= {n: item for item in self._items for n in (item.name, item.node.text("id"))}
 
-    def _walk(self, node: Node, parent: _Item | None) -> Iterator[_Item]:
+    def _walk(self, node: CheckedMapping, parent: _Item | None) -> Iterator[_Item]:
         for key in ("groups", "controls"):
             for child in node.children(key):
                 is_control = key == "controls"
@@ -130,11 +130,11 @@ class _Catalogue:
             links["extra"] = {"links_outside": outside}
         return links, successors
 
-    def _statement(self, control: Node) -> str:
+    def _statement(self, control: CheckedMapping) -> str:
         parts = (part for part in control.children("parts") if part.text("name") == "statement")
         return "\n".join(line for part in parts for line in self._lines(part, -1)).strip()
 
-    def _lines(self, part: Node, depth: int) -> Iterator[str]:
+    def _lines(self, part: CheckedMapping, depth: int) -> Iterator[str]:
         prose = _INNER_LINK.sub(r"\1", self._fill(part.text("prose")))
         if line := " ".join([*_property(part, "label")[:1], prose]).strip():
             yield "  " * max(depth, 0) + line
@@ -164,7 +164,7 @@ class _Catalogue:
         return self._filled[id]
 
 
-def _part_ids(node: Node) -> Iterator[str]:
+def _part_ids(node: CheckedMapping) -> Iterator[str]:
     for part in node.children("parts"):
         yield part.text("id")
         yield from _part_ids(part)

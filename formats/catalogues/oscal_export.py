@@ -16,7 +16,7 @@ _PROPERTIES = "urn:decisis"
 _COMPONENT_TYPES = ("service", "software", "hardware", "policy", "plan", "interconnection")
 
 
-class Claim(NamedTuple):
+class ControlClaim(NamedTuple):
     """That a realization meets a control, by these decisions or by its own word."""
 
     realization: Document
@@ -25,10 +25,10 @@ class Claim(NamedTuple):
 
 
 def write_component_definition(
-    claims: Iterable[Claim], catalogues: Mapping[str, Document], project: str, now: str
+    claims: Iterable[ControlClaim], catalogues: Mapping[str, Document], project: str, now: str
 ) -> str:
     """`catalogues` gives the standard that each control's id belongs to, where there is one."""
-    grouped: dict[str, dict[str, list[Claim]]] = defaultdict(lambda: defaultdict(list))
+    grouped: dict[str, dict[str, list[ControlClaim]]] = defaultdict(lambda: defaultdict(list))
     for claim in claims:
         grouped[claim.realization.id][namespace_of(claim.control.id)].append(claim)
     resources: dict[str, Any] = {}
@@ -70,7 +70,7 @@ def _resource(source: str, control: Document, catalogue: Document | None) -> dic
     return resource
 
 
-def _component(by_source: Mapping[str, Sequence[Claim]], project: str) -> dict[str, Any]:
+def _component(by_source: Mapping[str, Sequence[ControlClaim]], project: str) -> dict[str, Any]:
     realization = next(iter(by_source.values()))[0].realization
     id, fields = realization.id, realization.merged()
     kinds = (fields.get("kind"), fields.get("extra", {}).get("type"))
@@ -96,7 +96,7 @@ def _component(by_source: Mapping[str, Sequence[Claim]], project: str) -> dict[s
     }
 
 
-def _requirement(claim: Claim, project: str) -> dict[str, Any]:
+def _requirement(claim: ControlClaim, project: str) -> dict[str, Any]:
     requirement: dict[str, Any] = {
         "uuid": _uuid(project, claim.realization.id, claim.control.id),
         "control-id": _control_id(claim.control),

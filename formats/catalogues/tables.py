@@ -18,7 +18,7 @@ from ..adr import Vocabulary
 from ..plain import counted, one_line
 from ..spreadsheet import DELIMITERS, csv_rows
 from .cells import CellReader, date_order
-from .columns import Header, find_header, fit, header_key, no_header, require_usable
+from .columns import HeaderRow, find_header, fit, header_key, no_header, require_usable
 from .entries import entry, require_distinct, unused_name
 from .sheets import Row, Sheet
 
@@ -30,7 +30,7 @@ _NAME_CHARACTERS = 60
 _MOST_WORDS_IN_AN_ID = 4
 
 
-class Layout(NamedTuple):
+class TableOptions(NamedTuple):
     """How to read one table."""
 
     type: str
@@ -45,7 +45,7 @@ class Layout(NamedTuple):
     assume_status: str | None = None
 
 
-def read_csv(text: str, path: str, layout: Layout) -> list[Sheet]:
+def read_csv(text: str, path: str, layout: TableOptions) -> list[Sheet]:
     """The rows of a CSV file, split at the separator under which its header makes most sense."""
 
     def sense(delimiter: str) -> tuple[int, ...]:
@@ -60,7 +60,7 @@ def read_csv(text: str, path: str, layout: Layout) -> list[Sheet]:
 
 
 def read_table(
-    sheets: Sequence[Sheet], path: str, layout: Layout, vocabulary: Vocabulary
+    sheets: Sequence[Sheet], path: str, layout: TableOptions, vocabulary: Vocabulary
 ) -> list[Document]:
     """An entry for each row. The first one's memo says how the table was understood."""
     chosen = _with_headers(sheets, path, layout)
@@ -84,7 +84,9 @@ def read_table(
     return [first._replace(origin=origin), *rest]
 
 
-def _with_headers(sheets: Sequence[Sheet], path: str, layout: Layout) -> list[tuple[Sheet, Header]]:
+def _with_headers(
+    sheets: Sequence[Sheet], path: str, layout: TableOptions
+) -> list[tuple[Sheet, HeaderRow]]:
     """The sheet that was asked for; else the one that fits best, and all others like it."""
     if layout.sheet is not None:
         names = [sheet.name for sheet in sheets]
@@ -107,7 +109,7 @@ def _with_headers(sheets: Sequence[Sheet], path: str, layout: Layout) -> list[tu
 
 
 def _describe(
-    chosen: Sequence[tuple[Sheet, Header]], sheets: Sequence[Sheet], layout: Layout
+    chosen: Sequence[tuple[Sheet, HeaderRow]], sheets: Sequence[Sheet], layout: TableOptions
 ) -> str:
     header, read = chosen[0][1], [sheet.name for sheet, _ in chosen]
     pairs = sorted(header.columns.items(), key=lambda pair: pair[1])
@@ -127,7 +129,12 @@ def _describe(
 
 class _SheetReader:
     def __init__(
-        self, sheet: Sheet, header: Header, path: str, layout: Layout, vocabulary: Vocabulary
+        self,
+        sheet: Sheet,
+        header: HeaderRow,
+        path: str,
+        layout: TableOptions,
+        vocabulary: Vocabulary,
     ) -> None:
         self._sheet, self._header, self._path, self._layout = sheet, header, path, layout
         self._rows = [

@@ -7,7 +7,7 @@ from ...ontology.documents import Document, Fields, Origin
 from ...ontology.keywords import as_name, slug
 from ...ontology.normalise import without_empty
 from ..plain import one_line
-from .entries import Node, entry, unused_name
+from .entries import CheckedMapping, entry, unused_name
 
 FORMAT = "threat-dragon"
 _TRAITS = tuple(re.compile(rf'"{key}"\s*:') for key in ("detail", "diagrams"))
@@ -29,7 +29,7 @@ def read_threat_model(text: str, path: str, name: str) -> list[Document]:
     """`name` goes into the namespace of the risks' ids."""
     from ..yaml_json import load_json
 
-    root, used = Node(load_json(text, path), path), set[str]()
+    root, used = CheckedMapping(load_json(text, path), path), set[str]()
     owner = root.child("summary").text("owner")
     risks = []
     for diagram in root.child("detail").children("diagrams"):
@@ -43,7 +43,7 @@ def read_threat_model(text: str, path: str, name: str) -> list[Document]:
     return risks
 
 
-def _threats(diagram: Node) -> Iterator[tuple[str, str, Node]]:
+def _threats(diagram: CheckedMapping) -> Iterator[tuple[str, str, CheckedMapping]]:
     """Each threat with a name that outlasts a change of its title, and its element's name."""
     for cell in diagram.children("cells") or diagram.child("diagramJson").children("cells"):
         data = cell.child("data") if "data" in cell else cell
@@ -54,7 +54,7 @@ def _threats(diagram: Node) -> Iterator[tuple[str, str, Node]]:
             yield _short(own) if own else f"{_short(cell.text('id'))}-{position}", element, threat
 
 
-def _element_name(cell: Node, data: Node) -> str:
+def _element_name(cell: CheckedMapping, data: CheckedMapping) -> str:
     if data is not cell:
         return data.text("name")
     labelled = [*cell.children("labels"), cell][0]
@@ -65,7 +65,7 @@ def _short(id: str) -> str:
     return uuid[1] if (uuid := _UUID.fullmatch(id)) else as_name(id or "threat")
 
 
-def _fields(threat: Node) -> Fields:
+def _fields(threat: CheckedMapping) -> Fields:
     written, severity = threat.text("status"), threat.text("severity")
     status = re.sub("[^a-z]", "", written.lower())
     status = "notapplicable" if status == "na" else status

@@ -10,7 +10,7 @@ from ...ontology.keywords import parse_keyword, slug
 from ...ontology.rules.domains import TYPE_NAMES, read_domain
 from ...ontology.rules.naming import input_keyword
 from ...ontology.rules.scalars import is_expression
-from ...ontology.rules.tables import AGGREGATES, HIT, Answer, LogicReader, expressions_in
+from ...ontology.rules.tables import AGGREGATES, HIT, LogicReader, RowResult, expressions_in
 from ...ontology.rules.unary import ANYTHING
 from ..xml_elements import Element
 from . import feel, own
@@ -193,7 +193,7 @@ def as_rule(logic: dict[str, Any]) -> tuple[dict[str, Any], list[str]] | None:
         return None
 
     def name(result: Any) -> str:
-        return names[Answer(None, result).identity]
+        return names[RowResult(None, result).identity]
 
     rule = logic | {"rows": [row | {"then": name(row["then"])} for row in logic["rows"]]}
     if "default" in logic:
@@ -203,7 +203,7 @@ def as_rule(logic: dict[str, Any]) -> tuple[dict[str, Any], list[str]] | None:
     return rule, outcomes
 
 
-def _outcome_names(answers: Sequence[Answer]) -> dict[Any, str]:
+def _outcome_names(answers: Sequence[RowResult]) -> dict[Any, str]:
     names: dict[Any, str] = {}
     taken, numbers = set(), Counter[str]()
     for answer in answers:

@@ -24,7 +24,7 @@ from .terms import (
     IRI,
     IS_IMPLIED,
     VOCABULARY,
-    Term,
+    RdfTerm,
     class_name,
     expand,
     iri_of,
@@ -32,7 +32,7 @@ from .terms import (
     terms_of,
 )
 
-Properties = dict[str, list[Term]]
+Properties = dict[str, list[RdfTerm]]
 """Objects by predicate, which is a prefixed name."""
 
 
@@ -58,7 +58,7 @@ def describe(documents: Iterable[Document]) -> Iterator[Description]:
             properties[f"d:{AS_STATED}"] = terms_of(MAPPING, note)
         evidence = list(_evidence(document))
         if evidence:
-            properties["prov:wasInfluencedBy"] = [Term(each.subject, IRI) for each in evidence]
+            properties["prov:wasInfluencedBy"] = [RdfTerm(each.subject, IRI) for each in evidence]
         if properties:
             yield Description(iri_of(id), properties)
         yield from evidence
@@ -73,14 +73,16 @@ def _evidence(document: Document) -> Iterator[Description]:
         yield Description(
             f"{subject}{EVIDENCE_MARK}{number}",
             {
-                "rdf:type": [Term(expand(name), IRI) for name in ("prov:Entity", "rdf:Statement")],
-                "rdf:subject": [Term(subject, IRI)],
-                "rdf:predicate": [Term(VOCABULARY + found["link"], IRI)],
+                "rdf:type": [
+                    RdfTerm(expand(name), IRI) for name in ("prov:Entity", "rdf:Statement")
+                ],
+                "rdf:subject": [RdfTerm(subject, IRI)],
+                "rdf:predicate": [RdfTerm(VOCABULARY + found["link"], IRI)],
                 "rdf:object": terms_of(kind, target),
-                "prov:value": [Term(found["quote"])],
-                "prov:wasQuotedFrom": [Term(f"{BASE}file#{quote(found['path'])}", IRI)],
-                "prov:wasAttributedTo": [Term(f"{BASE}finder#{found['how']}", IRI)],
-                f"d:{EVIDENCE_PATH}": [Term(found["path"])],
+                "prov:value": [RdfTerm(found["quote"])],
+                "prov:wasQuotedFrom": [RdfTerm(f"{BASE}file#{quote(found['path'])}", IRI)],
+                "prov:wasAttributedTo": [RdfTerm(f"{BASE}finder#{found['how']}", IRI)],
+                f"d:{EVIDENCE_PATH}": [RdfTerm(found["path"])],
                 f"d:{EVIDENCE_LINE}": terms_of(INTEGER, found["line"]),
             },
         )
@@ -89,9 +91,9 @@ def _evidence(document: Document) -> Iterator[Description]:
 def _entity(document: Document, merged: Fields) -> Properties:
     assert document.type
     properties = {
-        "rdf:type": [Term(VOCABULARY + class_name(document.type), IRI)],
-        "dcterms:identifier": [Term(document.id)],
-        "rdfs:label": [Term(headline(merged) or document.id)],
+        "rdf:type": [RdfTerm(VOCABULARY + class_name(document.type), IRI)],
+        "dcterms:identifier": [RdfTerm(document.id)],
+        "rdfs:label": [RdfTerm(headline(merged) or document.id)],
     }
     # A file or standard that was found is exported as stated, since an import cannot find it.
     if document.implied and not document.is_found:

@@ -36,7 +36,7 @@ _TYPE_OF_CLASS = {class_name(name): name for name in TYPES}
 _RDF_TYPE = RDF.type
 
 
-class Subject(NamedTuple):
+class RdfSubject(NamedTuple):
     id: str
     type: str | None
     is_implied: bool
@@ -80,7 +80,7 @@ class _SubjectReader:
         self._line = line
         self._name = "a subject"
 
-    def read(self, node: Any, properties: dict[str, list[Any]]) -> Subject:
+    def read(self, node: Any, properties: dict[str, list[Any]]) -> RdfSubject:
         self._name = id = self._keyword(node)
         classes = properties.pop("rdf:type", None)
         type_name = self._type(self._one("rdf:type", classes)) if classes else None
@@ -93,7 +93,7 @@ class _SubjectReader:
                 edges += sorted(edge_of(id, key, self._keyword(value)) for value in values)
             else:
                 fields[key] = self._field(type_name, key, values)
-        return Subject(id, type_name, is_implied, fields, edges, own, annotations, self._line)
+        return RdfSubject(id, type_name, is_implied, fields, edges, own, annotations, self._line)
 
     def _type(self, node: Any) -> str:
         name = str(node).removeprefix(VOCABULARY)
@@ -177,7 +177,7 @@ def _is_statement(fields: Any) -> bool:
     )
 
 
-def restate(subjects: Sequence[Subject]) -> dict[str, list[Located]]:
+def restate(subjects: Sequence[RdfSubject]) -> dict[str, list[Located]]:
     _settle_links(subjects)
     sections: dict[str, list[Located]] = {}
     for subject in subjects:
@@ -192,13 +192,13 @@ def restate(subjects: Sequence[Subject]) -> dict[str, list[Located]]:
     return sections
 
 
-def _entry(subject: Subject, fields: Fields) -> Located:
+def _entry(subject: RdfSubject, fields: Fields) -> Located:
     entry = Located(subject.line)
     entry.update(fields)
     return entry
 
 
-def _settle_links(subjects: Sequence[Subject]) -> None:
+def _settle_links(subjects: Sequence[RdfSubject]) -> None:
     by_id = {subject.id: subject for subject in subjects}
     holding = {edge: subject for subject in subjects for edge in subject.edges}
     unclaimed = dict(holding)
@@ -224,7 +224,7 @@ def _settle_links(subjects: Sequence[Subject]) -> None:
             subject.annotations.append({link: [other]})
 
 
-def _found(subject: Subject) -> Fields:
+def _found(subject: RdfSubject) -> Fields:
     """Returns what a subject's evidence gives, which must not become stated."""
     try:
         return found_fields(FOUND.read(subject.fields.get("found", [])))
@@ -232,7 +232,7 @@ def _found(subject: Subject) -> Fields:
         return {}
 
 
-def _settle_fields(subject: Subject) -> None:
+def _settle_fields(subject: RdfSubject) -> None:
     declared = TYPES[subject.type or ""].fields
     statements = (subject.own, *subject.annotations)
     for key, field in declared.items():
@@ -254,7 +254,7 @@ def _settle_fields(subject: Subject) -> None:
             subject.own[key] = value
 
 
-def _settle_list(subject: Subject, key: str) -> None:
+def _settle_list(subject: RdfSubject, key: str) -> None:
     holding = set(subject.fields[key])
     claimed: set[Any] = set(_found(subject).get(key, ()))
     for fields in (subject.own, *subject.annotations):

@@ -43,7 +43,7 @@ _DATATYPE_OF_KIND = {
 _NOT_IN_IRI = re.compile("[?\U000e0000-\U000e0fff]")
 
 
-class Term(NamedTuple):
+class RdfTerm(NamedTuple):
     text: str
     datatype: str = STRING
     """A prefixed name, or IRI if the term is no literal."""
@@ -81,13 +81,13 @@ def is_spread(kind: Kind) -> bool:
     return kind.many and datatype_of(kind) != JSON
 
 
-def terms_of(kind: Kind, value: Any) -> list[Term]:
+def terms_of(kind: Kind, value: Any) -> list[RdfTerm]:
     datatype = datatype_of(kind)
     values = value if is_spread(kind) else [value]
     if datatype == IRI:
-        return [Term(iri_of(keyword), IRI) for keyword in values]
+        return [RdfTerm(iri_of(keyword), IRI) for keyword in values]
     is_text = datatype in (STRING, "xsd:date")
-    return [Term(item if is_text else to_json(item), datatype) for item in values]
+    return [RdfTerm(item if is_text else to_json(item), datatype) for item in values]
 
 
 def quoted(text: str) -> str:

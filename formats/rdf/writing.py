@@ -10,7 +10,7 @@ from typing import Any
 from ...ontology.documents import Document
 from ..plain import to_json
 from .describing import describe
-from .terms import IRI, PREFIXES, STRING, Term, quoted
+from .terms import IRI, PREFIXES, STRING, RdfTerm, quoted
 
 _USED = {prefix: PREFIXES[prefix] for prefix in ("d", "dcterms", "prov", "rdf", "rdfs", "xsd")}
 
@@ -33,13 +33,13 @@ def write_turtle(documents: Iterable[Document]) -> str:
     return turtle_document(_USED, blocks)
 
 
-def _statement(predicate: str, terms: list[Term]) -> str:
+def _statement(predicate: str, terms: list[RdfTerm]) -> str:
     if predicate == "rdf:type":
         return f"a {', '.join(map(_class, terms))}"
     return f"{predicate} {', '.join(map(_turtle_term, terms))}"
 
 
-def _turtle_term(term: Term) -> str:
+def _turtle_term(term: RdfTerm) -> str:
     if term.datatype == IRI:
         return f"<{term.text}>"
     if term.datatype in ("xsd:integer", "xsd:boolean"):
@@ -49,7 +49,7 @@ def _turtle_term(term: Term) -> str:
     return f"{quoted(term.text)}^^{term.datatype}"
 
 
-def _class(term: Term) -> str:
+def _class(term: RdfTerm) -> str:
     prefix, start = next(pair for pair in _USED.items() if term.text.startswith(pair[1]))
     return f"{prefix}:{term.text.removeprefix(start)}"
 
@@ -69,7 +69,7 @@ def write_jsonld(documents: Iterable[Document]) -> str:
     return to_json({"@context": _USED, "@graph": nodes}, indent=2) + "\n"
 
 
-def _jsonld_value(term: Term) -> Any:
+def _jsonld_value(term: RdfTerm) -> Any:
     if term.datatype == IRI:
         return {"@id": term.text}
     return term.text if term.datatype == STRING else {"@value": term.text, "@type": term.datatype}

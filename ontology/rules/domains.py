@@ -10,7 +10,7 @@ from ..errors import did_you_mean, quote
 from ..values import one_of
 from .cells import literal_test, read_test
 from .scalars import EXPRESSION, as_number, parse_day
-from .unary import Span, Test, either, within, write_test
+from .unary import Interval, Test, either, within, write_test
 
 TYPE_NAMES = {
     **dict.fromkeys(("number", "decimal", "real", "double", "float"), "number"),
@@ -94,7 +94,7 @@ def read_domain(written: Any) -> Domain:
     if "min" in declared or "max" in declared:
         low, high = (literal_test(declared.get(key)) for key in ("min", "max"))
         least, most = (next(iter(end.points()), None) for end in (low, high))
-        limits.append(within(either([low, high]).type, Span(least, most)))
+        limits.append(within(either([low, high]).type, Interval(least, most)))
     if "range" in declared:
         limits.append(_read_range(declared["range"]))
     if "values" in declared:

@@ -9,7 +9,7 @@ from ..values import one_of, read_label
 from .cells import literal_test
 from .domains import Domain, refuse_unknown_keys
 from .scalars import typed
-from .unary import NULL, Span, Test, compared, either, opposite
+from .unary import NULL, Interval, Test, compared, either, opposite
 
 OPERATOR = one_of(
     *("equals", "not-equals", "<", "<=", ">", ">=", "in", "present"),
@@ -68,7 +68,11 @@ def negate(predicate: Predicate) -> Predicate:
     if all(span.is_point for span in test.spans):
         return Condition(key, opposite(test))
     low, high, low_open, high_open = test.spans[0]
-    rest = Span(high, None, not high_open) if low is None else Span(None, low, False, not low_open)
+    rest = (
+        Interval(high, None, not high_open)
+        if low is None
+        else Interval(None, low, False, not low_open)
+    )
     return Condition(key, test._replace(spans=(rest,), passes_null=not test.passes_null))
 
 

@@ -9,7 +9,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from ..errors import quote
 from ..values import read_text
 from .scalars import parse_day, parse_number
-from .unary import NULL, Span, Test, compared, either, equal_to, opposite, within
+from .unary import NULL, Interval, Test, compared, either, equal_to, opposite, within
 
 _CONSTANTS = {"true": equal_to("boolean", True), "false": equal_to("boolean", False), "null": NULL}
 
@@ -48,7 +48,7 @@ class _Builder(Transformer[Token, Test]):
 
     def between(self, low_open: bool, low: Test, high: Test, high_open: bool) -> Test:
         ends = either([low, high])
-        span = Span(_value(low), _value(high), low_open, high_open)
+        span = Interval(_value(low), _value(high), low_open, high_open)
         test = within(None if ends.names_null else ends.type, span)
         if span.low > span.high:
             raise ValueError("the range ends before it starts")

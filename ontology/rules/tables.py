@@ -23,7 +23,7 @@ _LETTERS = ("u", "a", "f", "p", "r", "o", "c", "c+", "c<", "c>", "c#")
 HIT = one_of(*_HITS, aliases=dict(zip(_LETTERS, _HITS, strict=True)))
 
 
-class Answer(NamedTuple):
+class RowResult(NamedTuple):
     outcome: str | None
     """None for a computation."""
     value: Any
@@ -38,13 +38,13 @@ class Answer(NamedTuple):
 
 class Row(NamedTuple):
     tests: Conjunction
-    answer: Answer
+    answer: RowResult
 
 
 class Table(NamedTuple):
     hit: str
     rows: Sequence[Row]
-    default: Answer | None
+    default: RowResult | None
     domains: Mapping[str, Domain]
     """Every input that it reads."""
     outcomes: Sequence[str]
@@ -56,12 +56,12 @@ class Table(NamedTuple):
         return sorted(rows, key=lambda row: self.rows[row].answer.rank) if ranked else list(rows)
 
 
-class Choice(NamedTuple):
+class TwoWayRule(NamedTuple):
     """A predicate with its two answers."""
 
     predicate: Predicate
-    then: Answer
-    otherwise: Answer
+    then: RowResult
+    otherwise: RowResult
     domains: Mapping[str, Domain]
     outcomes: Sequence[str]
 
@@ -88,11 +88,11 @@ def table_of(fields: Mapping[str, Any]) -> Table:
     return LogicReader(fields).table()
 
 
-def choice_of(fields: Mapping[str, Any]) -> Choice:
+def choice_of(fields: Mapping[str, Any]) -> TwoWayRule:
     reader = LogicReader(fields)
     predicate = reader.predicate()
     then, otherwise = reader.branches()
-    return Choice(predicate, then, otherwise, reader.domains, reader.outcomes)
+    return TwoWayRule(predicate, then, otherwise, reader.domains, reader.outcomes)
 
 
 def refuse_expressions(logic: Mapping[str, Any]) -> None:
@@ -173,7 +173,7 @@ class LogicReader:
         written = {key: self._logic[key] for key in predicates.KEYS if key in self._logic}
         return predicates.read_predicate(written, self.domains, self.key_of)
 
-    def branches(self) -> tuple[Answer, Answer]:
+    def branches(self) -> tuple[RowResult, RowResult]:
         """Returns the answers for true and false. A null `then` forbids going by their order."""
         keys = ("then", "else")
         given = {k: self.answer(self._logic[k]) for k in keys if self._logic.get(k) is not None}
@@ -186,7 +186,7 @@ class LogicReader:
         given |= {key: self.answer(outcome) for key, outcome in zip(missing, left, strict=False)}
         return given["then"], given["else"]
 
-    def answer(self, written: Any) -> Answer:
+    def answer(self, written: Any) -> RowResult:
         outcome, value, rank = None, written, ()
         if self.outcomes or self._values:
             name = written if isinstance(written, str) else json.dumps(written)
@@ -196,10 +196,10 @@ class LogicReader:
             rank = (self._positions.get(name, len(self.outcomes)),)
         declared = outcome is None or outcome in self._positions
         if not self._outputs:
-            return Answer(outcome, value, declared, rank)
+            return RowResult(outcome, value, declared, rank)
         ranks = [self._rank(name, domain, value) for name, domain in self._outputs]
         declared = declared and None not in ranks
-        return Answer(outcome, value, declared, tuple(rank or 0 for rank in ranks))
+        return RowResult(outcome, value, declared, tuple(rank or 0 for rank in ranks))
 
     @cached_property
     def _outcome_names(self) -> Names:
@@ -264,7 +264,7 @@ def _domain(place: str, written: Any, *besides: str) -> Domain:
         raise ValueError(f"{place}: {error}") from None
 
 
-def _require_addable(hit: str, answer: Answer, place: str) -> None:
+def _require_addable(hit: str, answer: RowResult, place: str) -> None:
     value = answer.value
     needs_number = hit in AGGREGATES and hit != "collect count"
     if needs_number and not (value is None or is_expression(value) or as_number(value) is not None):

@@ -11,7 +11,7 @@ from .scalars import scalar_json
 _UNWRITABLE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
-class Span(NamedTuple):
+class Interval(NamedTuple):
     """The values from `low` to `high`. None is no bound."""
 
     low: Any
@@ -32,7 +32,7 @@ class Span(NamedTuple):
 class Test(NamedTuple):
     type: str | None
     """number, text, boolean or date; None if it names no value."""
-    spans: tuple[Span, ...]
+    spans: tuple[Interval, ...]
     negated: bool = False
     passes_null: bool = False
     names_null: bool = False
@@ -54,10 +54,10 @@ NULL = Test(None, (), passes_null=True, names_null=True)
 
 
 def equal_to(type: str, value: Any) -> Test:
-    return Test(type, (Span(value, value),))
+    return Test(type, (Interval(value, value),))
 
 
-def within(type: str | None, span: Span) -> Test:
+def within(type: str | None, span: Interval) -> Test:
     if type not in ("number", "date"):
         raise ValueError("only numbers and dates have an order")
     return Test(type, (span,))
@@ -67,7 +67,9 @@ def compared(operator: str, type: str | None, value: Any) -> Test:
     """Returns the test for a comparison by <, <=, > or >=."""
     is_open = not operator.endswith("=")
     below = operator.startswith("<")
-    return within(type, Span(None, value, False, is_open) if below else Span(value, None, is_open))
+    return within(
+        type, Interval(None, value, False, is_open) if below else Interval(value, None, is_open)
+    )
 
 
 def either(tests: Sequence[Test]) -> Test:
@@ -108,7 +110,7 @@ def write_literal(type: str | None, value: Any) -> str:
     return f"date({text})" if type == "date" and value is not None else text
 
 
-def _write_span(type: str | None, span: Span) -> str:
+def _write_span(type: str | None, span: Interval) -> str:
     low, high = (write_literal(type, end) for end in span[:2])
     if span.is_point and not (span.low_open or span.high_open):
         return low

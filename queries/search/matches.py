@@ -26,7 +26,7 @@ _MOST_WORDS = 64
 _ENDED = 0.7
 
 
-class Matches:
+class TextMatches:
     """What a text finds `among` some nodes: by the starts of words, or by an id or number."""
 
     def __init__(self, graph: Graph, text: str, among: Nodes) -> None:

@@ -28,7 +28,7 @@ from .similarity import (
     shared_terms,
     wording_of,
 )
-from .terms import Term, by_weight, rarity, term_of
+from .terms import SearchTerm, by_weight, rarity, term_of
 
 if TYPE_CHECKING:
     from ..results import Passages, SimilarDecision
@@ -119,11 +119,13 @@ class OverlapFinder:
         frequencies = {stem(word): count for word, count in reversed(by_word.most_common())}
         return Weights(frequencies, len(self._among))
 
-    def _aspect_term(self, aspect: str) -> Term:
+    def _aspect_term(self, aspect: str) -> SearchTerm:
         holders = self._graph.postings(facts.ASPECT, aspect) & self._among
-        return Term(aspect, frozenset(), holders, BitMap(), rarity(len(holders), len(self._among)))
+        return SearchTerm(
+            aspect, frozenset(), holders, BitMap(), rarity(len(holders), len(self._among))
+        )
 
-    def _shortlist(self, ours: Profile, aspects: list[Term], among: Nodes) -> Nodes:
+    def _shortlist(self, ours: Profile, aspects: list[SearchTerm], among: Nodes) -> Nodes:
         if len(self._among) <= _SHORTLIST:
             return among
         weights: dict[str, float] = defaultdict(float)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...ontology import facts
 from ...ontology.documents import Document, Fields, Origin, headline
 from ...ontology.text import split_words, stems
-from .terms import Term, positions_of, terms_in
+from .terms import SearchTerm, positions_of, terms_in
 
 if TYPE_CHECKING:
     from ..results import Passage
@@ -111,7 +111,7 @@ class _Outline:
         self.open(self._underlines.index(character) + 1, text)
 
 
-def best_passage(document: Document, terms: Sequence[Term]) -> Passage | None:
+def best_passage(document: Document, terms: Sequence[SearchTerm]) -> Passage | None:
     """The passage with the most weight of these terms. Where none has any, what was decided."""
     by_form = positions_of(terms)
 

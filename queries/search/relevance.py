@@ -12,7 +12,7 @@ from ...ontology import facts
 from ...ontology.documents import Document, headline
 from ...ontology.text import count_words
 from ..graph import Graph, Nodes
-from .terms import Term, by_weight, positions_of, terms_in
+from .terms import SearchTerm, by_weight, positions_of, terms_in
 
 SHORTLIST = 30
 """How many entities are read and scored."""
@@ -32,7 +32,9 @@ class Hit(NamedTuple):
     """The BM25 score over the weight of all terms: about 1 if the title has them all."""
 
 
-def rank(graph: Graph, terms: Sequence[Term], among: Nodes, also: Nodes | None = None) -> list[Hit]:
+def rank(
+    graph: Graph, terms: Sequence[SearchTerm], among: Nodes, also: Nodes | None = None
+) -> list[Hit]:
     """The best entities, best first. Those in `also` are scored, whatever the index says."""
     shortlist = BitMap(islice(by_weight(terms, among), SHORTLIST)) | (also or BitMap())
     documents = graph.documents(shortlist)

@@ -25,7 +25,7 @@ _LEVELS = 31
 _TITLE_BONUS = 0.8
 
 
-class Term(NamedTuple):
+class SearchTerm(NamedTuple):
     word: str
     """As it was typed."""
     forms: frozenset[str]
@@ -45,7 +45,7 @@ def rarity(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
-def term_of(graph: Graph, word: str, values: Iterable[str], among: Nodes) -> Term:
+def term_of(graph: Graph, word: str, values: Iterable[str], among: Nodes) -> SearchTerm:
     """The term that stands for these values of the word index."""
     found = {value: graph.postings(facts.WORD, value) for value in values}
     holders = union(found.values()) & among
@@ -53,10 +53,10 @@ def term_of(graph: Graph, word: str, values: Iterable[str], among: Nodes) -> Ter
     titled = (titled & among) | (holders - marked(graph, facts.RECORD))
     forms = frozenset(value.removesuffix(facts.IN_TITLE) for value in found)
     weight, title_weight = (rarity(len(nodes), len(among)) for nodes in (holders, titled))
-    return Term(word, forms, holders, titled, weight, title_weight)
+    return SearchTerm(word, forms, holders, titled, weight, title_weight)
 
 
-def positions_of(terms: Sequence[Term]) -> dict[str, int]:
+def positions_of(terms: Sequence[SearchTerm]) -> dict[str, int]:
     """For each form, the position of its term."""
     return {form: position for position, term in enumerate(terms) for form in term.forms}
 
@@ -66,7 +66,7 @@ def terms_in(text: str, positions: Mapping[str, int]) -> set[int]:
     return {positions[word] for word in filter(positions.__contains__, split_words(text))}
 
 
-def question_terms(graph: Graph, question: str, among: Nodes) -> list[Term]:
+def question_terms(graph: Graph, question: str, among: Nodes) -> list[SearchTerm]:
     """A term for each distinct stem of a question."""
     typed = {stem(word): word for word in split_words(question) if word not in STOP_WORDS}
     terms = []
@@ -76,10 +76,10 @@ def question_terms(graph: Graph, question: str, among: Nodes) -> list[Term]:
     return terms
 
 
-def _other_readings(graph: Graph, word: str, among: Nodes) -> list[Term]:
+def _other_readings(graph: Graph, word: str, among: Nodes) -> list[SearchTerm]:
     """What a word that nothing has may stand for: a longer word, another word, or two words."""
 
-    def term_for(meant: str, certainty: float) -> Term:
+    def term_for(meant: str, certainty: float) -> SearchTerm:
         term = term_of(graph, word, _inflections(graph, meant), among)
         return term._replace(meant=meant, certainty=certainty)
 
@@ -104,7 +104,9 @@ def _unclipped(graph: Graph, word: str) -> str | None:
     return commonest and commonest.removesuffix(facts.IN_TITLE)
 
 
-def prefix_terms(graph: Graph, words: Iterable[str], shortest: int, among: Nodes) -> list[Term]:
+def prefix_terms(
+    graph: Graph, words: Iterable[str], shortest: int, among: Nodes
+) -> list[SearchTerm]:
     """A term for each word. One of at least `shortest` letters stands for all that start so."""
 
     def values(word: str) -> Iterable[str]:
@@ -150,7 +152,7 @@ def _inflections(graph: Graph, word: str) -> list[str]:
     return [value for value in values if stem(value.removesuffix(facts.IN_TITLE)) == wanted]
 
 
-def by_weight(terms: Iterable[Term], among: Nodes) -> Iterator[int]:
+def by_weight(terms: Iterable[SearchTerm], among: Nodes) -> Iterator[int]:
     """The nodes in order of the weight of the terms that they have, and then of creation."""
     weighted = []
     for term in terms:

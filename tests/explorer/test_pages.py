@@ -4,8 +4,9 @@ import re
 from html import unescape
 from itertools import combinations
 
-from decisis.api.web.layout import Column, Edge, Node, lay_out
+from decisis.api.web.layout import PictureColumn, PictureNode, lay_out
 from decisis.engine import KnowledgeBase
+from decisis.formats.edges import Edge
 from support import commit, git, record, rule, write
 from support.explorer import HOST, client_of, client_on, post, words, write_records
 from support.gate import hold
@@ -206,7 +207,7 @@ def test_a_sorted_result_is_drawn_in_its_order_below_its_list(base):
 
 
 def test_no_two_arrows_of_a_tangled_chain_share_a_stretch():
-    nodes = [Node(str(n), "decision", str(n), "", "", None) for n in (3, 0, 5, 1, 4, 2)]
+    nodes = [PictureNode(str(n), "decision", str(n), "", "", None) for n in (3, 0, 5, 1, 4, 2)]
     edges = [Edge(str(n + 1), "supersedes", str(n)) for n in range(5)]
     edges += [
         Edge("5", "amends", "0"),
@@ -214,7 +215,7 @@ def test_no_two_arrows_of_a_tangled_chain_share_a_stretch():
         Edge("3", "amends", "0"),
         Edge("1", "amends", "0"),
     ]
-    picture = lay_out([Column("", nodes, 0)], edges, in_order=False, has_unread=False)
+    picture = lay_out([PictureColumn("", nodes, 0)], edges, in_order=False, has_unread=False)
     assert [box.node.id for box in picture.boxes] == list("012345")
     stretches = []
     for line in picture.lines:

@@ -8,7 +8,7 @@ from ....formats.markup_text import code
 from ..detect import DOSSIER_FILE
 from ..markdown import fenced, inline, paragraphs
 from .model import DRAFT, NO_IMPLICATIONS, NO_OPEN_QUESTIONS, SECTIONS, SOURCES, TODO, label_of
-from .research import Considered, Evidence, Research
+from .research import Considered, GatheredEvidence, Research
 
 
 def draft(
@@ -75,7 +75,7 @@ def _options(options: Sequence[Considered]) -> Iterator[str]:
         yield f"### Option {chr(ord('A') + position)}: {inline(option.name)}\n\n{parts}\n{summary}"
 
 
-def _evidence(evidence: Evidence, scratch: str) -> Iterator[tuple[str, str]]:
+def _evidence(evidence: GatheredEvidence, scratch: str) -> Iterator[tuple[str, str]]:
     entries = {
         "web": [
             (

@@ -8,7 +8,7 @@ from ....formats import front_matter
 from ....formats.markup_text import code
 from ....formats.plain import one_line, printable
 from ....ontology.errors import error_at
-from ..markdown import Section, inline, quoted
+from ..markdown import MarkdownSection, inline, quoted
 from . import model
 from .model import TODO, Dossier, Option, labelled
 
@@ -136,7 +136,7 @@ def _with_paragraph(dossier: Dossier, number: int, text: str) -> Dossier:
     return _rewritten(dossier, dossier.page.after(section.last, text))
 
 
-def _section(dossier: Dossier, number: int) -> Section:
+def _section(dossier: Dossier, number: int) -> MarkdownSection:
     if section := dossier.section(number):
         return section
     message = f"the dossier has no section `## § {number}. {model.SECTIONS[number - 1]}`."

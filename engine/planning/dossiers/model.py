@@ -12,7 +12,7 @@ from ....ontology.keywords import slug
 from ....ontology.text import stems
 from ....ontology.values import read_date, read_text
 from ..detect import DOSSIER_FILE, DOSSIER_FOLDER
-from ..markdown import MarkdownBlock, MarkdownPage, Section
+from ..markdown import MarkdownBlock, MarkdownPage, MarkdownSection
 
 STATUSES = ("proposed", "accepted", "superseded", "awaiting-user", "abandoned")
 DRAFT = "draft"
@@ -57,7 +57,7 @@ _SECOND_BLOCK = re.compile(r"^---[ \t]*\n\n?[a-z_][\w-]*:.*\n(?:(?!---|#+ ).*\n)
 class Option(NamedTuple):
     letter: str
     name: str
-    section: Section
+    section: MarkdownSection
 
     @property
     def label(self) -> str:
@@ -111,7 +111,7 @@ class Dossier:
         except ValueError:
             return None
 
-    def section(self, number: int) -> Section | None:
+    def section(self, number: int) -> MarkdownSection | None:
         name = SECTIONS[number - 1].lower()
         return next(iter(self.page.find(lambda t: _SECTION_NUMBER.sub("", t) == name)), None)
 
@@ -162,7 +162,7 @@ class Dossier:
         return [Option(m[1].upper(), m[2] or m[0], s) for m, s in found if m]
 
     @cached_property
-    def evidence(self) -> dict[str, Section]:
+    def evidence(self) -> dict[str, MarkdownSection]:
         section = self.section(EVIDENCE)
         return {slug(s.title): s for s in section.subsections()} if section else {}
 
@@ -255,7 +255,7 @@ def label_of(number: int) -> str:
     return f"D-{number:03}"
 
 
-def labelled(section: Section | None, label: str) -> list[str]:
+def labelled(section: MarkdownSection | None, label: str) -> list[str]:
     """What follows each `Label:` in a section, up to the next label."""
     values: list[str] = []
     is_wanted = False

@@ -59,7 +59,7 @@ class Prior(Part):
     quote: Text
 
 
-class Evidence(Part):
+class GatheredEvidence(Part):
     web: list[Web] = []
     codebase: list[Codebase] = []
     runtime: list[Runtime] = []
@@ -79,7 +79,7 @@ class Research(Part):
     status: Literal["accepted", "proposed"] = "accepted"
     context: Text = TODO
     options: list[Considered] = Field(default=[], max_length=26)
-    evidence: Evidence = Evidence()
+    evidence: GatheredEvidence = GatheredEvidence()
     decision: Text | None = None
     rationale: Text = TODO
     recommendation: Text | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ....ontology.documents import Fault
 from ....ontology.errors import quote
 from ....ontology.text import stems
-from ..markdown import Section, says_nothing
+from ..markdown import MarkdownSection, says_nothing
 from . import model
 from .model import REFERENCE, SECTIONS, SOURCES, Dossier, labelled, origin_key
 
@@ -55,7 +55,7 @@ def section_faults(dossier: Dossier) -> Iterator[Fault]:
             yield Fault("dossier-sections-present", message, hint, line)
 
 
-def _question(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _question(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     name, hint = "dossier-question-quoted", 'Write: - **From `ARTIFACT§section`:** "its words"'
     origins = {origin_key(origin): origin for origin in dossier.texts("question_origin")}
     quoted = {origin_key(each.origin) for each in dossier.quotes if each.is_quoted}
@@ -68,13 +68,13 @@ def _question(dossier: Dossier, section: Section) -> Iterator[Fault]:
             yield Fault("dossier-batch-listed", message, hint, each.line)
 
 
-def _context(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _context(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     if not _SPECIFIC.search(section.text):
         message, hint = "§ 2 names no artifact or unit.", "Name what depends on the answer."
         yield Fault("dossier-context-specific", message, hint, section.line)
 
 
-def _options(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _options(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     name, letters = "dossier-options-complete", set()
     if len(dossier.options) < 2:
         hint = "Add one as `### Option B: its name`. Doing nothing can be an option."
@@ -93,11 +93,11 @@ def _options(dossier: Dossier, section: Section) -> Iterator[Fault]:
             yield Fault(name, message, "Add each as `- **Label:** text`.", option.line)
 
 
-def _is_blank(section: Section, label: str) -> bool:
+def _is_blank(section: MarkdownSection, label: str) -> bool:
     return all(map(says_nothing, labelled(section, label)))
 
 
-def _evidence(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _evidence(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     name, used = "dossier-sources-match", dossier.texts("sources_used")
     for source in used:
         # A person's word may stand in `user_response` alone, or be still awaited.
@@ -115,7 +115,7 @@ def _evidence(dossier: Dossier, section: Section) -> Iterator[Fault]:
             yield Fault("dossier-evidence-concrete", message, hint, found.line)
 
 
-def _lacking(source: str, section: Section) -> str:
+def _lacking(source: str, section: MarkdownSection) -> str:
     """What some entry of a subsection of § 4 lacks."""
     if source not in EVIDENCE_PARTS:
         return "" if section.entries else "an entry"
@@ -139,7 +139,7 @@ def _lacking(source: str, section: Section) -> str:
     return ", ".join(lacking)
 
 
-def _decision(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _decision(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     def fault(message: str, hint: str) -> Fault:
         return Fault("dossier-decision-explicit", message, hint, section.line)
 
@@ -167,7 +167,7 @@ def _decision(dossier: Dossier, section: Section) -> Iterator[Fault]:
             yield fault(message, "Ask which was meant.")
 
 
-def _prerequisite(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _prerequisite(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     # The brief's own context always speaks of what depends on the answer.
     brief = re.sub(r"(?i)depends? on (?:the|this) answer", "", dossier.text("user_question"))
     stated = {
@@ -182,7 +182,7 @@ def _prerequisite(dossier: Dossier, section: Section) -> Iterator[Fault]:
         yield Fault("dossier-prerequisite-named", message, hint, section.line)
 
 
-def _rationale(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _rationale(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     if dossier.status not in ("accepted", "proposed") or dossier.text("user_response"):
         return
     if dossier.status == "proposed" and dossier.decided is None:
@@ -199,7 +199,7 @@ def _rationale(dossier: Dossier, section: Section) -> Iterator[Fault]:
         yield Fault("dossier-no-silent-pick", message, hint, section.line)
 
 
-def _implications(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _implications(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     name, superseded = "dossier-implications-concrete", dossier.superseded()
     hint = "Write: - **`ARTIFACT` § section:** the exact change"
     items = [block for block in section.entries if block.kind == "Item"]
@@ -235,7 +235,7 @@ def _is_vague(change: str) -> bool:
 
 
 def _artifacts_agree(
-    dossier: Dossier, section: Section, artifacts: dict[str, int]
+    dossier: Dossier, section: MarkdownSection, artifacts: dict[str, int]
 ) -> Iterator[Fault]:
     """`artifacts` are those of § 7, with their lines. `U-03` stands for `units/u03/SPEC.md`."""
 
@@ -255,7 +255,7 @@ def _artifacts_agree(
             yield Fault(name, message, hint, line)
 
 
-def _supersession(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _supersession(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     superseded = dossier.superseded()
     said = dossier.says(model.DECISION) + " " + dossier.says(model.RATIONALE)
     claimed = [int(n) for found in model.SUPERSEDES.findall(said) for n in REFERENCE.findall(found)]
@@ -270,7 +270,7 @@ def _supersession(dossier: Dossier, section: Section) -> Iterator[Fault]:
             yield Fault("dossier-supersession-marked", message, hint, line)
 
 
-def _reversal(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _reversal(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     name, cost = "dossier-reversal-cost", dossier.text("reversal_cost")
     stated = re.findall(r"\w+", " ".join(labelled(section, "Cost")).lower())[:1]
     if cost in model.COSTS and stated != [cost]:
@@ -286,7 +286,7 @@ def _reversal(dossier: Dossier, section: Section) -> Iterator[Fault]:
         yield Fault("dossier-reversal-cost-plausible", message, hint, dossier.line("reversal_cost"))
 
 
-def _open_questions(dossier: Dossier, section: Section) -> Iterator[Fault]:
+def _open_questions(dossier: Dossier, section: MarkdownSection) -> Iterator[Fault]:
     own = "\n".join(dossier.page.own_words.split("\n")[section.line : section.last])
     count, stated = len(_UNCHECKED.findall(own)), dossier.front.get("open_questions")
     if not re.search(r"\[[ xX]\]", own) and model.NO_OPEN_QUESTIONS[:22] not in section.text:

@@ -8,7 +8,7 @@ from ....formats.plain import one_line
 from ....ontology.documents import Fault
 from ....ontology.errors import quote
 from . import page
-from .model import DECIDED, INDEX, MapSnapshot, Pointer, Ticket
+from .model import DECIDED, INDEX, MapSnapshot, Ticket, TicketPointer
 
 _REPAIR = "Run `decisis map verify --repair`."
 _GIST = 160
@@ -89,7 +89,7 @@ def _ticket_faults(snapshot: MapSnapshot, ticket: Ticket) -> Iterator[Fault]:
         yield fault("map-claim-released", "status", "It is closed, but still claimed.", _REPAIR)
 
 
-def _pointer_faults(snapshot: MapSnapshot, pointer: Pointer) -> Iterator[MapFault]:
+def _pointer_faults(snapshot: MapSnapshot, pointer: TicketPointer) -> Iterator[MapFault]:
     def problem(message: str, mend: Callable[[str], str] | None) -> MapFault:
         hint = _REPAIR if mend else "Correct the pointer, or remove it."
         return MapFault(None, Fault("map-pointer-current", message, hint, pointer.line), mend)

@@ -3,21 +3,21 @@
 from datetime import datetime
 
 from ....ontology.errors import InputError, error_at, quote
-from .model import Claim
+from .model import TicketClaim
 
 COMMENT_MARK = "decision-map claim"
 _FIELDS = ("session", "claimed-at")
 
 
-def lock_text(claim: Claim) -> str:
+def lock_text(claim: TicketClaim) -> str:
     return f"session: {claim.session}\nclaimed-at: {claim.at.isoformat(timespec='seconds')}\n"
 
 
-def comment_text(claim: Claim) -> str:
+def comment_text(claim: TicketClaim) -> str:
     return f"{COMMENT_MARK}\n{lock_text(claim)}"
 
 
-def read_lock(text: str, path: str) -> Claim:
+def read_lock(text: str, path: str) -> TicketClaim:
     found: dict[str, tuple[str, int]] = {}
     for number, line in enumerate(text.split("\n"), 1):
         key, _, value = (part.strip() for part in line.partition(":"))
@@ -33,10 +33,10 @@ def read_lock(text: str, path: str) -> Claim:
         at = None
     if at is None or at.tzinfo is None:
         raise _malformed(path, line, f"{quote(written)} is no ISO 8601 time with a zone")
-    return Claim(found["session"][0], at)
+    return TicketClaim(found["session"][0], at)
 
 
-def read_comment(body: str) -> Claim | None:
+def read_comment(body: str) -> TicketClaim | None:
     """Anyone may comment, so a malformed claim is no claim and no error."""
     mark, *lines = body.strip().splitlines() or [""]
     fields = [line for line in lines if line.partition(":")[0].strip() in _FIELDS]

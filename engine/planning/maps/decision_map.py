@@ -21,7 +21,7 @@ from ..results import MapChange, MapFrontier, MapVerification
 from . import page, rules
 from .audit import MapFault, audit, cycle_faults, gist_of
 from .diagram import DIAGRAMS
-from .model import CLOSURES, INTERACTIONS, TYPES, Claim, MapSnapshot, Ticket
+from .model import CLOSURES, INTERACTIONS, TYPES, MapSnapshot, Ticket, TicketClaim
 from .reports import describe, overview
 from .tracker import Tracker
 
@@ -244,7 +244,9 @@ class DecisionMap:
         owner = arguments.line(owner, "The owner") if owner else usual
         reason = reason and arguments.line(reason, "The reason")
         rules.require_unblocked(snapshot, ticket)
-        claim = Claim(session, snapshot.now.astimezone(snapshot.now.tzinfo).replace(microsecond=0))
+        claim = TicketClaim(
+            session, snapshot.now.astimezone(snapshot.now.tzinfo).replace(microsecond=0)
+        )
         record = rules.preemption(snapshot, ticket, claim, reason)
         claimed = self._tracker.claim(snapshot, ticket, claim, owner, record)
         if claimed.claim != claim:

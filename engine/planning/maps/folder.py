@@ -12,7 +12,7 @@ from ...core.project import relative
 from .. import detect
 from ..places import Files
 from .claims import read_lock
-from .model import Claim, MapPage, MapSnapshot, Ticket
+from .model import MapPage, MapSnapshot, Ticket, TicketClaim
 from .page import read_page
 from .tickets import read_ticket
 
@@ -57,7 +57,7 @@ def _read(
             if detect.has_ticket_type(files.text(file)):
                 hint = "Start its name with the next free number, as in 07-its-title.md."
                 raise error_at(files.name(file), 1, "bad-ticket", "the ticket has no number.", hint)
-    claims: dict[int, Claim] = {}
+    claims: dict[int, TicketClaim] = {}
     for number, file in lock_files(files, folder):
         with reading(file):
             if number in claims:

@@ -12,7 +12,7 @@ from ..markdown import quoted
 from . import issues
 from .claims import comment_text
 from .issues import Issue
-from .model import INDEX, INTERACTIONS, LABEL_PREFIX, Claim, MapPage, MapSnapshot, Ticket
+from .model import INDEX, INTERACTIONS, LABEL_PREFIX, MapPage, MapSnapshot, Ticket, TicketClaim
 from .page import read_page, with_children
 
 _LABEL_COLOUR = "5b7fa6"
@@ -120,7 +120,12 @@ class GitHubTracker:
             self._edit_body(ticket.number, lambda body: issues.with_blockers(body, written))
 
     def claim(
-        self, snapshot: MapSnapshot, ticket: Ticket, claim: Claim, owner: str, record: str | None
+        self,
+        snapshot: MapSnapshot,
+        ticket: Ticket,
+        claim: TicketClaim,
+        owner: str,
+        record: str | None,
     ) -> Ticket:
         body = comment_text(claim) + (f"\n{quoted(record)}\n" if record else "")
         posted = self._github.send("POST", f"issues/{ticket.number}/comments", body=body)
@@ -271,10 +276,10 @@ class GitHubTracker:
     def _is_foreign(self, issue: Issue) -> bool:
         return issue.get("repository_url", self._home) != self._home
 
-    def _claims(self, ticket: Ticket) -> dict[int, Claim]:
+    def _claims(self, ticket: Ticket) -> dict[int, TicketClaim]:
         return self._claims_in(list(self._github.each(f"issues/{ticket.number}/comments")))
 
-    def _claims_in(self, comments: Sequence[Issue]) -> dict[int, Claim]:
+    def _claims_in(self, comments: Sequence[Issue]) -> dict[int, TicketClaim]:
         """The claims that count, by comment id, lowest first."""
         return {
             comment["id"]: claim
@@ -320,7 +325,7 @@ class GitHubTracker:
             )
         return ", ".join(logins) or None
 
-    def _withdraw(self, comment: int, claim: Claim) -> None:
+    def _withdraw(self, comment: int, claim: TicketClaim) -> None:
         self._github.send("PATCH", f"issues/comments/{comment}", body=issues.withdrawal(claim))
 
     def _edit_body(self, number: int, change: Callable[[str], str]) -> None:

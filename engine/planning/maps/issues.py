@@ -9,7 +9,7 @@ from ....ontology.errors import error_at
 from ..markdown import MarkdownPage, text_of
 from . import tickets
 from .claims import COMMENT_MARK, read_comment
-from .model import CLOSURES, INTERACTIONS, LABEL_PREFIX, TYPES, Claim, Ticket
+from .model import CLOSURES, INTERACTIONS, LABEL_PREFIX, TYPES, Ticket, TicketClaim
 
 Issue = Mapping[str, Any]
 MAP_LABEL = f"{LABEL_PREFIX}map"
@@ -59,7 +59,7 @@ def read_issue(issue: Issue, comments: Sequence[Issue]) -> Ticket:
     )
 
 
-def claim_in(comment: Issue) -> Claim | None:
+def claim_in(comment: Issue) -> TicketClaim | None:
     """The claim that a comment makes, dated no later than GitHub saw it written."""
     claim = read_comment(body_of(comment))
     if claim and (written := comment.get("updated_at")):
@@ -94,7 +94,7 @@ def closure_comment(ticket: Ticket) -> str:
     return f"{_CLOSURE_MARK}{tickets.status_word(ticket.status)}\n\n## Answer\n\n{answer}\n"
 
 
-def withdrawal(claim: Claim) -> str:
+def withdrawal(claim: TicketClaim) -> str:
     """What takes the place of a claim's comment. No reader takes it for a claim."""
     return f"Withdrawn: the {COMMENT_MARK} of `{claim.session}`."
 

@@ -16,7 +16,7 @@ from ..places import Files
 from . import tickets
 from .claims import lock_text
 from .folder import CLAIMS_FOLDER, lock_files, numbered_files, read_map
-from .model import Claim, MapSnapshot, Ticket
+from .model import MapSnapshot, Ticket, TicketClaim
 
 _SLUG_CHARACTERS = 50
 
@@ -74,7 +74,12 @@ class LocalTracker:
         )
 
     def claim(
-        self, snapshot: MapSnapshot, ticket: Ticket, claim: Claim, owner: str, record: str | None
+        self,
+        snapshot: MapSnapshot,
+        ticket: Ticket,
+        claim: TicketClaim,
+        owner: str,
+        record: str | None,
     ) -> Ticket:
         if ticket.claim:
             self._edits.write(self._lock(ticket), lock_text(claim))

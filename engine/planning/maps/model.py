@@ -18,7 +18,7 @@ SECTIONS = ("Destination", "Notes", DECIDED, FOG, EXCLUDED)
 INDEX = "Generated child index"
 
 
-class Claim(NamedTuple):
+class TicketClaim(NamedTuple):
     session: str
     at: datetime
 
@@ -38,7 +38,7 @@ class Ticket:
     owner: str | None = None
     resolution: str = ""
     answered_by: str | None = None
-    claim: Claim | None = None
+    claim: TicketClaim | None = None
     marked_claimed: bool = False
     """The older layout's `Status: claimed`, which has no time and so never goes stale."""
     older: bool = False
@@ -54,7 +54,7 @@ class Ticket:
         return self.status == "open"
 
 
-class Pointer(NamedTuple):
+class TicketPointer(NamedTuple):
     section: str
     number: int
     target: str
@@ -68,7 +68,7 @@ class MapPage:
     ttl: timedelta = DEFAULT_TTL
     contradictions: Sequence[str] = ()
     fog: Sequence[str] = ()
-    pointers: Sequence[Pointer] = ()
+    pointers: Sequence[TicketPointer] = ()
     lists_decisions: bool = False
     bare_exclusions: Sequence[tuple[str, int]] = ()
     """The text and line of each entry under Out of scope that gives no reason."""
@@ -103,7 +103,7 @@ class MapSnapshot:
     def frontier(self) -> list[Ticket]:
         return [t for t in self.open if not self.is_claimed(t) and not self.is_blocked(t)]
 
-    def is_fresh(self, claim: Claim) -> bool:
+    def is_fresh(self, claim: TicketClaim) -> bool:
         """A claim dated far ahead is as stale as an old one, or it would hold for ever."""
         return abs(self.now - claim.at) <= self.page.ttl
 

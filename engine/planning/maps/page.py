@@ -9,8 +9,25 @@ from urllib.parse import unquote
 from ....formats.plain import one_line
 from ....ontology.errors import InputError, combine, error_at, quote
 from ..detect import TICKET_FOLDERS, TICKET_NAME
-from ..markdown import MarkdownBlock, MarkdownPage, Section, inline, paragraphs, says_nothing
-from .model import DECIDED, DEFAULT_TTL, EXCLUDED, FOG, INDEX, SECTIONS, MapPage, Pointer, Ticket
+from ..markdown import (
+    MarkdownBlock,
+    MarkdownPage,
+    MarkdownSection,
+    inline,
+    paragraphs,
+    says_nothing,
+)
+from .model import (
+    DECIDED,
+    DEFAULT_TTL,
+    EXCLUDED,
+    FOG,
+    INDEX,
+    SECTIONS,
+    MapPage,
+    Ticket,
+    TicketPointer,
+)
 
 _TITLE = re.compile(r"(?:decision|wayfinder) map\s*[—–:-]+\s*", re.I)
 _TTL_LINE = re.compile(r"^claim ttl\s*:(.*)", re.I | re.M)
@@ -108,7 +125,7 @@ def without_pointers(text: str, number: int) -> str:
     return text
 
 
-def with_pointer_mended(text: str, pointer: Pointer, ticket: Ticket, section: str) -> str:
+def with_pointer_mended(text: str, pointer: TicketPointer, ticket: Ticket, section: str) -> str:
     """With a pointer's own words kept, but leading to the ticket and standing in `section`."""
     page = MarkdownPage(text)
     for found, block in _pointers(page):
@@ -143,12 +160,12 @@ def _target(ticket: Ticket) -> str:
     return re.sub(r"[\s()<>%\\]", lambda match: quote_url(match[0]), ticket.link)
 
 
-def _matching(page: MarkdownPage, name: str) -> list[Section]:
+def _matching(page: MarkdownPage, name: str) -> list[MarkdownSection]:
     return page.find(lambda title: title.partition("(")[0].strip(" :") == name.lower())
 
 
-def _five_sections(page: MarkdownPage, path: str) -> dict[str, Section]:
-    sections: dict[str, Section] = {}
+def _five_sections(page: MarkdownPage, path: str) -> dict[str, MarkdownSection]:
+    sections: dict[str, MarkdownSection] = {}
     errors: list[InputError] = []
     line = page.title.line if page.title else 1
     for name in SECTIONS:
@@ -166,7 +183,7 @@ def _five_sections(page: MarkdownPage, path: str) -> dict[str, Section]:
     return sections
 
 
-def _ttl(notes: Section, path: str) -> timedelta:
+def _ttl(notes: MarkdownSection, path: str) -> timedelta:
     for block in notes.blocks:
         if stated := _TTL_LINE.search(block.text):
             try:
@@ -177,7 +194,7 @@ def _ttl(notes: Section, path: str) -> timedelta:
     return DEFAULT_TTL
 
 
-def _bare_exclusions(section: Section) -> Iterator[tuple[str, int]]:
+def _bare_exclusions(section: MarkdownSection) -> Iterator[tuple[str, int]]:
     """Entries that only name a thing. A pointer has its reason in its ticket."""
     for block in section.entries:
         text = one_line(block.text)
@@ -192,7 +209,7 @@ def _fog(page: MarkdownPage) -> list[MarkdownBlock]:
     return [block for block in entries if not _STRUCK.match(block.source)]
 
 
-def _pointers(page: MarkdownPage) -> Iterator[tuple[Pointer, MarkdownBlock]]:
+def _pointers(page: MarkdownPage) -> Iterator[tuple[TicketPointer, MarkdownBlock]]:
     for name in (DECIDED, EXCLUDED):
         for block in (block for section in _matching(page, name) for block in section.blocks):
             link = _POINTER.match(block.source)
@@ -200,10 +217,10 @@ def _pointers(page: MarkdownPage) -> Iterator[tuple[Pointer, MarkdownBlock]]:
             folder, _, file = target.partition("#")[0].rpartition("/")
             is_local = folder in ("", *TICKET_FOLDERS)
             if number := _ISSUE.fullmatch(target) or (is_local and TICKET_NAME.fullmatch(file)):
-                yield Pointer(name, int(number[1]), target, block.first), block
+                yield TicketPointer(name, int(number[1]), target, block.first), block
 
 
-def _children(index: Section) -> Iterator[tuple[int, bool, MarkdownBlock]]:
+def _children(index: MarkdownSection) -> Iterator[tuple[int, bool, MarkdownBlock]]:
     for block in index.blocks:
         if child := _CHILD.match(block.source):
             yield int(child[2]), child[1] in ("x", "X"), block

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ....ontology.errors import InputError, NotFoundError, RefusedError, quote
 from .audit import cycle_text
-from .model import Claim, MapSnapshot, Ticket
+from .model import MapSnapshot, Ticket, TicketClaim
 
 _PICK_ANOTHER = "Pick another from `decisis map frontier`."
 
@@ -76,7 +76,7 @@ def is_holder(ticket: Ticket, session: str | None) -> bool:
     return ticket.claim is not None and ticket.claim.session == session
 
 
-def taken(ticket: Ticket, holder: Claim | None) -> RefusedError:
+def taken(ticket: Ticket, holder: TicketClaim | None) -> RefusedError:
     title = quote(ticket.title)
     if holder is None:
         hint = "If nobody works on it any more, claim it with --reason."
@@ -86,7 +86,7 @@ def taken(ticket: Ticket, holder: Claim | None) -> RefusedError:
 
 
 def preemption(
-    snapshot: MapSnapshot, ticket: Ticket, claim: Claim, reason: str | None
+    snapshot: MapSnapshot, ticket: Ticket, claim: TicketClaim, reason: str | None
 ) -> str | None:
     """What to record if `claim` displaces another. Raises if it may not."""
     old = ticket.claim

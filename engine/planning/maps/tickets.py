@@ -22,7 +22,7 @@ _ANSWER_TITLES = ("answer", "resolution", "decision", "findings", "evidence")
 _ANSWERED_BY = re.compile(r"Answered by: *(.+)")
 
 
-class Entry(NamedTuple):
+class TicketField(NamedTuple):
     key: str
     """As it is written."""
     value: str
@@ -30,16 +30,16 @@ class Entry(NamedTuple):
     in_front_matter: bool = False
 
 
-class Header:
+class TicketHeader:
     """The fields between the title and the first section. Look-alikes further down are text."""
 
     def __init__(self, page: MarkdownPage, path: str) -> None:
         self._path = path
         self.line = page.title.line if page.title else 1
-        self.entries: dict[str, list[Entry]] = {}
+        self.entries: dict[str, list[TicketField]] = {}
         matter = front_matter.read(page.front, path)
         for key, value in matter.values.items():
-            self._add(key, Entry(key, _joined(value), matter.lines[key], True))
+            self._add(key, TicketField(key, _joined(value), matter.lines[key], True))
         for block in page.blocks:
             if block.level and block.last != self.line and "\n" not in block.source:
                 break
@@ -50,11 +50,11 @@ class Header:
             if fields and fields[0][0] != block.first and self.entries.keys() & _KEYS:
                 break
             for number, found in fields:
-                self._add(found[2], Entry(found[1], found[3].strip(), number))
+                self._add(found[2], TicketField(found[1], found[3].strip(), number))
             if not fields and self.entries.keys() >= {"type", "status"}:
                 break
 
-    def get(self, name: str) -> Entry | None:
+    def get(self, name: str) -> TicketField | None:
         found = self.entries.get(name, [])
         if len(found) > 1:
             raise self.error(found[1], f"`{_label(name)}:` is given twice.", "Keep one of the two.")
@@ -72,16 +72,16 @@ class Header:
             raise self.error(entry, f"the ticket has {problem}: {quote(entry.value)}.", hint)
         return word
 
-    def error(self, entry: Entry | None, message: str, hint: str) -> InputError:
+    def error(self, entry: TicketField | None, message: str, hint: str) -> InputError:
         return error_at(self._path, entry.line if entry else self.line, "bad-ticket", message, hint)
 
-    def _add(self, key: str, entry: Entry) -> None:
+    def _add(self, key: str, entry: TicketField) -> None:
         self.entries.setdefault(spelling_key(key), []).append(entry)
 
 
 def read_ticket(text: str, path: str, number: int, link: str) -> Ticket:
     page = MarkdownPage(text)
-    header = Header(page, path)
+    header = TicketHeader(page, path)
     written_type = header.get("type")
     older = written_type is not None and LABEL_PREFIX not in written_type.value.lower()
     kind = header.one_of("type", [*TYPES, *_OLDER_TYPES], _labels(TYPES))
@@ -184,7 +184,7 @@ def numbers_text(numbers: Sequence[int], older: bool = False) -> str:
 def with_field(text: str, name: str, value: str) -> str:
     """With one field of the header set. `Blocked by:` stays its last."""
     page = MarkdownPage(text)
-    header = Header(page, "the ticket")
+    header = TicketHeader(page, "the ticket")
     entry = header.get(name)
     neighbour = entry or header.get("blocked_by") or header.get("owner") or header.get("status")
     if neighbour and neighbour.in_front_matter:
@@ -204,7 +204,7 @@ def _written(name: str, value: str) -> str:
 
 def with_blockers(text: str, numbers: Sequence[int], older: bool = False) -> str:
     """With more blockers. Those that are there stay as they are written."""
-    entry = Header(MarkdownPage(text), "the ticket").get("blocked_by")
+    entry = TicketHeader(MarkdownPage(text), "the ticket").get("blocked_by")
     kept = [entry.value] if entry and any(read_blockers(entry.value)) else []
     return with_field(text, "blocked_by", ", ".join([*kept, numbers_text(numbers, older)]))
 

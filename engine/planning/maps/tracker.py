@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from .model import Claim, MapSnapshot, Ticket
+from .model import MapSnapshot, Ticket, TicketClaim
 
 
 class Tracker(Protocol):
@@ -29,7 +29,12 @@ class Tracker(Protocol):
     def block(self, ticket: Ticket, blockers: Sequence[int]) -> None: ...
 
     def claim(
-        self, snapshot: MapSnapshot, ticket: Ticket, claim: Claim, owner: str, record: str | None
+        self,
+        snapshot: MapSnapshot,
+        ticket: Ticket,
+        claim: TicketClaim,
+        owner: str,
+        record: str | None,
     ) -> Ticket:
         """The ticket with the winning claim, maybe another's. `record` tells of a pre-emption."""
         ...

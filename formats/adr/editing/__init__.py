@@ -5,6 +5,6 @@ the first that says what was meant. Nothing here reads or writes a file.
 """
 
 from .editor import RecordEditor, annotation_advice
-from .status import StatusChange
+from .status import StatusEdit
 
-__all__ = ["RecordEditor", "StatusChange", "annotation_advice"]
+__all__ = ["RecordEditor", "StatusEdit", "annotation_advice"]

@@ -8,8 +8,8 @@ from ..dates import find_dates
 from ..vocabulary import RELATIONS, Vocabulary
 from . import fields, status
 from .source import parse
-from .status import StatusChange
-from .wording import Wording, capitalised
+from .status import StatusEdit
+from .wording import FolderWording, capitalised
 
 
 class RecordEditor:
@@ -20,9 +20,9 @@ class RecordEditor:
     ) -> None:
         self._text = text
         self._parsed = parse(text, record, vocabulary)
-        self._wording = Wording(self._parsed, beside, vocabulary)
+        self._wording = FolderWording(self._parsed, beside, vocabulary)
 
-    def with_status(self, change: StatusChange) -> Iterator[str]:
+    def with_status(self, change: StatusEdit) -> Iterator[str]:
         return status.with_status(self._text, self._parsed, change, self._wording)
 
     def with_link(self, link: str, target: Document, reason: str = "") -> Iterator[str]:
@@ -47,7 +47,7 @@ class RecordEditor:
     def is_row(self) -> bool:
         return self._parsed.is_row
 
-    def status_as_text(self, change: StatusChange) -> str:
+    def status_as_text(self, change: StatusEdit) -> str:
         """What a person would type as the status."""
         phrase = next(status.phrases(change, self._wording))
         return capitalised(phrase.word) + phrase.rest

@@ -11,14 +11,19 @@ from ..layout import SECTION, Entry
 from ..relations import MENTION
 from ..templates import LABEL, LABEL_WORDS
 from ..vocabulary import LINK_LABELS, RELATIONS, says_nothing
-from .source import Source
-from .wording import Wording
+from .source import EditedText
+from .wording import FolderWording
 
 _BULLET = re.compile(r"\s*[-*+]+ ")
 
 
 def with_link(
-    text: str, parsed: ParsedRecord, link: str, target: Document, wording: Wording, reason: str = ""
+    text: str,
+    parsed: ParsedRecord,
+    link: str,
+    target: Document,
+    wording: FolderWording,
+    reason: str = "",
 ) -> Iterator[str]:
     """Ways to state a link. Prose can link only to records; front matter can link to any id."""
     is_record = bool(target.origin and target.is_record)
@@ -34,11 +39,11 @@ def with_link(
         for name in wording.names(target) if is_record else [target.id]:
             yield from _in_header(text, parsed, link, [name], wording)
 
-    return _in_order(Source(text, parsed, wording.headers), role, prose, front)
+    return _in_order(EditedText(text, parsed, wording.headers), role, prose, front)
 
 
 def with_aspects(
-    text: str, parsed: ParsedRecord, aspects: Sequence[str], wording: Wording
+    text: str, parsed: ParsedRecord, aspects: Sequence[str], wording: FolderWording
 ) -> Iterator[str]:
     """Ways to add aspects. `tag/cache` is written `cache`, as tags are."""
     tags = [aspect.removeprefix("tag/") for aspect in aspects]
@@ -50,16 +55,16 @@ def with_aspects(
             yield from _in_prose(text, parsed, "tags", separator.join(words), separator, wording)
 
     def front() -> Iterator[str]:
-        if Source(text, parsed, wording.headers).header.key("aspects"):
+        if EditedText(text, parsed, wording.headers).header.key("aspects"):
             yield from _in_header(text, parsed, "aspects", aspects, wording)
         yield from _in_header(text, parsed, "tags", tags, wording)
         yield from _in_header(text, parsed, "aspects", aspects, wording)
 
-    return _in_order(Source(text, parsed, wording.headers), "tags", prose, front)
+    return _in_order(EditedText(text, parsed, wording.headers), "tags", prose, front)
 
 
 def _in_order(
-    source: Source,
+    source: EditedText,
     role: str,
     prose: Callable[[], Iterator[str]],
     front: Callable[[], Iterator[str]],
@@ -74,16 +79,16 @@ def _in_order(
 
 
 def _in_header(
-    text: str, parsed: ParsedRecord, role: str, items: Sequence[str], wording: Wording
+    text: str, parsed: ParsedRecord, role: str, items: Sequence[str], wording: FolderWording
 ) -> Iterator[str]:
-    source = Source(text, parsed, wording.headers)
+    source = EditedText(text, parsed, wording.headers)
     if source.may_have_header:
         with suppress(ValueError):
             source.header.extend(source.header.key_for(role), items)
             yield source.text()
 
 
-def _write_in_row(source: Source, role: str, value: str, label: str) -> None:
+def _write_in_row(source: EditedText, role: str, value: str, label: str) -> None:
     """Writes in the column for it. A link follows the status rather than add a column."""
     row = source.parsed.first_line
     span = source.cell(row, role)
@@ -96,9 +101,9 @@ def _write_in_row(source: Source, role: str, value: str, label: str) -> None:
 
 
 def _in_prose(
-    text: str, parsed: ParsedRecord, role: str, value: str, separator: str, wording: Wording
+    text: str, parsed: ParsedRecord, role: str, value: str, separator: str, wording: FolderWording
 ) -> Iterator[str]:
-    source = Source(text, parsed, wording.headers)
+    source = EditedText(text, parsed, wording.headers)
     if parsed.is_row:
         _write_in_row(source, role, value, wording.label(role))
         yield source.text()
@@ -107,7 +112,7 @@ def _in_prose(
     if entries := source.entries(role):
         _extend_entry(source, entries[0], value, separator)
         yield source.text()
-    source = Source(text, parsed, wording.headers)
+    source = EditedText(text, parsed, wording.headers)
     section = parsed.layout.section("links") if role == "links" else None
     if section and section.blocks:
         _add_below(source, Entry(section.blocks, section.heading.line, SECTION), value)
@@ -115,7 +120,7 @@ def _in_prose(
     label = wording.label(role)
     below_title = range(parsed.first_line + bool(parsed.entry_lines), parsed.last_line + 1)
     for entry in [each for each in source.entries("status") if each.line in below_title][-1:]:
-        source = Source(text, parsed, wording.headers)
+        source = EditedText(text, parsed, wording.headers)
         if entry.place == SECTION:
             _add_below(
                 source, entry, f"{label} {value}" if role in RELATIONS else f"{label}: {value}"
@@ -123,12 +128,12 @@ def _in_prose(
         else:
             _add_field(source, entry, label, value)
         yield source.text()
-    source = Source(text, parsed, wording.headers)
+    source = EditedText(text, parsed, wording.headers)
     source.add_field(f"{label}: {value}")
     yield source.text()
 
 
-def _extend_entry(source: Source, entry: Entry, value: str, separator: str) -> None:
+def _extend_entry(source: EditedText, entry: Entry, value: str, separator: str) -> None:
     vocabulary = source.parsed.layout.vocabulary
     if all(says_nothing(stated.text, vocabulary) for stated in entry.values):
         source.set_value(entry, value)
@@ -141,7 +146,7 @@ def _extend_entry(source: Source, entry: Entry, value: str, separator: str) -> N
         source.replace(last.line, end, end, separator + value)
 
 
-def _add_below(source: Source, entry: Entry, text: str) -> None:
+def _add_below(source: EditedText, entry: Entry, text: str) -> None:
     """Adds an item to the list under a label, or else a paragraph."""
     if not entry.values:
         source.add_paragraph(source.heading_end(entry.line), text)
@@ -156,7 +161,7 @@ def _add_below(source: Source, entry: Entry, text: str) -> None:
         source.add_paragraph(source.paragraph_end(end), text)
 
 
-def _add_field(source: Source, model: Entry, label: str, value: str) -> None:
+def _add_field(source: EditedText, model: Entry, label: str, value: str) -> None:
     """Adds a field below another, in the same shape."""
     number = max([model.line, *(stated.line for stated in model.values)])
     line = source.line(model.line)

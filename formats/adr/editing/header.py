@@ -22,7 +22,7 @@ _SERIES_KEYS = {
 }
 
 
-class Header:
+class EditedHeader:
     """`text` is the header so far. It is empty for a record that has none."""
 
     def __init__(self, text: str, parsed: ParsedRecord, models: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from ...markup import RESTRUCTURED, SUFFIXES
 from ..detect import ParsedRecord
 from ..names import FileName
 from ..templates import ORDER_KEY
-from .source import Source
+from .source import EditedText
 
 _ENDINGS = "|".join(re.escape(suffix[1:]) for suffix in (*SUFFIXES, ".html"))
 _ADDRESS = re.compile(r"\w://\S*$")
@@ -39,7 +39,7 @@ class Renumbering:
 
     def own_text(self, text: str, parsed: ParsedRecord) -> str:
         """The record with the new number in its title, its front matter and its label."""
-        source = Source(text, parsed)
+        source = EditedText(text, parsed)
         for title in parsed.titles:
             if title.number == self._name.number:
                 self._replace_in(source, title.line)
@@ -105,7 +105,7 @@ class Renumbering:
         text = self._digits.sub(self._renumbered, text, count=1)
         return found[0][:start] + text + found[0][found.end(group) - found.start() :]
 
-    def _replace_in(self, source: Source, number: int) -> None:
+    def _replace_in(self, source: EditedText, number: int) -> None:
         if found := self._digits.search(source.line(number)):
             digits = self._as_wide(found[0])
             source.replace(number, *found.span(), digits)

@@ -14,7 +14,7 @@ from ..names import HEADER_SUFFIXES
 from ..parsed import split_front
 from ..templates import LABEL
 from ..vocabulary import Vocabulary
-from .header import Header
+from .header import EditedHeader
 
 _WORD = re.compile(r"[^\W_]+")
 _CLOSERS = re.compile(r"(?:\]\([^)\s]*\)|\[\^\w+\]| <[^<>]*>`_*|[*_`)\]>/.）。\"'])*")
@@ -35,7 +35,7 @@ def parse(text: str, record: Document, vocabulary: Vocabulary) -> ParsedRecord:
     return parse_record(*split_front(text, path, vocabulary), path, vocabulary)
 
 
-class Source:
+class EditedText:
     """A record's text while it is edited. Line numbers stay those of the text that was parsed."""
 
     def __init__(self, text: str, parsed: ParsedRecord, models: Sequence[str] = ()) -> None:
@@ -48,7 +48,7 @@ class Source:
         self._lines = dict(enumerate(lines[self._first - 1 :], self._first))
         if parsed.body_path:  # the file is all header
             front, self._lines = text, {}
-        self.header = Header(front, parsed, models)
+        self.header = EditedHeader(front, parsed, models)
         self._added: dict[int, list[str]] = {}
 
     def text(self) -> str:

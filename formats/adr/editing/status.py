@@ -13,8 +13,8 @@ from ..dates import bare_date, labelled_date
 from ..detect import ParsedRecord
 from ..index_pages import mark_of
 from ..layout import FIELD, FRONT_MATTER, SECTION, Entry
-from .source import Source
-from .wording import Phrase, Wording, capitalised, in_case_of, status_term
+from .source import EditedText
+from .wording import FolderWording, Phrase, capitalised, in_case_of, status_term
 
 _ENDINGS = ("superseded", "retired")
 _BOX = re.compile(r"\[([ xX])\]")
@@ -23,7 +23,7 @@ _WORD, _HISTORY, _VALUE = "word", "history", "value"
 added behind it as in a history, or all of it is replaced."""
 
 
-class StatusChange(NamedTuple):
+class StatusEdit(NamedTuple):
     status: str
     reason: str = ""
     day: str = ""
@@ -40,7 +40,7 @@ class _Way(NamedTuple):
 
 
 def with_status(
-    text: str, parsed: ParsedRecord, change: StatusChange, wording: Wording
+    text: str, parsed: ParsedRecord, change: StatusEdit, wording: FolderWording
 ) -> Iterator[str]:
     """Ways to write the change."""
     # A date or a remark beside "Accepted" is about the acceptance, and stays with it.
@@ -52,7 +52,7 @@ def with_status(
     )
     choices = range(len(list(phrases(change, wording))))
     for manner, choice, (joint, written) in product(manners, choices, reasons):
-        source = Source(text, parsed, wording.headers)
+        source = EditedText(text, parsed, wording.headers)
         _Writer(
             source, change._replace(reason=written), _Way(manner, choice, joint), wording
         ).write()
@@ -64,7 +64,7 @@ def has_fixed_keys(parsed: ParsedRecord) -> bool:
     return bool(parsed.body_path or (parsed.series and parsed.series.key))
 
 
-def phrases(change: StatusChange, wording: Wording) -> Iterator[Phrase]:
+def phrases(change: StatusEdit, wording: FolderWording) -> Iterator[Phrase]:
     successor = change.successor
     if successor and successor.origin and successor.is_record:
         for reference in wording.references(successor):
@@ -77,7 +77,9 @@ def phrases(change: StatusChange, wording: Wording) -> Iterator[Phrase]:
 
 
 class _Writer:
-    def __init__(self, source: Source, change: StatusChange, way: _Way, wording: Wording) -> None:
+    def __init__(
+        self, source: EditedText, change: StatusEdit, way: _Way, wording: FolderWording
+    ) -> None:
         self._source, self._parsed = source, source.parsed
         self._change, self._way = change, way
         self._wording = wording

@@ -42,7 +42,7 @@ class Phrase(NamedTuple):
     rest: str = ""
 
 
-class Wording:
+class FolderWording:
     """The words for one record, taken from those beside it, else from its language."""
 
     def __init__(
@@ -88,7 +88,7 @@ class Wording:
                 return phrase
         return Phrase("", known[0])
 
-    def in_language_of(self, text: str) -> "Wording":
+    def in_language_of(self, text: str) -> "FolderWording":
         """The wording for a place that states its status in these words."""
         other = copy.copy(self)
         term = status_term(text, self._vocabulary)
