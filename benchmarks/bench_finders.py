@@ -1,6 +1,7 @@
 """What the finders add to `check` in a repository of 100,000 files, against git's own search."""
 
 import json
+import os
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ _CITING = 200
 
 
 def run() -> Iterator[Row]:
-    _write_repository()
+    write_repository(_FILES)
     Path("off").mkdir()
     Path("off/decisis.toml").write_text("[find]\n" + "".join(f"{f} = false\n" for f in FINDERS))
     check = (tool("decisis"), "check", Path("repo/docs/adr").absolute(), "--json")
@@ -25,13 +26,14 @@ def run() -> Iterator[Row]:
     counts = Counter(finding["invariant"] for finding in report["findings"])
     assert counts["record-path-exists"] == _GONE and counts["code-cites-live-decision"] > 0
 
+    uncached = os.environ | {"DECISIS_NO_CACHE": "1"}
     git = ("git", "-C", "repo")
     pattern = Search(("adr",), ("adr",)).pattern
-    gone = [_path(number) for number in range(_FILES, _FILES + _GONE)]
+    gone = [source_path(number) for number in range(_FILES, _FILES + _GONE)]
     with_finders, without, grep, log = medians(
         [
             process(*check),
-            lambda: subprocess.check_output([str(word) for word in check], cwd="off"),
+            lambda: subprocess.check_output([str(word) for word in check], cwd="off", env=uncached),
             process(*git, "grep", "-n", "-I", "-i", "-P", pattern, LC_ALL="C"),
             process(*git, "log", "--name-status", "--diff-filter=D", "--", *gone),
         ],
@@ -41,7 +43,7 @@ def run() -> Iterator[Row]:
     yield at_most(work, with_finders - without, grep + log, 2)
 
 
-def _path(number: int) -> str:
+def source_path(number: int) -> str:
     return f"src/area{number % 40}/part{number % 2_000}/OrderStep{number}.java"
 
 
@@ -55,16 +57,19 @@ def _source(number: int, version: int = 0) -> str:
     return f"{citation}class OrderStep{number} {{\n{''.join(methods)}}}\n"
 
 
-def _record(number: int) -> str:
+def _record(number: int, size: int) -> str:
     status = "Superseded by ADR-0002" if number == _RECORDS else "Accepted"
-    gone = f" It began in `{_path(_FILES + number - 1)}`." if number <= _GONE else ""
+    gone = f" It began in `{source_path(size + number - 1)}`." if number <= _GONE else ""
     return (
         f"# {number}. Keep step {number} in PostgreSQL\n\nStatus: {status}\n\n## Decision\n\n"
-        f"`OrderStep{number}` and `{_path(number * 7)}` store it, as the GDPR requires.{gone}\n"
+        f"`OrderStep{number}` and `{source_path(number * 7)}` store it, "
+        f"as the GDPR requires.{gone}\n"
     )
 
 
-def _write_repository() -> None:
+def write_repository(size: int) -> None:
+    """Writes `repo`, with this many source files beside its records."""
+
     def commit(number: int, changes: str) -> str:
         return (
             f"commit refs/heads/main\ncommitter A <a@example.org> {number} +0000\ndata 0\n{changes}"
@@ -73,13 +78,14 @@ def _write_repository() -> None:
     def put(path: str, text: str) -> str:
         return f"M 644 inline {path}\ndata {len(text)}\n{text}\n"
 
-    files = [put(_path(number), _source(number)) for number in range(_FILES + _GONE)]
-    files += (put(f"docs/adr/{n:04}-keep-step.md", _record(n)) for n in range(1, _RECORDS + 1))
+    files = [put(source_path(number), _source(number)) for number in range(size + _GONE)]
+    for number in range(1, _RECORDS + 1):
+        files.append(put(f"docs/adr/{number:04}-keep-step.md", _record(number, size)))
     commits = [commit(0, "".join(files))]
     for number in range(1, _COMMITS):
-        change = put(_path(number * 31), _source(number * 31, number))
+        change = put(source_path(number * 31 % size), _source(number * 31 % size, number))
         if number % (_COMMITS // _GONE) == 1:
-            change += f"D {_path(_FILES + number // (_COMMITS // _GONE))}\n"
+            change += f"D {source_path(size + number // (_COMMITS // _GONE))}\n"
         commits.append(commit(number, change))
     subprocess.run(["git", "init", "-q", "-b", "main", "repo"], check=True)
     stream = "".join(commits).encode()

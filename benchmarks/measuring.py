@@ -32,8 +32,10 @@ def tool(name: str) -> str:
 
 
 def process(*command: object, **variables: str) -> Callable[[], bytes]:
-    """A whole process, as a user starts it. It must succeed."""
+    """A whole process, as a user starts it. It must succeed, and has no cache unless given one."""
     environment = {k: v for k, v in os.environ.items() if "DECISIS" not in k} | variables
+    if "DECISIS_CACHE_DIR" not in variables:
+        environment["DECISIS_NO_CACHE"] = "1"
     return lambda: subprocess.check_output([str(word) for word in command], env=environment)
 
 

@@ -32,12 +32,8 @@ from .invariants.settings_diff import loosened
 from .invariants.team import CHECKABLE
 from .invariants.waivers import EXPIRED, UNUSED, waived
 from .sources.catch_up import find_backlog
-from .sources.identity import match_records
-from .sources.importer import Importer
-from .sources.loader import Loader
 from .sources.neighbours import WithNeighbours, neighbours, read_with_neighbours
 from .sources.view import graph_of
-from .writes.transaction import apply
 
 if TYPE_CHECKING:
     from .core.results import BranchChange, CheckReport, NearMiss, Skipped
@@ -189,8 +185,13 @@ def _present(context: Context, with_files: bool, since: str | None) -> Iterator[
         with _store_state(context, Disk(), paths) as state:
             yield state
         return
-    with tree_at(source.options.at, source.paths) as tree:
-        part = _with_neighbours(context, Loader(context, tree, source.base, source.options))
+    part = None
+    if around := neighbours(source.paths, context.project):
+        from .sources.loader import Loader
+
+        with tree_at(source.options.at, source.paths) as tree:
+            loader = Loader(context, tree, source.base, source.options)
+            part = read_with_neighbours(loader, source.paths, around)
     graph = part.graph if part else source.graph
     yield _State(graph, source.skipped, source.notes, part, source.unreadable, source.near_misses)
 
@@ -198,21 +199,19 @@ def _present(context: Context, with_files: bool, since: str | None) -> Iterator[
 @contextmanager
 def _earlier(context: Context, revision: Revision) -> Iterator[_State]:
     """The state with its files as they were."""
+    from .sources.loader import Loader
+
     source = context.source
     if isinstance(source, FileView):
         loader = Loader(context, revision, source.base, source.options)
-        part = _with_neighbours(context, loader)
+        around = neighbours(source.paths, context.project)
+        part = read_with_neighbours(loader, source.paths, around) if around else None
         loaded = loader.load(source.paths)
         graph = part.graph if part else graph_of(loader, loaded)
         yield _State(graph, [], [], unreadable=loaded.findings)
     else:
         with _store_state(context, revision, _paths(context)) as state:
             yield state
-
-
-def _with_neighbours(context: Context, loader: Loader) -> WithNeighbours | None:
-    around = neighbours(_paths(context), context.project)
-    return read_with_neighbours(loader, _paths(context), around) if around else None
 
 
 @contextmanager
@@ -222,6 +221,9 @@ def _store_state(context: Context, tree: Tree, paths: Sequence[Path]) -> Iterato
         with context.reading() as graph:
             yield _State(graph, [], [])
     else:
+        from .sources.importer import Importer
+        from .writes.transaction import apply
+
         importer = Importer(context, tree, paths, ReadOptions(reports_malformed=True))
         if not isinstance(tree, Revision):
             importer.require_readable()
@@ -238,6 +240,7 @@ def _since(
 ) -> _Branch:
     """Compares the graph and its findings with those at the point where this branch left `ref`."""
     from .changes import compare, differing_files
+    from .sources.identity import match_records
 
     def base_of(root: Path, ref: str) -> str:
         at = _at(context)

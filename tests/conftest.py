@@ -24,6 +24,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # For fixtures that outlast a test. Each test has a cache of its own.
+    os.environ["DECISIS_NO_CACHE"] = "1"
     config.addinivalue_line("markers", "only_on(database): runs on sqlite or on postgresql alone")
 
 
@@ -60,7 +62,7 @@ class Clock:
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
+def project(tmp_path, tmp_path_factory, monkeypatch):
     """Every test runs in an empty folder of its own, with none of the user's settings."""
     folder = tmp_path / "project"
     folder.mkdir()
@@ -68,6 +70,7 @@ def project(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("DECISIS_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("DECISIS_DEBUG", "1")
+    monkeypatch.setenv("DECISIS_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     return folder
 
 

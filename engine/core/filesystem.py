@@ -31,7 +31,7 @@ class Tree(Protocol):
         """The first bytes, or none if it cannot be read."""
         ...
 
-    def stamp(self, file: Path) -> list[int] | None:
+    def stamp(self, file: str | os.PathLike[str]) -> list[int] | None:
         """Something that changes whenever the file does; None if that cannot be promised."""
         ...
 
@@ -69,9 +69,9 @@ class Disk:
         except OSError:
             return b""
 
-    def stamp(self, file: Path) -> list[int] | None:
+    def stamp(self, file: str | os.PathLike[str]) -> list[int] | None:
         try:
-            status = file.stat()
+            status = os.stat(file)  # noqa: PTH116
         except OSError:
             return None
         # A file written within the clock's last tick could change again under the same time.

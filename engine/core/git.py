@@ -1,7 +1,9 @@
 """Runs git, and asks it about a repository: its name, its commits and what has changed."""
 
+import hashlib
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Collection
 from contextlib import suppress
@@ -18,12 +20,17 @@ FAILED = "git-failed"
 _ORIGIN_URL = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(.+)$', re.MULTILINE)
 _PARTIAL = re.compile(r"^\s*(?:promisor\s*=\s*true|partialclone\s*=)", re.I | re.M)
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_NAMED_FILE = re.compile(rb"(?:^|\0)(?:mailmap\.|core\.attributes|core\.excludes)file\n([^\0]+)")
+_OWN_FILES = ("shallow", "info/grafts", "info/attributes", "info/exclude")
+
+_failures = 0
 
 
 def run(
     root: Path, *arguments: str, input: bytes | None = None, accept: Collection[int] = (0,)
 ) -> bytes:
     """What a git command prints. It never fetches, and changes no file, ref or index entry."""
+    global _failures
     command = [*_command(root), "-c", "protocol.allow=never", *arguments]
     environment = _environment() | {"GIT_NO_LAZY_FETCH": "1"}
     try:
@@ -31,12 +38,55 @@ def run(
             command, input=input or b"", capture_output=True, env=environment, check=False
         )
     except (OSError, ValueError) as error:
+        _failures += 1
         raise InputError(FAILED, f"git cannot be run: {error}.", "Install git.") from None
     if done.returncode not in accept:
+        _failures += 1
         _require_version(root)
         message = f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}"
         raise InputError(FAILED, message, "Check the repository with `git status`.")
     return done.stdout
+
+
+def failure_count() -> int:
+    """How often git has failed in this process. What came of a failure must not be remembered."""
+    return _failures
+
+
+def digest(value: object) -> str:
+    return hashlib.blake2b(ascii(value).encode(), digest_size=16).hexdigest()
+
+
+def setup_digest(root: Path) -> str | None:
+    """Stands for all that bears on what git says about a commit. None if that cannot be told."""
+    try:
+        config = run(root, "config", "--list", "-z")
+        replaced = run(root, "for-each-ref", "refs/replace")
+    except InputError:
+        return None
+    if b"mailmap.blob\n" in config or b"attr.tree\n" in config:
+        return None
+    own = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git")
+    files = [root / ".mailmap", own / "attributes", own / "ignore", Path("/etc/gitattributes")]
+    files += (git_folder(root) / name for name in _OWN_FILES)
+    files += (Path(os.fsdecode(name)) for name in _NAMED_FILE.findall(config))
+    contents = {}
+    for file in files:
+        with suppress(OSError, RuntimeError):
+            contents[str(file)] = (root / file.expanduser()).read_bytes()
+    program = shutil.which("git")
+    installed = program and Path(program).stat().st_ctime_ns
+    variables = sorted(item for item in os.environ.items() if item[0].startswith("GIT_"))
+    return digest((config, replaced, contents, installed, variables))
+
+
+def state_digest(root: Path) -> str | None:
+    """Stands for the set-up, the last commit, the index and the names of the untracked files."""
+    with suppress(InputError):
+        if setup := setup_digest(root):
+            listed = run(root, "ls-files", "-v", "-z", "--stage", "--others", "--exclude-standard")
+            return digest((setup, find_commit(root, "HEAD"), hashlib.blake2b(listed).digest()))
+    return None
 
 
 def _require_version(root: Path) -> None:

@@ -76,7 +76,9 @@ class Revision:
 
     def entries(self, folder: Path, name: str) -> dict[str, EntryKind]:
         kinds: dict[str, EntryKind] = {n: e.kind for n, e in self._listing(folder).items()}
-        return kinds | {".git": "other"} if folder in self._commits else kinds
+        if folder in self._commits:
+            kinds[".git"] = "other"
+        return kinds
 
     def read(self, file: Path, name: str, limit: int) -> bytes:
         entry = self._entry(file)
@@ -91,7 +93,7 @@ class Revision:
         entry = self._entry(file)
         return self._object(entry, file.name, size).data if entry else b""
 
-    def stamp(self, file: Path) -> list[int] | None:
+    def stamp(self, file: str | os.PathLike[str]) -> list[int] | None:
         return None
 
     def _entry(self, path: Path) -> _Entry | None:

@@ -1,13 +1,12 @@
 """Searches a repository's code for what may be a citation of a record.
 
 `git grep` picks the files, and only those are read. The result does not depend on which records
-there are, so an import keeps it and next time reads only the files that changed.
+there are, so it is remembered, and next time only the files that changed are searched.
 """
 
 import re
 import string
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,10 +15,10 @@ from ...formats.adr.references import is_elsewhere
 from ...formats.decoding import decode
 from ...ontology.errors import InputError
 from ..core import git
-from ..sources.cache import code_digest
+from ..sources.inputs import code_digest, shortened
 from .code import MAX_BYTES, is_code_content, is_code_path
 from .prose import IGNORE, quote_line
-from .repository import Repository, split_paths
+from .repository import Repository
 from .spellings import lower
 
 NUMBER, PATH = "number", "path"
@@ -43,7 +42,6 @@ _QUALIFIER = re.compile(r"(?:([A-Za-z]+) )?([A-Za-z][A-Za-z0-9._/-]*)(?:'s)?[ #:
 _TOKEN_CHARACTERS = string.ascii_letters + string.digits + "_./:@%+~$-"
 _TOKEN_END = re.compile(r"[\w./%+*-]{0,300}")
 _MAX_CITATIONS = 1_000
-_MAX_CHANGED = 2_000
 
 
 class Citation(NamedTuple):
@@ -82,55 +80,75 @@ class Citations(NamedTuple):
     """The files that may hold some, but are too large or cannot be read."""
 
 
-def search_code(
-    repository: Repository, search: Search, memory: dict[str, Any] | None, found: set[str] | None
-) -> Citations:
-    """Returns the citations in a repository. `found` is the result of `git grep`, if it has run."""
-    key = repository.outer(".")
-    earlier = recall(repository, search, memory)
-    changed = earlier and _changed_since(repository, earlier["commit"])
-    citations = Citations({}, [])
-    if earlier and changed is not None and len(changed) <= _MAX_CHANGED:
-        files = changed | set(earlier["uncommitted"])
-        for path, rows in earlier["citations"].items():
-            if path not in files:
-                citations.by_file[path] = [Citation(*row) for row in rows]
-    else:
-        files = repository.search(search.pattern, found)
-    scan = Scan(search, repository.owner)
-    for path in sorted(filter(is_code_path, files)):
-        if repository.is_listed(path) and not (repository.root / path).is_symlink():
-            _read(repository, path, scan, citations)
-    if memory is not None and not repository.commit:
-        head = git.find_commit(repository.root, "HEAD")
-        if not (earlier and earlier["commit"] == head):
-            changed = _changed_since(repository, head) if head else None
-        uncommitted = {*(changed or ()), *citations.unread, *repository.not_checked_out}
-        memory[key] = changed is not None and {
-            "edition": _edition(repository, search),
-            "commit": head,
-            "uncommitted": sorted(filter(is_code_path, uncommitted)),
-            "citations": {path: list(map(list, rows)) for path, rows in citations.by_file.items()},
+class CodeSearch:
+    """One search of a repository whose files are listed."""
+
+    def __init__(
+        self, repository: Repository, search: Search, memory: dict[str, Any] | None
+    ) -> None:
+        self._repository, self._search = repository, search
+        self._memory = None if repository.commit else memory
+        self._key = repository.outer(".")
+        self._edition: str | None = None
+        self._stamps: dict[str, int | None] = {}
+        self._known: dict[str, list[Any]] = {}
+        self._changed = set(repository.files)
+        if self._memory is None:
+            return
+        # Taken before the search, so that an edit during it is noticed next time.
+        self._edition, self._stamps = self._find_edition(), self._take_stamps()
+        self._changed = set(self._stamps)
+        earlier = self._memory.get(self._key)
+        if self._edition and earlier and earlier["edition"] == self._edition:
+            old = earlier["stamps"]
+            self._changed -= {p for p, now in self._stamps.items() if now and now == old.get(p)}
+            self._known = earlier["citations"]
+
+    def candidates(self) -> set[str]:
+        """Returns the files to read. This only runs git, so another thread may call it."""
+        return self._repository.search(self._search.pattern, self._changed)
+
+    def citations(self, candidates: set[str]) -> Citations:
+        repository, citations = self._repository, Citations({}, [])
+        scan = Scan(self._search, repository.owner)
+        unchanged = (self._known.keys() & self._stamps.keys()) - self._changed
+        for path in sorted({*unchanged, *filter(is_code_path, candidates)}):
+            if path in unchanged:
+                citations.by_file[path] = [Citation(*row) for row in self._known[path]]
+            elif not (repository.root / path).is_symlink():
+                _read(repository, path, scan, citations)
+        if self._memory is not None:
+            self._memory[self._key] = {
+                "edition": self._edition,
+                "stamps": self._stamps | dict.fromkeys(citations.unread),
+                "citations": {p: list(map(list, rows)) for p, rows in citations.by_file.items()},
+            }
+        return citations
+
+    def _take_stamps(self) -> dict[str, int | None]:
+        repository, untracked = self._repository, set(self._repository.untracked)
+        stamps = {}
+        for path in filter(is_code_path, repository.files):
+            stamp = repository.tree.stamp(f"{repository.root}/{path}")
+            # git searches tracked files only, and some of them as the index has them.
+            is_usable = stamp and path not in repository.from_index
+            stamps[path] = shortened([*stamp, path in untracked]) if stamp and is_usable else None
+        return stamps
+
+    def _find_edition(self) -> str | None:
+        """Returns a digest of all else that bears on the result, if that can be told."""
+        repository = self._repository
+        # These say which files git takes for binary.
+        attributes = {
+            path: repository.tree.stamp(repository.root / path)
+            for path in repository.files
+            if path.endswith(".gitattributes")
         }
-    return citations
-
-
-def recall(repository: Repository, search: Search, memory: dict[str, Any] | None) -> Any:
-    """Returns what the last import found in a working tree, if it searched for the same."""
-    earlier = None if repository.commit else (memory or {}).get(repository.outer("."))
-    return earlier if earlier and earlier["edition"] == _edition(repository, search) else None
-
-
-def _edition(repository: Repository, search: Search) -> list[Any]:
-    return [search.pattern, repository.owner, code_digest()]
-
-
-def _changed_since(repository: Repository, commit: str) -> set[str] | None:
-    """Returns the files that may differ from a commit, or None if this clone lacks it."""
-    with suppress(InputError):
-        listed = repository.git("diff-index", "--name-only", "-z", "--ignore-submodules", commit)
-        return {*split_paths(listed), *repository.untracked}
-    return None
+        if not (all(attributes.values()) and (setup := git.setup_digest(repository.root))):
+            return None
+        return git.digest(
+            (self._search, repository.greps_untracked, attributes, setup, code_digest())
+        )
 
 
 def _read(repository: Repository, path: str, scan: "Scan", citations: Citations) -> None:

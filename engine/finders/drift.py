@@ -12,7 +12,7 @@ from ...queries.globs import Globs, normalise_pattern
 from .citations import NUMBER, Citation
 from .cited import Record
 from .prose import sentence_around
-from .removals import Removal, find_removals
+from .removals import Removal, find_removals, with_parents
 from .repository import Repository, split_paths
 
 CITATION_RESOLVES = "code-citation-resolves"
@@ -96,6 +96,9 @@ def _gone(path: str, removal: Removal, line: int) -> Fault:
 def _ignored(repository: Repository, removals: dict[str, Removal]) -> set[str]:
     if not removals:
         return set()
+    # git is about to read these, so they are among what a remembered reading depends on.
+    for folder in {"", *(parent for path in removals for parent in with_parents(path))}:
+        repository.tree.stamp(repository.root / folder / ".gitignore")
     paths = (f"{path}/" if removal.is_folder else path for path, removal in removals.items())
     request = os.fsencode("".join(f"./{path}\0" for path in paths))
     # It ends with 128 at a path that lies in a submodule now.

@@ -25,7 +25,7 @@ from ..core.project import git_root, relative
 from ..sources.reader import Linking
 from ..sources.readers import is_record_file
 from . import drift
-from .citations import Citations, recall, search_code
+from .citations import Citations, CodeSearch
 from .cited import CitationResolver, Record, home_of, search_for
 from .entries import Code, Entries
 from .files import FileEntities
@@ -85,16 +85,17 @@ class _Linker:
         search, memory = search_for(self._known), self._linking.memory
         cites = bool(self._records) and "cited" in self._options.finders
         try:
-            # git searches the code while it lists the files, and reads the history.
-            with ThreadPoolExecutor(1) as pool:
-                needs_grep = cites and not recall(repository, search, memory)
-                grep = pool.submit(repository.grep, search.pattern) if needs_grep else None
-                repository.list_files()
-                self._repositories[root] = repository
+            repository.list_files()
+            self._repositories[root] = repository
+            if not cites:
                 self._find_named(repository)
-                tracked = grep.result() if grep else None
-            if cites:
-                self._find_cited(repository, search_code(repository, search, memory, tracked))
+                return
+            code = CodeSearch(repository, search, memory)
+            # git searches the code while it reads the history.
+            with ThreadPoolExecutor(1) as pool:
+                candidates = pool.submit(code.candidates)
+                self._find_named(repository)
+            self._find_cited(repository, code.citations(candidates.result()))
         except InputError as error:
             reason = one_line(error.message, 200)
             self._note(f"The code of {repository.name} was not searched in full. {reason}")

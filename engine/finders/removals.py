@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ...ontology.errors import InputError
 from ..core import git
+from ..sources.inputs import code_digest
 from .code import is_code_path
 from .repository import Repository, split_paths
 
@@ -20,7 +21,7 @@ _MAX_PATHSPECS = 24
 
 
 class Removal(NamedTuple):
-    """How a file or folder went. It is remembered as a list."""
+    """How a file or folder went."""
 
     commit: str | None
     """None if the change is not committed yet."""
@@ -41,44 +42,43 @@ def find_removals(
 ) -> dict[str, Removal]:
     """Returns the last removal of each of these absent paths that the history has had.
 
-    With `memory`, a path that the last import looked up is looked for only in newer commits.
+    With `memory`, a path that was looked up before is looked for only in newer commits.
     """
     if not paths or not (head := repository.commit or git.find_commit(repository.root, "HEAD")):
         return {}
-    history, key = _History(repository, head), f"removals {repository.outer('.')}"
-    earlier = (memory or {}).get(key)
-    known = history.still_true(earlier, paths) if earlier and not repository.commit else {}
-    known |= history.removals([path for path in paths if path not in known])
-    if memory is not None and not (repository.commit or git.is_shallow(repository.root)):
-        lasting = {p: each and list(each) for p, each in known.items() if not each or each.commit}
-        memory[key] = {"commit": head, "paths": lasting}
-    return {path: removal for path, removal in known.items() if removal}
+    setup = None if memory is None or repository.commit else git.setup_digest(repository.root)
+    history = _History(repository, head)
+    if memory is None or setup is None:
+        return history.removals(paths)
+    key, edition = f"removals {repository.outer('.')}", [setup, code_digest()]
+    if (earlier := memory.get(key)) and earlier.get("edition") == edition:
+        history.recall(earlier)
+    removals = history.removals(paths)
+    memory[key] = {"edition": edition, **history.learned}
+    return removals
 
 
 class _History:
     def __init__(self, repository: Repository, head: str) -> None:
         self._repository = repository
         self._head = head
+        self._earlier: Any = {"commit": head, "deletions": {}, "renames": {}}
+        self.learned: Any = {"commit": head, "deletions": {}, "renames": {}}
+        """What was asked about commits. Unlike the working tree, they do not change."""
 
-    def still_true(self, earlier: Any, paths: Collection[str]) -> dict[str, Removal | None]:
-        """Returns the remembered answers that no change since has touched."""
-        repository, commit = self._repository, earlier["commit"]
-        base = repository.git("merge-base", commit, self._head, accept=(0, 1, 128))
-        if base.decode().strip() != commit:
-            return {}
-        remembered = {p: each and Removal(*each) for p, each in earlier["paths"].items()}
-        touched = self._deletions([path for path in paths if path in remembered], since=commit)
-        return {
-            path: removal
-            for path, removal in remembered.items()
-            if path in paths and path not in touched
-            if not (removal and removal.new_path) or self._exists(removal.new_path)
-        }
+    def recall(self, earlier: Any) -> None:
+        """Takes up what was `learned` at the last commit, or at an earlier one of its main line."""
+        if earlier["commit"] != self._head:
+            arguments = ("--first-parent", "--parents", self._head, f"^{earlier['commit']}", "--")
+            newer = self._repository.git("rev-list", *arguments, accept=(0, 128)).decode()
+            if not newer or newer.splitlines()[-1].split()[1:2] != [earlier["commit"]]:
+                return
+        self._earlier = earlier
 
-    def removals(self, paths: list[str]) -> dict[str, Removal | None]:
+    def removals(self, paths: Collection[str]) -> dict[str, Removal]:
         deletions = self._deletions(paths)
         new_paths = self._follow(deletions)
-        return dict.fromkeys(paths) | {
+        return {
             path: Removal(
                 commit, files != [path], any(map(is_code_path, files)), new_paths.get(path)
             )
@@ -102,38 +102,45 @@ class _History:
             moves = {path: (new, later[new]) for path, new in absent.items() if new in later}
         return new_paths
 
-    def _deletions(self, paths: Iterable[str], since: str | None = None) -> dict[str, _Deletion]:
+    def _deletions(self, paths: Iterable[str]) -> dict[str, _Deletion]:
         """Returns the newest deletion of each path, or of files in it."""
         if not (wanted := set(paths)):
             return {}
-        repository, pathspecs = self._repository, _pathspecs(wanted)
-        deleted: list[tuple[str | None, str]] = []
-        if not repository.commit:
+        known = self._earlier["deletions"]
+        deletions = {p: _Deletion(*known[p]) for p in sorted(wanted) if known.get(p)}
+        if self._earlier["commit"] != self._head:
+            deletions |= self._committed(wanted & known.keys(), f"^{self._earlier['commit']}")
+        deletions |= self._committed(wanted - known.keys())
+        for path in wanted:
+            self.learned["deletions"][path] = list(deletions[path]) if path in deletions else None
+        if not self._repository.commit:
             # What the last commit still has at an absent path went just now.
-            arguments = ("ls-tree", "-r", "-z", "--name-only", self._head, "--", *pathspecs)
-            deleted += ((None, file) for file in split_paths(repository.git(*arguments)))
-        commits = [self._head, f"^{since}"] if since else [self._head]
-        request = os.fsencode("\n".join([*commits, "--", *pathspecs, ""]))
-        output = repository.git(*_LOG, *_PLAIN, "--no-renames", "--diff-filter=D", input=request)
-        deleted += ((commit, file) for commit, file, _ in _changes(output))
-        deletions: dict[str, _Deletion] = {}
-        for commit, file in deleted:
-            for path in filter(wanted.__contains__, _with_parents(file)):
-                if deletions.setdefault(path, _Deletion(commit, [])).commit == commit:
-                    deletions[path].files.append(file)
+            arguments = ("ls-tree", "-r", "-z", "--name-only", self._head, "--")
+            files = split_paths(self._repository.git(*arguments, *_pathspecs(wanted)))
+            deletions |= _newest(wanted, ((None, file) for file in files))
         return deletions
+
+    def _committed(self, wanted: set[str], *limits: str) -> dict[str, _Deletion]:
+        if not wanted:
+            return {}
+        request = os.fsencode("\n".join([self._head, *limits, "--", *_pathspecs(wanted), ""]))
+        options = (*_LOG, *_PLAIN, "--no-renames", "--diff-filter=D")
+        output = self._repository.git(*options, input=request)
+        return _newest(wanted, ((commit, file) for commit, file, _ in _changes(output)))
 
     def _renames(self, commits: set[str | None]) -> dict[str | None, dict[str, str]]:
         """Returns the new name of each file that these commits renamed."""
-        repository = self._repository
+        repository, known = self._repository, self._earlier["renames"]
         renames: dict[str | None, dict[str, str]] = defaultdict(dict)
+        renames |= {commit: known[commit] for commit in commits if commit in known}
         # Without the old contents, as in a partial clone, only an unchanged file can be followed.
         find = ("-M100%" if git.is_partial(repository.root) else "-M", "--diff-filter=R")
         with suppress(InputError):
-            if request := "".join(f"{commit}\n" for commit in commits if commit):
+            if request := "".join(f"{c}\n" for c in commits if c and c not in known):
                 output = repository.git(*_LOG, *_PLAIN, "--no-walk", *find, input=request.encode())
                 for commit, old, new in _changes(output):
                     renames[commit][old] = new
+            self.learned["renames"] |= {commit: renames[commit] for commit in commits if commit}
             if None in commits:
                 staged = ("diff-index", "--cached", "-z", "--name-status", *find, self._head)
                 renames[None] = {old: new for _, old, new in _changes(repository.git(*staged))}
@@ -141,6 +148,16 @@ class _History:
 
     def _exists(self, path: str) -> bool:
         return self._repository.is_file(path) or bool(self._repository.under(path))
+
+
+def _newest(wanted: set[str], deleted: Iterable[tuple[str | None, str]]) -> dict[str, _Deletion]:
+    """Picks each wanted path's deletion from the deleted files, which come newest first."""
+    deletions: dict[str, _Deletion] = {}
+    for commit, file in deleted:
+        for path in filter(wanted.__contains__, with_parents(file)):
+            if deletions.setdefault(path, _Deletion(commit, [])).commit == commit:
+                deletions[path].files.append(file)
+    return deletions
 
 
 def _pathspecs(paths: set[str]) -> list[str]:
@@ -175,7 +192,7 @@ def _changes(output: bytes) -> Iterator[tuple[str, str, str]]:
             yield commit, next(words), next(words) if word[0] == "R" else ""
 
 
-def _with_parents(path: str) -> Iterator[str]:
+def with_parents(path: str) -> Iterator[str]:
     while path:
         yield path
         path = path.rpartition("/")[0]

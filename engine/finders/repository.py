@@ -5,7 +5,7 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +20,7 @@ _LINGUIST = re.compile(r"^(\S+)\s.*?(-?)linguist-(?:generated|vendored)(=false)?
 _ATTRIBUTES_BYTES = 100_000
 _SAMPLE = 4_000
 _MAX_UNTRACKED_READ = 200
+_MAX_PATHSPECS = 100
 
 
 class Repository:
@@ -40,6 +41,8 @@ class Repository:
         self._excluded = Globs([*project.settings.exclude, *exclude])
         self.untracked: list[str] = []
         self.not_checked_out: set[str] = set()
+        self.from_index: set[str] = set()
+        """The files that git is told not to look at, or that are being merged."""
         self.files: list[str] = []
         """Sorted. It may hold a tracked file that has been deleted, so ask `is_file`."""
 
@@ -47,32 +50,42 @@ class Repository:
         if self.commit:
             self.files = split_paths(self.git("ls-tree", "-r", "--name-only", "-z", self.commit))
         else:
-            listing = self.git("ls-files", "-t", "--cached", "--others", "--exclude-standard", "-z")
+            listing = self.git("ls-files", "-v", "--cached", "--others", "--exclude-standard", "-z")
             tagged = split_paths(listing)
             self.files = [entry[2:] for entry in tagged]
             for entry in (entry for entry in tagged if entry[0] != "H"):
                 if entry[0] == "?":
                     self.untracked.append(entry[2:])
-                elif entry[0] == "S" and not self.tree.kind(self.root / entry[2:]):
+                    continue
+                self.from_index.add(entry[2:])
+                if entry[0] in "Ss" and not self.tree.kind(self.root / entry[2:]):
                     self.not_checked_out.add(entry[2:])
         self.files.sort()
 
     def git(self, *arguments: str, input: bytes = b"", accept: Sequence[int] = (0,)) -> bytes:
         return git.run(self.root, *arguments, input=input, accept=accept)
 
-    def search(self, pattern: str, tracked: set[str] | None = None) -> set[str]:
-        """Returns the files that may hold a pattern. `tracked` is what `grep` gave, if it ran."""
-        found = self.grep(pattern) if tracked is None else tracked
-        if len(self.untracked) > _MAX_UNTRACKED_READ:
-            # It passes over tracked files that are ignored, so it cannot replace the first search.
-            return found | self.grep(pattern, "--untracked")
-        return found | set(self.untracked)
+    @property
+    def greps_untracked(self) -> bool:
+        """Whether there are too many untracked files to read them all."""
+        return len(self.untracked) > _MAX_UNTRACKED_READ
 
-    def grep(self, pattern: str, *options: str) -> set[str]:
-        """Returns the tracked text files that hold a pattern, in any letter case."""
+    def search(self, pattern: str, among: Collection[str]) -> set[str]:
+        """Returns those of some listed files that may hold a pattern."""
+        untracked = set(self.untracked).intersection(among)
+        paths = among if len(among) <= _MAX_PATHSPECS else ()
+        found = self.grep(pattern, paths) if len(untracked) < len(among) else set[str]()
+        if untracked and self.greps_untracked:
+            # It passes over tracked files that are ignored, so it cannot replace the first search.
+            untracked &= self.grep(pattern, paths, "--untracked")
+        return (found | untracked).intersection(among)
+
+    def grep(self, pattern: str, paths: Iterable[str], *options: str) -> set[str]:
+        """Returns the tracked text files, of `paths` or of all, with a pattern in any case."""
         arguments = ["grep", "-l", "-z", "-I", "-i", "--no-color", "--no-recurse-submodules"]
         arguments += options
         where = [self.commit, "--"] if self.commit else ["--"]
+        where += (f":(literal){path}" for path in paths)
         try:
             output = self.git(*arguments, "-P", "-e", pattern, *where, accept=(0, 1))
         except InputError as error:

@@ -44,13 +44,16 @@ Histories = dict[str, list[Version]]
 
 def histories_around(root: Path, head: str, files: Iterable[str]) -> Histories:
     """The history up to `head` of everything in the folders of some records."""
+    return _recent_histories(root, head, folders_around(files))
+
+
+def folders_around(files: Iterable[str]) -> tuple[str, ...]:
     folders = {adr.record_folder(file) or file.partition("/")[0] for file in files}
     outermost = [folder for folder in folders if not _is_inside(folder, folders)]
-    return _histories(root, head, tuple(sorted(outermost)))
+    return tuple(sorted(outermost))
 
 
-@lru_cache(maxsize=16)
-def _histories(root: Path, head: str, paths: tuple[str, ...]) -> Histories:
+def read_histories(root: Path, head: str, paths: tuple[str, ...]) -> Histories:
     histories = _log(root, head, paths)
     # A file that came from another folder looks new, until that folder's log is read too.
     pending = [versions for path, versions in histories.items() if path.lower().endswith(_PAGES)]
@@ -67,6 +70,9 @@ def _histories(root: Path, head: str, paths: tuple[str, ...]) -> Histories:
         for versions in pending:
             versions += before_leaving.get((versions[-1].commit.id, versions[-1].old_path), ())
     return histories
+
+
+_recent_histories = lru_cache(maxsize=16)(read_histories)
 
 
 def _log(root: Path, head: str, paths: Iterable[str]) -> Histories:

@@ -11,10 +11,11 @@ from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError
 from ...ontology.vocabulary import FROM_GIT
 from ..core import git
-from ..core.project import git_root
+from ..core.project import git_root, relative
+from ..sources.inputs import code_digest
 from ..sources.reader import Linking
 from ..sources.readers import is_record_file
-from .commits import Histories, Version, histories_around
+from .commits import Version, folders_around, read_histories
 
 
 def add_git_dates(documents: list[Document], linking: Linking) -> list[Document]:
@@ -25,16 +26,12 @@ def add_git_dates(documents: list[Document], linking: Linking) -> list[Document]
     ]
     dates: dict[str, Fields] = {record.id: {} for record in records}
     for root, files in by_repository(records, linking.base).items():
-        histories = _histories(root, files, linking)
+        by_path = _dates_by_path(root, files, linking)
         sharing = Counter(path for path, _ in files)
         for path, record in files:
             # The commits of a file that holds many records say nothing about any one of them.
-            if (
-                sharing[path] == 1
-                and (versions := histories.get(path))
-                and versions[0].action != "D"
-            ):
-                dates[record.id] = _dates(versions)
+            if sharing[path] == 1:
+                dates[record.id] = by_path.get(path, {})
     return [_with_dates(d, dates[d.id]) if d.type and d.id in dates else d for d in documents]
 
 
@@ -58,7 +55,9 @@ def by_repository(
     return found
 
 
-def _histories(root: Path, files: Sequence[tuple[str, Document]], linking: Linking) -> Histories:
+def _dates_by_path(
+    root: Path, files: Sequence[tuple[str, Document]], linking: Linking
+) -> dict[str, Fields]:
     """Empty if git cannot tell. A note says why, where some record has no date of its own."""
     undated = sum("date" not in record.fields for _, record in files)
 
@@ -71,7 +70,7 @@ def _histories(root: Path, files: Sequence[tuple[str, Document]], linking: Linki
         return {}
     try:
         head = linking.tree.commit(root) or git.find_commit(root, "HEAD")
-        histories = histories_around(root, head, (path for path, _ in files)) if head else {}
+        dates = _read_dates(root, head, [path for path, _ in files], linking) if head else {}
     except InputError as error:
         note(f"git gives none. {one_line(error.message, 200)}")
         return {}
@@ -79,7 +78,22 @@ def _histories(root: Path, files: Sequence[tuple[str, Document]], linking: Linki
         note(
             f"{root.name} is a partial clone, so one that was renamed and edited at once looks new."
         )
-    return histories
+    return dates
+
+
+def _read_dates(root: Path, head: str, paths: list[str], linking: Linking) -> dict[str, Fields]:
+    """Returns the dates of the files in the folders of some records, as remembered or from git."""
+    memory, key = linking.memory, f"dates {relative(root, linking.base)}"
+    folders = folders_around(paths)
+    setup = None if memory is None else git.setup_digest(root)
+    edition = setup and git.digest((head, folders, setup, code_digest()))
+    if memory and edition and key in memory and memory[key]["edition"] == edition:
+        return memory[key]["dates"]
+    histories = read_histories(root, head, folders).items()
+    dates = {path: _dates(versions) for path, versions in histories if versions[0].action != "D"}
+    if memory is not None and edition:
+        memory[key] = {"edition": edition, "dates": dates}
+    return dates
 
 
 def _dates(versions: Sequence[Version]) -> Fields:

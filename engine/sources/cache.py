@@ -1,14 +1,12 @@
-"""The cache of what each file said at the last import, valid while the file stays as it was."""
+"""The cache of what each file said when it was last read, valid while the file stays as it was."""
 
 import zlib
 from collections.abc import Callable, Mapping
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from ... import formats, ontology
 from ...ontology.limits import RECORD_BYTES
 from ..core.filesystem import Tree
+from .inputs import code_digest
 from .reader import Source
 from .stamps import content_digest
 
@@ -64,14 +62,3 @@ class FileCache:
             answers = dict(old["answers"]) if state and old and old["state"] == state else {}
             self.learned[source.path] = {"state": state, "answers": answers}
         return self.learned[source.path]["answers"]
-
-
-@cache
-def code_digest() -> int:
-    """A new release may read the same file better, so its code is part of what must not change."""
-    digest = 0
-    for folder in (*formats.__path__, *ontology.__path__, Path(__file__).parents[1]):
-        for file in sorted(Path(folder).rglob("*.*")):
-            if file.suffix in (".py", ".toml", ".lark"):
-                digest = zlib.crc32(file.read_bytes(), digest)
-    return digest

@@ -39,18 +39,21 @@ _MOST_PROBED = 50
 
 
 class Earlier(NamedTuple):
-    """What a store holds from earlier imports."""
+    """What a store holds from earlier imports, or the user's cache from an earlier reading."""
 
     files: Mapping[str, Any]
     collections: Mapping[str, Any]
     documents: Callable[[str], list[Document]]
     """What a file stated."""
+    is_imported: bool = True
 
 
 @dataclass
 class Loaded:
     files: dict[str, list[Document]] = field(default_factory=dict)
     """What each file states, its records not yet linked."""
+    as_read: dict[str, list[Document]] = field(default_factory=dict)
+    """What each file gave when read alone, before any other could overrule it."""
     skipped: list[Skipped] = field(default_factory=list)
     unreadable: dict[str, InputError] = field(default_factory=dict)
     """What is wrong with each file that cannot be read."""
@@ -109,6 +112,7 @@ class Loader:
         collections = self._name_collections(found, paths)
         jobs = [(_placed(s, r, collections), r) for s, r, _ in found if isinstance(r, Reader)]
         outcomes = self._read_all(jobs, loaded)
+        loaded.as_read = {path: each for path, each in outcomes.items() if isinstance(each, list)}
         if self._options.reports_malformed:
             outcomes |= self._salvage(jobs, outcomes)
         outcomes |= self._overruled(outcomes)
@@ -215,7 +219,7 @@ class Loader:
         return salvaged
 
     def _was_imported(self, path: str) -> bool:
-        return bool(self._earlier and self._earlier.documents(path))
+        return bool(self._earlier and self._earlier.is_imported and self._earlier.documents(path))
 
     def _discover(self, paths: Sequence[Path]) -> list[Found]:
         found: dict[str, Found] = {}

@@ -1,19 +1,21 @@
 """The files around one that is checked alone, which its links may lead to."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ...formats import adr
 from ...ontology import facts
 from ...ontology.errors import InputError
 from ...ontology.findings import Finding
 from ...queries.graph import Graph, marked, union
 from ..core.project import Project, is_under, relative
-from .loader import Loader
-from .readers import HEADER, RECORD
 from .view import graph_of
+
+if TYPE_CHECKING:
+    from .loader import Loader
 
 
 class WithNeighbours(NamedTuple):
@@ -66,6 +68,9 @@ def read_with_neighbours(
 
 
 def _siblings(file: Path) -> Iterator[Path]:
+    from ...formats import adr
+    from .readers import HEADER, RECORD
+
     suffixes = (*RECORD.suffixes, *HEADER.suffixes)
     if not (file.name.lower().endswith(RECORD.suffixes) or adr.may_be_header_file(file.as_posix())):
         return

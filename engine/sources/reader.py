@@ -83,7 +83,7 @@ class Linking(NamedTuple):
 
     context: Context
     tree: Tree
-    """The disk, or a git revision. A linker reads files only through it."""
+    """The disk, or a git revision. Linkers read only through it, which the cache relies on."""
     base: Path
     """The folder that origins are relative to."""
     options: ReadOptions
@@ -99,7 +99,7 @@ class Linking(NamedTuple):
     stored: Graph | None = None
     """For an import, the store as it is before."""
     memory: dict[str, Any] | None = None
-    """For an import, JSON that linkers keep until the next, to spare looking again."""
+    """JSON that linkers keep in the store or the user's cache, to spare looking again."""
 
     def covers(self, path: str) -> bool:
         """Whether an origin's path lies under those that were asked for."""

@@ -1,6 +1,7 @@
 """Found links in a store, and through the doors."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
@@ -60,13 +61,17 @@ def test_a_reimport_reads_only_the_source_files_that_changed(repo, base, monkeyp
     for name in "abc":
         write(f"{name}.py", "# ADR-0002\n")
     repo.commit()
+    time.sleep(0.03)  # a file that is newer than this is never taken for unchanged
     base.import_files("docs")
     write("b.py", "# ADR-0003\n")
     read, real = [], citations._read
     monkeypatch.setattr(citations, "_read", lambda *given: (read.append(given[1]), real(*given)))
-    monkeypatch.setattr(citations.Repository, "grep", None)
+    searched, grep = [], citations.Repository.grep
+    monkeypatch.setattr(
+        citations.Repository, "grep", lambda *given: searched.extend(given[2]) or grep(*given)
+    )
     base.import_files("docs")
-    assert read == ["b.py"]
+    assert read == searched == ["b.py"]
     assert [link["number"] for link in repo.found("cited", base)] == [2, 2, 3]
 
 
