@@ -13,11 +13,12 @@ from decisis.engine import KnowledgeBase
 from decisis.engine.core.settings import KEYS, Table
 from decisis.ontology import vocabulary
 from support import CHECKOUT, git
-from support.examples import FENCE, run_examples
+from support.examples import FENCE, first_missing, run_examples
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 README, REFERENCE = PAGES[0], CHECKOUT / "docs" / "reference.md"
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+OTHER_PROGRAMS = ("git ", "pytest ")
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,19 @@ def test_the_examples_run(page, request):
         git("init")
         request.getfixturevalue("example")
     run_examples(FENCE.findall(text), page.name)
+
+
+@pytest.mark.parametrize(
+    ("shown", "missing"),
+    [
+        (["one  two", "...", "th...ee"], None),
+        (["three", "one"], "one"),
+        (["three ... two"], "three ... two"),
+        (["two", "two"], "two"),
+    ],
+)
+def test_an_example_shows_its_output_in_order(shown, missing):
+    assert first_missing(shown, "one two\nthree\n") == missing
 
 
 def links_of(page):
@@ -73,6 +87,15 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if page.name not in listed] == []
 
 
+def test_the_design_has_every_part_of_the_engine():
+    rows = re.findall(r"^\|(.*?)\|", section(CHECKOUT / "docs" / "design.md", "The engine"), re.M)
+    listed = {name.rstrip("/") for name in re.findall("`(.+?)`", " ".join(rows))}
+    engine = CHECKOUT / "engine"
+    modules = {file.name for file in engine.glob("*.py")} - {"__init__.py"}
+    packages = {file.parent.name for file in engine.glob("*/__init__.py")}
+    assert listed == modules | packages
+
+
 def test_the_reference_lists_every_command_and_no_other():
     listed = {words.split()[0] for words in re.findall("`(.+?)`", section(REFERENCE, "Commands"))}
     assert listed == set(decisis.list_commands(click.Context(decisis)))
@@ -86,10 +109,12 @@ def test_every_sub_command_is_described():
 
 def test_every_option_in_the_prose_exists():
     known = {flag for _, command in commands() for p in command.params for flag in p.opts}
-    # The other pages tell of programs besides decisis.
+    # These pages tell of the project's own tools.
     pages = [page for page in PAGES if page.stem not in ("limits", "performance")]
     prose = FENCE.sub("", "\n".join(page.read_text(encoding="utf-8") for page in pages))
-    spans = " ".join(re.findall(r"`([^`\n]+)`", prose))
+    spans = " ".join(
+        span for span in re.findall(r"`([^`\n]+)`", prose) if not span.startswith(OTHER_PROGRAMS)
+    )
     assert set(re.findall(r"(?<!\S)--[a-z][a-z-]*", spans)) - known == {"--help"}
 
 
