@@ -11,7 +11,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import ClassVar
 
@@ -90,8 +90,6 @@ def under(deadline: Deadline | None) -> Iterator[None]:
         _current.reset(token)
 
 
-@contextmanager
-def time_limit(seconds: float | None) -> Iterator[None]:
+def time_limit(seconds: float | None) -> AbstractContextManager[None]:
     """Limits a block to some seconds, unless a deadline is running already."""
-    with under(_current.get() or (None if seconds is None else Deadline(seconds))):
-        yield
+    return nullcontext() if seconds is None or _current.get() else under(Deadline(seconds))

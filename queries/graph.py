@@ -4,9 +4,9 @@ A node is an id's number, given when the id is first named, so bitmap order is c
 An id that is only linked to has a number but is no entity.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from pyroaring import AbstractBitMap, BitMap
 
@@ -17,6 +17,7 @@ from ..ontology.vocabulary import LINKS
 
 Nodes = AbstractBitMap
 Edges = Mapping[int, Sequence[int]]
+Value = TypeVar("Value")
 
 
 class Graph(Protocol):
@@ -71,6 +72,14 @@ class Graph(Protocol):
     def ends_of_any(self, links: tuple[str, ...], nodes: Nodes) -> Nodes:
         return union([self.ends(link, nodes) for link in links])
 
+    def derived(self, derive: Callable[[Document], Value], nodes: Nodes) -> Mapping[int, Value]:
+        """What `derive` makes of each of these documents, in no order.
+
+        An index keeps it until the document changes. So `derive` must be a module's function
+        that depends on the document alone, and never gives None.
+        """
+        return {node: derive(document) for node, document in in_order(self, nodes)}
+
 
 def marked(graph: Graph, mark: str) -> Nodes:
     return graph.postings(facts.MARK, mark)
@@ -90,7 +99,8 @@ def of_type(graph: Graph, *types: str) -> Nodes:
 
 
 def with_status(graph: Graph, type_name: str, *statuses: str) -> Nodes:
-    return of_type(graph, type_name) & union(graph.postings("status", s) for s in statuses)
+    holders = union([graph.postings("status", status) for status in statuses])
+    return graph.postings(facts.TYPE, type_name) & holders
 
 
 def union(bitmaps: Iterable[Nodes]) -> Nodes:

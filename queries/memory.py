@@ -1,7 +1,7 @@
 """Graphs that live in memory: a set of documents, and a pending change over another graph."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -169,6 +169,10 @@ class Overlay(Graph):
 
     def documents(self, nodes: Nodes) -> Mapping[int, Document]:
         return {**self.base.documents(self._kept(nodes)), **self.after.documents(nodes)}
+
+    def derived(self, derive: Callable[[Document], Value], nodes: Nodes) -> Mapping[int, Value]:
+        kept = self.base.derived(derive, self._kept(nodes))
+        return {**kept, **self.after.derived(derive, nodes & self.changed)}
 
     def postings(self, predicate: str, value: str) -> Nodes:
         kept = self.base.postings(predicate, value) - self.changed

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
 from ..ontology.vocabulary import LINKS
 from .entities import summarise
-from .graph import Graph, Nodes, edges, entities, of_type
+from .graph import Graph, Nodes, edges, entities, of_type, union
 from .in_force import in_force
 
 if TYPE_CHECKING:
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 # Whole ways to every link of a chain would grow with the square of its length.
 _MOST_STEPS = 50_000
 _KEPT_AT_EACH_END = 16
+
+Steps = Mapping[int, tuple[int, str]]
+"""For each node, the one that it is reached from, and by which link."""
 
 
 class Walk:
@@ -44,64 +47,77 @@ class Walk:
     def describe(self, nodes: Sequence[int]) -> list[Reached]:
         """Each entity with one shortest way to it. If all are very long, each loses its middle."""
         wanted = BitMap(nodes)
-        steps = self._steps(wanted)
-        ids = self._graph.ids(BitMap([self.start, *steps]))
-        documents = self._graph.documents(wanted)
-        distances = {self.start: 0}
-        # The ancestor at which a long way's beginning ends.
-        beginnings = {self.start: self.start}
-        for node, (source, _) in reversed(steps.items()):
-            distances[node] = distances[source] + 1
-            beginnings[node] = node if distances[node] < _KEPT_AT_EACH_END else beginnings[source]
-        is_cut = sum(distances[node] for node in nodes) > _MOST_STEPS
-
-        def reached(node: int) -> Reached:
+        distances = self._distances(wanted)
+        steps = self._steps(distances)
+        ids = self._graph.ids(_with_ancestors(wanted, steps))
+        summaries = self._graph.derived(summarise, wanted)
+        is_cut = sum(map(distances.__getitem__, nodes)) > _MOST_STEPS
+        beginnings = _beginnings(distances, steps) if is_cut else {}
+        items: list[Reached] = []
+        for node in nodes:
             distance = distances[node]
-            if is_cut and distance >= 2 * _KEPT_AT_EACH_END:
-                ending = islice(_way_back(node, steps), _KEPT_AT_EACH_END)
-                way = [*ending, *_way_back(beginnings[node], steps)][::-1]
-            else:
-                way = [*_way_back(node, steps)][::-1]
-            item: Reached = {
-                **summarise(documents[node]),
-                "distance": distance,
-                "path": [ids[self.start], *(ids[each] for each, _ in way)],
-                "links": [link for _, link in way],
-            }
-            if len(way) < distance:
-                item["path_omitted"] = distance - len(way)
-            return item
-
-        return list(map(reached, nodes))
+            path, links = [], []
+            at = node
+            while at != self.start:
+                path.append(ids[at])
+                at, link = steps[at]
+                links.append(link)
+                if is_cut and len(links) == _KEPT_AT_EACH_END and distance >= 2 * len(links):
+                    at = beginnings[node]
+            path.append(ids[at])
+            path.reverse()
+            links.reverse()
+            item: Reached = {**summaries[node], "distance": distance, "path": path, "links": links}
+            if len(links) < distance:
+                item["path_omitted"] = distance - len(links)
+            items.append(item)
+        return items
 
     def route(self, node: int) -> list[int]:
         """The nodes from the start to `node`."""
-        return [self.start, *reversed(self._steps(BitMap([node])))]
+        distances = self._distances(BitMap([node]))
+        on_route = _with_ancestors(BitMap([node]), self._steps(distances))
+        return sorted(on_route, key=distances.__getitem__)
 
-    def _steps(self, nodes: Nodes) -> dict[int, tuple[int, str]]:
-        """Where these and all before them were reached from, and by which link. Farthest first."""
+    def _distances(self, nodes: Nodes) -> dict[int, int]:
+        """The distances of these nodes and of all nearer than the farthest, nearest first."""
+        distances: dict[int, int] = {}
+        for distance, level in enumerate(self._levels):
+            is_last = nodes <= level
+            distances |= dict.fromkeys((nodes if is_last else level).to_array(), distance)
+            if is_last:
+                break
+            nodes = nodes - level
+        return distances
+
+    def _steps(self, distances: Mapping[int, int]) -> Steps:
+        """How each of these nodes is reached: by the first link, from the oldest node."""
+        sources = union(self._levels[: max(distances.values(), default=0)])
         steps: dict[int, tuple[int, str]] = {}
-        pending = BitMap(nodes)
-        for nearer, level in reversed([*pairwise(self._levels)]):
-            open = pending & level
-            for link in self._links:
-                if not open:
-                    break
-                found = edges(self._graph, link, nearer)
-                for source in sorted(found):
-                    for end in filter(open.__contains__, found[source]):
+        for link in self._links if sources else ():
+            found = edges(self._graph, link, sources)
+            for source in sorted(found):
+                onward = distances[source] + 1
+                for end in found[source]:
+                    if distances.get(end) == onward and end not in steps:
                         steps[end] = source, link
-                        open.remove(end)
-                        pending.add(source)
         return steps
 
 
-def _way_back(node: int, steps: Mapping[int, tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Each node from `node` back to the start, which is left out, with the link that led to it."""
-    while node in steps:
-        source, link = steps[node]
-        yield node, link
-        node = source
+def _with_ancestors(nodes: Nodes, steps: Steps) -> Nodes:
+    """These nodes, and all on the ways to them."""
+    seen, frontier = set(nodes), set(nodes)
+    while frontier := {steps[node][0] for node in frontier if node in steps} - seen:
+        seen |= frontier
+    return BitMap(seen)
+
+
+def _beginnings(distances: Mapping[int, int], steps: Steps) -> dict[int, int]:
+    """For each node, the ancestor at which the beginning of a long way to it ends."""
+    beginnings: dict[int, int] = {}
+    for node, distance in distances.items():
+        beginnings[node] = node if distance < _KEPT_AT_EACH_END else beginnings[steps[node][0]]
+    return beginnings
 
 
 def unguarded(graph: Graph, lost: Nodes) -> list[str]:

@@ -1,24 +1,21 @@
-"""Finding conflicts: those of one decision, and those of a whole graph. Nothing here writes."""
+"""Finding the conflicts of a whole graph, and those that are stored. Nothing here writes."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from itertools import islice
 
 from pyroaring import BitMap
 
 from ...ontology import facts
-from ...ontology.documents import Document, Fields, headline
+from ...ontology.documents import Document, Fields
 from ...ontology.keywords import as_name
-from ...queries.graph import Graph, Nodes, edges, marked, of_type, union, with_status
-from ...queries.search.relevance import SHORTLIST
+from ...queries.graph import Graph, Nodes, edges, of_type, with_status
 from ...queries.search.similarity import SIMILAR, Corpus
-from ...queries.search.terms import by_weight, question_terms
 from ..core.settings import Settings
 from . import lookup, scoring
 from .contradictions import Evidence, Pair, find_contradictions
-from .lookup import conflict_id, content, pair_fingerprint
+from .lookup import conflict_id, fingerprint, pair_fingerprint
 from .reports import RIVALRY, contradiction_kinds
-from .rivals import Rivalry, is_restatement
+from .rivals import Rivalry
 
 Rescore = Callable[[Sequence[tuple[Fields, Fields]]], Sequence[Evidence | None]]
 """A model's `similar` evidence for each pair of decisions; None where it sees no likeness."""
@@ -55,6 +52,11 @@ class StoredConflicts:
                 return True
         return bool(self._dismissed) and pair_fingerprint(a, b) in self._dismissed
 
+    def may_settle(self, decision: Fields) -> bool:
+        """False if `is_settled` is false for every pair that this decision is in."""
+        ours = fingerprint(decision)
+        return bool(self._by_pair) or any(ours in pair for pair in self._dismissed)
+
     @cached_property
     def _dismissed(self) -> set[str]:
         dismissed = with_status(self._graph, "conflict", "dismissed")
@@ -63,20 +65,31 @@ class StoredConflicts:
 
 def assess(a: Fields, b: Fields, evidence: list[Evidence]) -> Document:
     """The open conflict of a pair, given its evidence besides scope."""
-    confidence = scoring.confidence(a, b)
-    scope = [{"kind": "scope", "confidence": confidence}] if confidence else []
+    ours, theirs = scoring.scope_of(a), scoring.scope_of(b)
+    confidence, severity = scoring.confidence(ours, theirs), severity_of(ours, theirs, evidence)
+    return open_conflict(a["id"], b["id"], confidence, severity, evidence)
+
+
+def severity_of(a: scoring.Scope, b: scoring.Scope, evidence: list[Evidence]) -> str:
     is_rival = any(item["kind"] in RIVALRY for item in evidence)
     is_at_odds = is_rival or contradiction_kinds({"evidence": evidence})
+    return "HIGH" if is_at_odds else scoring.severity(a, b)
+
+
+def open_conflict(
+    a: str, b: str, confidence: float, severity: str, evidence: list[Evidence]
+) -> Document:
+    scope = [{"kind": "scope", "confidence": confidence}] if confidence else []
     fields = {
         "status": "open",
-        "a": a["id"],
-        "b": b["id"],
+        "a": a,
+        "b": b,
         "confidence": confidence,
-        "severity": "HIGH" if is_at_odds else scoring.severity(a, b),
+        "severity": severity,
         "blocking": False,
         "evidence": [*evidence, *scope],
     }
-    return Document(conflict_id(a["id"], b["id"]), "conflict", fields)
+    return Document(conflict_id(a, b), "conflict", fields)
 
 
 def in_domain(graph: Graph, decision: Fields) -> Nodes:
@@ -86,73 +99,13 @@ def in_domain(graph: Graph, decision: Fields) -> Nodes:
     return lookup.live(graph, graph.postings(facts.ASPECT, f"domain/{as_name(decision['domain'])}"))
 
 
-def conflicts_of(
-    graph: Graph, decision: Document, settings: Settings, is_forecast: bool = False
-) -> list[Document]:
-    """The conflicts that a decision would have on taking effect, and which of them would block it.
-
-    A forecast also has the pairs that no domain ties together and that would not be stored.
-    """
-    ours, node = content(decision), graph.numbers([decision.id])[decision.id]
-    itself = BitMap([node])
-    by_evidence = settings.conflicts.policy == "evidence"
-    contradicted = find_contradictions(graph, itself, lookup.live)
-    proved = {b: evidence for (_, b), evidence in contradicted.items()}
-    rivalry = Rivalry(settings, ours) if by_evidence or is_forecast else None
-    unscoped = _unscoped_suspects(graph, ours, rivalry) if rivalry else BitMap()
-    others = (in_domain(graph, ours) | unscoped | BitMap(proved)) - itself
-    said = lookup.contents(graph, others - BitMap(edges(graph, "supersedes", itself).get(node, ())))
-    corpus = _corpus(said | {node: ours})
-    known = StoredConflicts(graph, lookup.involving(graph, [decision.id]))
-    scores = {other: corpus.score(node, other) for other in said}
-    found, rivals_met = [], set[str]()
-    for other in sorted(said, key=lambda other: -scores[other]):
-        theirs = said[other]
-        confidence = scoring.confidence(ours, theirs)
-        similar = [_lexical(corpus, node, other)] if scores[other] >= SIMILAR else []
-        evidence = proved.get(other, [])
-        if rivalry and (by_evidence or other in unscoped) and scoring.may_overlap(ours, theirs):
-            opposed = rivalry.evidence(theirs, bool(similar))
-            if confidence or _is_first_of_its_technology(opposed, rivals_met):
-                evidence = evidence + opposed
-        is_close = confidence >= scoring.CLOSE
-        is_in_scope = bool(similar) and is_close if by_evidence else confidence > 0
-        is_shown = is_forecast and similar and other in unscoped
-        if not (evidence or is_in_scope or is_shown) or known.is_settled(ours, theirs, evidence):
-            continue
-        conflict = assess(ours, theirs, evidence + similar)
-        is_weighty = bool(evidence) or (is_in_scope and is_restatement(ours, theirs))
-        counts = is_weighty if by_evidence else confidence > 0 or other in proved
-        conflict.fields["blocking"] = counts and conflict.fields["severity"] == "HIGH"
-        found.append(conflict)
-    return found
+def without_reasons(decision: Fields) -> Fields:
+    """Reasons are not compared: they are often alike, and a forecast has none."""
+    return decision | {"rationale": ""}
 
 
-def _unscoped_suspects(graph: Graph, ours: Fields, rivalry: Rivalry) -> Nodes:
-    """Where one side names no domain: the live decisions with its words or its technologies."""
-    everything = of_type(graph, "decision")
-    pool = marked(graph, facts.DOMAINLESS) if "domain" in ours else everything
-    if not pool:
-        return pool
-    terms = question_terms(graph, f"{headline(ours)} {ours.get('statement', '')}", everything)
-    worded = lookup.live(graph, union(term.holders for term in terms) & pool)
-    closest = BitMap(islice(by_weight(terms, worded), SHORTLIST))
-    return closest | lookup.live(graph, rivalry.suspects(graph) & pool)
-
-
-def _is_first_of_its_technology(evidence: list[Evidence], met: set[str]) -> bool:
-    """Dozens of records may name one technology in passing. The closest stands for them all."""
-    if [item["kind"] for item in evidence] != ["rival"]:
-        return True
-    technology = evidence[0]["technologies"]["b"]
-    is_first = technology not in met
-    met.add(technology)
-    return is_first
-
-
-def _corpus(said: dict[int, Fields]) -> Corpus:
-    """Leaves out reasons: they are often alike, and a forecast has none to compare."""
-    return Corpus({node: fields | {"rationale": ""} for node, fields in said.items()})
+def lexical_evidence(score: float, terms: list[str]) -> Evidence:
+    return {"kind": "similar", "score": round(score, 2), "method": "lexical", "terms": terms}
 
 
 def scan(
@@ -205,20 +158,17 @@ def _similar(
     rescore: Rescore | None,
     only: int | None,
 ) -> dict[Pair, list[Evidence]]:
-    corpus = _corpus(said)
+    corpus = Corpus({node: without_reasons(fields) for node, fields in said.items()})
     if rescore is None:
         best = corpus.closest_pairs(count, SIMILAR, is_wanted, only)
-        return {(a, b): [_lexical(corpus, a, b)] for _, a, b in best}
+        return {
+            (a, b): [lexical_evidence(score, corpus.shared_terms(a, b))] for score, a, b in best
+        }
     shortlist = corpus.closest_pairs(count * _RESCORED, 0.01, is_wanted, only)
     scores = rescore([(said[a], said[b]) for _, a, b in shortlist])
     alike = [(found, a, b) for (_, a, b), found in zip(shortlist, scores, strict=True) if found]
     alike.sort(key=lambda each: -each[0]["score"])
     return {(a, b): [found | {"terms": corpus.shared_terms(a, b)}] for found, a, b in alike[:count]}
-
-
-def _lexical(corpus: Corpus, a: int, b: int) -> Evidence:
-    score, terms = round(corpus.score(a, b), 2), corpus.shared_terms(a, b)
-    return {"kind": "similar", "score": score, "method": "lexical", "terms": terms}
 
 
 def _linked(graph: Graph, link: str, nodes: Nodes) -> set[Pair]:

@@ -17,15 +17,17 @@ from ..writes.draft import Draft, WriteHook
 from ..writes.lifecycle import TOOK_EFFECT, take_effect
 from ..writes.validate import validate
 from . import lookup, reports, state
-from .detection import StoredConflicts, conflicts_of
+from .detection import StoredConflicts
 from .lookup import content, fingerprint
 from .messages import short_id
+from .weighing import Weighing
 
 
 def admit(draft: Draft, decision: Document, day: str | None = None) -> None:
     """Stores the decision's conflicts, and makes it active unless one of them blocks it."""
     view = draft.view()
-    found = reports.ranked(conflicts_of(view, decision, draft.context.project.settings))
+    weighing = Weighing(view, decision, draft.context.project.settings)
+    found = weighing.conflicts(weighing.opponents)
     known = StoredConflicts(view, lookup.involving(view, [decision.id]))
     waiting = lookup.held(view, [conflict.fields["b"] for conflict in found])
     draft.fetch(conflict.id for conflict in found)
@@ -54,7 +56,7 @@ def report_hold(draft: Draft, graph: Graph, id: str) -> None:
 def hold_report(graph: Graph, id: str, dry_run: bool = False) -> dict[str, Any]:
     """The conflicts that a decision met at the gate, and whether they hold it."""
     conflicts = reports.ranked(lookup.documents(graph, lookup.with_side(graph, "a", [id])))
-    notes = reports.policy_notes(conflict.fields for conflict in conflicts)
+    notes = reports.policy_notes(sum(reports.is_scope_only(c.fields) for c in conflicts))
     holding = lookup.held(graph, [id]).get(id, ())
     blocking = set() if dry_run else set(graph.ids(BitMap(holding)).values())
     blockers = counted(len(holding), "blocking conflict")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from itertools import chain, count
 from typing import TYPE_CHECKING, Any, cast
 
@@ -23,9 +22,10 @@ from ..core.paging import Window
 from ..writes.draft import Draft
 from ..writes.transaction import Write, write
 from . import lookup, reports
-from .detection import conflicts_of, in_domain
+from .detection import in_domain
 from .holds import admit, report_hold
 from .lookup import fingerprint
+from .weighing import Opponent, Weighing
 
 if TYPE_CHECKING:
     from .results import Forecast, Recorded
@@ -88,19 +88,21 @@ def check_conflicts(
             fields = fields | {"supersedes": [resolve_id(graph, supersedes, context.locate)]}
         decision = _new_decision(graph, fields)
         view = Overlay(graph, {decision.id: decision})
-        found = conflicts_of(view, decision, settings, is_forecast=True)
-        notes += reports.policy_notes(conflict.fields for conflict in found)
+        weighing = Weighing(view, decision, settings, is_forecast=True)
+        found = weighing.opponents
+        notes += reports.policy_notes(sum(not (each.evidence or each.score) for each in found))
         notes += _notes_on_unweighed(graph, fields, found, settings.conflicts.policy)
-        held = any(conflict.fields["blocking"] for conflict in found)
-        page = window.page(reports.ranked(found), partial(reports.describe, view), notes)
-        return {**page, "held": held}
+        page = window.page(
+            found, lambda shown: reports.describe(view, weighing.conflicts(shown)), notes
+        )
+        return {**page, "held": any(each.is_blocking for each in found)}
 
 
 def _notes_on_unweighed(
-    graph: Graph, fields: Fields, found: list[Document], policy: str
+    graph: Graph, fields: Fields, found: list[Opponent], policy: str
 ) -> list[str]:
     notes = []
-    kinds = {item["kind"] for conflict in found for item in conflict.fields["evidence"]}
+    kinds = {item["kind"] for each in found for item in each.evidence}
     if policy == "scope" and kinds.intersection(reports.RIVALRY):
         notes.append('A rival or a reversal holds a decision only under policy = "evidence".')
     if policy == "scope" and not {"kind", "domain", "layer"} <= fields.keys():

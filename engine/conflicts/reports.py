@@ -54,16 +54,20 @@ def ranked(conflicts: Iterable[Document]) -> list[Document]:
     def rank(conflict: Document) -> tuple[Any, ...]:
         fields, evidence = conflict.fields, evidence_of(conflict.fields)
         scores = (item.get("score") for item in evidence if item["kind"] == "similar")
-        return (
-            fields["status"] != "open",
+        urgency = order_key(
             min(map(strength, evidence or [{"kind": ""}])),
-            -SEVERITIES.index(fields.get("severity", "LOW")),
-            -max((score for score in scores if isinstance(score, float)), default=0),
-            -fields.get("confidence", 0),
-            sides(fields),
+            fields.get("severity", "LOW"),
+            max((score for score in scores if isinstance(score, float)), default=0),
+            fields.get("confidence", 0),
         )
+        return fields["status"] != "open", urgency, sides(fields)
 
     return sorted(conflicts, key=rank)
+
+
+def order_key(strongest: int, severity: str, score: float, confidence: float) -> tuple[float, ...]:
+    """Sorts the open conflict that deserves the most attention first."""
+    return strongest, -SEVERITIES.index(severity), -score, -confidence
 
 
 def describe(graph: Graph, conflicts: list[Document]) -> list[results.Conflict]:
@@ -72,8 +76,8 @@ def describe(graph: Graph, conflicts: list[Document]) -> list[results.Conflict]:
     return [_report(conflict, titles) for conflict in conflicts]
 
 
-def policy_notes(conflicts: Iterable[Fields]) -> list[str]:
-    count = sum(map(is_scope_only, conflicts))
+def policy_notes(count: int) -> list[str]:
+    """The notes for so many conflicts that have no evidence but their scope."""
     if count < _SCOPE_ONLY_WORTH_A_NOTE:
         return []
     return [

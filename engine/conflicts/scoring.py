@@ -1,5 +1,7 @@
 """How far two decisions share a scope, and how much a conflict between them would matter."""
 
+from typing import NamedTuple
+
 from ...ontology.documents import Fields
 from ...ontology.vocabulary import LAYERS
 
@@ -22,6 +24,19 @@ _CELLS = {
     for kind, row in _MATRIX.items()
     for layer, cell in zip(LAYERS, row, strict=True)
 }
+
+
+class Scope(NamedTuple):
+    """Where a decision applies, and how much a conflict with it matters."""
+
+    domain: str
+    layer: str
+    services: frozenset[str]
+    level: int
+
+
+def scope_of(decision: Fields) -> Scope:
+    return Scope(domain_of(decision), layer_of(decision), services_of(decision), _level(decision))
 
 
 def domain_of(decision: Fields) -> str:
@@ -48,12 +63,12 @@ def may_overlap(a: Fields, b: Fields) -> bool:
     return len({domain_of(a), domain_of(b)} - {""}) < 2 and not are_apart(a, b)
 
 
-def confidence(a: Fields, b: Fields) -> float:
-    if not domain_of(a) or domain_of(a) != domain_of(b):
+def confidence(a: Scope, b: Scope) -> float:
+    if not a.domain or a.domain != b.domain:
         return 0.0
-    if layer_of(a) != layer_of(b):
+    if a.layer != b.layer:
         return 0.4
-    ours, theirs = services_of(a), services_of(b)
+    ours, theirs = a.services, b.services
     if not (ours and theirs):
         return 0.8 if ours or theirs else 0.9
     if ours == theirs:
@@ -61,9 +76,9 @@ def confidence(a: Fields, b: Fields) -> float:
     return 0.7 if ours & theirs else DISJOINT
 
 
-def severity(a: Fields, b: Fields) -> str:
+def severity(a: Scope, b: Scope) -> str:
     """The higher of the two matrix cells, raised to the floors."""
-    return SEVERITIES[max(_level(a), _level(b))]
+    return SEVERITIES[max(a.level, b.level)]
 
 
 def shifted(severity: str, confidence: float, shift: int) -> str:

@@ -1,7 +1,7 @@
 """A long-lived process's copy of the index: loaded as it is used, caught up from the log."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count
 from threading import Lock
@@ -13,7 +13,7 @@ from ...ontology import facts
 from ...ontology.deadline import check_deadline
 from ...ontology.documents import Document
 from ...ontology.vocabulary import LINKS
-from ...queries.graph import Edges, Graph, Nodes, union
+from ...queries.graph import Edges, Graph, Nodes, Value, union
 from ...queries.memory import subgraph
 from .graph import StoredGraph
 from .log import was_rebuilt
@@ -22,6 +22,7 @@ from .log import was_rebuilt
 _MOST_PATCHED = 2_000
 # Callers choose what is looked up, so they must not choose how much is kept.
 _MOST_POSTINGS, _LONGEST_VALUE = 20_000, 300
+_MOST_DERIVED = 50_000
 _COMMON_ASPECTS = 500
 
 Rows = Mapping[int, Sequence[Any]]
@@ -89,6 +90,8 @@ class Index:
         self.columns: dict[tuple[str, str], Column] = {}
         self.links: dict[tuple[str, ...], list[Column]] = {}
         """For some links, the columns of those of their ends that ever state them."""
+        self.derived: dict[Callable[[Document], Any], dict[int, Any]] = {}
+        """For each function given to `Graph.derived`, its value for the documents read so far."""
 
     def caught_up(self, stored: StoredGraph) -> "Index":
         """The index of a later state. It shares whatever the changes left alone."""
@@ -108,6 +111,10 @@ class Index:
         for (read, name), column in self.columns.copy().items():
             lost, gained = (getattr(graph, read)(name, everything) for graph in (old, new))
             index.columns[read, name] = column.patched(lost, gained)
+        for derive, values in self.derived.copy().items():
+            index.derived[derive] = kept = values.copy()
+            for node in changed:
+                kept.pop(node, None)
         return index
 
 
@@ -171,6 +178,19 @@ class ResidentGraph(Graph):
 
     def documents(self, nodes: Nodes) -> Mapping[int, Document]:
         return self._stored.documents(nodes)
+
+    def derived(self, derive: Callable[[Document], Value], nodes: Nodes) -> Mapping[int, Value]:
+        check_deadline()
+        kept = self._index.derived.setdefault(derive, {})
+        found = {node: value for node in nodes.to_array() if (value := kept.get(node)) is not None}
+        if len(found) < len(nodes):
+            added = self._stored.derived(derive, nodes - BitMap(found))
+            if len(kept) + len(added) > _MOST_DERIVED:
+                kept.clear()
+            if len(added) <= _MOST_DERIVED:
+                kept.update(added)
+            found.update(added)
+        return found
 
     def postings(self, predicate: str, value: str) -> Nodes:
         check_deadline()

@@ -5,7 +5,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -84,20 +84,11 @@ class Sqlite:
         # The first write turns the write-ahead log on, for good.
         return connection.execute("PRAGMA journal_mode") != [("wal",)]
 
-    @contextmanager
-    def reading(self) -> Iterator[SqliteConnection]:
-        with self._connection() as raw, closing(SqliteConnection(raw)) as connection:
-            raw.execute("BEGIN")
-            yield connection
+    def reading(self) -> AbstractContextManager[SqliteConnection]:
+        return self._transaction(is_write=False)
 
-    @contextmanager
-    def writing(self) -> Iterator[SqliteConnection]:
-        with self._connection() as raw, closing(SqliteConnection(raw)) as connection:
-            if self._is_shared:
-                self._use_write_ahead_log(raw)
-            _take_lock(raw)
-            yield connection
-            raw.execute("COMMIT")
+    def writing(self) -> AbstractContextManager[SqliteConnection]:
+        return self._transaction(is_write=True)
 
     def faults(self, connection: Connection) -> list[DatabaseFault]:
         lines = [line for (line,) in connection.execute("PRAGMA integrity_check")]
@@ -114,16 +105,26 @@ class Sqlite:
         self._inode = None
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, is_write: bool) -> Iterator[SqliteConnection]:
         try:
             try:
                 raw = self._idle.pop()
             except IndexError:
                 raw = self._connect()
+            connection = SqliteConnection(raw)
             try:
                 self._require_same_file()
-                yield raw
+                if is_write:
+                    if self._is_shared:
+                        self._use_write_ahead_log(raw)
+                    _take_lock(raw)
+                else:
+                    raw.execute("BEGIN")
+                yield connection
+                if is_write:
+                    raw.execute("COMMIT")
             finally:
+                connection.close()
                 raw.rollback()
                 self._idle.append(raw)
         except sqlite3.Error as error:

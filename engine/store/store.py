@@ -52,22 +52,13 @@ class Store:
 
     @contextmanager
     def snapshot(self, as_of: Moment | None = None) -> Iterator[StoredGraph]:
-        if not self.exists():
-            hint = (
-                "Make one with `decisis import PATH` or `decisis add FILE`, "
-                "or read files without one: --from PATH."
-            )
-            raise StoreError("no-store", f"There is no store at {self.name}.", hint)
-        copy = None if self._format == schema.FORMAT else self._migrated_copy()
-        with (copy or self).database.reading() as connection:
-            latest = last_tx(connection)
-            yield StoredGraph(
-                connection, latest if as_of is None else tx_at(connection, as_of), latest
-            )
+        with self._readable().reading() as connection:
+            yield _state(connection, as_of)
 
     @contextmanager
     def reading(self, as_of: Moment | None = None) -> Iterator[Graph]:
-        with self.snapshot(as_of) as stored:
+        with self._readable().reading() as connection:
+            stored = _state(connection, as_of)
             yield self._indexes.graph(stored) if self._indexes and as_of is None else stored
 
     @contextmanager
@@ -79,6 +70,17 @@ class Store:
     def close(self) -> None:
         self._copy = None
         self.database.close()
+
+    def _readable(self) -> Database:
+        """The database, or the migrated copy of one that cannot be migrated itself."""
+        if not self.exists():
+            hint = (
+                "Make one with `decisis import PATH` or `decisis add FILE`, "
+                "or read files without one: --from PATH."
+            )
+            raise StoreError("no-store", f"There is no store at {self.name}.", hint)
+        copy = None if self._format == schema.FORMAT else self._migrated_copy()
+        return (copy or self).database
 
     def _try_migration(self) -> bool:
         """Migrates in place. Returns False for a store that is read-only, or on a full disk."""
@@ -110,6 +112,11 @@ class Store:
 
                 migrate(connection, self.name, self.database.column_types, found)
             yield connection
+
+
+def _state(connection: Connection, as_of: Moment | None) -> StoredGraph:
+    latest = last_tx(connection)
+    return StoredGraph(connection, latest if as_of is None else tx_at(connection, as_of), latest)
 
 
 # Taken for a file's name, these would put a password on the disk and in every message.

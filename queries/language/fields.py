@@ -5,6 +5,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pyroaring import BitMap
@@ -44,6 +45,7 @@ class Literal(NamedTuple):
     """Whether it is a year or a month, which equals every date that starts with it."""
 
 
+@lru_cache(maxsize=256)
 def field_name(written: str) -> str | None:
     """A field's canonical name, or None if there is no such field.
 
@@ -119,6 +121,7 @@ def aspect_namespace(field: str) -> str | None:
     return FIELDS[field].aspect if field in FIELDS else None
 
 
+@lru_cache(maxsize=1_024)
 def literal(field: str, operator: str, today: str, text: str) -> Literal:
     """`text` as a value of `field`. Raises ValueError if no such value can exist."""
     kind, number, field = kind_of(field), _number(text), last_part(field)

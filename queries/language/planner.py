@@ -79,6 +79,7 @@ class Planner:
         self._depth = 0
         self._undated, self._asked_by_date = BitMap(), BitMap()
         self._plan_steps: list[_PlanStep] = []
+        self._looked_up: dict[int, tuple[tree.Condition, Nodes | None]] = {}
 
     @property
     def plan(self) -> list[PlanStep]:
@@ -243,6 +244,8 @@ class Planner:
         return kept
 
     def _evaluate(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
+        if (holders := self._from_index(condition)) is not None:
+            return nodes & holders
         match condition:
             case tree.And(conditions):
                 for part in sorted(conditions, key=self._cost):
@@ -262,8 +265,6 @@ class Planner:
 
     def _test(self, condition: tree.Condition, nodes: Nodes) -> Nodes:
         graph = self._graph
-        if (holders := self._from_index(condition)) is not None:
-            return nodes & holders
         match condition:
             case tree.Matches(text):
                 return matching(graph, text, nodes)
@@ -291,15 +292,20 @@ class Planner:
 
     def _from_index(self, condition: tree.Condition) -> Nodes | None:
         """Everything that a condition holds for, if the index has that ready."""
-        match condition:
-            case tree.Aspect(keyword):
-                return with_aspect(self._graph, keyword)
-            case tree.Compare(field, "=", values):
-                return self._equal(field, values)
-            case tree.Has("services"):
-                return read.marked(self._graph, facts.SCOPED)
-            case _:
-                return None
+        if not isinstance(condition, (tree.Compare, tree.Aspect, tree.Has)):
+            return None
+        # Ordering asks before evaluating does. The entry keeps the condition, and so its id, alive.
+        if (key := id(condition)) not in self._looked_up:
+            self._looked_up[key] = condition, self._look_up(condition)
+        return self._looked_up[key][1]
+
+    def _look_up(self, condition: tree.Compare | tree.Aspect | tree.Has) -> Nodes | None:
+        if isinstance(condition, tree.Compare):
+            is_equality = condition.operator == "="
+            return self._equal(condition.field, condition.values) if is_equality else None
+        if isinstance(condition, tree.Aspect):
+            return with_aspect(self._graph, condition.keyword)
+        return read.marked(self._graph, facts.SCOPED) if condition.field == "services" else None
 
     def _equal(self, field: str, values: list[Literal]) -> Nodes | None:
         if any(value.is_period for value in values):
@@ -335,6 +341,8 @@ class Planner:
 
     def _cost(self, condition: tree.Condition) -> tuple[int, int]:
         """Returns a condition's cost for each entity, and at most how many it keeps."""
+        if (holders := self._from_index(condition)) is not None:
+            return _BITMAP, len(holders)
         everything = self._graph.size
         match condition:
             case tree.And(parts) | tree.Or(parts):
@@ -348,8 +356,6 @@ class Planner:
                 return _NEIGHBOURS, 1 if isinstance(target.source, tree.One) else everything
             case tree.InForce(period):
                 return _DATED if period else _COLUMN, everything
-            case _ if (holders := self._from_index(condition)) is not None:
-                return _BITMAP, len(holders)
             case tree.Compare(field) | tree.Has(field) if is_indexed(field) or field in LINKS:
                 return _COLUMN, everything
             case _:

@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from ...ontology import facts
@@ -83,10 +83,8 @@ class Weights:
 
     @classmethod
     def among(cls, wordings: list[Wording]) -> "Weights":
-        counts: Counter[str] = Counter()
-        for title, text in wordings:
-            counts.update({*title, *text})
-        return cls(counts, len(wordings))
+        distinct = [{*title, *text} for title, text in wordings]
+        return cls(Counter(chain.from_iterable(distinct)), len(wordings))
 
     def profile(self, wording: Wording) -> Profile:
         title, text = wording
@@ -96,10 +94,11 @@ class Weights:
 
     def _vector(self, terms: list[str]) -> Vector:
         known, unknown = self._weights, self._unknown
-        weights = {
-            term: known.get(term, unknown) * (1 + math.log(count) if count > 1 else 1)
-            for term, count in Counter(terms).items()
-        }
+        weights = {term: known.get(term, unknown) for term in dict.fromkeys(terms)}
+        if len(weights) < len(terms):
+            for term, count in Counter(terms).items():
+                if count > 1:
+                    weights[term] *= 1 + math.log(count)
         if len(weights) > _MOST_TERMS:
             kept = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
             weights = {term: weights[term] for term in kept}
@@ -113,6 +112,11 @@ def likeness(a: Profile, b: Profile) -> float:
         return cosine(a.text, b.text)
     shares = _SHARES_FOR_A_TITLE if a.title is a.text or b.title is b.text else _SHARES
     return sum(share * cosine(x, y) for share, x, y in zip(shares, a, b, strict=True))
+
+
+def score(a: Profile, b: Profile) -> float:
+    """The likeness, rounded so that equal texts tie."""
+    return round(likeness(a, b), 6)
 
 
 def cosine(a: Vector, b: Vector) -> float:
@@ -142,7 +146,7 @@ class Corpus:
         self.profiles = {key: self._weights.profile(each) for key, each in wordings.items()}
 
     def score(self, a: int, b: int) -> float:
-        return round(likeness(self.profiles[a], self.profiles[b]), 6)
+        return score(self.profiles[a], self.profiles[b])
 
     def shared_terms(self, a: int, b: int) -> list[str]:
         return shared_terms(self.profiles[a], self.profiles[b], self._decisions[a])

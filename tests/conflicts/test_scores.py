@@ -60,7 +60,7 @@ def test_every_confidence(base, there, new, confidence):
 
 
 def test_missing_kinds_and_layers_are_low_and_alike():
-    bare = {"domain": "d", "services": ["a"]}
+    bare = scoring.scope_of({"domain": "d", "services": ["a"]})
     assert (scoring.confidence(bare, bare), scoring.severity(bare, bare)) == (1.0, "LOW")
 
 
