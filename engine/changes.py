@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyroaring import BitMap
 
-from ..formats.adr.decided import decided
+from ..formats.adr.editing.decided import decided
 from ..ontology.documents import Document, headline
 from ..ontology.findings import Finding
 from ..ontology.vocabulary import FROM_GIT

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Protocol
 from urllib.parse import quote
 
-from ...formats.adr.linking import resolver_of
-from ...formats.adr.references import FOREIGN, NAME, PATH, find_references, link_target
+from ...formats.adr.fields.references import FOREIGN, NAME, PATH, find_references, link_target
+from ...formats.adr.links.linking import resolver_of
 from ...formats.markup import SUFFIXES, markup_of
 from ...formats.markup.outline import BY_NAME, PARAGRAPH, Block
 from ...formats.rendering.article import Article, Destination, anchor, render

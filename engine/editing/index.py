@@ -5,8 +5,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from ...formats import adr
+from ...formats.adr.editing.index_pages import index_pages, markers
 from ...formats.adr.editing.index_table import with_table
-from ...formats.adr.index_pages import index_pages, markers
 from ...formats.markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
 from ...ontology.documents import Document
 from ...ontology.errors import InputError

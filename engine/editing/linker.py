@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from ...formats import adr
-from ...formats.adr.index_pages import Listed, bare_mark, index_pages, listed_by_hand, markers
+from ...formats.adr.editing.index_pages import (
+    Listed,
+    bare_mark,
+    index_pages,
+    listed_by_hand,
+    markers,
+)
 from ...formats.adr.names import file_name, stem_of
 from ...formats.decoding import decode
 from ...ontology.documents import Document, Fault

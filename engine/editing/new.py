@@ -10,8 +10,8 @@ from shlex import quote
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...formats import adr
-from ...formats.adr.drafting import text_path
-from ...formats.adr.editing import RecordEditor
+from ...formats.adr.editing.drafting import text_path
+from ...formats.adr.editing.editor import RecordEditor
 from ...formats.adr.names import file_name
 from ...formats.decoding import decode, read_file
 from ...ontology.documents import Document

@@ -6,9 +6,9 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from ...formats import adr
+from ...formats.adr.editing.index_pages import markers
 from ...formats.adr.editing.numbers import Renumbering
 from ...formats.adr.editing.source import parse
-from ...formats.adr.index_pages import markers
 from ...formats.adr.names import file_name, has_own_folder
 from ...ontology import facts
 from ...ontology.documents import Document

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ...formats import adr
-from ...formats.adr.references import is_elsewhere
+from ...formats.adr.fields.references import is_elsewhere
 from ...formats.decoding import decode
 from ...ontology.errors import InputError
 from ..core import git

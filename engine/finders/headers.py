@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ...formats.adr.dates import find_dates
-from ...formats.adr.detect import ParsedRecord
+from ...formats.adr.fields.dates import find_dates
+from ...formats.adr.parsing.parsed import ParsedRecord
 from ...formats.adr.vocabulary import Vocabulary, says_nothing
 from ...formats.markup.outline import ITEM, Block
 from ...ontology.documents import Document

@@ -7,7 +7,7 @@ and a re-import keeps those of every unchanged record.
 from collections.abc import Iterator
 from typing import Any, TypedDict
 
-from ...formats.adr.detect import ParsedRecord
+from ...formats.adr.parsing.parsed import ParsedRecord
 from ...ontology.documents import Document
 from ...ontology.evidence import FoundLink
 from ..core.settings import Settings

@@ -1,26 +1,28 @@
-"""Reads architecture decision records, links them, and drafts the next one.
+"""Reads architecture decision records, links them, and edits them.
 
-A text takes these steps:
+Take `0007-use-kafka.md`, whose status line says "Accepted, supersedes ADR 3". It goes through these
+steps, and each step imports only those before it:
 
-1. `parsed` cuts off the header, has `formats.markup` make an outline of the rest, and has `layout`
-   find its sections and labelled entries by the `vocabulary`. `series` and `header_files` add
-   what is particular to proposals.
-2. `detect` says whether that is a record, and `logs` splits a file of many.
-3. `reader` makes each a document from what `titles`, `status`, `dates`, `choices`, `front_fields`
-   and `relations` extract. Those know only the layout, whatever the markup.
-4. Once all files are read, `conventions` settles what only a folder can, and `linking` turns the
-   references in each `memo` into links.
+1. `phrases` and `vocabulary` know the words of every dialect and language: that "Accepted" is a
+   status, and "supersedes" a link. `names` reads the number 7 from the file's name.
+2. `layout` finds the sections and labelled entries in the outline that `formats.markup` makes of
+   the text. From here on, it no longer matters which markup the record is written in.
+3. `fields/` reads the title, status, dates, choice and references from that layout.
+4. `parsing/` runs steps 2 and 3 on a file, and says whether it holds one record, many or none.
+5. `reader` makes a document of each record. "ADR 3" cannot be resolved yet, so it waits in the
+   document's `memo`.
+6. `links/` runs once all files are read, and turns each waiting reference into a link.
+7. `editing/` goes the other way: it drafts the next record, or changes the text of this one.
 
+To follow a file, start at `read_records` in `reader`. To add a dialect, edit `vocabulary.toml`.
 Nothing here reads a record from disk.
 """
 
 from typing import TYPE_CHECKING, Any
 
 from ..markup import SUFFIXES
-from .conventions import repeating_logs
-from .detect import UNSPLIT_LOG, NotARecord, is_log, record_signs
-from .header_files import is_header_file, may_be_header_file, parse_header_file, text_beside
-from .linking import link_records
+from .links.conventions import repeating_logs
+from .links.linking import link_records
 from .names import (
     UNREAD_SUFFIXES,
     is_decision_folder_name,
@@ -30,11 +32,13 @@ from .names import (
     record_folder,
     series_of_folder,
 )
+from .parsing.detect import UNSPLIT_LOG, NotARecord, is_log, record_signs
+from .parsing.header_files import is_header_file, may_be_header_file, parse_header_file, text_beside
 from .reader import document_of, read_record, read_records
 from .vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from .drafting import draft_record
+    from .editing.drafting import draft_record
 
 __all__ = [
     "SUFFIXES",
@@ -67,6 +71,6 @@ def __getattr__(name: str) -> Any:
     # Only one command drafts, so a check does not pay for loading it.
     if name != "draft_record":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .drafting import draft_record
+    from .editing.drafting import draft_record
 
     return draft_record

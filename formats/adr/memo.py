@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypedDict
 
 from ..markup.outline import single_spaced
-from .references import FOREIGN, PATH, number_in
-from .relations import MENTION, Stated
+from .fields.references import FOREIGN, PATH, number_in
+from .fields.relations import MENTION, Stated
 
 _LONGEST_WORDING = 80
 

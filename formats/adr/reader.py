@@ -9,16 +9,16 @@ from ...ontology.errors import quote
 from ...ontology.keywords import as_name, name_of, parse_keyword
 from ...ontology.normalise import is_structural, normalise
 from ..markup.outline import ROW, single_spaced
-from .choices import match_option, outcomes_of, read_choice
-from .dates import DatedLine, bare_date, first_change, labelled_date, unreadable_date
-from .detect import NotARecord, open_record, parse_records
+from .fields.choices import match_option, outcomes_of, read_choice
+from .fields.dates import DatedLine, bare_date, first_change, labelled_date, unreadable_date
+from .fields.relations import Stated, declared_relations, mentions, read_relations
+from .fields.series import unparsed_paragraphs
+from .fields.titles import is_real, title_from_name
 from .layout import FRONT_MATTER, Layout
 from .memo import Memo, NumericDate, pointers_of
 from .names import file_name
-from .parsed import ParsedRecord
-from .relations import Stated, declared_relations, mentions, read_relations
-from .series import unparsed_paragraphs
-from .titles import is_real, title_from_name
+from .parsing.detect import NotARecord, open_record, parse_records
+from .parsing.parsed import ParsedRecord
 from .vocabulary import Vocabulary, says_nothing
 
 _LIST_SEPARATOR = re.compile(r"\([^()]*\)|<[^<>]*>|([,;、，\n]| & | and )")

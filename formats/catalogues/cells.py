@@ -12,7 +12,7 @@ from ...ontology.keywords import as_name, parse_keyword
 from ...ontology.normalise import is_structural
 from ...ontology.vocabulary import KEYS, LINKS
 from ..adr import Vocabulary
-from ..adr.dates import find_dates
+from ..adr.fields.dates import find_dates
 from ..plain import one_line
 from .columns import header_key
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ....formats.adr.choices import outcomes_of
+from ....formats.adr.fields.choices import outcomes_of
 from ....ontology.documents import Document, Fault, Origin
 from ....ontology.keywords import as_name
 from ....ontology.normalise import normalise

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from ....formats.adr.choices import outcomes_of
+from ....formats.adr.fields.choices import outcomes_of
 from ....ontology.documents import Document, Fields, Origin
 from ....ontology.keywords import as_name, parse_keyword
 from ....ontology.normalise import normalise

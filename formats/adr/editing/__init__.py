@@ -1,10 +1,7 @@
-"""Changes the text of an existing record: its status, links and tags.
+"""Writes records and their index pages. Nothing here reads or writes a file.
 
-An edit is offered in several ways, the most natural first. The caller reads each back, and keeps
-the first that says what was meant. Nothing here reads or writes a file.
+`drafting` and `templates` make a new record. `editor` changes the status, links and tags of an
+existing one: it offers an edit in several ways, the most natural first, and the caller keeps the
+first that reads back as it was meant. `numbers` renumbers a record. `index_pages` reads a folder's
+index, and `index_table` writes it. `decided` tells whether an edit changed what a record decides.
 """
-
-from .editor import RecordEditor, annotation_advice
-from .status import StatusEdit
-
-__all__ = ["RecordEditor", "StatusEdit", "annotation_advice"]

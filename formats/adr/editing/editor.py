@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ....ontology.documents import Document
 from ...markup.outline import ITEM
-from ..dates import find_dates
+from ..fields.dates import find_dates
 from ..vocabulary import RELATIONS, Vocabulary
 from . import fields, status
 from .source import parse

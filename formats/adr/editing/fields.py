@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from ....ontology.documents import Document
 from ...markup.outline import ATTRIBUTE, ITEM, ROW
-from ..detect import ParsedRecord
+from ..fields.relations import MENTION
 from ..layout import SECTION, Entry
-from ..relations import MENTION
-from ..templates import LABEL, LABEL_WORDS
+from ..parsing.parsed import ParsedRecord
 from ..vocabulary import LINK_LABELS, RELATIONS, says_nothing
 from .source import EditedText
+from .templates import LABEL, LABEL_WORDS
 from .wording import FolderWording
 
 _BULLET = re.compile(r"\s*[-*+]+ ")

@@ -9,9 +9,9 @@ from ....ontology.values import spelling_key
 from ... import front_matter
 from ...yaml_edits import MappingEditor
 from ...yaml_json import load_yaml
+from ..fields.series import read_header
 from ..layout import DATE_ROLES
-from ..parsed import ParsedRecord
-from ..series import read_header
+from ..parsing.parsed import ParsedRecord
 
 _YAML, _TOML, _RFC_822 = "yaml", "toml", "rfc 822"
 _KEY_AT_START = re.compile(r"^ {0,4}([A-Za-z][\w-]{0,30}):", re.M)

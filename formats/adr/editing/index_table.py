@@ -7,11 +7,11 @@ from ....ontology.documents import Document
 from ....ontology.errors import error_at
 from ...markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
 from ...markup_text import asciidoc_text, link_path, markdown_cell, restructured_text
-from ..drafting import languages_of, parse_again, text_path
-from ..index_pages import END, START, markers
 from ..names import file_name, record_folder
-from ..templates import markup_heading
 from ..vocabulary import Vocabulary
+from .drafting import languages_of, parse_again, text_path
+from .index_pages import END, START, markers
+from .templates import markup_heading
 from .wording import capitalised, relative_path, status_term
 
 _ESCAPES = {MARKDOWN: markdown_cell, RESTRUCTURED: restructured_text, ASCIIDOC: asciidoc_text}

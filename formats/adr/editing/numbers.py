@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ... import front_matter
 from ...markup import RESTRUCTURED, SUFFIXES
-from ..detect import ParsedRecord
 from ..names import FileName
-from ..templates import ORDER_KEY
+from ..parsing.parsed import ParsedRecord
 from .source import EditedText
+from .templates import ORDER_KEY
 
 _ENDINGS = "|".join(re.escape(suffix[1:]) for suffix in (*SUFFIXES, ".html"))
 _ADDRESS = re.compile(r"\w://\S*$")

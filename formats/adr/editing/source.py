@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from ....ontology.documents import Document
 from ...markup import ASCIIDOC, MARKDOWN, markup_of
 from ...markup.outline import HEADING, ROW, Block
-from ..detect import ParsedRecord, parse_record, parse_records
-from ..header_files import parse_header_file
 from ..layout import FRONT_MATTER, Entry
 from ..names import HEADER_SUFFIXES
-from ..parsed import split_front
-from ..templates import LABEL
+from ..parsing.detect import parse_records
+from ..parsing.header_files import parse_header_file
+from ..parsing.parsed import ParsedRecord, parse_record, split_front
 from ..vocabulary import Vocabulary
 from .header import EditedHeader
+from .templates import LABEL
 
 _WORD = re.compile(r"[^\W_]+")
 _CLOSERS = re.compile(r"(?:\]\([^)\s]*\)|\[\^\w+\]| <[^<>]*>`_*|[*_`)\]>/.）。\"'])*")

@@ -9,10 +9,10 @@ from ....ontology.documents import Document
 from ...markup.outline import ITEM, Block
 from ...markup_text import markdown_text
 from ...plain import one_line
-from ..dates import bare_date, labelled_date
-from ..detect import ParsedRecord
-from ..index_pages import mark_of
+from ..fields.dates import bare_date, labelled_date
 from ..layout import FIELD, FRONT_MATTER, SECTION, Entry
+from ..parsing.parsed import ParsedRecord
+from .index_pages import mark_of
 from .source import EditedText
 from .wording import FolderWording, Phrase, capitalised, in_case_of, status_term
 

@@ -10,14 +10,14 @@ from typing import NamedTuple
 from ....ontology.documents import Document, headline
 from ...markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
 from ...markup_text import link_path, markdown_text
-from ..detect import ParsedRecord
-from ..drafting import languages_of, parse_again, text_path
-from ..index_pages import STATUSES, mark_of
+from ..fields.references import NAME, NUMBER, PATH
 from ..memo import Pointer
 from ..names import file_name
+from ..parsing.parsed import ParsedRecord
 from ..phrases import Term, key_of
-from ..references import NAME, NUMBER, PATH
 from ..vocabulary import RELATIONS, Vocabulary
+from .drafting import languages_of, parse_again, text_path
+from .index_pages import STATUSES, mark_of
 
 # These claim more than that a decision is taken or turned down, so none is ever chosen.
 _SAYS_MORE = (

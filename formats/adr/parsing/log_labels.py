@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...ontology.keywords import slug
-from ..markup.outline import Block, single_spaced
-from .dates import find_dates
-from .names import FileName, mentions_template, series_of
-from .phrases import key_of
-from .status import is_status_remark
-from .vocabulary import Vocabulary, is_placeholder
+from ....ontology.keywords import slug
+from ...markup.outline import Block, single_spaced
+from ..fields.dates import find_dates
+from ..fields.status import is_status_remark
+from ..names import FileName, mentions_template, series_of
+from ..phrases import key_of
+from ..vocabulary import Vocabulary, is_placeholder
 
 _SECTION_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3}){1,4}\.? +")
 _GAP = r"(?:\]|\))?(?: ?[:：.|·—–-]+ ?| |$)"

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...ontology.documents import Document, Origin
-from .names import FileName, file_name, has_own_folder, name_in, record_folder, stem_of
+from ....ontology.documents import Document, Origin
+from ..names import FileName, file_name, has_own_folder, name_in, record_folder, stem_of
 
 _MOST_CANDIDATES = 16
 

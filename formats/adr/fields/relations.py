@@ -9,10 +9,11 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..markup.outline import ITEM, Block
+from ...markup.outline import ITEM, Block
+from ..layout import Layout, Section
+from ..phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask, words_of
+from ..vocabulary import LINK_LABELS, RELATIONS, Vocabulary
 from .dates import find_dates
-from .layout import Layout, Section
-from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask, words_of
 from .references import (
     FOREIGN,
     NUMBER,
@@ -24,7 +25,6 @@ from .references import (
     with_unmarked,
 )
 from .status import Status
-from .vocabulary import LINK_LABELS, RELATIONS, Vocabulary
 
 MENTION = "relates_to"
 _INVERSE = dict(

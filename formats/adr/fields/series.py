@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..front_matter import FrontMatter
-from ..markup.outline import PARAGRAPH, Block, Outline
-from .layout import Layout
-from .names import FileName, record_folder, series_of, series_of_folder
-from .vocabulary import Vocabulary
+from ...front_matter import FrontMatter
+from ...markup.outline import PARAGRAPH, Block, Outline
+from ..layout import Layout
+from ..names import FileName, record_folder, series_of, series_of_folder
+from ..vocabulary import Vocabulary
 
 USUAL_PREFIX = r"[A-Z]{1,5}[EI]P|RF[CD]"
 """Enhancement proposals, improvement proposals, and requests for comments or discussion."""
@@ -142,7 +142,7 @@ def excerpt(body: str, first_line: int, vocabulary: Vocabulary) -> Outline:
 
     Proposals are long, and over their whole text docutils would take most of a check's time.
     """
-    from ..markup.restructured import parse_openings
+    from ...markup.restructured import parse_openings
 
     def is_wanted(position: int, heading: str) -> bool:
         return position < _OPENING_SECTIONS or vocabulary.role(heading) in _TELLING_ROLES

@@ -7,18 +7,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...ontology.documents import Document
-from ...ontology.errors import InputError, quote
-from ...ontology.keywords import slug
-from .. import front_matter
-from ..markup import markup_of
-from ..markup.outline import single_spaced
-from .detect import NotARecord, ParsedRecord, parse_record
-from .names import FileName, file_name, has_own_folder
-from .phrases import key_of
-from .reader import read_record
+from ....ontology.documents import Document
+from ....ontology.errors import InputError, quote
+from ....ontology.keywords import slug
+from ... import front_matter
+from ...markup import markup_of
+from ...markup.outline import single_spaced
+from ..names import FileName, file_name, has_own_folder
+from ..parsing.detect import NotARecord
+from ..parsing.parsed import ParsedRecord, parse_record
+from ..phrases import key_of
+from ..reader import read_record
+from ..vocabulary import Language, Vocabulary
 from .templates import Filling, Rewriter, markup_heading, renumber
-from .vocabulary import Language, Vocabulary
 
 _MODELS = 5
 _LONGEST_SLUG_BYTES = 100

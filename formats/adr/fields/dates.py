@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from ...ontology.documents import Fault
-from ...ontology.errors import quote
-from ..markup.outline import Block
-from .layout import Layout
-from .phrases import key_of
-from .vocabulary import Vocabulary
+from ....ontology.documents import Fault
+from ....ontology.errors import quote
+from ...markup.outline import Block
+from ..layout import Layout
+from ..phrases import key_of
+from ..vocabulary import Vocabulary
 
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|\.)?"
 _MONTH = r"[^\W\d_]{3,12}"

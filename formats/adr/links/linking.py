@@ -5,17 +5,17 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...ontology.documents import Document, Fault, Origin
-from ...ontology.errors import quote
-from ...ontology.vocabulary import LINKS
-from ..markup import SUFFIXES
+from ....ontology.documents import Document, Fault, Origin
+from ....ontology.errors import quote
+from ....ontology.vocabulary import LINKS
+from ...markup import SUFFIXES
+from ..fields.references import DATE, FOREIGN, NAME, NUMBER, PATH, URL, number_in
+from ..fields.relations import MENTION
+from ..fields.series import is_usual_prefix
+from ..memo import Memo, Pointer
+from ..names import UNREAD_SUFFIXES, is_decision_folder_name, is_template_name, name_in
 from .conventions import settle_by_folder
-from .memo import Memo, Pointer
-from .names import UNREAD_SUFFIXES, is_decision_folder_name, is_template_name, name_in
 from .record_index import IndexedRecord, RecordIndex
-from .references import DATE, FOREIGN, NAME, NUMBER, PATH, URL, number_in
-from .relations import MENTION
-from .series import is_usual_prefix
 
 _INVARIANT = "record-link-resolves"
 _WHOLE = {"amends": "supersedes", "amended_by": "superseded_by"}

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from ...ontology.documents import Fault, Fields
-from ...ontology.errors import quote
-from ...ontology.keywords import parse_keyword
-from ...ontology.values import read_mapping, read_text, spelling_key
-from ...ontology.vocabulary import KEYS, LINKS
-from ..front_matter import FrontMatter
-from ..markup import MARKDOWN, SUFFIXES, parse_outline
-from ..markup.outline import ITEM, Block
-from .layout import DATE_ROLES, FRONT_MATTER, Entry, Layout
-from .names import name_in
+from ....ontology.documents import Fault, Fields
+from ....ontology.errors import quote
+from ....ontology.keywords import parse_keyword
+from ....ontology.values import read_mapping, read_text, spelling_key
+from ....ontology.vocabulary import KEYS, LINKS
+from ...front_matter import FrontMatter
+from ...markup import MARKDOWN, SUFFIXES, parse_outline
+from ...markup.outline import ITEM, Block
+from ..layout import DATE_ROLES, FRONT_MATTER, Entry, Layout
+from ..names import name_in
+from ..vocabulary import LINK_LABELS, says_nothing
 from .references import NAME, RecordReference, link_target
 from .relations import MENTION, Stated, listed
-from .vocabulary import LINK_LABELS, says_nothing
 
 _FIELDS = KEYS["decision"]
 _AS_PROSE = ("title", "status", "ended", "deciders", "authors", "tags", *DATE_ROLES)

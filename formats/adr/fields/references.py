@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..markup import SUFFIXES
-from ..markup.outline import BY_NAME, Block, Span
+from ...markup import SUFFIXES
+from ...markup.outline import BY_NAME, Block, Span
+from ..names import file_name, parse_stem, series_of, stem_of
+from ..phrases import DATE_MASK, REFERENCE_MASK, key_of, mask
+from ..vocabulary import RELATIONS, Vocabulary
 from .dates import find_dates
-from .names import file_name, parse_stem, series_of, stem_of
-from .phrases import DATE_MASK, REFERENCE_MASK, key_of, mask
 from .series import USUAL_PREFIX
-from .vocabulary import RELATIONS, Vocabulary
 
 PATH, NAME, URL, NUMBER, DATE = "path", "name", "url", "number", "date"
 FOREIGN = "foreign"

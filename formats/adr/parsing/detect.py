@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from ...ontology.errors import InputError
-from .choices import y_statement
+from ....ontology.errors import InputError
+from ..fields.choices import y_statement
+from ..fields.titles import is_real
+from ..names import has_own_folder, is_decision_folder_name, mentions_template, reason_by_name
+from ..vocabulary import Vocabulary, is_placeholder
 from .logs import Sign, log_entries, sign_of_path
-from .names import has_own_folder, is_decision_folder_name, mentions_template, reason_by_name
 from .parsed import ParsedRecord, parse_record, split_front
-from .titles import is_real
-from .vocabulary import Vocabulary, is_placeholder
 
 UNSPLIT_LOG = "log whose entries have no number, date, status or Decision label"
 

@@ -10,15 +10,15 @@ from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
-from ..markup.outline import ATTRIBUTE, HEADING, ITEM, PARAGRAPH, ROW, Block, joined
-from .layout import DATE_ROLES, Layout, field_in
+from ...markup.outline import ATTRIBUTE, HEADING, ITEM, PARAGRAPH, ROW, Block, joined
+from ..fields.references import link_target
+from ..fields.titles import Title
+from ..layout import DATE_ROLES, Layout, field_in
+from ..names import FileName, file_name, stem_of
+from ..phrases import words_of
+from ..vocabulary import Vocabulary
 from .log_labels import Label, entry_code, entry_names, first_sentence, is_sample, read_label
-from .names import FileName, file_name, stem_of
 from .parsed import NO_HEADER, ParsedRecord, from_layout
-from .phrases import words_of
-from .references import link_target
-from .titles import Title
-from .vocabulary import Vocabulary
 
 _LEFTOVER_LINE = re.compile(r"\s*(?:([-=*_~^#'])\1{2,}|<a [^>]*></a>|\[\[.*\]\]|\.\. _.*:)?\s*")
 _FOLDER_PAGES = ("readme", "index", "_index", "log")

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from ...ontology.documents import Fault
-from ...ontology.errors import quote
-from ..markup.outline import Block, single_spaced
+from ....ontology.documents import Fault
+from ....ontology.errors import quote
+from ...markup.outline import Block, single_spaced
+from ..layout import FIELD, SECTION, Entry, Layout
+from ..phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask
+from ..vocabulary import RELATIONS, Vocabulary
 from .dates import DatedLine, find_dates, is_due
-from .layout import FIELD, SECTION, Entry, Layout
-from .phrases import DATE_MASK, PUNCTUATION, REFERENCE_MASK, Term, key_of, mask
 from .references import find_references, with_unmarked
-from .vocabulary import RELATIONS, Vocabulary
 
 _PROGRESS = {"proposed": 0, "active": 1, "rejected": 1, "retired": 2, "superseded": 3}
 _DEAD = ("superseded", "retired")

@@ -5,17 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ...ontology.documents import Fault
-from ...ontology.limits import too_deep
-from .. import front_matter
-from ..front_matter import FrontMatter
-from ..markup import RESTRUCTURED, markup_of, parse_outline
-from ..markup.outline import Outline
-from .front_fields import FrontFields
-from .layout import CORE_ROLES, DATE_ROLES, FRONT_MATTER, Layout
-from .names import FileName, file_name
-from .phrases import key_of
-from .series import (
+from ....ontology.documents import Fault
+from ....ontology.limits import too_deep
+from ... import front_matter
+from ...front_matter import FrontMatter
+from ...markup import RESTRUCTURED, markup_of, parse_outline
+from ...markup.outline import Outline
+from ..fields.front_fields import FrontFields
+from ..fields.series import (
     Series,
     excerpt,
     read_header,
@@ -24,9 +21,12 @@ from .series import (
     series_in_text,
     split_header,
 )
-from .status import Status, read_status
-from .titles import Title, read_titles
-from .vocabulary import Vocabulary
+from ..fields.status import Status, read_status
+from ..fields.titles import Title, read_titles
+from ..layout import CORE_ROLES, DATE_ROLES, FRONT_MATTER, Layout
+from ..names import FileName, file_name
+from ..phrases import key_of
+from ..vocabulary import Vocabulary
 
 NO_HEADER = FrontMatter({}, {})
 

@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from .. import front_matter
-from ..markup import SUFFIXES, markup_of, parse_outline
-from ..markup.outline import HEADING, ITEM, ROW, Block, Span
-from .names import file_name, stem_of
-from .references import NAME, PATH, link_target
-from .vocabulary import Vocabulary
+from ... import front_matter
+from ...markup import SUFFIXES, markup_of, parse_outline
+from ...markup.outline import HEADING, ITEM, ROW, Block, Span
+from ..fields.references import NAME, PATH, link_target
+from ..names import file_name, stem_of
+from ..vocabulary import Vocabulary
 
 START, END = "decisis:index:start", "decisis:index:end"
 STATUSES = ("proposed", "active", "rejected", "superseded", "retired")

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ...ontology.keywords import slug
-from ..markup.outline import HEADING, ITEM, PARAGRAPH, ROW, Block, single_spaced
-from .layout import Layout, Section
-from .phrases import key_of, words_of
-from .vocabulary import Vocabulary, is_placeholder, says_nothing
+from ....ontology.keywords import slug
+from ...markup.outline import HEADING, ITEM, PARAGRAPH, ROW, Block, single_spaced
+from ..layout import Layout, Section
+from ..phrases import key_of, words_of
+from ..vocabulary import Vocabulary, is_placeholder, says_nothing
 
 _MOST_OPTIONS = 50
 _LONGEST_OPTION = 160

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...ontology.documents import Document, Fault
-from ...ontology.text import stems
-from .dates import shared_order
-from .memo import NumericDate
-from .names import record_folder
+from ....ontology.documents import Document, Fault
+from ....ontology.text import stems
+from ..fields.dates import shared_order
+from ..memo import NumericDate
+from ..names import record_folder
 
 
 def settle_by_folder(records: Sequence[Document]) -> list[Document]:

@@ -4,13 +4,13 @@ import posixpath
 import re
 from collections.abc import Collection
 
-from ...ontology.errors import error_at
-from ..front_matter import FrontMatter
-from ..markup import SUFFIXES
-from .names import HEADER_SUFFIXES, file_name, has_own_folder, is_template_name, stem_of
+from ....ontology.errors import error_at
+from ...front_matter import FrontMatter
+from ...markup import SUFFIXES
+from ..fields.series import series_in_header
+from ..names import HEADER_SUFFIXES, file_name, has_own_folder, is_template_name, stem_of
+from ..vocabulary import Vocabulary
 from .parsed import ParsedRecord, parse_with_header_file
-from .series import series_in_header
-from .vocabulary import Vocabulary
 
 _TOP_LINE = re.compile(r"""^["']?([\w-]{1,40})["']?:[ \t]*["']?([^"'#\n]{0,100})""", re.M)
 
@@ -45,7 +45,7 @@ def parse_header_file(
     text: str, path: str, body: str, body_path: str, vocabulary: Vocabulary
 ) -> ParsedRecord:
     """Raises InputError if the header is broken."""
-    from ..yaml_json import Located, load_yaml
+    from ...yaml_json import Located, load_yaml
 
     values = next(iter(load_yaml(text, path)), None)
     if not isinstance(values, Located):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..markup.outline import ITEM, Block, single_spaced
-from .layout import FRONT_MATTER, Layout
-from .names import FileName, series_of
-from .phrases import key_of
-from .vocabulary import Vocabulary, is_placeholder
+from ...markup.outline import ITEM, Block, single_spaced
+from ..layout import FRONT_MATTER, Layout
+from ..names import FileName, series_of
+from ..phrases import key_of
+from ..vocabulary import Vocabulary, is_placeholder
 
 _SEPARATOR = r"(?: ?[:：|] ?|[.)] | [-–—]+ |[–—]|、)"
 _NUMBERED = re.compile(

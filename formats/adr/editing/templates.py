@@ -6,19 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...ontology.values import spelling_key
-from ...ontology.vocabulary import KEYS
-from ..front_matter import KEY_LINE
-from ..markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, SUFFIXES, markup_of
-from ..markup.outline import HEADING, ROW
-from .dates import bare_date
-from .detect import ParsedRecord
-from .layout import DATE_ROLES, FIELD, FRONT_MATTER, SECTION, Entry
-from .phrases import key_of
-from .references import PATH
-from .relations import read_relations
-from .series import read_header
-from .vocabulary import RELATIONS, is_placeholder
+from ....ontology.values import spelling_key
+from ....ontology.vocabulary import KEYS
+from ...front_matter import KEY_LINE
+from ...markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, SUFFIXES, markup_of
+from ...markup.outline import HEADING, ROW
+from ..fields.dates import bare_date
+from ..fields.references import PATH
+from ..fields.relations import read_relations
+from ..fields.series import read_header
+from ..layout import DATE_ROLES, FIELD, FRONT_MATTER, SECTION, Entry
+from ..parsing.parsed import ParsedRecord
+from ..phrases import key_of
+from ..vocabulary import RELATIONS, is_placeholder
 
 LABEL = re.compile(r"\s*\|[^|]*\||\W*[^:：]{1,50}[:：]+[*_]*")
 """A line up to the end of its label: `- **Status:**`, `:status:` or `| Status |`."""

@@ -2,12 +2,12 @@
 
 import re
 
-from ...ontology.documents import Document
-from .. import front_matter
-from ..markup import SUFFIXES, markup_of, parse_outline
-from .layout import DATE_ROLES, Layout, Section
-from .status import is_status_remark
-from .vocabulary import LINK_LABELS, Vocabulary
+from ....ontology.documents import Document
+from ... import front_matter
+from ...markup import SUFFIXES, markup_of, parse_outline
+from ..fields.status import is_status_remark
+from ..layout import DATE_ROLES, Layout, Section
+from ..vocabulary import LINK_LABELS, Vocabulary
 
 _ABOUT_THE_RECORD = ("status", "links", "history", "metadata", "deciders", "authors", "tags")
 _FIELDS = (*_ABOUT_THE_RECORD, "title", "ended", *DATE_ROLES, *LINK_LABELS)
