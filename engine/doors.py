@@ -20,31 +20,31 @@ if TYPE_CHECKING:
 
 
 def configured_paths(base: KnowledgeBase) -> list[Path]:
-    """The files and folders that decisis.toml names."""
+    """Returns the files and folders that decisis.toml names."""
     return base._context.project.paths
 
 
 def browser_of(base: KnowledgeBase) -> Browser:
-    """The reads behind the explorer's pages."""
+    """Returns the reads behind the explorer's pages."""
     from .browsing.browser import Browser
 
     return Browser(base._context)
 
 
 def today(base: KnowledgeBase) -> str:
-    """The ISO day by the knowledge base's own clock."""
+    """Returns the ISO day by the knowledge base's own clock."""
     return base._context.today
 
 
 def checkouts(base: KnowledgeBase) -> list[Checkout]:
-    """The git commits at which the project's files stand."""
+    """Returns the git commits at which the project's files stand."""
     from .catalogues.checkouts import checkouts
 
     return checkouts(base._context)
 
 
 def freshness_note(base: KnowledgeBase) -> str | None:
-    """What to say beside a read if files are newer than the store, or cannot be read."""
+    """Returns what to say beside a read if files are newer than the store, or cannot be read."""
     source = base._context.source
     if not isinstance(source, Store) and source.unreadable:
         from .sources.gaps import describe_unreadable
@@ -65,7 +65,7 @@ def reads_files(base: KnowledgeBase) -> bool:
 
 
 def following_edits(base: KnowledgeBase) -> Callable[[], KnowledgeBase]:
-    """A function that gives the files and settings as they are now."""
+    """Returns a function that gives the files and settings as they are now."""
     from .sources.watch import SettingsWatcher, Watcher
 
     if not reads_files(base):
@@ -81,7 +81,7 @@ def following_edits(base: KnowledgeBase) -> Callable[[], KnowledgeBase]:
 
 
 def following_backlog() -> Callable[[KnowledgeBase], list[str]]:
-    """`unimported_files` for a server, which looks less often if looking takes long."""
+    """Returns `unimported_files` for a server, which looks less often if looking takes long."""
     from .sources.watch import BacklogWatcher
 
     watcher = BacklogWatcher()
@@ -95,7 +95,7 @@ def credentials(base: KnowledgeBase, with_sessions: bool = True) -> Credentials:
 
 
 def begin_session(base: KnowledgeBase, token: str) -> str | None:
-    """The secret of a new browser session; None if the token is not valid."""
+    """Begins a browser session and returns its secret, or None if the token is not valid."""
     from .access import sessions
 
     return sessions.begin(base._context, token)
@@ -108,7 +108,7 @@ def end_session(base: KnowledgeBase, secret: str) -> None:
 
 
 def log_position(base: KnowledgeBase) -> tuple[int, int]:
-    """The numbers of the last transaction and of the last event."""
+    """Returns the numbers of the last transaction and of the last event."""
     store = base._context.store("The event log")
     if not store.exists():
         return 0, 0
@@ -124,7 +124,7 @@ def is_held(base: KnowledgeBase, id: str) -> bool:
 
 
 def held_result(base: KnowledgeBase, recorded: Recorded) -> Recorded:
-    """The result of `record` as it stands now, for a door that has done the waiting itself."""
+    """Brings the result of `record` up to date, for a caller that did its own waiting."""
     from .conflicts.workers import Waiter
 
     return Waiter(base._context, 0, None).wait(recorded)

@@ -134,7 +134,7 @@ def _csv(text: str, path: str, is_input: Callable[[str], bool]) -> Iterator[tupl
 
 
 def _header(text: str, path: str, is_input: Callable[[str], bool]) -> tuple[str, int, list[str]]:
-    """The header is the early line that names the most inputs, which also tells the delimiter."""
+    """Finds the header: the early line that names the most inputs. It also tells the delimiter."""
     best, found = (0, 0), None
     for delimiter in DELIMITERS:
         for line, cells in islice(csv_rows(text, path, delimiter, strict=False), _HEADER_WITHIN):
@@ -155,7 +155,7 @@ def write_csv(rows: Iterable[Sequence[Any]]) -> str:
 
 
 def _inert(value: Any) -> str:
-    """A spreadsheet would run text that starts like a formula."""
+    """Defuses text that a spreadsheet would run as a formula."""
     text = printable(value) if isinstance(value, str) else "" if value is None else to_json(value)
     is_formula = re.match(r"\s*[=+\-@]|[\t\n]", text) and not re.fullmatch(NUMERAL, text)
     return f"'{text}" if is_formula else text

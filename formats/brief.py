@@ -17,7 +17,7 @@ _UNKNOWN = (
 
 
 def brief(governing: Mapping[str, Any], budget: int) -> str:
-    """A result of `governs` in at most `budget` characters.
+    """Returns a result of `governs` in at most `budget` characters.
 
     Detail goes first, then decisions, and it says how many.
     """
@@ -52,7 +52,7 @@ def brief(governing: Mapping[str, Any], budget: int) -> str:
 
 
 def standing(decision: Mapping[str, Any]) -> str:
-    """A decision's status in plain words."""
+    """Returns a decision's status in plain words."""
     if decision["status"] == "active":
         return "in force" if decision["in_force"] else "superseded"
     if "successors" in decision and decision["status"] in ("unknown", "proposed"):

@@ -16,7 +16,7 @@ _LONGEST_SENTENCE = 300
 
 
 def comment(report: Mapping[str, Any]) -> str:
-    """What the branch does to decisions, what it newly breaks, and which rules it loosens."""
+    """Writes what the branch does to decisions, what it breaks, and which rules it loosens."""
     details = report.get("change_details", ())
     changes = [detail for detail in details if detail["change"] != "touched"]
     touched = [detail for detail in details if detail["change"] == "touched"]
@@ -48,7 +48,7 @@ def _section(heading: str, items: Sequence[list[str]]) -> list[str]:
 
 
 def describe_change(detail: Mapping[str, Any]) -> str:
-    """What happened to a decision, in a few words."""
+    """Returns what happened to a decision, in a few words."""
     status = detail["status"]
     if detail["change"] == "added":
         what = "Added" if status == "unknown" else f"Added as {status}"
@@ -106,7 +106,7 @@ def _findings(findings: Sequence[Mapping[str, Any]]) -> Iterator[list[str]]:
 
 
 def _with_code(hint: str) -> str:
-    """A hint, with the commands that it quotes as code."""
+    """Returns a hint, with the commands that it quotes as code."""
     parts = one_line(hint, _LONGEST_SENTENCE).split("`")
     if len(parts) % 2 == 0:
         return _text(hint)

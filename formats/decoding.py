@@ -86,7 +86,10 @@ def encode_like(text: str, original: bytes, path: str) -> bytes:
 
 
 def _with_line_ends(text: str, original: str) -> str:
-    """Unchanged lines keep their own end, and new lines get the file's usual one."""
+    """Restores the line ends of a file.
+
+    Unchanged lines keep their own end, and new lines get the file's usual one.
+    """
     ends = _LINE_END.findall(original)
     usual = max(("\n", "\r\n", "\r"), key=ends.count)
     if len(set(ends)) < 2:

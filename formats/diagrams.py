@@ -61,7 +61,7 @@ def write_dot(documents: Iterable[Document]) -> str:
 
 
 def _dot_text(text: str) -> str:
-    """Graphviz reads `\\N` and `&lt;` even between quotes."""
+    """Escapes text for DOT. Graphviz reads `\\N` and `&lt;` even between quotes."""
     return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
 
 

@@ -19,19 +19,19 @@ def is_symmetric(link: str) -> bool:
 
 
 def edge_of(source: str, link: str, target: str) -> Edge:
-    """The same value for a link and for that link read backwards."""
+    """Returns the same value for a link and for that link read backwards."""
     if not LINKS[link].forward or (is_symmetric(link) and target < source):
         return Edge(target, LINKS[link].inverse, source)
     return Edge(source, link, target)
 
 
 def stated_edges(documents: Iterable[Document]) -> list[Edge]:
-    """An edge is listed as often as it is stated."""
+    """Lists each edge as often as it is stated."""
     return [edge_of(d.id, link, target) for d in documents for link, target in d.links()]
 
 
 def all_edges(documents: Sequence[Document]) -> list[Edge]:
-    """Each link once, and an edge to each outcome or entity that a field names."""
+    """Returns each link once, and an edge to each outcome or entity that a field names."""
     present = {document.id for document in documents if document.type}
     edges = stated_edges(documents)
     for document in documents:
@@ -44,7 +44,7 @@ def all_edges(documents: Sequence[Document]) -> list[Edge]:
 
 
 def links_by_end(edges: Iterable[Edge]) -> dict[str, dict[str, list[str]]]:
-    """Id, then link in either direction, then the sorted ids that it leads to."""
+    """Maps each id, then each link in either direction, to the sorted ids that it leads to."""
     ends: dict[str, dict[str, set[str]]] = {}
     for source, link, target in edges:
         ends.setdefault(source, {}).setdefault(link, set()).add(target)

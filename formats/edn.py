@@ -56,7 +56,10 @@ class _Reader:
         self._start = self._end = 0
 
     def next(self, depth: int) -> Form:
-        """The next form, or a `close` or `end`. Metadata and discarded forms are passed over."""
+        """Returns the next form, or a `close` or `end`.
+
+        Metadata and discarded forms are passed over.
+        """
         while True:
             kind, text = self._token()
             line, start, items = self._line, self._start, []

@@ -21,7 +21,7 @@ _BODIES = {"llm": "instruction", "code": "function"}
 
 
 def write_edn(documents: Iterable[Document]) -> str:
-    """One form for each entity that Atlas has a type for. A comment counts the others."""
+    """Writes one form for each entity that Atlas has a type for. A comment counts the others."""
     forms, others = [], Counter[str]()
     for document in documents:
         if document.type in _ATLAS_TYPES and (document.stated or document.is_found):

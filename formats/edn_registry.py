@@ -134,7 +134,7 @@ class _Registration:
         return pairs
 
     def _data(self, form: Form, keep_code: bool = False) -> Any:
-        """A form as JSON. With `keep_code`, what only running could tell stays as its text."""
+        """Converts a form to JSON. With `keep_code`, code that would have to run stays text."""
         if form.kind == "string":
             return form.text
         if form.kind in ("vector", "set"):
@@ -177,7 +177,7 @@ def _atom(text: str) -> Any:
 
 
 def _field_name(key: str, type_name: str, atlas_name: str) -> str | None:
-    """The field that a property stands for. None sends it to `extra`."""
+    """Returns the field that a property stands for. None sends it to `extra`."""
     namespace, _, name = key.rpartition("/")
     if namespace not in ("", "atlas", "decision", type_name, atlas_name):
         return None

@@ -10,7 +10,7 @@ Writer = Callable[[Iterable[Document]], str]
 
 
 def _writer(module: str, function: str) -> Writer:
-    """Its module loads only when it is used."""
+    """Returns a writer whose module loads only when it is used."""
     return lambda documents: getattr(import_module(module, __package__), function)(documents)
 
 

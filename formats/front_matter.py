@@ -27,7 +27,10 @@ class FrontMatter(NamedTuple):
 
 
 def split(text: str) -> tuple[str, str]:
-    """The front matter with its fences, and the rest. If it is never closed it is everything."""
+    """Returns the front matter with its fences, and the rest.
+
+    If it is never closed it is everything.
+    """
     opening = _OPENING.match(text)
     if not opening:
         return "", text
@@ -41,7 +44,7 @@ def split(text: str) -> tuple[str, str]:
 
 
 def read(front: str, path: str) -> FrontMatter:
-    """The keys of what `split` cut off. Raises InputError if it is broken."""
+    """Returns the keys of what `split` cut off. Raises InputError if it is broken."""
     opening = _OPENING.match(front)
     if not opening:
         return FrontMatter({}, {})
@@ -76,7 +79,7 @@ def _read_toml(source: str, path: str, first_line: int) -> FrontMatter:
 
 
 def entry(key: str, value: Any) -> str:
-    """One key and its value as YAML, with no final line end."""
+    """Returns one key and its value as YAML, with no final line end."""
     from .yaml_json import dump_yaml
 
     line = dump_yaml({key: value}).rstrip("\n").removesuffix("\n...")

@@ -13,18 +13,18 @@ _ASCIIDOC_SYNTAX = re.compile(r"[^\w ,.'\"?-]|_")
 
 
 def markdown_text(text: str) -> str:
-    """One line that builds no markup, for use behind something else on its line."""
+    """Escapes text as one line that builds no markup, for use behind something else on its line."""
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
 
 
 def hosted_text(text: str) -> str:
-    """As `markdown_text`, for a page on GitHub or GitLab: it notifies and links nobody."""
+    """Escapes text for a page on GitHub or GitLab, where it must notify and link nobody."""
     words = one_line(text).split(" ")
     return " ".join(code(w) if _ACTED_ON.search(w) else markdown_text(w) for w in words)
 
 
 def code(text: str) -> str:
-    """A Markdown code span."""
+    """Returns a Markdown code span."""
     text = one_line(text)
     fence = fence_for(text, 1)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
@@ -36,7 +36,7 @@ def fence_for(text: str, least: int) -> str:
 
 
 def markdown_cell(text: str) -> str:
-    """`hosted_text` for a table, where even a code span must escape its bars."""
+    """Escapes as `hosted_text` does, for a table, where even code must escape its bars."""
     words = one_line(text).split(" ")
     return " ".join("\\|".join(map(hosted_text, word.split("|"))) for word in words)
 
@@ -52,5 +52,5 @@ def asciidoc_text(text: str) -> str:
 
 
 def link_path(path: str) -> str:
-    """A relative path as the target of a link. Letters of any script stay as they are."""
+    """Returns a relative path as the target of a link. Letters of any script stay as they are."""
     return re.sub(r"[^\w./+-]", lambda match: quote(match[0]), path)

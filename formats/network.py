@@ -42,7 +42,10 @@ def write_graphml(documents: Iterable[Document]) -> str:
 
 
 def _scalar(value: Any) -> Any:
-    """GraphML has no lists or mappings, and XML no control characters."""
+    """Converts a value for GraphML.
+
+    GraphML has no lists or mappings, and XML no control characters.
+    """
     if isinstance(value, list | dict):
         return to_json(value)
     return printable(value) if isinstance(value, str) else value

@@ -10,12 +10,12 @@ _CONTROL = re.compile(
 
 
 def printable(text: str) -> str:
-    """Control characters as visible escapes. Line breaks and tabs stay."""
+    """Shows control characters as visible escapes. Line breaks and tabs stay."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def to_json(value: Any, indent: int | None = None) -> str:
-    """JSON that keeps letters of every script readable and escapes what is not printable."""
+    """Writes JSON that keeps letters of every script readable and escapes what is not printable."""
     separators = None if indent else (",", ":")
     text = json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
     if text.isascii() and "\x7f" not in text:

@@ -25,7 +25,10 @@ class Rule(NamedTuple):
 
 
 def sarif(report: Report, rules: Sequence[Rule]) -> str:
-    """GitHub refuses a result without a file, so such a one is put on the report's `home`."""
+    """Writes a report as SARIF.
+
+    GitHub refuses a result without a file, so such a one is put on the report's `home`.
+    """
     positions = {rule.name: position for position, rule in enumerate(rules)}
     driver = {"name": "decisis", "rules": [_sarif_rule(rule) for rule in rules]}
     home = report.get("home", "decisis.toml")
@@ -78,12 +81,18 @@ def _sarif_result(finding: Mapping[str, Any], rule_index: int, home: str) -> dic
 
 
 def _sarif_text(text: str) -> str:
-    """In a SARIF message, braces would mark a placeholder and square brackets a link."""
+    """Escapes text for SARIF.
+
+    In a SARIF message, braces would mark a placeholder and square brackets a link.
+    """
     return re.sub(r"[\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")
 
 
 def github(report: Report, rules: Sequence[Rule]) -> str:
-    """GitHub shows ten annotations of a level, so `info` is folded into one for each invariant."""
+    """Writes a report as workflow commands.
+
+    GitHub shows ten annotations of a level, so `info` is folded into one for each invariant.
+    """
     lines, folded = [], Counter[str]()
     for finding in report["findings"]:
         if finding["severity"] == "info":
@@ -116,7 +125,7 @@ def _command(level: str, message: str, **properties: object) -> str:
 
 
 def junit(report: Report, rules: Sequence[Rule]) -> str:
-    """A failed case for each finding that fails the check; a passed one for each other rule."""
+    """Writes JUnit XML: a case fails for each failing finding, and passes for each other rule."""
     failing = ("error", "warning") if report["strict"] else ("error",)
     suite = ElementTree.Element("testsuite", name="decisis check", errors="0")
     for rule in rules:

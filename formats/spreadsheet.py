@@ -34,7 +34,10 @@ def csv_rows(
 
 
 def csv_cell(value: Any) -> str:
-    """A value as a cell's text. An apostrophe goes before text that would start a formula."""
+    """Returns a value as a cell's text.
+
+    An apostrophe goes before text that would start a formula.
+    """
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = "; ".join(value)
     if not isinstance(value, str):
@@ -52,7 +55,7 @@ def csv_text(rows: Iterable[Iterable[Any]], line_end: str = "\n") -> str:
 
 
 def write_csv(documents: Iterable[Document]) -> str:
-    """A row for each entity, and a column for each field and link that any of them has."""
+    """Writes a row for each entity, and a column for each field and link that any of them has."""
     documents = list(documents)
     links = links_by_end(stated_edges(documents))
     rows = [

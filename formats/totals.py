@@ -17,7 +17,7 @@ _AMOUNT = re.compile(r"[^\w-]{0,3}(-?[0-9][0-9.,' \xa0]{0,30})[^\w-]{0,3}")
 
 
 def total_rows(rows: Sequence[tuple[int, Row]], is_input: Callable[[str], bool]) -> set[int]:
-    """The lines of the rows that sum others up.
+    """Returns the lines of the rows that sum others up.
 
     A label alone is not enough, for a customer may be called Total. The row must also hold the sum
     of a column, leave blank what all the data fills, or come last with its label in no input.
@@ -65,13 +65,16 @@ class _Sums:
 
 
 def _label_column(row: Row) -> str | None:
-    """The column of a row's first text, if that calls the row a total."""
+    """Returns the column of a row's first text, if that calls the row a total."""
     name = next((name for name, cell in row.items() if cell and _amount(cell) is None), None)
     return name if name is not None and _LABEL.fullmatch(row[name]) else None
 
 
 def _amount(cell: str) -> Decimal | None:
-    """A number as a sheet shows it. A last mark that is not before three digits is the point."""
+    """Returns a number as a sheet shows it.
+
+    A last mark that is not before three digits is the point.
+    """
     found = _AMOUNT.fullmatch(cell)
     if not found:
         return None

@@ -33,7 +33,7 @@ class Element:
         return [c for c in self.children if c.name == name and c.namespace == self.namespace]
 
     def first(self, name: str) -> "Element":
-        """An absent child reads as an empty one."""
+        """Returns the first child of a name. An absent child reads as an empty one."""
         return next(iter(self.all(name)), None) or Element(self.namespace, "", {}, self.line)
 
     def text_of(self, name: str = "text") -> str:
@@ -86,5 +86,8 @@ def parse_xml(text: str, path: str) -> Element:
 
 
 def _declaration_first(text: str) -> str:
-    """XML allows no blank lines before its declaration. Moving them keeps the line numbers."""
+    """Moves leading blank lines behind the declaration.
+
+    XML allows no blank lines before its declaration. Moving them keeps the line numbers.
+    """
     return re.sub(r"\A(\s+)(<\?xml[^>]*>)", r"\2\1", text)

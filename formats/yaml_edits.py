@@ -34,7 +34,7 @@ class MappingEditor:
         self.set_written(key, self._scalar(value, style))
 
     def set_written(self, key: str, written: str) -> None:
-        """As `set`, with a value that is already YAML. Its further lines must be indented."""
+        """Sets a key to a value that is already YAML. Its further lines must be indented."""
         entry = self._entry(key)
         if entry is None:
             self._add(key, written)
@@ -152,7 +152,7 @@ class MappingEditor:
         return value
 
     def _gap_before(self, node: Any) -> str:
-        """What separates the items of a flow collection: a space, or a line end and an indent."""
+        """Returns the gap between items of a flow collection: a space, or a new line's indent."""
         indent = self.text[self._line_start(_start(node)) : _start(node)]
         return " " if indent.strip() else f"\n{indent}"
 

@@ -31,7 +31,7 @@ def text(value: Any, what: str) -> str:
 
 
 def required(value: Any, what: str, hint: str = "Give it some text.") -> str:
-    """The text without the space around it. Raises InputError if nothing is left."""
+    """Returns the text without the space around it. Raises InputError if nothing is left."""
     stripped = "" if value is None else text(value, what).strip()
     if not stripped:
         raise InputError("bad-value", f"{what} is empty.", hint)
@@ -39,7 +39,7 @@ def required(value: Any, what: str, hint: str = "Give it some text.") -> str:
 
 
 def line(value: Any, what: str) -> str:
-    """Required text, on one line."""
+    """Returns required text, on one line."""
     return one_line(required(value, what))
 
 
@@ -56,7 +56,7 @@ def day(value: Day) -> str | None:
 
 
 def many(value: str | Sequence[str]) -> list[str]:
-    """One string is a list of one, not of its letters."""
+    """Returns a list of strings. One string is a list of one, not of its letters."""
     return [value] if isinstance(value, str) else list(value)
 
 

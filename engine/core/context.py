@@ -87,7 +87,7 @@ class Context:
         return self.project.anchor if isinstance(self.source, Store) else self.source.base
 
     def locate(self, name: str) -> str:
-        """A path as a person types it here, in the form that origins use."""
+        """Returns a path as a person types it here, in the form that origins use."""
         return relative(Path.cwd() / name, self.base)
 
     @contextmanager
@@ -107,7 +107,7 @@ class Context:
     def reading_with_files(
         self, required: bool = True, or_empty: bool = False
     ) -> Iterator[tuple[Graph, list[str]]]:
-        """The graph with the project's files as they are now, and notes on any left out.
+        """Returns the graph with the project's files as they are now, and notes on any left out.
 
         Files that cannot be read are an error if they are `required`.
         """

@@ -22,7 +22,7 @@ _TEMPORARY = ".decisis-{}.tmp"
 
 
 def shown(path: Path) -> str:
-    """A path as messages name it."""
+    """Returns a path as messages name it."""
     return relative(path, Path.cwd())
 
 
@@ -86,7 +86,7 @@ class Edits:
         self._texts: dict[Path, str | None] = {}
 
     def read(self, file: Path) -> str | None:
-        """The text as it will be; None if there is no such file."""
+        """Returns the text as it will be; None if there is no such file."""
         if file not in self._originals:
             data = read_file(file, shown(file), RECORD_BYTES) if file.exists() else None
             text = None if data is None else decode(data, shown(file))
@@ -115,11 +115,11 @@ class Edits:
         self._renamed[old] = new
 
     def changed(self) -> dict[Path, str | None]:
-        """The new text of each file that differs, in the order of writing."""
+        """Returns the new text of each file that differs, in the order of writing."""
         return {f: text for f, text in self._texts.items() if text != self._originals[f].text}
 
     def diff(self) -> str:
-        """The changes as a unified diff."""
+        """Returns the changes as a unified diff."""
         from difflib import unified_diff
 
         lines = []
@@ -169,7 +169,7 @@ class Edits:
             replace_file(file, data)
 
     def _temporary_for(self, file: Path) -> Path:
-        """A name in the locked folder, where the next writer clears it away after a crash."""
+        """Picks a name in the locked folder, where the next writer clears up after a crash."""
         if self._leaves_trace:
             return file.with_name(pending_name(file.name))
         folder = file.resolve().parent

@@ -12,31 +12,31 @@ EntryKind = Literal["file", "folder", "link", "other"]
 
 
 def pending_name(name: str) -> str:
-    """The name of the file that holds the new text of another, during an edit of several."""
+    """Names the file that holds the new text of another, during an edit of several."""
     return f".decisis-edit.{name[:100]}.pending"
 
 
 class Tree(Protocol):
     def kind(self, path: Path) -> EntryKind | None:
-        """What is at a path, following links; None if nothing is."""
+        """Returns what is at a path, following links; None if nothing is."""
         ...
 
     def entries(self, folder: Path, name: str) -> dict[str, EntryKind]: ...
 
     def read(self, file: Path, name: str, limit: int) -> bytes:
-        """`name` is what messages call it."""
+        """Reads a file's bytes. `name` is what messages call it."""
         ...
 
     def head(self, file: Path, size: int) -> bytes:
-        """The first bytes, or none if it cannot be read."""
+        """Returns the first bytes, or none if it cannot be read."""
         ...
 
     def stamp(self, file: str | os.PathLike[str]) -> list[int] | None:
-        """Something that changes whenever the file does; None if that cannot be promised."""
+        """Returns a value that changes whenever the file does, or None if none is sure to."""
         ...
 
     def commit(self, root: Path) -> str | None:
-        """The commit at which it shows a git repository; None for the working tree."""
+        """Returns the commit at which it shows a git repository; None for the working tree."""
         ...
 
 

@@ -29,7 +29,10 @@ _failures = 0
 def run(
     root: Path, *arguments: str, input: bytes | None = None, accept: Collection[int] = (0,)
 ) -> bytes:
-    """What a git command prints. It never fetches, and changes no file, ref or index entry."""
+    """Runs git and returns its output.
+
+    It never fetches, and changes no file, ref or index entry.
+    """
     global _failures
     command = [*_command(root), "-c", "protocol.allow=never", *arguments]
     environment = _environment() | {"GIT_NO_LAZY_FETCH": "1"}
@@ -49,7 +52,10 @@ def run(
 
 
 def failure_count() -> int:
-    """How often git has failed in this process. What came of a failure must not be remembered."""
+    """Returns how often git has failed in this process.
+
+    What came of a failure must not be remembered.
+    """
     return _failures
 
 
@@ -90,7 +96,10 @@ def state_digest(root: Path) -> str | None:
 
 
 def _require_version(root: Path) -> None:
-    """An old git fails on options that it does not know, so its version is asked only then."""
+    """Refuses a git that is too old.
+
+    An old git fails on options that it does not know, so its version is asked only then.
+    """
     said = subprocess.run([*_command(root), "version"], capture_output=True, check=False).stdout
     found = re.search(rb"(\d+)\.(\d+)", said)
     if found and (int(found[1]), int(found[2])) < OLDEST_VERSION:
@@ -99,7 +108,10 @@ def _require_version(root: Path) -> None:
 
 
 def object_reader(root: Path) -> subprocess.Popen[bytes]:
-    """A `git cat-file --batch`. In a partial clone, git fetches what it is asked for and lacks."""
+    """Starts a `git cat-file --batch`.
+
+    In a partial clone, git fetches the objects that it lacks.
+    """
     return subprocess.Popen(
         [*_command(root), "cat-file", "--batch"],
         stdin=subprocess.PIPE,
@@ -118,7 +130,7 @@ def _environment() -> dict[str, str]:
 
 
 def git_folder(root: Path) -> Path:
-    """Where a repository keeps its config, also for a worktree or submodule."""
+    """Returns where a repository keeps its config, also for a worktree or submodule."""
     folder = root / ".git"
     with suppress(OSError, ValueError):
         folder = root / folder.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
@@ -138,7 +150,7 @@ def origin_url(root: Path) -> str | None:
 
 
 def repository_name(root: Path) -> str:
-    """The name that its `origin` has, which every clone shares; else its folder's."""
+    """Returns the name that its `origin` has, which every clone shares; else its folder's."""
     if url := origin_url(root):
         path = url.removesuffix("/").removesuffix(".git").rstrip("/\\")
         return re.split(r"[/:\\]", path)[-1] or root.name
@@ -163,7 +175,7 @@ def repository_of(path: Path) -> Path:
 
 
 def superproject(root: Path) -> Path | None:
-    """The repository that has this one as a submodule."""
+    """Returns the repository that has this one as a submodule."""
     if not git_root(root.parent):
         return None
     found = run(root, "rev-parse", "--show-superproject-working-tree").rstrip(b"\n")
@@ -184,7 +196,7 @@ def is_unborn(root: Path) -> bool:
 
 
 def _staged_commit(root: Path) -> str:
-    """A commit of what is staged. As with `git stash create`, no ref leads to it."""
+    """Returns a commit of what is staged. As with `git stash create`, no ref leads to it."""
     tree = run(root, "write-tree").decode().strip()
     parent = [] if is_unborn(root) else ["-p", "HEAD"]
     author = ["-c", "user.name=decisis", "-c", "user.email=decisis@localhost"]
@@ -192,7 +204,7 @@ def _staged_commit(root: Path) -> str:
 
 
 def commit_at(root: Path, moment: str) -> str:
-    """The commit that a ref names, or the last that this branch had by the end of a day (UTC)."""
+    """Finds the commit that a ref names, or this branch's last by the end of a day (UTC)."""
     if moment == STAGED:
         return _staged_commit(root)
     if not _DATE.fullmatch(moment) or find_commit(root, moment):
@@ -217,7 +229,10 @@ def commit_at(root: Path, moment: str) -> str:
 
 
 def fork_point(root: Path, ref: str, notes: list[str], head: str = "HEAD") -> str:
-    """Where this branch left `ref`. If git cannot tell, `ref` itself, with a note that says so."""
+    """Returns where this branch left `ref`.
+
+    If git cannot tell, `ref` itself, with a note that says so.
+    """
     commit = _require_commit(root, ref)
     if base := run(root, "merge-base", commit, head, accept=(0, 1, 128)):
         return base.decode().strip()
@@ -230,7 +245,7 @@ def fork_point(root: Path, ref: str, notes: list[str], head: str = "HEAD") -> st
 
 
 def changed_files(start: Path, ref: str, notes: list[str]) -> list[Path]:
-    """What differs from the point where this branch left `ref`, uncommitted work included."""
+    """Lists what has changed since this branch left `ref`, uncommitted work included."""
     root = repository_of(start)
     listed = run(
         root, "diff", "--name-only", "--no-renames", "-z", fork_point(root, ref, notes), "--"

@@ -15,7 +15,10 @@ _TOPIC = "project"
 
 
 def open_store(db: StrPath | None, root: StrPath | None, resident: bool) -> tuple[Project, Store]:
-    """A store's paths and rules must not depend on the folder that it is opened from."""
+    """Opens a store and finds its project.
+
+    A store's paths and rules must not depend on the folder that it is opened from.
+    """
     named = os.fspath(db or os.environ.get("DECISIS_DB") or "")
     store = Store(named, resident) if named else None
     folder = store and _folder(store)
@@ -31,7 +34,7 @@ def open_store(db: StrPath | None, root: StrPath | None, resident: bool) -> tupl
 
 
 def remember_anchor(transaction: Transaction, store: Store, project: Project) -> None:
-    """Kept relative to a file, so that the two can be moved or cloned together."""
+    """Stores the project's place relative to the store, so that the two can be moved together."""
     if folder := _folder(store):
         place = {"anchor": relative(project.anchor, folder), "repository": None}
         transaction.remember(_TOPIC, place)
@@ -49,7 +52,7 @@ def remember_anchor(transaction: Transaction, store: Store, project: Project) ->
 
 
 def portable_anchor(store: Store, connection: Connection) -> dict[str, dict[str, Any]]:
-    """The memos by which a copy of the store finds the project, wherever the copy is kept."""
+    """Returns the memos by which a copy of the store finds the project from anywhere."""
     folder, anchor = _folder(store), recall(connection, _TOPIC).get("anchor")
     if folder and anchor and _is_folder(folder / anchor):
         return {_TOPIC: _place(absolute(folder / anchor))}
@@ -79,7 +82,10 @@ def _place(anchor: Path) -> dict[str, Any]:
 
 
 def _is_checkout(folder: Path, name: str) -> bool:
-    """A folder of that name counts too, which lets a renamed repository carry on."""
+    """Whether a folder is a checkout of the store's repository.
+
+    A folder of that name counts too, which lets a renamed repository carry on.
+    """
     return _is_folder(folder) and (
         folder.as_posix().endswith(f"/{name}") or _repository(folder) == name
     )
@@ -92,7 +98,7 @@ def _is_folder(path: Path) -> bool:
 
 
 def _repository(folder: Path) -> str | None:
-    """A folder by its repository's name and its path in there, which every clone shares."""
+    """Returns a folder by its repository's name and its path in there, which every clone shares."""
     from .git import repository_name
 
     root = git_root(folder)
@@ -107,6 +113,6 @@ def _memos(store: Store) -> dict[str, Any]:
 
 
 def _folder(store: Store) -> Path | None:
-    """None for a store on a server."""
+    """Returns the store's folder, or None for a store on a server."""
     file = store.database.file
     return file and absolute(file).parent

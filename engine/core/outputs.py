@@ -20,7 +20,7 @@ _UNMARKED = {"report": re.compile(r"style-src 'sha256-[^']+'\">\s*<title>Review 
 
 
 def stamped(file: Path, text: str, command: str) -> str:
-    """The text with the mark of a command, as a comment that suits the kind of file."""
+    """Returns the text with the mark of a command, as a comment that suits the kind of file."""
     comment = _COMMENTS.get(file.suffix.lower(), "<!-- {} -->").format(_mark(command))
     opening = _OPENING.match(text)
     start = opening.end() if opening else 0

@@ -59,7 +59,7 @@ class Window:
         describe: Callable[[list[int]], list[Item]],
         notes: Sequence[str] = (),
     ) -> Page[Item]:
-        """Like `page`, from the highest node down."""
+        """Cuts a page as `page` does, from the highest node down."""
         left = len(nodes)
         if self._cursor:
             last_seen = self._position("b")

@@ -59,7 +59,7 @@ class Project(NamedTuple):
 
     @classmethod
     def find(cls, start: Path) -> "Project":
-        """The nearest folder upward with settings or a store, else the git root, else `start`."""
+        """Finds the nearest folder with settings or a store, else the git root, else `start`."""
         return cls.at(marked_root(start) or git_root(start) or start)
 
     @classmethod
@@ -78,13 +78,13 @@ class Project(NamedTuple):
         return [absolute(self.root / path) for path in dict.fromkeys(named)]
 
     def store_location(self) -> str:
-        """The nearest store upward, else where the first write puts one."""
+        """Returns the nearest store upward, else where the first write puts one."""
         name = Path(STORE_FOLDER, "store.db")
         folder = nearest_folder(self.root, lambda folder: _present(folder / name)) or self.root
         return relative(folder / name, Path.cwd())
 
     def path_of(self, name: str, here: Path, is_elsewhere: bool) -> str:
-        """A file as someone typed it `here`, from the anchor. The file need not exist.
+        """Returns a file as someone typed it `here`, from the anchor. The file need not exist.
 
         Typed outside the project, a path that leads nowhere is taken from the project's root,
         unless `here` is known to be somewhere else that has files of its own.

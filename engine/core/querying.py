@@ -32,7 +32,7 @@ def parse_query(
 def entities_of(
     context: Context, graph: Graph, text: str, parameters: Mapping[str, Any] | None = None
 ) -> tuple[BitMap, list[str]]:
-    """The entities that a query gives, and its notes."""
+    """Returns the entities that a query gives, and its notes."""
     parsed = parse_query(context, graph, text, parameters)
     if parsed.gives_rows:
         message = "This query must give entities, not rows."

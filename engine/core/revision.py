@@ -47,7 +47,7 @@ class Revision:
 
     @classmethod
     def of(cls, ref: str, paths: Iterable[Path], find: Callable[[Path, str], str]) -> Self:
-        """The repositories that hold `paths`, each at the commit that `find` gives for `ref`."""
+        """Opens the repositories of `paths`, each at the commit that `find` gives for `ref`."""
         roots = dict.fromkeys(_outer_repository(path) for path in paths)
         return cls(ref, {root: find(root, ref) for root in roots})
 
@@ -148,7 +148,7 @@ class Revision:
 
 @contextmanager
 def tree_at(ref: str | None, paths: Iterable[Path]) -> Iterator[Tree]:
-    """The files at a git ref or on a date; with neither, the disk."""
+    """Returns the files at a git ref or on a date; with neither, the disk."""
     if ref is None:
         yield Disk()
     else:
@@ -157,7 +157,7 @@ def tree_at(ref: str | None, paths: Iterable[Path]) -> Iterator[Tree]:
 
 
 def _outer_repository(path: Path) -> Path:
-    """The repository whose refs are meant: for a submodule of the one at hand, its parent."""
+    """Finds the repository whose refs are meant: for a submodule, its parent."""
     root = git.repository_of(path)
     while not Path.cwd().is_relative_to(root) and (parent := git.superproject(root)):
         root = parent

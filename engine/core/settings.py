@@ -113,7 +113,7 @@ class Settings(NamedTuple):
         return [dict(getattr(self, name)) for name in _RECORD_TABLES]
 
     def error(self, about: str | int, message: str, hint: str) -> InputError:
-        """An error at a line, or at the first mention of a key."""
+        """Returns an error at a line, or at the first mention of a key."""
         line = about if isinstance(about, int) else _line_of(self.text, about)
         return error_at(self.file, line, "bad-settings", message, hint)
 
@@ -246,7 +246,7 @@ def _value(source: Settings, key: str, value: Any, read: Read, after: int) -> An
 
 
 def _line_of(text: str, key: str, after: int = 0) -> int:
-    """The first line past `after` that sets a key or opens its table; 0 if there is none."""
+    """Finds the first line past `after` that sets a key or opens its table, or else 0."""
     mention = re.compile(rf"""\s*(\[+\s*)?(\w+\.)*["']?{re.escape(key)}["']?\s*[=.\]]""")
     lines = _lines(text)
     return next((at + 1 for at in range(max(after, 0), len(lines)) if mention.match(lines[at])), 0)
@@ -254,5 +254,5 @@ def _line_of(text: str, key: str, after: int = 0) -> int:
 
 @lru_cache(maxsize=1)
 def _lines(text: str) -> list[str]:
-    """Split once, since every table of the file asks for its line."""
+    """Splits a text into lines once, since every table of the file asks for its line."""
     return text.split("\n")

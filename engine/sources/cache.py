@@ -21,7 +21,7 @@ class FileCache:
         self._version = known is not None and zlib.crc32(repr(settings).encode(), code_digest())
 
     def answer(self, source: Source, question: str, find: Callable[[], Any]) -> Any:
-        """The remembered answer about a file, or else what `find` gives, which is remembered."""
+        """Returns the cached answer about a file, or else calls `find` and caches that."""
         answers = self.answers(source)
         if question not in answers:
             answers[question] = find()
@@ -34,7 +34,10 @@ class FileCache:
             self.learned[source.path]["table"] = table
 
     def table(self, path: str) -> dict[str, Any]:
-        """How an earlier import read a file's rows. Unlike an answer, this outlasts an edit."""
+        """Returns how an earlier import read a file's rows.
+
+        Unlike an answer, this outlasts an edit.
+        """
         return (self._known or {}).get(path, {}).get("table", {})
 
     def keep_table(self, source: Source, table: dict[str, Any]) -> None:

@@ -43,13 +43,13 @@ class Backlog(NamedTuple):
 
 
 def unimported_files(context: Context) -> list[str]:
-    """The project's files that say something else than the store does."""
+    """Returns the project's files that say something else than the store does."""
     backlog = find_backlog(context)
     return sorted([*backlog.files, *backlog.missing])
 
 
 def describe_unimported(files: Sequence[str]) -> str:
-    """A sentence that names the files, for a door to show beside an answer from the store."""
+    """Names the files in a sentence, to be shown beside an answer from the store."""
     return f"This leaves out {_listed(files)}. `decisis import` adds them."
 
 
@@ -79,7 +79,7 @@ def import_changed(context: Context, action: str, required: bool) -> list[str]:
 
 
 def lay_over(context: Context, graph: Graph, required: bool) -> tuple[Graph, list[str]]:
-    """The graph as `import_changed` would leave it, and notes. Nothing is written."""
+    """Returns the graph as `import_changed` would leave it, and notes. Nothing is written."""
     backlog = find_backlog(context)
     if not (backlog.files and context.project.settings.auto_import):
         return graph, _left_out([*backlog.files, *backlog.missing])
@@ -144,7 +144,7 @@ def _files_with_entities(
 
 
 def _followed(context: Context, imported: Any) -> list[Path]:
-    """The paths in decisis.toml, and those inside the project that were imported and exist."""
+    """Lists the paths in decisis.toml, and the imported ones that still exist in the project."""
     project = context.project
     earlier = (Path(os.path.normpath(context.base / top)) for top in imported)
     inside = [path for path in earlier if path.is_relative_to(project.root) and path.exists()]

@@ -35,7 +35,7 @@ def name_collections(
     options: ReadOptions,
     remembered: Mapping[Path, Any],
 ) -> dict[Path, Named]:
-    """A name for each folder, distinct from the others and from those a store remembers."""
+    """Returns a name for each folder, distinct from the others and from those a store remembers."""
     folders = sorted(set(folders))
     given = {folder: _given(folder, folders, tops, project, options) for folder in folders}
     kept = {
@@ -109,7 +109,7 @@ def _assumed(
 
 
 def _configured(folder: Path, project: Project) -> list[tuple[Path, Any]]:
-    """The configured collections that hold a folder, innermost first."""
+    """Returns the configured collections that hold a folder, innermost first."""
     anchored = [(absolute(project.root / c.path), c) for c in project.settings.collections]
     holding = [pair for pair in anchored if folder.is_relative_to(pair[0])]
     return sorted(holding, key=lambda pair: -len(pair[0].parts))

@@ -83,7 +83,10 @@ class Discovery:
         return source._replace(imported=imported, wanted=wanted, table=self._table(source))
 
     def _table(self, source: Source) -> TableFile | None:
-        """What is given now wins over the settings, and those over what was given before."""
+        """Says how to read a table.
+
+        What is given now wins over the settings, and those over what was given before.
+        """
         given = self._given_table if source.named else None
         configured = self._tables.get(source.file)
         if not given and configured:
@@ -119,7 +122,7 @@ class Discovery:
         return found
 
     def confirm(self, reader: Reader, text: str) -> Reader | Skip:
-        """The reader of a file, now that its whole text is known.
+        """Returns the reader of a file, now that its whole text is known.
 
         A file among records is taken for one unread, which saves reading each of them twice.
         """
@@ -160,7 +163,7 @@ class Discovery:
                 yield Found(_source(folder, name), Skip(reason), group)
 
     def _headers(self, folder: Folder, among_records: bool) -> list[Source]:
-        """The files such as `kep.yaml`, each with the name of the file that holds its text."""
+        """Lists the files such as `kep.yaml`, each with the name of the file with its text."""
         headers = []
         for name in folder.files:
             if not adr.may_be_header_file(child_name(folder.name, name)):
@@ -174,7 +177,10 @@ class Discovery:
         return headers
 
     def _header_for(self, source: Source) -> Source | None:
-        """A record in two files is read whole, whichever of them is named."""
+        """Returns the header file that belongs to a text.
+
+        A record in two files is read whole, whichever of them is named.
+        """
         if not (adr.is_numbered_or_dated(source.path) and self._tree.kind(source.file) == "file"):
             return None
         name, parent = source.file.name, source.file.parent
@@ -192,7 +198,7 @@ class Discovery:
         return next((h for h in headers if name in (h.file.name, h.companion)), None)
 
     def _recognised(self, readers: Iterable[Reader], source: Source) -> str | None:
-        """The name of the first reader that knows a file."""
+        """Returns the name of the first reader that knows a file."""
         text = _lenient_text(self._tree.head(source.file, _HEAD_BYTES))
         return next((r.name for r in readers if r.recognises(text, source, self._tools)), None)
 
@@ -222,7 +228,7 @@ class Discovery:
         return bool(plain) and enough and 2 * len(likely) >= len(sample)
 
     def _is_one_record(self, source: Source) -> bool:
-        """A log says nothing about the other files in its folder."""
+        """Whether a file is one record. A log says nothing about the other files in its folder."""
 
         def is_log() -> bool:
             text = _lenient_text(self._tree.head(source.file, _HEAD_BYTES))
@@ -264,7 +270,10 @@ def _may_be_record(name: str) -> bool:
 
 
 def _lenient_text(data: bytes) -> str:
-    """Enough of a text to recognise it by. Its reader will object to what is wrong with it."""
+    """Returns enough of a text to recognise it by.
+
+    Its reader will object to what is wrong with it.
+    """
     try:
         return decode(data, "")
     except InputError:

@@ -42,7 +42,7 @@ def unreadable_finding(path: str, error: InputError) -> Finding:
 
 
 def describe_unreadable(findings: Sequence[Finding]) -> str:
-    """A sentence that names the files, for a door to show beside an answer."""
+    """Returns a sentence that names the files, for a door to show beside an answer."""
     if len(findings) == 1:
         return f"One file is left out. {findings[0].message}"
     paths = [finding.origin["path"] for finding in findings if finding.origin]

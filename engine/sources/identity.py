@@ -82,7 +82,10 @@ class _Matcher:
                     self._pair(old, new)
 
     def pair_by_number(self) -> None:
-        """The number is all that is left, so it counts only if the texts do not speak against."""
+        """Pairs the records that kept their number.
+
+        The number is all that is left, so it counts only if the texts do not speak against.
+        """
         for old, new in self._sharing(facts.slot_of):
             before, after = self._old_phrases[old], self._new_phrases[new]
             if 4 * len(before & after) >= min(len(before), len(after)) > 0 or before == after:
@@ -98,7 +101,7 @@ class _Matcher:
                 )
 
     def _sharing(self, trait: Trait) -> list[tuple[str, str]]:
-        """The pairs that share a value of the trait with each other, and with no third."""
+        """Returns the pairs that share a value of the trait with each other, and with no third."""
         sides: dict[object, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
         for side, records in enumerate((self.old, self.new)):
             for id, record in records.items():
@@ -119,7 +122,7 @@ def _is_same_entity(old: Document, new: Document) -> bool:
 
 
 def _own_phrases(records: dict[str, Document], others: list[Document]) -> dict[str, Phrases]:
-    """For each record, the runs of three words that no other record has."""
+    """Returns, for each record, the runs of three words that no other record has."""
     phrases = {id: _phrases(record) for id, record in records.items()}
     counts = Counter(p for each in (*phrases.values(), *map(_phrases, others)) for p in each)
     return {id: {p for p in own if counts[p] == 1} for id, own in phrases.items()}
@@ -155,7 +158,10 @@ def _number(record: Document) -> object:
 
 
 def _path(record: Document) -> str:
-    """Empty for an entry of a log, which shares its file with unrelated entries."""
+    """Returns a record's path.
+
+    Empty for an entry of a log, which shares its file with unrelated entries.
+    """
     memo = record.origin and record.origin.memo
     is_entry = isinstance(memo, dict) and memo.get("log")
     return record.origin.path if record.origin and not is_entry else ""

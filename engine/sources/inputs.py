@@ -90,13 +90,16 @@ def are_unchanged(inputs: Mapping[str, Any]) -> bool:
 
 
 def shortened(stamp: list[int] | None) -> int | None:
-    """A stamp as one number. Python hashes whole numbers alike in every process."""
+    """Returns a stamp as one number. Python hashes whole numbers alike in every process."""
     return None if stamp is None else hash(tuple(stamp))
 
 
 @cache
 def code_digest() -> int:
-    """A new release may read the same file better, and so may a new Python or library."""
+    """Returns a digest of the code that reads files.
+
+    A new release may read the same file better, and so may a new Python or library.
+    """
     digest = zlib.crc32(sys.version.encode())
     for package in _PACKAGES:
         for folder, below, names in os.walk(Path(__file__).parents[2] / package):

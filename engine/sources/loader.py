@@ -151,7 +151,7 @@ class Loader:
         return git_root(folder) == folder or self.tree.kind(folder / SETTINGS_FILE) is not None
 
     def _overruled(self, outcomes: Mapping[str, Outcome]) -> dict[str, Outcome]:
-        """New outcomes for the files that only repeat what another file states."""
+        """Returns new outcomes for the files that only repeat what another file states."""
         files = {path: each for path, each in outcomes.items() if isinstance(each, list)}
         summary = Skip("index of records that have files of their own")
         overruled: dict[str, Outcome] = dict.fromkeys(adr.repeating_logs(files), summary)
@@ -173,7 +173,10 @@ class Loader:
         return overruled
 
     def files_with_entities(self, paths: Sequence[Path], known: Mapping[str, bool]) -> set[str]:
-        """The files that state something or fail to be read. Those `known` are not opened."""
+        """Returns the files that state something or fail to be read.
+
+        Those `known` are not opened.
+        """
         found = self._discover(paths)
         collections = self._name_collections(found, paths)
         jobs = [(_placed(s, r, collections), r) for s, r, _ in found if isinstance(r, Reader)]
@@ -186,7 +189,10 @@ class Loader:
         return {path for path, has_entities in states.items() if has_entities}
 
     def require_readable(self, loaded: Loaded, paths: Sequence[Path]) -> None:
-        """Raises if a path gave nothing, or if no file at all could be read."""
+        """Refuses a path that holds nothing.
+
+        Raises if a path gave nothing, or if no file at all could be read.
+        """
         if loaded.unreadable and not any(loaded.files.values()):
             raise combine(loaded.errors)
         empty_paths = loaded.empty_paths or ([] if loaded.files else paths)
@@ -199,7 +205,7 @@ class Loader:
         stored: Graph | None = None,
         memory: dict[str, Any] | None = None,
     ) -> list[Document]:
-        """The same documents, with the references between their files resolved."""
+        """Returns the same documents, with the references between their files resolved."""
         documents, linking = list(documents), self._linking._replace(stored=stored, memory=memory)
         linkers: list[Linker] = members(self._linking.context.extensions, "linkers")
         for linker in (link_records, *linkers):
@@ -249,7 +255,7 @@ class Loader:
         return {name: named[folders[name]] for name in names}
 
     def _read_all(self, jobs: list[tuple[Source, Reader]], loaded: Loaded) -> dict[str, Outcome]:
-        """What each file states: as remembered if it is unchanged, else by reading it."""
+        """Returns what each file states: as remembered if it is unchanged, else by reading it."""
         outcomes = {source.path: self._recall(source, reader) for source, reader in jobs}
         unread = [(source, reader) for source, reader in jobs if outcomes[source.path] is None]
         loaded.files_read += len(unread)
@@ -266,7 +272,7 @@ class Loader:
         return {path: outcome for path, outcome in outcomes.items() if outcome is not None}
 
     def _read(self, job: tuple[Source, Reader]) -> tuple[Outcome, list[int] | None]:
-        """What a file states, and the digest of the very bytes that stated it."""
+        """Returns what a file states, and the digest of the very bytes that stated it."""
         source, reader = job
         try:
             data = self.tree.read(source.file, source.path, reader.limit)
@@ -292,7 +298,7 @@ class Loader:
         return chosen if isinstance(chosen, Skip) else chosen.read(text, source, self._tools)
 
     def _question(self, source: Source, reader: Reader) -> list[Any]:
-        """All that bears on how a file is read, besides its content."""
+        """Returns all that bears on how a file is read, besides its content."""
         place: list[Any] = [source.named, source.among_records, source.expected, source.wanted]
         place += [repr(source.table)] if source.table else []
         repository = self._repository(source.file.parent)

@@ -50,7 +50,10 @@ def neighbours(paths: Sequence[Path], project: Project) -> list[Path]:
 def read_with_neighbours(
     loader: Loader, paths: Sequence[Path], around: Sequence[Path]
 ) -> WithNeighbours | None:
-    """None if the neighbours clash. One that cannot be read is passed over."""
+    """Reads a file with those around it.
+
+    None if the neighbours clash. One that cannot be read is passed over.
+    """
     loaded = loader.load([*paths, *around])
     try:
         graph = graph_of(loader, loaded)

@@ -24,7 +24,10 @@ _job: tuple[Callable[[Any], Any], Sequence[Any]]
 
 
 def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
-    """Like `map`. What a worker fails to do is done again here, so errors are raised as usual."""
+    """Maps a function over several cores.
+
+    What a worker fails to do is done again here, so errors are raised as usual.
+    """
     done = 0
     if (workers := _workers(len(items))) > 1:
         with suppress(Exception):

@@ -35,7 +35,10 @@ def _read_native(text: str, source: Source, tools: Tools) -> list[Document] | Sk
 
 
 def _composed(text: str) -> str:
-    """macOS may write `é` as two characters, which no word in the vocabulary would match."""
+    """Composes accented letters.
+
+    macOS may write `é` as two characters, which no word in the vocabulary would match.
+    """
     return unicodedata.normalize("NFC", text)
 
 

@@ -49,13 +49,13 @@ class RecordingDisk(Disk):
         return entries
 
     def take_folders(self) -> dict[str, Any]:
-        """The memos of the folders listed since the last call."""
+        """Returns the memos of the folders listed since the last call."""
         folders, self._folders = self._folders, {}
         return folders
 
 
 def settings_digest(settings: Settings) -> int:
-    """A digest of the settings that bear on what an import reads."""
+    """Returns a digest of the settings that bear on what an import reads."""
     collections = [collection._replace(line=0) for collection in settings.collections]
     relevant = collections, settings.exclude, settings.assume_status, settings.record_tables
     tables = [table._replace(line=0) for table in settings.tables]
@@ -63,7 +63,7 @@ def settings_digest(settings: Settings) -> int:
 
 
 def watched_digests(context: Context) -> dict[str, list[int] | None]:
-    """The digest of each file that an extension watches; None for one that is not there."""
+    """Returns the digest of each file that an extension watches; None for one that is not there."""
     names = (name for extension in context.extensions for name in extension.watched_files)
     files = (context.project.root / name for name in names)
     return {

@@ -83,7 +83,10 @@ def graph_of(loader: Loader, loaded: Loaded, memory: dict[str, Any] | None = Non
 
 
 def assemble(parts: Iterable[Document]) -> dict[str, Document]:
-    """One document for each id, from what many files say. Two files may not state one id."""
+    """Returns one document for each id, from what many files say.
+
+    Two files may not state one id.
+    """
     from ..writes.draft import with_additions
     from .loader import duplicate
 

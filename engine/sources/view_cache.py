@@ -67,7 +67,7 @@ class ViewCache:
         return cls(folder, context, paths, options)
 
     def clock(self) -> datetime:
-        """The time. A reading that asks for it may come out otherwise a moment later."""
+        """Returns the time. A reading that asks for it may come out otherwise a moment later."""
         self.disk.is_repeatable = False
         return self._clock()
 

@@ -30,7 +30,7 @@ class _Rules(NamedTuple):
     reason: str
 
     def ignores(self, folder: Path, entry: str) -> bool | None:
-        """True if ignored, False if expressly kept."""
+        """Returns True if a name is ignored, False if it is expressly kept, and else None."""
         if not folder.is_relative_to(self.folder):
             return None
         glob = self.globs.last_match("/".join([*folder.parts[len(self.folder.parts) :], entry]))
@@ -42,7 +42,7 @@ def child_name(folder: str, name: str) -> str:
 
 
 def walk(tree: Tree, top: Path, base: Path, project: Project) -> Iterator[Folder]:
-    """`top` and the folders below it, each before its children, in name order."""
+    """Yields `top` and the folders below it, each before its children, in name order."""
     excluded = _rules(project.root, project.settings.exclude, "excluded in decisis.toml")
     pending = [(top, relative(top, base), _inherited(tree, top))]
     while pending:
@@ -89,7 +89,7 @@ def _reason_to_pass(folder: Path, entry: str, kind: str, rules: Sequence[_Rules]
 
 
 def _inherited(tree: Tree, top: Path) -> list[_Rules]:
-    """The rules from above `top`. None apply if they ignore `top`, which was asked for."""
+    """Returns the rules from above `top`. None apply if they ignore `top`, which was asked for."""
     root = git_root(top)
     if root is None or root == top:
         return []

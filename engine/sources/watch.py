@@ -31,7 +31,10 @@ class Watcher:
         self._lock = threading.Lock()
 
     def current(self) -> tuple[Project, FileView]:
-        """The files as they are now. While one is broken this raises, and serves nothing stale."""
+        """Returns the files as they are now.
+
+        While one is broken this raises, and serves nothing stale.
+        """
         with self._lock:
             view = self._view
             assert isinstance(view, FileView)

@@ -30,7 +30,7 @@ class Connection(Protocol):
         ...
 
     def stream(self, sql: str) -> Iterator[Row]:
-        """The rows of a query, a few at a time. Other statements may run meanwhile."""
+        """Yields the rows of a query, a few at a time. Other statements may run meanwhile."""
         ...
 
     def tables(self) -> set[str]: ...
@@ -54,15 +54,15 @@ class Database(Protocol):
         ...
 
     def reading(self) -> AbstractContextManager[Connection]:
-        """A transaction that sees one state throughout."""
+        """Opens a transaction that sees one state throughout."""
         ...
 
     def writing(self) -> AbstractContextManager[Connection]:
-        """A transaction under the one writer's lock. It commits unless the block raises."""
+        """Opens a transaction under the one writer's lock. It commits unless the block raises."""
         ...
 
     def faults(self, connection: Connection) -> list[DatabaseFault]:
-        """What the database finds wrong with its own pages and indexes."""
+        """Returns what the database finds wrong with its own pages and indexes."""
         ...
 
     def reindex(self, connection: Connection) -> None: ...

@@ -19,7 +19,7 @@ class LoggedEvent(NamedTuple):
 
 
 def last_seq(connection: Connection, tx: int) -> int:
-    """The number of the last event up to a transaction; 0 if there is none."""
+    """Returns the number of the last event up to a transaction; 0 if there is none."""
     rows = connection.execute("SELECT seq FROM event WHERE tx <= ? ORDER BY seq DESC LIMIT 1", [tx])
     return rows[0][0] if rows else 0
 

@@ -52,7 +52,7 @@ class StoredGraph(Graph):
         return dict(self._rows("SELECT n, text FROM node WHERE TRUE", (), "n", nodes))
 
     def ids_from(self, first: int) -> list[str]:
-        """The id of each node from `first` on."""
+        """Returns the id of each node from `first` on."""
         rows = self.connection.execute("SELECT text FROM node WHERE n >= ? ORDER BY n", [first])
         return [id for (id,) in rows]
 
@@ -100,7 +100,7 @@ class StoredGraph(Graph):
         return BitMap(node for (node,) in self.connection.execute(sql, (earlier, later)))
 
     def _rows(self, sql: str, parameters: Sequence[Any], key: str, nodes: Nodes) -> Iterable[Row]:
-        """The rows of `sql` whose first column, `key`, is among `nodes`."""
+        """Returns the rows of `sql` whose first column, `key`, is among `nodes`."""
         if len(nodes) > 50 and len(nodes) > _SCAN_SHARE * self.size:
             return [row for row in self.connection.execute(sql, parameters) if row[0] in nodes]
         return select_in(self.connection, f"{sql} AND {key} IN (...)", parameters, nodes)

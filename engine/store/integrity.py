@@ -51,7 +51,7 @@ def log_faults(connection: Connection) -> Iterator[str]:
 def differences(
     table: TableDefinition, stored: Connection, derived: Connection
 ) -> Iterator[tuple[str, Row]]:
-    """Each row that is `missing`, `extra` or `wrong`, by one walk along both in key order."""
+    """Yields each `missing`, `extra` or `wrong` row, by one walk along both in key order."""
     found, expected = stored.stream(table.all_rows), derived.stream(table.all_rows)
     have, want = next(found, None), next(expected, None)
     while have or want:

@@ -24,7 +24,7 @@ class TableDefinition(NamedTuple):
 
 
 def tables() -> dict[str, TableDefinition]:
-    """Every table that holds data."""
+    """Returns every table that holds data."""
     with closing(sqlite3.connect(":memory:")) as blank:
         for statement in TABLES:
             blank.execute(statement.format_map(COLUMN_TYPES))

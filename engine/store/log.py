@@ -22,7 +22,7 @@ REBUILD = "rebuild"
 
 
 def timestamp(moment: datetime) -> str:
-    """Fixed-width UTC, so that text order is time order."""
+    """Writes a time as fixed-width UTC, so that text order is time order."""
     aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return aware.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
@@ -51,7 +51,7 @@ def was_rebuilt(connection: Connection, since: int) -> bool:
 
 
 def versions(graph: StoredGraph, nodes: Sequence[int] | None) -> list[tuple[int, int]]:
-    """The transaction and node of each change up to the graph's state, newest first."""
+    """Returns the transaction and node of each change up to the graph's state, newest first."""
     only = f"AND node IN ({','.join(f'{node:d}' for node in nodes)})" if nodes else ""
     sql = f"""SELECT from_tx, node FROM document
         WHERE from_tx <= ? AND change IS NOT NULL {only} ORDER BY from_tx DESC, node"""
@@ -73,7 +73,7 @@ def _describe_version(connection: Connection, tx: int, node: int) -> LoggedChang
 
 
 def difference(first: StoredGraph, moment: Moment) -> list[Change]:
-    """What turns a state into the one at another moment, in creation order."""
+    """Returns what turns a state into the one at another moment, in creation order."""
     connection = first.connection
     second = StoredGraph(connection, tx_at(connection, moment), last_tx(connection))
     touched = first.changed_between(*sorted((first.tx, second.tx)))

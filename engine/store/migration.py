@@ -65,4 +65,4 @@ def _discard(database: Sqlite, folder: Path) -> None:
 
 
 def _no_progress(step: str, done: int, total: int | None) -> None:
-    """Opening a store has nobody to report to."""
+    """Reports nothing, since opening a store has nobody to report to."""

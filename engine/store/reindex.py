@@ -44,7 +44,7 @@ class _Replay(Transaction):
 
 @contextmanager
 def scratch_store() -> Iterator[Connection]:
-    """An empty store that vanishes with its connection, even if the process is killed."""
+    """Opens an empty store that vanishes with its connection, even if the process is killed."""
     try:
         with closing(sqlite3.connect("")) as raw:
             raw.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -64000")
@@ -131,7 +131,7 @@ def _histories(connection: Connection) -> Iterator[list[Row]]:
 def _decode_batch(
     graph: StoredGraph, rows: list[Row], unreadable: Callable[[str], None]
 ) -> tuple[Versions, MemoryGraph]:
-    """The documents, and a graph that numbers every id they name."""
+    """Returns the documents, and a graph that numbers every id they name."""
     readable: list[tuple[int, int, Document | None, list[str]]] = []
     for node, tx, body in rows:
         try:

@@ -53,7 +53,7 @@ class Column:
         return map(self._rows.__getitem__, (self.keys & nodes).to_array())
 
     def targets(self, nodes: Nodes) -> Nodes:
-        """For a link: every node in the rows of these."""
+        """Returns every node that this link leads to from the given ones."""
         return self._all_targets if self.keys <= nodes else nodes_in([self.rows(nodes)])
 
     def patched(self, lost: Rows, gained: Rows) -> "Column":
@@ -72,7 +72,7 @@ class Column:
 
 
 def nodes_in(columns: Iterable[Iterable[Sequence[int]]]) -> Nodes:
-    """Every node in these rows of links."""
+    """Returns every node in these rows of links."""
     nodes: list[int] = []
     for rows in columns:
         nodes += chain.from_iterable(rows)
@@ -94,7 +94,7 @@ class Index:
         """For each function given to `Graph.derived`, its value for the documents read so far."""
 
     def caught_up(self, stored: StoredGraph) -> "Index":
-        """The index of a later state. It shares whatever the changes left alone."""
+        """Returns the index of a later state. It shares whatever the changes left alone."""
         index = Index(stored)
         changed = stored.changed_between(self.tx, stored.tx)
         if len(changed) > _MOST_PATCHED or was_rebuilt(stored.connection, self.tx):

@@ -60,7 +60,10 @@ TABLES = (
 
 
 def format_of(connection: Connection, name: str) -> int | None:
-    """The store's format; None for an empty database. Anything else is refused untouched."""
+    """Returns the store's format; None for an empty database.
+
+    Anything else is refused untouched.
+    """
     tables = connection.tables()
     if not tables:
         return None

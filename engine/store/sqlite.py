@@ -26,7 +26,10 @@ _OLDEST_SQLITE = (3, 25)  # for window functions
 
 
 def file_uri(file: PurePath) -> str:
-    """SQLite refuses a host in a URI, so that of a Windows share goes into the path."""
+    """Returns the URI of a database file.
+
+    SQLite refuses a host in a URI, so that of a Windows share goes into the path.
+    """
     uri = file.as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 

@@ -72,7 +72,7 @@ class Store:
         self.database.close()
 
     def _readable(self) -> Database:
-        """The database, or the migrated copy of one that cannot be migrated itself."""
+        """Returns the database, or the migrated copy of one that cannot be migrated itself."""
         if not self.exists():
             hint = (
                 "Make one with `decisis import PATH` or `decisis add FILE`, "

@@ -34,7 +34,7 @@ def require_match(graph: Graph, ids: Iterable[str], expected: Sequence[str]) -> 
 
 
 def earlier_result(transaction: Transaction, actor: str, retry: Retry) -> Any:
-    """What this very request gave before; None if its key is new."""
+    """Returns what this very request gave before; None if its key is new."""
     sql = "SELECT value FROM memo WHERE topic = ? AND key = ?"
     for (value,) in transaction.connection.execute(sql, (_TOPIC, _key(actor, retry))):
         memo = json.loads(value)

@@ -45,11 +45,11 @@ class Draft:
         return {id: new for id, new in self._after.items() if new != self._before[id]}
 
     def view(self) -> Overlay:
-        """The graph with the edits so far."""
+        """Returns the graph with the edits so far."""
         return Overlay(self.graph, self.change)
 
     def fork(self) -> Self:
-        """A copy to try further edits on."""
+        """Returns a copy to try further edits on."""
         other = copy.copy(self)
         other.events, other.written_by_hook = list(self.events), dict(self.written_by_hook)
         other.report, other._after = copy.deepcopy(self.report), dict(self._after)
@@ -69,7 +69,7 @@ class Draft:
         return self._after[id] if id in self._after else self.before(id)
 
     def find(self, name: str, type_name: str | None = None, suggest: bool = True) -> Document:
-        """The entity that a caller names, by any short form."""
+        """Returns the entity that a caller names, by any short form."""
         document = self.get(resolve_id(self.graph, name, self.context.locate, suggest))
         assert document
         if type_name and document.type != type_name:

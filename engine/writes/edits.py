@@ -149,7 +149,7 @@ def _link(name: str) -> Link:
 
 
 def _end(draft: Draft, name: str) -> Document:
-    """The entity of that name, or a stand-in for an id that is absent."""
+    """Returns the entity of that name, or a stand-in for an id that is absent."""
     keyword = parse_keyword(name)
     try:
         return draft.find(name, suggest=keyword is None)
@@ -170,7 +170,10 @@ def _first_difference(old: Document, new: Document) -> str | None:
 
 
 def _refuse_contradiction(draft: Draft, document: Document, added: Fields) -> None:
-    """The owner's value would win, so an annotation that differs must not pass in silence."""
+    """Refuses an annotation that contradicts its entity.
+
+    The owner's value would win, so an annotation that differs must not pass in silence.
+    """
     for fields, origin in document.statements():
         if origin is None and fields is not document.fields:
             continue

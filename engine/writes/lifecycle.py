@@ -142,7 +142,10 @@ def _end(draft: Draft, decision: Document, status: str, reason: str, day: str | 
 
 
 def _refuse_future(draft: Draft, day: str | None) -> None:
-    """A status changes at once, so with a later date it would contradict its own dates."""
+    """Refuses a date in the future.
+
+    A status changes at once, so with a later date it would contradict its own dates.
+    """
     if day and day > draft.today:
         message = f"{day} is in the future, but the decision's status would change now."
         hint = "Run this on that day. Until then, `review_by` can remind you."

@@ -187,7 +187,7 @@ class WriteOperations:
         edit: bool = False,
         day: str | None = None,
     ) -> Written:
-        """`action` is kept in the history, so it must never change."""
+        """Runs one write. `action` is kept in the history, so it must never change."""
         from .transaction import Write, write
 
         request = Write(action, lambda draft: operation(draft, *given), message)
@@ -196,7 +196,10 @@ class WriteOperations:
         return write(self._context, request, dry_run)
 
     def _write_to_files(self, request: Write, dry_run: bool, day: str | None) -> Written:
-        """KnowledgeBase supplies this, since files are edited in a layer above this one."""
+        """Makes a write in the records' files.
+
+        KnowledgeBase supplies this, since files are edited in a layer above this one.
+        """
         raise NotImplementedError
 
 

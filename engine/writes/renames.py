@@ -11,7 +11,10 @@ from .draft import Draft, with_additions
 
 
 def current_ids(graph: Graph, documents: Iterable[Document]) -> dict[str, str]:
-    """The present id of each former one. An id in use again, or in `documents`, is no former."""
+    """Returns the present id of each former one.
+
+    An id in use again, or in `documents`, is no former.
+    """
     former = set(graph.counts("former_ids"))
     if former:
         former -= {document.id for document in documents if document.type}
@@ -93,7 +96,7 @@ def _redirect(fields: Fields, renamed: Mapping[str, str]) -> Fields:
 
 
 def _joined(additions: Iterable[Addition]) -> Iterable[Addition]:
-    """One annotation for each file, and one for the store."""
+    """Returns one annotation for each file, and one for the store."""
     by_owner: dict[str | None, Addition] = {}
     for addition in additions:
         owner = addition.origin.path if addition.origin else None

@@ -98,7 +98,7 @@ class Layout:
         return (value for entry in self.entries.get(role, ()) for value in entry.values)
 
     def section(self, *roles: str) -> Section | None:
-        """The highest-ranking section of the first of these roles that the record has."""
+        """Returns the highest-ranking section of the first of these roles that the record has."""
         for role in roles:
             found = [s for s in self.by_role.get(role, ()) if not s.in_an_option]
             if found:
@@ -115,7 +115,10 @@ class Layout:
         return role
 
     def _with_implied_headings(self, blocks: list[Block]) -> Iterator[Block]:
-        """In a record without section headings, a line such as **Decision** serves as one."""
+        """Turns bold lines into headings.
+
+        In a record without section headings, a line such as **Decision** serves as one.
+        """
         for block in blocks:
             first = block.text[:_LONGEST_IMPLIED_HEADING].partition("\n")[0]
             role = self.vocabulary.role(first) if block.kind == PARAGRAPH else None
@@ -175,7 +178,10 @@ class Layout:
             self._read_late_fields()
 
     def _speaks_for_the_record(self, section: Section, position: int) -> bool:
-        """A late or nested "Status" is more often about the record's subject than about it."""
+        """Whether an entry is about the record itself.
+
+        A late or nested "Status" is more often about the record's subject than about it.
+        """
         if position < 3:
             return True
         if section.role == "depends_on":
@@ -217,7 +223,7 @@ class Layout:
         return joined([value, *rest], "\n")
 
     def _split_fields(self, line: Block) -> list[Block]:
-        """`Status: x | Date: y` as two lines."""
+        """Splits `Status: x | Date: y` into two lines."""
         text = line.text
         if text.count(":") + text.count("：") < 2 or len(text) > _LONGEST_FIELD_LINE:
             return [line]
@@ -235,7 +241,7 @@ class Layout:
         return [*pieces, line.part(position)]
 
     def _read_columns(self, lines: list[Block], index: int) -> bool:
-        """A table whose header row holds the labels and whose only other row the values."""
+        """Reads a table whose header row holds the labels and whose only other row the values."""
         if index and lines[index - 1].kind == ROW and lines[index].line - lines[index - 1].line < 3:
             return False
         roles = [self.vocabulary.role(text) for text in lines[index].text.split("\t")[:20]]
@@ -249,7 +255,7 @@ class Layout:
         return True
 
     def _values_below(self, lines: list[Block], index: int) -> list[Block]:
-        """What a label that stands alone introduces: a list, or the next line."""
+        """Returns what a label that stands alone introduces: a list, or the next line."""
         label, below = lines[index], lines[index + 1 :]
         depth = label.level if label.kind == ITEM else 0
         items = []

@@ -52,7 +52,7 @@ class Memo(TypedDict, total=False):
 
 
 def pointers_of(stated: Iterable[Stated]) -> list[list[str | int]]:
-    """The first of each kind of reference to each target."""
+    """Returns the first of each kind of reference to each target."""
     pointers: dict[tuple[str, str, str, str | None], Pointer] = {}
     for relation, reference, written, line, declared in stated:
         form, target = reference.form, reference.target

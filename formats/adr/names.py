@@ -129,7 +129,7 @@ def has_own_folder(path: str) -> bool:
 
 @_remembered
 def record_folder(path: str) -> str:
-    """The folder that a file counts in: for `0007-x/README.md`, the one that holds `0007-x`."""
+    """Returns the folder that a file counts in. For `0007-x/README.md`, it holds `0007-x`."""
     folder = posixpath.dirname(path)
     return posixpath.dirname(folder) if has_own_folder(path) else folder
 
@@ -188,7 +188,7 @@ def is_template_name(name: str, vocabulary: Vocabulary | None = None) -> bool:
 
 
 def reason_by_name(path: str, vocabulary: Vocabulary) -> str | None:
-    """Why a file with this name is no record, whatever it holds."""
+    """Returns why a file with this name is no record, whatever it holds."""
     folder, name = posixpath.split(path)
     stem = file_name(path).stem
     if is_template_name(stem, vocabulary):

@@ -56,12 +56,12 @@ def words_of(text: str) -> list[str]:
 
 
 def key_of(text: str) -> str:
-    """What all spellings of a phrase share."""
+    """Returns what all spellings of a phrase share."""
     return " ".join(words_of(text))
 
 
 def mask(text: str, spans: Iterable[tuple[int, int, *tuple[object, ...]]], sign: str) -> str:
-    """Text of the same length, in which each of the ordered spans scans as one term."""
+    """Returns text of the same length, in which each of the ordered spans scans as one term."""
     pieces, position = [], 0
     for start, end, *_ in spans:
         if position <= start < end:
@@ -105,7 +105,7 @@ class Phrases:
         return next(self.find_all(text, meaning), None)
 
     def find_all(self, text: str, meaning: str) -> Iterator[Term]:
-        """The phrases with one meaning, at less cost than a scan."""
+        """Yields the phrases with one meaning, at less cost than a scan."""
         openers = self._openers[meaning]
         if text.isascii() and openers.isdisjoint(words_of(text)):
             return

@@ -232,12 +232,12 @@ def _references(parsed: ParsedRecord) -> Iterator[Stated]:
 
 
 def _with_a_day(candidates: list[DatedLine | None]) -> DatedLine | None:
-    """The first date that is more than a month."""
+    """Returns the first date that is more than a month."""
     return next((dated for dated in candidates if dated and not dated.written.month), None)
 
 
 def _items(layout: Layout, role: str) -> Iterator[str]:
-    """The names in a list, or in a line that separates them with commas."""
+    """Yields the names in a list, or in a line that separates them with commas."""
     for value in layout.values(role):
         text = value.text[:_LONGEST_LIST]
         if value.kind == ROW:

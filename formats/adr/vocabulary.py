@@ -71,7 +71,10 @@ class Vocabulary:
 
     @classmethod
     def load(cls, extra: Mapping[str, Any] = MappingProxyType({})) -> "Vocabulary":
-        """The shipped words and `extra`, whose words win. Raises ValueError if it is malformed."""
+        """Returns the shipped words and `extra`, whose words win.
+
+        Raises ValueError if it is malformed.
+        """
         if not isinstance(extra, Mapping):
             raise ValueError("vocabulary must be a table, such as [vocabulary.status].")
         if not extra:
@@ -85,7 +88,7 @@ class Vocabulary:
         return cls(added, order)
 
     def role(self, label: str) -> str | None:
-        """The part of a record that a heading, field label or front matter key names."""
+        """Returns the part of a record that a heading, field label or front matter key names."""
         return self._cached_role(label) if len(label) <= _LONGEST_LABEL else None
 
     def _role(self, label: str) -> str | None:
@@ -176,5 +179,5 @@ def is_placeholder(text: str) -> bool:
 
 
 def says_nothing(text: str, vocabulary: Vocabulary) -> bool:
-    """A placeholder, or a word such as "N/A"."""
+    """Whether a text is a placeholder, or a word such as "N/A"."""
     return is_placeholder(text) or (len(text) < 20 and key_of(text) in vocabulary.none_words)

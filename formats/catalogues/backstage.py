@@ -50,7 +50,7 @@ def read_backstage(text: str, path: str) -> list[Document]:
 
 
 def locations(text: str, path: str) -> list[str]:
-    """The local files, or globs of them, that its Location entities name."""
+    """Returns the local files, or globs of them, that its Location entities name."""
     targets = [
         target
         for node in _entities(text, path)
@@ -62,7 +62,7 @@ def locations(text: str, path: str) -> list[str]:
 
 
 def _entities(text: str, path: str) -> Iterator[CheckedMapping]:
-    """The entities of a YAML stream, or of the JSON that Backstage's API returns."""
+    """Yields the entities of a YAML stream, or of the JSON that Backstage's API returns."""
     from ..yaml_json import load_json, load_yaml
 
     is_json = path.lower().endswith(".json")
@@ -77,7 +77,10 @@ def _entities(text: str, path: str) -> Iterator[CheckedMapping]:
 
 
 def _kind(node: CheckedMapping) -> str:
-    """Other kinds exist and are passed over, but a typo must not hide a component."""
+    """Returns an entity's kind.
+
+    Other kinds exist and are passed over, but a typo must not hide a component.
+    """
     kind = node.required("kind", "this entity").lower()
     if kind not in _KINDS and (meant := get_close_matches(plain_text(kind), _KINDS, 1, 0.85)):
         raise node.error(
@@ -94,7 +97,10 @@ def _id(kind: str, namespace: str, name: str) -> str:
 def _references(
     spec: CheckedMapping, key: str, default_kind: str | None, namespace: str
 ) -> Iterator[tuple[str, str, str]]:
-    """The kind, namespace and name of each. A missing namespace is the referring entity's."""
+    """Yields the kind, namespace and name of each.
+
+    A missing namespace is the referring entity's.
+    """
     if isinstance(spec.data.get(key), dict):
         return  # a placeholder such as {$text: URL}, which is never followed
     for written in spec.texts(key):
@@ -106,7 +112,7 @@ def _references(
 
 
 def _owner(spec: CheckedMapping, namespace: str) -> str | None:
-    """Spelled as Backstage shows it: without the kind `group` and the namespace `default`."""
+    """Spells an owner as Backstage does: without the kind `group` or namespace `default`."""
     for kind, scope, name in _references(spec, "owner", "group", namespace):
         owner = name if scope.lower() == "default" else f"{scope}/{name}"
         return (owner if kind == "group" else f"{kind}:{owner}").lower()

@@ -75,7 +75,7 @@ class CellReader:
     def fields(
         self, values: Mapping[str, str], line: int, faults: list[Fault], extra: dict[str, Any]
     ) -> tuple[Fields, dict[str, list[str]]]:
-        """The fields of a row, and the names that it links to.
+        """Returns the fields of a row, and the names that it links to.
 
         A cell that does not fit its field is kept in `extra`, and gets one of the `faults`.
         """
@@ -127,7 +127,7 @@ class CellReader:
         return day
 
     def _standing(self, values: Mapping[str, str], fields: Fields, extra: dict[str, Any]) -> Fields:
-        """The status in decisis's own words, and what follows from it."""
+        """Returns the status in decisis's own words, and what follows from it."""
         written = one_line(values.get("status", ""))
         word, reason = header_key(written), f"It is marked {written} in {basename(self._path)}."
         if self._type == "realization":

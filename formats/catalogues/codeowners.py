@@ -29,7 +29,7 @@ class CodeOwners(NamedTuple):
 
 
 def parse_codeowners(text: str, on_gitlab: bool) -> CodeOwners:
-    """A file with sections is GitLab's, wherever it lies."""
+    """Parses a CODEOWNERS file. A file with sections is GitLab's, wherever it lies."""
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
     on_gitlab = on_gitlab or any(_SECTION.fullmatch(line) for _, line in lines)

@@ -110,14 +110,14 @@ def require_fields(type_name: str, given: Mapping[str, str], path: str) -> None:
 
 
 def header_key(header: str) -> str:
-    """What the spellings of a header share. A remark in brackets is no part of it."""
+    """Returns what the spellings of a header share. A remark in brackets is no part of it."""
     bare = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", header).strip()
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare)
     return " ".join(re.findall(r"[^\W_]+|^#$|(?<= )#$", plain(words)))
 
 
 def find_header(sheet: Sheet, type_name: str, given: Mapping[str, str]) -> HeaderRow | None:
-    """The early row that names the most fields, and among them one that names an entry."""
+    """Returns the early row that names the most fields, and among them one that names an entry."""
     best, above = None, []
     filled = (row for row in sheet.rows if any(cell.strip() for cell in row[1]))
     for _, (line, cells) in zip(range(_HEADER_WITHIN), filled, strict=False):

@@ -16,7 +16,7 @@ Item = Mapping[str, Any]
 
 
 def write_coverage(items: Iterable[Item], line_end: str = "\n") -> str:
-    """An entry that nothing answers has one row, with no decision."""
+    """Writes coverage as CSV. An entry that nothing answers has one row, with no decision."""
     rows = (_entry(item) | chain for item in items for chain in [*_chains(item)] or [{}])
     return csv_text([_COLUMNS, *([row.get(name) for name in _COLUMNS] for row in rows)], line_end)
 

@@ -31,7 +31,7 @@ class CheckedMapping:
         return getattr(self.data, "lines", {}).get(key, self.line)
 
     def text(self, key: str) -> str:
-        """The text under a key; empty if there is none."""
+        """Returns the text under a key; empty if there is none."""
         value = self.data.get(key)
         return "" if value is None else self._as_text(key, value)
 
@@ -41,13 +41,13 @@ class CheckedMapping:
         raise self.error(f"{owner} has no `{key}`.", hint="Give it one.")
 
     def texts(self, key: str) -> list[str]:
-        """A list of texts. One text stands for a list of one."""
+        """Returns a list of texts. One text stands for a list of one."""
         value = self.data.get(key)
         values = value if isinstance(value, list) else [value]
         return [self._as_text(key, each) for each in values if each is not None]
 
     def child(self, *keys: str) -> "CheckedMapping":
-        """The mapping under some keys. An absent one reads as empty."""
+        """Returns the mapping under some keys. An absent one reads as empty."""
         node = self
         for key in keys:
             value = node.data.get(key)
@@ -121,7 +121,7 @@ def with_links(document: Document, fields: Fields, faults: Iterable[Fault]) -> D
 
 
 def unresolved(subject: str, names: Sequence[str], line: int) -> Fault:
-    """The finding that an entry refers to things that are not in the graph."""
+    """Returns the finding that an entry refers to things that are not in the graph."""
     listed = first_few([one_line(name, 80) for name in names], _MOST_NAMED)
     message = f"{subject} {listed}, which nothing that was read states."
     hint = "Import the file that states it, and the link is made."

@@ -48,7 +48,7 @@ _RISK_CODE = re.compile(r"([A-Z][A-Z0-9-]{0,60}[0-9]):\s")
 
 
 def model_of(text: str) -> str | None:
-    """The OSCAL model of a file, going by its start; None if it is no OSCAL."""
+    """Returns the OSCAL model of a file, going by its start; None if it is no OSCAL."""
     if text.lstrip().startswith("<"):
         return element[1] if (element := _ROOT_ELEMENT.search(text)) else None
     root = _ROOT_KEY.search(text)
@@ -56,7 +56,10 @@ def model_of(text: str) -> str | None:
 
 
 def read_oscal(text: str, path: str, file_name: str) -> list[Document]:
-    """`file_name` is the file with its folder, by which other OSCAL files refer to it."""
+    """Reads an OSCAL file as documents.
+
+    `file_name` is the file with its folder, by which other OSCAL files refer to it.
+    """
     model = model_of(text) or "catalog"
     root = _parse(text, path).child(model)
     readers = {
@@ -93,7 +96,10 @@ def _known_key(*texts: str) -> str | None:
 
 
 def _file_key(href: str) -> str:
-    """What a file is called in every format. `catalog.json` goes by the name of its folder."""
+    """Returns what a file is called in every format.
+
+    `catalog.json` goes by the name of its folder.
+    """
     path = unquote(href).replace("\\", "/")
     stem = basename(path).rpartition(".")[0] or basename(path)
     return slug(basename(dirname(path)) if stem in ("catalog", "profile") else stem)
@@ -161,7 +167,7 @@ def _baseline(root: CheckedMapping, file_name: str, imports: list[dict[str, Any]
 
 
 def _source(root: CheckedMapping, file_name: str, href: str) -> list[str]:
-    """The names under which a catalogue or profile may have been read, best first."""
+    """Returns the names under which a catalogue or profile may have been read, best first."""
     files, words = [href], []
     if href.startswith("#"):
         resources = root.child("back-matter").children("resources")

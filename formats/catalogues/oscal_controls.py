@@ -39,7 +39,7 @@ class _Item(NamedTuple):
 
 
 def read_controls(root: CheckedMapping, key: str, format: str) -> list[Document]:
-    """The families and controls of a catalogue, with ids in the namespace `authority.KEY`."""
+    """Reads a catalogue's families and controls, with ids in the namespace `authority.KEY`."""
     return list(_Catalogue(root, key, format).documents())
 
 
@@ -86,7 +86,7 @@ class _Catalogue:
         return f"authority.{self._key}/{as_name(item.name)}"
 
     def _code(self, item: _Item) -> str:
-        """The label that spells its id, such as AC-2(3); of several, the shortest."""
+        """Returns the label that spells its id, such as AC-2(3); of several, the shortest."""
         labels = _property(item.node, "label")
         spellings = [label for label in labels if code_key(label) == code_key(item.name)]
         return min(spellings, key=len, default=item.name)
@@ -111,7 +111,10 @@ class _Catalogue:
         return fields | links | {"aspects": aspects}
 
     def _links(self, item: _Item) -> tuple[Fields, list[str]]:
-        """Its links, and the codes of what took it in. Ends outside the file go under `extra`."""
+        """Returns its links, and the codes of what took it in.
+
+        Ends outside the file go under `extra`.
+        """
         links: Fields = defaultdict(list)
         outside: dict[str, list[str]] = defaultdict(list)
         successors = []
@@ -146,7 +149,7 @@ class _Catalogue:
         return _INSERT.sub(lambda match: self._parameter(match[1], depth), prose)
 
     def _parameter(self, id: str, depth: int) -> str:
-        """A parameter's value; without one, its choices or its label in brackets."""
+        """Returns a parameter's value; without one, its choices or its label in brackets."""
         parameter = self._parameters.get(id)
         if parameter is None or depth > _DEEPEST_PARAMETER:
             return f"[{id}]"

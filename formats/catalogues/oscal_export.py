@@ -27,7 +27,10 @@ class ControlClaim(NamedTuple):
 def write_component_definition(
     claims: Iterable[ControlClaim], catalogues: Mapping[str, Document], project: str, now: str
 ) -> str:
-    """`catalogues` gives the standard that each control's id belongs to, where there is one."""
+    """Writes a component definition.
+
+    `catalogues` gives the standard that each control's id belongs to, where there is one.
+    """
     grouped: dict[str, dict[str, list[ControlClaim]]] = defaultdict(lambda: defaultdict(list))
     for claim in claims:
         grouped[claim.realization.id][namespace_of(claim.control.id)].append(claim)
@@ -109,7 +112,7 @@ def _requirement(claim: ControlClaim, project: str) -> dict[str, Any]:
 
 
 def _control_id(control: Document) -> str:
-    """Its id in its own catalogue, as an OSCAL token, which cannot start with a digit."""
+    """Returns its id in its own catalogue, as an OSCAL token, which cannot start with a digit."""
     memo = (control.origin and control.origin.memo) or {}
     token = re.sub(r"[^\w.-]", "-", memo.get("oscal_id") or name_of(control.id))
     return token if re.match(r"[^\W\d]", token) else f"_{token}"

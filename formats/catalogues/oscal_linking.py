@@ -47,7 +47,10 @@ def _memo(document: Document) -> Mapping[str, Any]:
 
 
 def _repeated_by_baselines(documents: Sequence[Document]) -> set[int]:
-    """A resolved baseline repeats controls of its catalogue, whose own statement of them wins."""
+    """Finds the controls that a baseline only repeats.
+
+    A resolved baseline repeats controls of its catalogue, whose own statement of them wins.
+    """
     resolved = {d.origin.path for d in documents if d.origin and _memo(d).get("resolved")}
     copies = [d for d in documents if d.origin and d.origin.path in resolved]
     stated = {d.id for d in documents if d.origin and d.origin.path not in resolved}
@@ -78,7 +81,7 @@ class _Catalogues:
         self._selected: dict[str, list[str]] = {}
 
     def offered(self, source: Sequence[str], by_id: bool) -> list[str] | None:
-        """The controls of a catalogue or profile; None if it was not read.
+        """Returns the controls of a catalogue or profile; None if it was not read.
 
         Controls that are named `by_id` can be found in the standard of an absent profile.
         """
@@ -125,7 +128,7 @@ class _Catalogues:
 
 
 def by_code(offered: Iterable[str], codes: Iterable[str]) -> tuple[list[str], list[str]]:
-    """The controls that some codes name, and the codes that name none."""
+    """Returns the controls that some codes name, and the codes that name none."""
     known = {code_key(name_of(id)): id for id in offered}
     found, lacking = [], []
     for code in codes:

@@ -49,7 +49,7 @@ def _mapping(element: Element) -> Located:
 
 
 def _markup(element: Element) -> str:
-    """Its text, with a line for each paragraph and JSON's spelling of a parameter."""
+    """Returns its text, with a line for each paragraph and JSON's spelling of a parameter."""
     lines = (" ".join(line.split()) for line in _with_breaks(element).split("\0"))
     return "\n".join(filter(None, lines))
 

@@ -36,7 +36,10 @@ def is_workbook(data: bytes, path: str) -> bool:
 
 
 def read_workbook(data: bytes, path: str) -> list[Sheet]:
-    """The visible sheets. A formula gives its saved result, or its own text if it has none."""
+    """Returns the visible sheets.
+
+    A formula gives its saved result, or its own text if it has none.
+    """
     formulas = _load(data, path, results=False)
     results = None
     sheets = []
@@ -85,7 +88,7 @@ def _load(data: bytes, path: str, results: bool) -> Any:
 
 
 def _excess(data: bytes, path: str) -> Exception | None:
-    """The error for a small file that would fill the memory once it is loaded."""
+    """Returns the error for a small file that would fill the memory once it is loaded."""
     from openpyxl.worksheet.cell_range import CellRange
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:

@@ -46,7 +46,7 @@ class TableOptions(NamedTuple):
 
 
 def read_csv(text: str, path: str, layout: TableOptions) -> list[Sheet]:
-    """The rows of a CSV file, split at the separator under which its header makes most sense."""
+    """Reads a CSV file, split at the separator under which its header makes most sense."""
 
     def sense(delimiter: str) -> tuple[int, ...]:
         rows = [
@@ -62,7 +62,7 @@ def read_csv(text: str, path: str, layout: TableOptions) -> list[Sheet]:
 def read_table(
     sheets: Sequence[Sheet], path: str, layout: TableOptions, vocabulary: Vocabulary
 ) -> list[Document]:
-    """An entry for each row. The first one's memo says how the table was understood."""
+    """Returns an entry for each row. The first one's memo says how the table was understood."""
     chosen = _with_headers(sheets, path, layout)
     used: set[str] = set()
     documents, faults = [], []
@@ -87,7 +87,7 @@ def read_table(
 def _with_headers(
     sheets: Sequence[Sheet], path: str, layout: TableOptions
 ) -> list[tuple[Sheet, HeaderRow]]:
-    """The sheet that was asked for; else the one that fits best, and all others like it."""
+    """Returns the sheet that was asked for; else the one that fits best, and all others like it."""
     if layout.sheet is not None:
         names = [sheet.name for sheet in sheets]
         wanted = layout.sheet.strip().casefold()
@@ -170,7 +170,10 @@ class _SheetReader:
         return f" of the sheet {quote(self._sheet.name)}" if self._sheet.name else ""
 
     def _values(self, line: int, cells: Sequence[str]) -> dict[str, str]:
-        """Each field's text. A merged cell counts for all its rows, unless it names an entry."""
+        """Returns each field's text.
+
+        A merged cell counts for all its rows, unless it names an entry.
+        """
         values = {}
         for field, column in self._header.columns.items():
             text = cells[column].strip() if column < len(cells) else ""
@@ -181,7 +184,7 @@ class _SheetReader:
         return values
 
     def _no_entry(self, row: Row) -> str | None:
-        """Why a row is no entry, if it is none."""
+        """Returns why a row is no entry, if it is none."""
         cells, values = row[1], self._values(*row)
         filled = [cell.strip() for cell in cells if cell.strip()]
         keys = [header_key(cell) for cell in cells[: self._named_width]]

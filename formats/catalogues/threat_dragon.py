@@ -44,7 +44,7 @@ def read_threat_model(text: str, path: str, name: str) -> list[Document]:
 
 
 def _threats(diagram: CheckedMapping) -> Iterator[tuple[str, str, CheckedMapping]]:
-    """Each threat with a name that outlasts a change of its title, and its element's name."""
+    """Yields each threat, with a name that outlasts its title and the name of its element."""
     for cell in diagram.children("cells") or diagram.child("diagramJson").children("cells"):
         data = cell.child("data") if "data" in cell else cell
         threats = data.children("threats")

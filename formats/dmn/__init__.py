@@ -18,5 +18,5 @@ def might_be_dmn(text: str) -> bool:
 
 
 def own(attribute: str) -> str:
-    """The full name of an attribute that decisis adds to DMN."""
+    """Returns the full name of an attribute that decisis adds to DMN."""
     return f"{{{OWN_NAMESPACE}}}{attribute}"

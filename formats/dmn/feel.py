@@ -34,7 +34,7 @@ def expression(text: str, language: str) -> dict[str, str]:
 
 
 def simple_test(text: str, language: str = "") -> Test | None:
-    """None if it is no simple test. In FEEL a bare word is a variable, not text."""
+    """Converts a simple test, or returns None. In FEEL a bare word is a variable, not text."""
     with suppress(ValueError):
         test = parse_test(text)
         if (is_feel(language) and not test.bare) or not text:
@@ -50,7 +50,7 @@ def listed_values(test: Test) -> list[Any] | None:
 
 
 def read_result(text: str, language: str) -> Any:
-    """An output entry's JSON value, or its mark as an expression."""
+    """Returns an output entry's JSON value, or its mark as an expression."""
     test = simple_test(text, language)
     if test is ANYTHING:
         return None

@@ -144,7 +144,10 @@ class _Reader:
         return logic | named | {"outputs": [{"name": variable}]}
 
     def _targets(self, element: Element, requirement: str, required: str) -> list[str]:
-        """What another file defines is left out; its value is then an input like any other."""
+        """Returns what an element refers to in this file.
+
+        What another file defines is left out; its value is then an input like any other.
+        """
         hrefs = [each.first(required).get("href") for each in element.all(requirement)]
         local = [href.removeprefix(self._root.get("namespace")).removeprefix("#") for href in hrefs]
         return list(dict.fromkeys(self._ids[id] for id in local if id and id in self._ids))

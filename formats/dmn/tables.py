@@ -32,7 +32,7 @@ class Model(NamedTuple):
         return error_at(self.path, element.line, "bad-dmn", message, hint)
 
     def domain(self, type_name: str, allowed: Element) -> dict[str, Any]:
-        """From a type, followed through its item definitions, and the values allowed."""
+        """Derives a domain from a type, through its item definitions, and the values allowed."""
         seen = set()
         while (name := type_name.rpartition(":")[2]) in self.item_definitions and name not in seen:
             seen.add(name)
@@ -67,7 +67,7 @@ class TableReader:
         self._outputs = list(self._read_outputs())
 
     def logic(self) -> dict[str, Any]:
-        """With each row's result as its value, as a computation has it."""
+        """Returns the logic with each row's result as its value, as a computation has it."""
         rules = enumerate(self._table.all("rule"), 1)
         logic = {
             "style": "table",
@@ -176,7 +176,10 @@ class TableReader:
 
 
 def as_rule(logic: dict[str, Any]) -> tuple[dict[str, Any], list[str]] | None:
-    """The same logic with outcomes for its results, and those outcomes. None if it computes."""
+    """Returns the same logic with outcomes for its results, and those outcomes.
+
+    None if it computes.
+    """
     results = [row["then"] for row in logic["rows"]]
     if "default" in logic:
         results.append(logic["default"])

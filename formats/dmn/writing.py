@@ -248,7 +248,7 @@ def _input(key: str, domain: Domain, declared: Mapping[str, Any]) -> Element:
 
 
 def _implied_outputs(table: Table, reader: LogicReader) -> list[dict[str, Any]]:
-    """One column for each key if all results are mappings alike, else one for the whole."""
+    """Returns one column for each key if all results are mappings alike, else one for the whole."""
     answers = [*(row.answer for row in table.rows), table.default]
     results = [answer.value for answer in answers if answer]
     shapes = {tuple(result) if isinstance(result, dict) else () for result in results}

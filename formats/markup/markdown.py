@@ -214,7 +214,10 @@ class _Reader:
             self._blocks.append(block if len(stripped) == len(text) else block.part(0))
 
     def _follow_footnotes(self) -> list[Block]:
-        """A footnote that starts with a link makes its marks stand for that link."""
+        """Turns footnote marks into links.
+
+        A footnote that starts with a link makes its marks stand for that link.
+        """
         targets = {
             label: note.links[0].target
             for label, index in self._footnotes.items()
@@ -230,7 +233,7 @@ class _Reader:
 
 
 def _mend_heading(block: Block) -> list[Block]:
-    """What the writer meant by `##Status`, or by a rule right under some fields."""
+    """Returns what the writer meant by `##Status`, or by a rule right under some fields."""
     text = block.text
     if block.kind != HEADING:
         if not (marks := _TIGHT_HEADING.match(text)):

@@ -37,7 +37,7 @@ class Block(NamedTuple):
     bold: Sequence[Span] = ()
 
     def part(self, start: int, end: int | None = None, line: int | None = None) -> "Block":
-        """A stretch of the text, trimmed, with the links and bold text that start in it."""
+        """Returns a stretch of the text, trimmed, with the links and bold text that start in it."""
         text = self.text[start:end]
         start += len(text) - len(text.lstrip())
         text = text.strip()

@@ -198,7 +198,7 @@ class _Converter:
             yield from self.convert(node, rank, depth)
 
     def _labelled(self, node: Any, rank: int, depth: int) -> Iterator[Block]:
-        """A field, or a term with its definition, joined with the first paragraph under it."""
+        """Joins a field, or a term with its definition, to the first paragraph under it."""
         is_field = isinstance(node, nodes.field)
         label = self._block(ATTRIBUTE if is_field else PARAGRAPH, node[0], depth, node.line)
         below = list(self.convert(node[-1], rank, depth))

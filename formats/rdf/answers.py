@@ -23,7 +23,7 @@ class AnswerFormat(NamedTuple):
 
 
 def formats_for(result: Any) -> dict[str, AnswerFormat]:
-    """The formats that can hold this result, by name. The first is the default."""
+    """Returns the formats that can hold this result, by name. The first is the default."""
     if "triples" in result:
         return GRAPH_FORMATS
     return BOOLEAN_FORMATS if "boolean" in result else ROW_FORMATS

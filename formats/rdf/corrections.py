@@ -25,7 +25,7 @@ def install() -> None:
 
 
 def corrected(tree: Any) -> Any:
-    """A parsed query in a form that rdflib translates rightly."""
+    """Returns a parsed query in a form that rdflib translates rightly."""
     return traverse(tree, visitPost=_corrected)
 
 
@@ -47,7 +47,10 @@ def _corrected(node: Any) -> None:
 
 
 def _never_falsy(expression: Any) -> Any:
-    """rdflib drops a condition that is a constant which Python takes for false."""
+    """Keeps a constant condition in force.
+
+    rdflib drops a condition that is a constant which Python takes for false.
+    """
     simple = operators.simplify(expression)
     is_text = isinstance(simple, CompValue) and simple.name == "literal"
     if is_text or isinstance(simple, rdflib.Literal):
@@ -66,7 +69,7 @@ def _evaluate(context: Any, part: Any) -> Iterator[Any]:
 
 
 def _groups(context: Any, part: Any) -> Iterator[Any]:
-    """No solutions make no groups, where rdflib gives an empty one."""
+    """Groups solutions. No solutions make no groups, where rdflib gives an empty one."""
     for row in evalAggregateJoin(context, part):
         if len(row) or next(iter(evalPart(context, part.p)), None) is not None:
             yield row

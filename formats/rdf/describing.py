@@ -107,7 +107,7 @@ def _entity(document: Document, merged: Fields) -> Properties:
 
 
 def _as_stated(document: Document, merged: Fields, times_stated: Counter[Edge]) -> dict[str, Any]:
-    """The owner's values that the triples alone would give back otherwise, and the annotations."""
+    """Returns the annotations, and the owner's values that triples alone would change."""
     own = {}
     annotated = {key for addition in document.additions for key in addition.fields}
     annotated |= {found["link"] for found in document.found}

@@ -73,7 +73,7 @@ def _confine() -> None:
 
 
 def prepare(text: str) -> Any:
-    """The query, ready to run, unless it is broken, writes, or reaches outside the graph."""
+    """Prepares a query, unless it is broken, writes, or reaches outside the graph."""
     steps = ((mark in "([{") - (mark in ")]}") for mark in _NO_SYNTAX.sub("", text))
     if max(accumulate(steps), default=0) > NESTING:
         message = f"The query is nested deeper than the limit of {NESTING} levels."
@@ -113,7 +113,10 @@ def _names(tree: Any) -> Iterator[str]:
 
 
 def _expand_prefixes(tree: Any) -> None:
-    """Left to itself, rdflib forgets a prefix once a second one names the same namespace."""
+    """Expands the prefixed names of a query.
+
+    Left to itself, rdflib forgets a prefix once a second one names the same namespace.
+    """
     declared = {each.prefix or "": each.iri for each in tree[0] if each.name == "PrefixDecl"}
     prefixes = PREFIXES | declared
 
@@ -130,7 +133,7 @@ def _expand_prefixes(tree: Any) -> None:
 
 
 def _position(variable: str, text: str) -> int:
-    """Where a variable is first written, which orders the columns of `SELECT *`."""
+    """Returns where a variable is first written, which orders the columns of `SELECT *`."""
     found = re.search(rf"[?$]{re.escape(variable)}\b", text)
     return found.start() if found else len(text)
 
@@ -184,7 +187,10 @@ def _evaluate(query: Any, graph: rdflib.Graph) -> dict[str, Any]:
 
 
 def _is_triple(triple: Any) -> bool:
-    """CONSTRUCT leaves out what is no RDF, which rdflib does not see to."""
+    """Whether three terms make a triple.
+
+    CONSTRUCT leaves out what is no RDF, which rdflib does not see to.
+    """
     return not isinstance(triple[0], rdflib.Literal) and isinstance(triple[1], rdflib.URIRef)
 
 

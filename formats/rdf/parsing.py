@@ -62,7 +62,7 @@ def parse_turtle(text: str, path: str) -> Parsed:
 
 
 def _scan_turtle(text: str, path: str) -> dict[str, int]:
-    """The lines of subjects. It also bounds the nesting, on which the parser recurses."""
+    """Returns the lines of subjects. It also bounds the nesting, on which the parser recurses."""
     lines: dict[str, int] = {}
     line, position, depth = 1, 0, 0
     for token in _TURTLE_TOKEN.finditer(text):

@@ -63,13 +63,16 @@ def iri_of(keyword: str) -> str:
 
 
 def keyword_of(iri: str) -> str | None:
-    """What an IRI has in a keyword's place, or None if the IRI is another's."""
+    """Returns what an IRI has in a keyword's place, or None if the IRI is another's."""
     is_ours = iri.startswith(BASE) and "#" not in iri
     return unquote(iri.removeprefix(BASE)) if is_ours else None
 
 
 def datatype_of(kind: Kind) -> str:
-    """Whatever is no plain value goes as one JSON literal, which keeps its order."""
+    """Returns the datatype of a value.
+
+    Whatever is no plain value goes as one JSON literal, which keeps its order.
+    """
     if kind.name == "number":
         schema = kind.schema.get("items", kind.schema)
         return "xsd:integer" if schema.get("type") == "integer" else "xsd:double"
@@ -91,5 +94,5 @@ def terms_of(kind: Kind, value: Any) -> list[RdfTerm]:
 
 
 def quoted(text: str) -> str:
-    """A Turtle or N-Triples string. Every escape that JSON writes means the same there."""
+    """Returns a Turtle or N-Triples string. Every escape that JSON writes means the same there."""
     return to_json(text)

@@ -21,7 +21,10 @@ def turtle_document(prefixes: Mapping[str, str], blocks: Iterable[str]) -> str:
 
 
 def turtle_block(subject: str, *statements: str) -> str:
-    """Each statement is a predicate and its objects. Empty ones are left out."""
+    """Writes one subject in Turtle.
+
+    Each statement is a predicate and its objects. Empty ones are left out.
+    """
     return f"{subject}\n    " + " ;\n    ".join(filter(None, statements)) + " .\n"
 
 

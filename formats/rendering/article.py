@@ -37,11 +37,11 @@ class Targets(Protocol):
     def image(self, target: str) -> str | None: ...
 
     def code(self, text: str) -> Destination | None:
-        """Where a file name in backticks leads."""
+        """Returns where a file name in backticks leads."""
         ...
 
     def mentions(self, text: str) -> Iterable[tuple[int, int, Destination]]:
-        """The start and end of each reference in plain text, such as `ADR 7`."""
+        """Returns the start and end of each reference in plain text, such as `ADR 7`."""
         ...
 
 

@@ -23,7 +23,7 @@ _TOKEN = re.compile(r"[^\W_]+|[<>=≤≥≠%$€£+]|-(?=\d)")
 
 
 def decided(record: Document, vocabulary: Vocabulary) -> list[str]:
-    """The words and signs of its decision; without such a section, those of all its prose.
+    """Returns the words and signs of its decision; without such a section, those of all its prose.
 
     Its status and other fields, where links lead, markup and line breaks are left out.
     """
@@ -54,7 +54,7 @@ def decided(record: Document, vocabulary: Vocabulary) -> list[str]:
 
 
 def _opening(text: str) -> str:
-    """The words before a reason, in a line such as `Rejected: too slow`."""
+    """Returns the words before a reason, in a line such as `Rejected: too slow`."""
     return re.split(r"[:.(]", text[:100])[0]
 
 

@@ -42,7 +42,7 @@ def draft_record(
     vocabulary: Vocabulary,
     others: Sequence[str] = (),
 ) -> tuple[str, str]:
-    """The file name and text of a proposed record that follows `records`, one folder's.
+    """Returns the file name and text of a proposed record that follows `records`, one folder's.
 
     It is made from the template `(name, text)`, else a recent record, else a plain form:
     the first of these that reads back with this title, status, date and number. Where each
@@ -155,7 +155,7 @@ def house_style(
 
 
 def text_path(record: Document) -> str:
-    """The file that holds a record's text."""
+    """Returns the file that holds a record's text."""
     if record.origin is None:
         return ""
     return (record.origin.memo or {}).get("body_path") or record.origin.path
@@ -168,7 +168,7 @@ def parse_again(record: Document, vocabulary: Vocabulary) -> ParsedRecord:
 
 
 def _main_series(records: Sequence[Document]) -> list[Document]:
-    """The records that are named in the folder's usual way, newest first."""
+    """Returns the records that are named in the folder's usual way, newest first."""
     names = [file_name(text_path(record)) for record in records]
     ways = [(name.identified, name.date is not None, name.series) for name in names]
     counts = Counter(ways)
@@ -199,7 +199,7 @@ def _next_stem(name: FileName, words: str, number: int | None, today: datetime.d
 def languages_of(
     models: Sequence[ParsedRecord], vocabulary: Vocabulary
 ) -> tuple[Language, Language]:
-    """The language of the headings, and that of the status words, which may be another."""
+    """Returns the language of the headings, and that of the status words, which may be another."""
     headings = {key_of(s.heading.text[:60]) for parsed in models for s in parsed.layout.sections}
     statuses = [f" {key_of(parsed.status.text)} " for parsed in models if parsed.status.text]
 

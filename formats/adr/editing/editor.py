@@ -48,12 +48,12 @@ class RecordEditor:
         return self._parsed.is_row
 
     def status_as_text(self, change: StatusEdit) -> str:
-        """What a person would type as the status."""
+        """Returns what a person would type as the status."""
         phrase = next(status.phrases(change, self._wording))
         return capitalised(phrase.word) + phrase.rest
 
     def link_advice(self, link: str, target: Document) -> str:
-        """What a person would do to state a link."""
+        """Returns what a person would do to state a link."""
         if link in RELATIONS and target.origin and target.is_record:
             reference = self._wording.references(target)[0]
             return f"Add the line `{self._wording.label(link)}: {reference}` below its title."
@@ -61,5 +61,5 @@ class RecordEditor:
 
 
 def annotation_advice(line: str) -> str:
-    """What a person would do to state what a record has no place for."""
+    """Returns what a person would do to state what a record has no place for."""
     return f"In a YAML file, add it under `annotations`: the record as `target`, and `{line}`."

@@ -69,7 +69,10 @@ def _in_order(
     prose: Callable[[], Iterator[str]],
     front: Callable[[], Iterator[str]],
 ) -> Iterator[str]:
-    """Front matter comes first if that is where the record keeps such things."""
+    """Orders the ways to write a field.
+
+    Front matter comes first if that is where the record keeps such things.
+    """
     if source.entries(role) or (role == "links" and not source.parsed.series):
         front_first = False
     else:

@@ -41,11 +41,11 @@ class EditedHeader:
         return self._kind == _RFC_822
 
     def key(self, role: str) -> str | None:
-        """The key that states a role or field, as it is spelled."""
+        """Returns the key that states a role or field, as it is spelled."""
         return next((key for key in self._values() if self._states(key, role)), None)
 
     def key_for(self, role: str) -> str:
-        """The key to write: the record's own, else that of a record beside it, else the usual."""
+        """Returns the key to write: the record's own, else a neighbour's, else the usual."""
         borrowed = (k for text in self._models for k in _keys(text) if self._states(k, role))
         usual = role
         if self.is_rfc_822:
@@ -125,7 +125,7 @@ class EditedHeader:
         self.text = "\n".join(lines)
 
     def _inside(self) -> tuple[int, int]:
-        """Where the keys start and end, between any fences."""
+        """Returns where the keys start and end, between any fences."""
         if self._parsed.body_path:
             return 0, len(self.text)
         start = self.text.index("\n", self.text.index(self.text.lstrip()[:3])) + 1

@@ -31,13 +31,13 @@ class Listed(NamedTuple):
 
 
 def index_pages(names: Collection[str]) -> list[str]:
-    """Those of a folder's files that may hold its index, the likeliest first."""
+    """Returns those of a folder's files that may hold its index, the likeliest first."""
     pages = [name for name in sorted(names) if name.lower().endswith(SUFFIXES)]
     return [name for stem in _PAGE_STEMS for name in pages if stem_of(name).lower() == stem]
 
 
 def markers(text: str) -> list[tuple[str, int]]:
-    """Each marker of a generated table outside code, with its line."""
+    """Returns each marker of a generated table outside code, with its line."""
     found, in_code = [], False
     for number, line in enumerate(text.split("\n"), 1):
         if line.startswith("```"):
@@ -50,7 +50,7 @@ def markers(text: str) -> list[tuple[str, int]]:
 def listed_by_hand(
     text: str, path: str, vocabulary: Vocabulary, marks: Mapping[str, str]
 ) -> list[Listed]:
-    """The list items and table rows that link to a page, less those of a generated table.
+    """Returns the list items and table rows that link to a page, less those of a generated table.
 
     `marks` gives the status that the records mean by an emoji. The page's own legend wins.
     """
@@ -76,12 +76,12 @@ def listed_by_hand(
 
 
 def mark_of(text: str) -> str:
-    """The emoji in a text, with the selectors that go with them."""
+    """Returns the emoji in a text, with the selectors that go with them."""
     return "".join(c for c in text if unicodedata.category(c) == "So" or c in "\ufe0f\u200d")
 
 
 def bare_mark(text: str) -> str:
-    """The emoji in a text, in the one form that all their spellings share."""
+    """Returns the emoji in a text, in the one form that all their spellings share."""
     return mark_of(text).replace("\ufe0f", "")
 
 
@@ -93,7 +93,10 @@ def _legend(blocks: list[Block], vocabulary: Vocabulary) -> Iterator[tuple[str, 
 
 
 def _subject(block: Block) -> tuple[Span, str] | None:
-    """The link to the record that an entry is about, and its path. Others may be mentioned too."""
+    """Returns the link to the record that an entry is about, and its path.
+
+    Others may be mentioned too.
+    """
     targets = ((link, link_target(link.target)) for link in block.links)
     pages = [(link, target[1]) for link, target in targets if target and target[0] in (PATH, NAME)]
     if len(pages) > 1 and (number := _NUMBER_AT_START.match(block.text)):
@@ -102,7 +105,7 @@ def _subject(block: Block) -> tuple[Span, str] | None:
 
 
 def _status_texts(block: Block, link: Span, column: int | None) -> list[str]:
-    """The parts of an entry that may give a status."""
+    """Returns the parts of an entry that may give a status."""
     if block.kind == ROW:
         cells = block.text.split("\t")
         return cells[column : column + 1] if column is not None else []
@@ -110,7 +113,7 @@ def _status_texts(block: Block, link: Span, column: int | None) -> list[str]:
 
 
 def _status_in(text: str, vocabulary: Vocabulary, marks: Mapping[str, str]) -> str | None:
-    """The status that a text consists of. `Open API gateway` only starts with one."""
+    """Returns the status that a text consists of. `Open API gateway` only starts with one."""
     meanings = [term.meaning for term in vocabulary.statuses.scan(text[:200])]
     while meanings and meanings[0] in _IDLE:
         del meanings[0]

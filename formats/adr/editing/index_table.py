@@ -25,7 +25,10 @@ def with_table(
     successors: Mapping[str, Sequence[Document]],
     vocabulary: Vocabulary,
 ) -> str:
-    """The page with a fresh table between its markers, or else at its end. None is a new page."""
+    """Returns the page with a fresh table between its markers, or else at its end.
+
+    None is a new page.
+    """
     markup = markup_of(path)
     if text is None:
         text = markup_heading("Decisions", markup) + "\n"
@@ -87,7 +90,7 @@ class _Table:
         return capitalised(labels[0])
 
     def _name(self, record: Document) -> str:
-        """A record's number as its file gives it, behind any subfolder."""
+        """Returns a record's number as its file gives it, behind any subfolder."""
         path = self._path(record)
         name, folder = file_name(path), record_folder(path)
         if name.number is not None:

@@ -38,7 +38,7 @@ class Renumbering:
         )
 
     def own_text(self, text: str, parsed: ParsedRecord) -> str:
-        """The record with the new number in its title, its front matter and its label."""
+        """Returns the record with the new number in its title, its front matter and its label."""
         source = EditedText(text, parsed)
         for title in parsed.titles:
             if title.number == self._name.number:
@@ -65,11 +65,11 @@ class Renumbering:
         return "\n".join(lines) + body
 
     def references(self, text: str, by_number: bool) -> str:
-        """The text with each reference by file name changed, and with `by_number` each `ADR 7`."""
+        """Changes each reference by file name, and with `by_number` each `ADR 7`."""
         return "\n".join(self._line(line, by_number) for line in text.split("\n"))
 
     def left_over(self, text: str) -> Iterator[int]:
-        """The lines that may still mean the record: by its old number, or in a web address."""
+        """Yields the lines that may still mean the record, by its old number or a URL."""
         for number, line in enumerate(text.split("\n"), 1):
             if self._stem.search(line) or self._mention.search(_without_links(line)):
                 yield number
@@ -125,5 +125,5 @@ class Renumbering:
 
 
 def _without_links(line: str) -> str:
-    """A line of the same length with its links blanked, since each says which file it means."""
+    """Blanks the links in a line, since each says which file it means. Its length stays."""
     return re.sub(r"\[[^\[\]]*\]\([^()]*\)|\w+://\S+", lambda found: " " * len(found[0]), line)

@@ -23,7 +23,7 @@ _CELL = re.compile(r"(?:\\.|[^|\\])+")
 
 
 def parse(text: str, record: Document, vocabulary: Vocabulary) -> ParsedRecord:
-    """The parts of a record in the text of its file, which may be a log or only a header."""
+    """Parses a record from the text of its file, which may be a log or only a header."""
     assert record.origin
     path, memo = record.origin.path, record.origin.memo or {}
     text = unicodedata.normalize("NFC", text)
@@ -58,15 +58,15 @@ class EditedText:
         return self.header.text + "\n".join(lines)
 
     def line(self, number: int) -> str:
-        """A line in the composed form that the reader saw."""
+        """Returns a line in the composed form that the reader saw."""
         return unicodedata.normalize("NFC", self._lines.get(number, ""))
 
     def entries(self, role: str) -> list[Entry]:
-        """Where a role is stated outside the front matter."""
+        """Returns where a role is stated outside the front matter."""
         return [e for e in self.parsed.layout.entries.get(role, ()) if e.place != FRONT_MATTER]
 
     def span(self, block: Block, start: int = 0, end: int | None = None) -> tuple[int, int] | None:
-        """Where the words of `block.text[start:end]` stand in the block's line, if they do."""
+        """Finds the words of `block.text[start:end]` in the block's line, if they are there."""
         end = len(block.text) if end is None else end
         line, found = self.line(block.line), []
         position = self._cell_start(block) if self._is_row(block) else 0
@@ -80,12 +80,12 @@ class EditedText:
         return (found[0][0], found[-1][1]) if found else None
 
     def past_markup(self, number: int, position: int) -> int:
-        """The position behind the emphasis, link target or bracket that closes at `position`."""
+        """Skips the emphasis, link target or bracket that closes at `position`."""
         closers = _CLOSERS.match(self.line(number), position)
         return closers.end() if closers else position
 
     def value_end(self, block: Block) -> int:
-        """Where more can be written behind a value: in its cell, and before any comment."""
+        """Returns where more can be written behind a value: in its cell, and before any comment."""
         if span := self.span(block):
             end = self.past_markup(block.line, span[1])
             if any(map(str.isalnum, self.line(block.line)[end:])) or self._is_row(block):
@@ -135,7 +135,7 @@ class EditedText:
         return number
 
     def heading_end(self, number: int) -> int:
-        """The last line of a heading, which may be underlined."""
+        """Returns the last line of a heading, which may be underlined."""
         underline = self.line(number + 1).strip()
         is_rule = len(set(underline)) == 1 and not underline[0].isalnum()
         return number + 1 if is_rule and not self.line(number).startswith("#") else number
@@ -168,7 +168,7 @@ class EditedText:
             self.add_paragraph(self.title_end(), text)
 
     def cell(self, row: int, role: str) -> tuple[int, int] | None:
-        """Where the text of a Markdown table's row stands in the column with this role."""
+        """Returns where the text of a Markdown table's row stands in the column with this role."""
         top = self._table_top(row)
         roles = self._column_roles(top)
         cells = _cells(self.line(row))
@@ -194,7 +194,7 @@ class EditedText:
             self.replace(row, *span, text + gap)
 
     def summary_rows(self) -> list[int]:
-        """The rows of a log's tables that start with this entry's number."""
+        """Returns the rows of a log's tables that start with this entry's number."""
         own, number = self.parsed.entry_lines, self.parsed.name.number
         if not own or number is None or self.parsed.is_row:
             return []
@@ -217,7 +217,7 @@ class EditedText:
         return any(b.kind == HEADING and b.line == number for b in self.parsed.outline.blocks)
 
     def _cell_start(self, block: Block) -> int:
-        """The start of the table cell that holds just this block, else 0."""
+        """Returns the start of the table cell that holds just this block, else 0."""
         words = _WORD.findall(block.text)
         cells = _CELL.finditer(self.line(block.line))
         return next(
@@ -226,7 +226,7 @@ class EditedText:
 
 
 def _cells(row: str) -> list[tuple[int, int]]:
-    """Where each cell's text starts and ends. An empty one is a place to write in."""
+    """Returns where each cell's text starts and ends. An empty one is a place to write in."""
     spans = []
     for cell in re.finditer(r"(?:^\s*\||\||^)(?!$)((?:\\.|[^|\\])*)", row.rstrip()):
         text = cell[1]
@@ -236,13 +236,13 @@ def _cells(row: str) -> list[tuple[int, int]]:
 
 
 def _text_end(line: str) -> int:
-    """The end of a line, less any comment and spaces."""
+    """Returns the end of a line, less any comment and spaces."""
     line = line.rstrip()
     return len(line.partition("<!--")[0].rstrip()) if line.endswith("-->") else len(line)
 
 
 def _realigned(rest: str, growth: int) -> str:
-    """The rest of a table row, with the cell's padding changed to keep the columns in line."""
+    """Changes a cell's padding in the rest of a table row, to keep the columns in line."""
     padding = re.search(r" {2,}(?=\|)|\|", rest)
     if not padding or padding[0] == "|":
         return rest

@@ -107,12 +107,12 @@ class _Writer:
             self._write_cell(row, "")
 
     def _phrase_like(self, old: str) -> Phrase:
-        """The chosen phrase, in the language of the status that it replaces."""
+        """Returns the chosen phrase, in the language of the status that it replaces."""
         found = list(phrases(self._change, self._wording.in_language_of(old)))
         return found[min(self._way.phrase, len(found) - 1)]
 
     def _places(self) -> list[Entry]:
-        """The entries that state a status; if none does, the first that is meant to."""
+        """Returns the entries that state a status; if none does, the first that is meant to."""
         entries, status = self._source.entries("status"), self._parsed.status
         if status.text and "status" not in self._parsed.layout.entries:
             banners = (line for block in self._parsed.layout.preamble for line in block.lines())
@@ -123,7 +123,7 @@ class _Writer:
         return stating or entries[:1]
 
     def _claim(self, entry: Entry) -> Block | None:
-        """The line of an entry that holds the status word."""
+        """Returns the line of an entry that holds the status word."""
         lines = [line for value in entry.values for line in value.lines()]
         lines.sort(key=lambda line: line.line != self._parsed.status.line)
         return next((line for line in lines if status_term(line.text, self._vocabulary)), None)
@@ -136,7 +136,10 @@ class _Writer:
             source.set_cell(row, "status", self._wording.label("status"), sentence)
 
     def _write_fixed_keys(self, key: str) -> None:
-        """The status is one word, the successor has its own key, and a reason goes elsewhere."""
+        """Writes the status into a header whose keys are fixed.
+
+        The status is one word, the successor has its own key, and a reason goes elsewhere.
+        """
         source, change, header = self._source, self._change, self._source.header
         word, _ = self._header_word()
         header.set(key, word)
@@ -154,7 +157,7 @@ class _Writer:
                 source.add_paragraph(source.title_end(), sentence)
 
     def _header_word(self) -> tuple[str, Phrase]:
-        """The new status, in the language and case of the header's."""
+        """Returns the new status, in the language and case of the header's."""
         stated = (
             e for e in self._parsed.layout.entries.get("status", ()) if e.place == FRONT_MATTER
         )
@@ -296,7 +299,7 @@ class _Writer:
         return f"{phrase.mark} {in_case_of(model, phrase.word)}{self._rest(reason)}".lstrip()
 
     def _rest(self, reason: str) -> str:
-        """What follows the status word."""
+        """Returns what follows the status word."""
         rest = self._phrase.rest
         if self._change.day:
             rest += f" ({self._change.day})"

@@ -52,7 +52,7 @@ class Filling(NamedTuple):
 
 
 def renumber(text: str, number: int | None, today: str) -> str:
-    """`ADR-0007: ` or `ADR-NNNN: ` with the new number, as wide as before."""
+    """Puts the new number into `ADR-0007: ` or `ADR-NNNN: `, as wide as before."""
 
     def replace(old: re.Match[str]) -> str:
         if "-" in old[0] or number is None:
@@ -110,7 +110,7 @@ class Rewriter:
         return [field for field in fields if field[0] not in self._filled]
 
     def _rfc_822_header(self) -> Iterator[str]:
-        """A proposal's header, with the keys that every one of the others has."""
+        """Yields a proposal's header, with the keys that every one of the others has."""
         filling, series = self._filling, self._parsed.series
         if not self._parsed.front:
             return
@@ -153,7 +153,10 @@ class Rewriter:
         yield lines[-1]
 
     def _template_key(self, key: re.Match[str], lines: list[str], is_toml: bool) -> list[str]:
-        """A template's own key. What only describes or samples its value becomes a comment."""
+        """Writes a template's own key.
+
+        What only describes or samples its value becomes a comment.
+        """
         role = self._parsed.layout.vocabulary.role(key[1])
         old, _ = _split_comment(lines[0][key.end() :])
         if (role in RELATIONS and old) or _is_sample(old):
@@ -168,7 +171,7 @@ class Rewriter:
         return kept
 
     def _belongs_to_the_folder(self, key: str, old: str, line: str) -> bool:
-        """A line that every record has is the folder's, and not one decision's."""
+        """Whether every record has this line, which is then the folder's and not one decision's."""
         role = self._parsed.layout.vocabulary.role(key)
         if role in RELATIONS or spelling_key(key) in KEYS["decision"] or is_placeholder(old):
             return False
@@ -181,7 +184,7 @@ class Rewriter:
         return role == "number" or name == "id" or orders or old == str(self._parsed.name.number)
 
     def _value_for(self, key: str, old: str) -> str | None:
-        """The new record's own value for a key, if it has one."""
+        """Returns the new record's own value for a key, if it has one."""
         filling = self._filling
         role = self._parsed.layout.vocabulary.role(key)
         if role == "title":
@@ -325,7 +328,7 @@ class Rewriter:
             self._write_date_beside_status()
 
     def _write_date_beside_status(self) -> None:
-        """A date field shaped like the status field, if the status is one."""
+        """Writes a date field shaped like the status field, if the status is one."""
         for entry in self._entries("status"):
             label = LABEL.match(self._source[entry.line])
             if label and entry.place == FIELD and entry.line in self._lines:
@@ -347,7 +350,7 @@ def _date_like(old: str, today: str) -> str:
 
 
 def _with_indented(lines: list[str]) -> Iterator[list[str]]:
-    """Each line of front matter, together with the lines that continue its value."""
+    """Yields each line of front matter, together with the lines that continue its value."""
     group: list[str] = []
     for line in lines:
         if group and line[:1] not in (" ", "\t", "-", "]"):
@@ -364,7 +367,10 @@ def _split_comment(text: str) -> tuple[str, str]:
 
 
 def _is_sample(value: str) -> bool:
-    """`{who decides}` describes a value. `[adr, storage]`, `{a: 1}` and `""` are values."""
+    """Whether a value only describes what to write.
+
+    `{who decides}` describes a value. `[adr, storage]`, `{a: 1}` and `""` are values.
+    """
     is_collection = _PLAIN_LIST.fullmatch(value) or _PLAIN_MAPPING.match(value)
     return any(map(str.isalnum, value)) and is_placeholder(value) and not is_collection
 

@@ -60,7 +60,7 @@ class FolderWording:
         self._headings, self._language = languages_of(models, vocabulary)
 
     def label(self, role: str) -> str:
-        """The label of a field, such as `Status`, `Tags` or `Supersedes`."""
+        """Returns the label of a field, such as `Status`, `Tags` or `Supersedes`."""
         if role in RELATIONS:
             languages, table = [self._language], "links"
         else:
@@ -70,7 +70,7 @@ class FolderWording:
         return capitalised(words[0])
 
     def status(self, status: str) -> Phrase:
-        """The folder's usual word for a status, else the first of its language."""
+        """Returns the folder's usual word for a status, else the first of its language."""
         used = Counter[Phrase]()
         for text in self._status_texts(status):
             if term := status_term(text, self._vocabulary, status):
@@ -89,7 +89,7 @@ class FolderWording:
         return Phrase("", known[0])
 
     def in_language_of(self, text: str) -> "FolderWording":
-        """The wording for a place that states its status in these words."""
+        """Returns the wording for a place that states its status in these words."""
         other = copy.copy(self)
         term = status_term(text, self._vocabulary)
         word = key_of(text[term.start : term.end]) if term else ""
@@ -149,7 +149,10 @@ class FolderWording:
         return relative_path(text_path(target), posixpath.dirname(self._parsed.path))
 
     def _references_to_entry(self, entry: Document, title: str, path: str) -> list[str]:
-        """An entry of a log is known by its code, such as `D-7`, or failing that by its title."""
+        """Returns the ways to refer to a log's entry.
+
+        An entry of a log is known by its code, such as `D-7`, or failing that by its title.
+        """
         assert entry.origin
         number, series = entry.fields.get("number"), entry.origin.series or "adr"
         if number is None:
@@ -167,7 +170,7 @@ class FolderWording:
                 yield record.fields["status_text"]
 
     def _superseded_like(self, record: Document, reference: str) -> Phrase | None:
-        """The phrase of another superseded record, if it says nothing but who succeeds it."""
+        """Borrows another superseded record's phrase, if that only names the successor."""
         text = record.fields.get("status_text", "")
         named = [p for p in _pointers(record) if p.relation == "superseded_by"]
         term = status_term(text, self._vocabulary, "superseded")
@@ -183,7 +186,7 @@ class FolderWording:
         return Phrase(mark_of(text[: term.start]), word, between + reference + after)
 
     def _link_styles(self) -> list[tuple[tuple[str, str, int], str | None]]:
-        """The kinds of link text, each with what its paths start with, or None if it has none."""
+        """Returns the kinds of link text, each with the start of its paths, if it has any."""
         by_stem = {file_name(r.origin.path).stem: r for r in self._records if r.origin}
         successions, mentions = Counter(), Counter()
         for pointer in (pointer for record in self._records for pointer in _pointers(record)):
@@ -213,7 +216,7 @@ class FolderWording:
 
 
 def status_term(text: str, vocabulary: Vocabulary, *statuses: str) -> Term | None:
-    """The first word in a text for one of these statuses, or with none given, for any."""
+    """Returns the first word in a text for one of these statuses, or with none given, for any."""
     wanted = statuses or STATUSES
     return next((term for term in vocabulary.statuses.scan(text) if term.meaning in wanted), None)
 
@@ -229,7 +232,7 @@ def in_case_of(model: str, word: str) -> str:
 
 
 def relative_path(path: str, folder: str) -> str:
-    """The way from a folder to a path. Both are relative to one place."""
+    """Returns the way from a folder to a path. Both are relative to one place."""
     depth = "/".join("_" * (folder.count("..") + path.count("..") + 1))
     return posixpath.relpath(posixpath.join("/", depth, path), posixpath.join("/", depth, folder))
 
@@ -240,13 +243,13 @@ def _pointers(record: Document) -> list[Pointer]:
 
 
 def _title_prefix(record: Document, vocabulary: Vocabulary) -> str:
-    """What stands before a record's title in its heading, such as `7. `."""
+    """Returns what stands before a record's title in its heading, such as `7. `."""
     titles = parse_again(record, vocabulary).titles[:2]
     return next((title.prefix for title in titles if title.prefix and title.text), "")
 
 
 def _kind_of_text(written: str, target: Document | None) -> tuple[str, str, int] | None:
-    """What a link's text is made of. For a bare number, also its prefix and width."""
+    """Returns what a link's text is made of. For a bare number, also its prefix and width."""
     if numbered := _NUMBER_STYLE.fullmatch(written):
         return "number", numbered[1], len(numbered[2]) if numbered[2][0] == "0" else 1
     if target is None or target.origin is None:

@@ -88,7 +88,7 @@ def _is_unfilled(block: Block, layout: Layout) -> bool:
 
 
 def _prose(blocks: Iterable[Block]) -> str:
-    """The first blocks as one text, cut after a sentence."""
+    """Returns the first blocks as one text, cut after a sentence."""
     texts, size = [], 0
     for block in blocks:
         if size > _LONGEST_PROSE:
@@ -142,7 +142,7 @@ def _is_labelled(text: str, vocabulary: Vocabulary) -> bool:
 
 
 def _wording(block: Block, vocabulary: Vocabulary) -> tuple[str, bool]:
-    """An option without the explanation after it, and whether it is marked as chosen."""
+    """Returns an option without the explanation after it, and whether it is marked as chosen."""
     text = block.text[:_LONGEST_PROSE]
     if block.bold and block.bold[0].start == 0:
         lead, rest = text[: block.bold[0].end], text[block.bold[0].end :]
@@ -161,7 +161,7 @@ def _wording(block: Block, vocabulary: Vocabulary) -> tuple[str, bool]:
 
 
 def _chosen(blocks: list[Block], layout: Layout) -> tuple[str, str]:
-    """The choice and the reason in `Chosen option: "X", because ...`."""
+    """Returns the choice and the reason in `Chosen option: "X", because ...`."""
     text, following = "", []
     for index, block in enumerate(blocks[:10]):
         if (field := layout.field(block)) and field[0] == "chosen":
@@ -185,7 +185,7 @@ def _chosen(blocks: list[Block], layout: Layout) -> tuple[str, str]:
 
 
 def _named_in_prose(blocks: list[Block], options: list[str], vocabulary: Vocabulary) -> str:
-    """The X of `We chose X` or `The chosen option is X`, if it is one of the options."""
+    """Returns the X of `We chose X` or `The chosen option is X`, if it is one of the options."""
     for block in blocks[:3]:
         text = single_spaced(block.text[:_LONGEST_PROSE])
         if decided := vocabulary.choices.find(text, "decided"):
@@ -202,7 +202,7 @@ def _up_to_the_reason(text: str, vocabulary: Vocabulary) -> str:
 
 
 def _quoted(text: str) -> tuple[str, str]:
-    """The quotation that a text starts with, and the rest."""
+    """Returns the quotation that a text starts with, and the rest."""
     closing = _QUOTES.get(text[:1])
     if closing is None:
         return "", text
@@ -222,7 +222,7 @@ def _split_reason(text: str, vocabulary: Vocabulary) -> tuple[str, str]:
 
 
 def y_statement(layout: Layout) -> tuple[Block, str, str] | None:
-    """`In the context of ..., we decided for X and neglected Y, to achieve Z`: X and Z."""
+    """Reads X and Z from `..., we decided for X and neglected Y, to achieve Z`."""
     choices = layout.vocabulary.choices
     sections = [s for s in layout.sections[:12] if s.role in ("summary", "decision")]
     for blocks in (layout.preamble, *(section.blocks for section in sections)):
@@ -243,7 +243,7 @@ def y_statement(layout: Layout) -> tuple[Block, str, str] | None:
 
 
 def outcomes_of(options: Sequence[str]) -> list[str]:
-    """A distinct keyword for each option."""
+    """Returns a distinct keyword for each option."""
     outcomes: dict[str, None] = {}
     repeats: dict[str, int] = {}
     for option in options:
@@ -256,7 +256,7 @@ def outcomes_of(options: Sequence[str]) -> list[str]:
 
 
 def match_option(chosen: str, options: Sequence[str], vocabulary: Vocabulary) -> int | None:
-    """The position of the one option that a choice means, if there is one."""
+    """Returns the position of the one option that a choice means, if there is one."""
     if chosen in options:
         return options.index(chosen)
     label, name = _label_and_name(chosen, vocabulary)

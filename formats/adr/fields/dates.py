@@ -161,7 +161,7 @@ def labelled_date(layout: Layout, role: str) -> DatedLine | None:
 
 
 def unreadable_date(layout: Layout) -> Fault | None:
-    """A stated date with the numbers of a day and a year, which a placeholder or month lacks."""
+    """Reports an unreadable date that has a day and a year, unlike a placeholder or month."""
     for value in (*layout.values("decided"), *layout.values("date")):
         numbers = re.findall(r"0*[1-9]\d*", value.text[:_LONGEST_TEXT])
         if find_dates(value.text, layout.vocabulary):
@@ -173,7 +173,7 @@ def unreadable_date(layout: Layout) -> Fault | None:
 
 
 def bare_date(layout: Layout) -> DatedLine | None:
-    """A line under the title that holds a date and little else."""
+    """Returns a line under the title that holds a date and little else."""
     for block in layout.preamble[:4]:
         for line in block.lines() if len(block.text) < 200 else ():
             found = find_dates(line.text, layout.vocabulary)
@@ -188,7 +188,7 @@ def bare_date(layout: Layout) -> DatedLine | None:
 
 
 def first_change(layout: Layout) -> DatedLine | None:
-    """The earliest entry of a changelog, which may run in either direction."""
+    """Returns the earliest entry of a changelog, which may run in either direction."""
     entries = list(_changes(layout))
     clear = [entry for entry in entries if entry.written.readings]
     return min(clear or entries, key=lambda entry: sorted(entry.written.readings), default=None)

@@ -152,12 +152,15 @@ class FrontFields:
 
 
 def _is_path(text: str) -> bool:
-    """As in `replaces: /keps/sig-node/375-cpu-manager`."""
+    """Whether a value is a path, as in `replaces: /keps/sig-node/375-cpu-manager`."""
     return text.count("/") > 1 and " " not in text and "[" not in text
 
 
 def _by_path(relation: str, path: str, line: int) -> list[Stated]:
-    """A path may lead into another repository, so only a numbered one has to resolve."""
+    """Reads a link that is given as a path.
+
+    A path may lead into another repository, so only a numbered one has to resolve.
+    """
     target = link_target(path.strip("()")) if "://" in path else (NAME, path)
     if not target:
         return []
@@ -167,14 +170,17 @@ def _by_path(relation: str, path: str, line: int) -> list[Stated]:
 
 
 def _field_near(key: str) -> str | None:
-    """The field that differs from a key only in its separators and by one slip of typing."""
+    """Finds the field that differs from a key only in separators and one slip of typing."""
     letters = spelling_key(key).replace("_", "")
     slips = _slips(letters) if len(letters) < _LONGEST_KEY else ()
     return next((_near_fields()[slip] for slip in slips if slip in _near_fields()), None)
 
 
 def _slips(letters: str) -> list[str]:
-    """Two words that are one slip apart have one of these in common."""
+    """Returns the forms of a word by which slips of typing are found.
+
+    Two words that are one slip apart have one of these in common.
+    """
     return [letters, *(letters[:at] + letters[at + 1 :] for at in range(1, len(letters)))]
 
 
@@ -186,14 +192,17 @@ def _near_fields() -> dict[str, str]:
 
 
 def _is_unfilled(value: Any) -> bool:
-    """YAML reads a template's `{a date}` as a mapping of that text to nothing."""
+    """Whether a value is a template's placeholder.
+
+    YAML reads a template's `{a date}` as a mapping of that text to nothing.
+    """
     if isinstance(value, Mapping):
         return all(item is None for item in value.values())
     return value is None or value == ""
 
 
 def _texts(value: Any) -> Iterator[str]:
-    """A value or each one of a list. Lists nest where YAML meets a `[[wiki link]]`."""
+    """Yields a value or each one of a list. Lists nest where YAML meets a `[[wiki link]]`."""
     pending = [value]
     while pending:
         item = pending.pop()

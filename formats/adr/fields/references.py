@@ -67,7 +67,7 @@ def _mention_pattern(series: str) -> re.Pattern[str]:
 
 
 def may_refer(block: Block, series: str) -> bool:
-    """A quick look, which spares most blocks the search for references."""
+    """Whether a block may hold a reference. This quick look spares most blocks the search."""
     if block.links:
         return True
     lowered = block.text.lower()
@@ -125,7 +125,7 @@ def _rest_of_list(
 
 
 def _with_entry(link: Span, text: str) -> tuple[str, str] | None:
-    """A link into a log keeps the number of the entry that it names: `DECISIONS.md#7`."""
+    """Keeps the number of the entry that a link into a log names: `DECISIONS.md#7`."""
     target = link_target(link.target)
     if not target or target[0] != PATH:
         return target
@@ -173,7 +173,7 @@ def _singular(prefix: str, series: str) -> str:
 
 
 def link_target(destination: str) -> tuple[str, str] | None:
-    """The form and target of a link's destination, unless it cannot be a record."""
+    """Returns the form and target of a link's destination, unless it cannot be a record."""
     by_name = destination.startswith(BY_NAME)
     target = destination.removeprefix(BY_NAME).partition("#")[0].partition("?")[0]
     target = unquote(target).strip().replace("\\", "/")
@@ -193,7 +193,7 @@ def link_target(destination: str) -> tuple[str, str] | None:
 
 
 def _after_phrase(text: str, link: Span, vocabulary: Vocabulary) -> int:
-    """Where the reference starts in a link that takes in its phrase: `[Amends ADR 7](...)`."""
+    """Finds the reference in a link that takes in its phrase: `[Amends ADR 7](...)`."""
     words = text[link.start : min(link.end, link.start + 60)]
     mention = _mention_pattern("").search(words) if " " in words else None
     if mention and vocabulary.links.meanings.get(key_of(words[: mention.start()])) in RELATIONS:
@@ -202,7 +202,7 @@ def _after_phrase(text: str, link: Span, vocabulary: Vocabulary) -> int:
 
 
 def rest_of_range(text: str, end: int, first: int, vocabulary: Vocabulary) -> tuple[range, int]:
-    """18, 19 and 20 for `ADR 17 through 20`, and where it ends. `end` is the 17's end."""
+    """Returns 18, 19 and 20 for `ADR 17 through 20`, and where it ends. `end` is the 17's end."""
     found = _RANGE.match(text, end)
     if not found or int(found["last"]) - first > _LONGEST_RANGE:
         return range(0), end

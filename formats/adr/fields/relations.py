@@ -88,7 +88,7 @@ def declared_relations(layout: Layout, status: Status, series: str) -> Iterator[
 
 
 def _is_a_statement(section: Section, vocabulary: Vocabulary) -> bool:
-    """Most headings name a topic or an option. A main one may say `Supersedes ADR 1`."""
+    """Whether a heading states a relation, as `Supersedes ADR 1`. Most name a topic."""
     return not section.parent and vocabulary.links.starts(section.heading.text, *RELATIONS)
 
 
@@ -100,7 +100,7 @@ def _is_example_or_rejected(section: Section, vocabulary: Vocabulary) -> bool:
 
 
 def listed(relation: str, value: Block, series: str, vocabulary: Vocabulary) -> Iterator[Stated]:
-    """The references in the value of a label such as `Supersedes`."""
+    """Yields the references in the value of a label such as `Supersedes`."""
     passage = _Passage(value, series, vocabulary, True)
     objects, whole = passage.objects(0)
     before = passage.terms[: objects[0]] if objects else []
@@ -196,7 +196,7 @@ class _Passage:
                     yield from self._rest_of_range(first)
 
     def _range_from(self, reference: RecordReference) -> tuple[str, range, int]:
-        """The series, further numbers and end of the range that a reference may start."""
+        """Returns the series, further numbers and end of the range that a reference may start."""
         text, start, end = self._block.text, reference.start, reference.end
         target = reference.target if reference.form == NUMBER else number_in(text[start:end])
         if not target or reference.form == FOREIGN:
@@ -216,7 +216,7 @@ class _Passage:
             yield Stated(first.relation, each, written, first.line, first.declared and is_last)
 
     def objects(self, start: int) -> tuple[list[int], bool]:
-        """The references listed from `start`, and whether the list is of whole records."""
+        """Returns the references listed from `start`, and whether the list is of whole records."""
         found: list[int] = []
         whole, gap, depth = True, 0, 0
         for index in range(start, len(self._meanings)):
@@ -236,7 +236,10 @@ class _Passage:
         return found, whole
 
     def _is_bare_number(self, index: int) -> bool:
-        """After other words, as in `Supersedes version 2`, it counts something else."""
+        """Whether a number stands with nothing to mark it as a record.
+
+        After other words, as in `Supersedes version 2`, it counts something else.
+        """
         reference = self._references.get(self.terms[index].start)
         if reference is None or not reference.unmarked or reference.form != NUMBER:
             return False
@@ -266,7 +269,7 @@ class _Passage:
         return self.qualified(objects, relation)
 
     def qualified(self, objects: list[int], relation: str) -> dict[int, str]:
-        """Each object's relation, which is partial in `X (in part)`, `X §2` and `X's cache`."""
+        """Gives each object its relation: partial in `X (in part)`, `X §2` and `X's cache`."""
         relations = {}
         for index in objects:
             reference, end = self._references.get(self.terms[index].start), self.terms[index].end
@@ -301,7 +304,7 @@ class _Passage:
         return meanings - _IDLE <= {"active", "proposed", "retired"}
 
     def _verb_last(self, subject: range, verb: int) -> dict[int, str]:
-        """`X is superseded by this record`, `durch X ersetzt`, `X を置き換える`."""
+        """Reads a relation whose verb comes last: `X is superseded`, `durch X ersetzt`."""
         meanings = self._meanings
         named = [index for index in subject if meanings[index] == "reference"]
         before, after = meanings[subject.start : subject.stop], meanings[verb + 1 : verb + 9]

@@ -100,7 +100,7 @@ def _agreed(entries: list[Entry], layout: Layout, series: str) -> Status:
 
 
 def _banners(layout: Layout, series: str) -> list[Entry]:
-    """A line under the title that is a status and no more, such as `Superseded by X`."""
+    """Finds the lines under the title that are a status and no more, such as `Superseded by X`."""
     for block in layout.preamble[:3]:
         line = next(block.lines(), block)
         if not layout.vocabulary.statuses.starts(line.text, *_BANNER_OPENERS):
@@ -174,7 +174,7 @@ def _successor(claim: _Claim, lines: list[Block]) -> Block:
 
 
 def _reason(latest: _Claim, claims: list[_Claim], lines: list[Block]) -> str:
-    """The status section without the lines that only name a state."""
+    """Returns the status section without the lines that only name a state."""
     earlier = {claim.block.line for claim in claims} - {latest.block.line}
     rest = latest.block.text[: latest.term.start] + latest.block.text[latest.term.end :]
     bare = not any(map(str.isalpha, rest))
@@ -187,7 +187,10 @@ def _reason(latest: _Claim, claims: list[_Claim], lines: list[Block]) -> str:
 
 
 def _claims(line: Block, opening: bool, layout: Layout, series: str) -> Iterator[_Claim]:
-    """The opening words of a status are read freely; what follows must be plainly a status."""
+    """Finds the statuses that a text claims.
+
+    The opening words of a status are read freely; what follows must be plainly a status.
+    """
     vocabulary = layout.vocabulary
     if (word := vocabulary.statuses.meanings.get(line.text.lower())) in _PROGRESS:
         if opening or line.level or line.text[0].isupper():
@@ -238,7 +241,10 @@ def _clauses(terms: list[Term]) -> Iterator[tuple[int, int]]:
 
 
 def _names_a_predecessor(text: str, terms: list[Term], index: int, layout: Layout) -> bool:
-    """`Ersetzt X` and `Remplace X` say what this record replaces, in the word for `replaced`."""
+    """Whether a phrase names a predecessor rather than a status.
+
+    `Ersetzt X` and `Remplace X` say what this record replaces, in the word for `replaced`.
+    """
     word = key_of(text[terms[index].start : terms[index].end])
     if layout.vocabulary.links.meanings.get(word) != "supersedes":
         return False
@@ -275,7 +281,7 @@ def _is_claim(text: str, terms: list[Term], clause: tuple[int, int, int], openin
 
 
 def _marked_out(claims: list[_Claim]) -> list[_Claim]:
-    """Of a list of alternatives, the one that alone is bold."""
+    """Returns the one of several alternatives that alone is bold."""
     if not any(claim.alternative for claim in claims):
         return claims
     bold = [c for c in claims if any(s.start <= c.term.start < s.end for s in c.block.bold)]
@@ -291,7 +297,7 @@ def _is_legend(claims: list[_Claim]) -> bool:
 
 
 def _latest(claims: list[_Claim]) -> _Claim | None:
-    """The state that a history of states ends in. None if it is no history but a choice."""
+    """Returns the state that a history of states ends in. None if it is no history but a choice."""
     values = {claim.value for claim in claims}
     if len(values) == 1:
         return claims[0]

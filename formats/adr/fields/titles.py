@@ -36,7 +36,7 @@ class Title(NamedTuple):
 
 
 def read_titles(layout: Layout, name: FileName) -> list[Title]:
-    """Each title that the record states, the one to use first. A text may be empty."""
+    """Returns each title that the record states, the one to use first. A text may be empty."""
     return [split_title(block, name, layout.vocabulary) for block in _stated(layout)]
 
 

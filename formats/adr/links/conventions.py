@@ -59,7 +59,10 @@ def _memo(record: Document) -> Mapping[str, Any]:
 
 
 def _with_shared_series(records: list[Document]) -> list[Document]:
-    """If most of a folder calls itself `RFC 7`, then so is `0008-x.md`, which does not say."""
+    """Gives records the series of their folder.
+
+    If most of a folder calls itself `RFC 7`, then so is `0008-x.md`, which does not say.
+    """
     stated = Counter(_memo(record).get("series") for record in records)
     series, count = stated.most_common(1)[0]
     if not series or 2 * count < len(records):
@@ -73,7 +76,10 @@ def _with_shared_series(records: list[Document]) -> list[Document]:
 
 
 def _with_shared_dates(records: list[Document]) -> list[Document]:
-    """Beside 23/01/2024, the date 05/02/2024 is day first too."""
+    """Reads ambiguous dates in the order of their folder.
+
+    Beside 23/01/2024, the date 05/02/2024 is day first too.
+    """
     dates = [date for record in records for date in _memo(record).get("numeric_dates", {}).values()]
     if not any(date["fault"] for date in dates):
         return records

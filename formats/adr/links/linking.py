@@ -29,7 +29,7 @@ class _Resolved(NamedTuple):
 
 
 def link_records(records: Sequence[Document], exists: Callable[[str], bool]) -> list[Document]:
-    """The records in the same order, with their links and link faults made afresh.
+    """Returns the records in the same order, with their links and link faults made afresh.
 
     `exists` says whether a file that is no record is there. Linking twice changes nothing.
     """
@@ -97,7 +97,7 @@ class _Resolver:
     def links(
         self, memo: Memo, source: IndexedRecord
     ) -> tuple[dict[str, dict[str, int]], list[Fault]]:
-        """Each link's targets with their lines, and the references that lead nowhere."""
+        """Returns each link's targets with their lines, and the references that lead nowhere."""
         links = {
             relation: dict.fromkeys(ids, memo.get("id_lines", {})[relation])
             for relation, ids in memo.get("ids", {}).items()
@@ -208,12 +208,15 @@ def _join(source: IndexedRecord, target: str) -> str:
 
 
 def _must_resolve(pointer: Pointer) -> bool:
-    """A mere mention of "ADR 90" may be of another project's record."""
+    """Whether it is a fault if a reference leads nowhere.
+
+    A mere mention of "ADR 90" may be of another project's record.
+    """
     return pointer.relation != MENTION
 
 
 def _is_sample(target: str) -> bool:
-    """A link that a template left behind, such as `0005-example.md`."""
+    """Whether a template left this link behind, as with `0005-example.md`."""
     return bool(_SAMPLE.fullmatch(name_in(target).subject)) or is_template_name(target)
 
 

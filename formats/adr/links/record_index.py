@@ -80,11 +80,11 @@ class RecordIndex:
         return self._get("path", path)
 
     def page(self, path: str) -> list[IndexedRecord]:
-        """By a path in another letter case, or with the ending of a built site or none."""
+        """Finds a record by a path in another case, or with a built site's ending or none."""
         return self._get("page", stem_of(path.removesuffix(".html")).lower())
 
     def named(self, target: str, folder: str, anywhere: bool = True) -> list[IndexedRecord]:
-        """By the last part of a path, a label or a title."""
+        """Finds records by the last part of a path, a label or a title."""
         name = name_in(target).stem.lower()
         for known_as in dict.fromkeys((target.lower(), name)):
             if found := self._get("name", folder, known_as):
@@ -95,7 +95,7 @@ class RecordIndex:
         return self._get("date", folder, date)
 
     def numbered(self, series: str, number: int, source: IndexedRecord) -> list[IndexedRecord]:
-        """In the source's folder; else in one nearby that shares its numbering."""
+        """Finds a number in the source's folder, or in one nearby that shares its numbering."""
         parent = posixpath.dirname(source.folder)
         own = self._get("number", source.folder, number)
         if series:

@@ -80,7 +80,7 @@ def is_log(text: str, path: str, vocabulary: Vocabulary) -> bool:
 
 
 def is_plainly_a_record(parsed: ParsedRecord) -> bool:
-    """The strict test, for a file among other documents."""
+    """Applies the strict test, which is for a file among other documents."""
     parts, name = parsed.parts, parsed.name
     if _is_a_proposal(parsed):
         return True
@@ -94,7 +94,10 @@ def is_plainly_a_record(parsed: ParsedRecord) -> bool:
 
 
 def _is_a_proposal(parsed: ParsedRecord) -> bool:
-    """A numbered ticket has a status too, but no authors who argue a case."""
+    """Tells a proposal from a ticket.
+
+    A numbered ticket has a status too, but no authors who argue a case.
+    """
     if not parsed.series:
         return False
     has_status, has_authors = bool(parsed.status.text), "authors" in parsed.roles
@@ -105,7 +108,7 @@ def _is_a_proposal(parsed: ParsedRecord) -> bool:
 
 
 def _looks_like_a_record(parsed: ParsedRecord) -> bool:
-    """The lenient test, for a file in a folder that is known to hold records."""
+    """Applies the lenient test, which is for a file in a folder known to hold records."""
     name, parts = parsed.name, parsed.parts
     if has_own_folder(parsed.path) and not name.identified:
         # It may as well be the page that introduces a folder.
@@ -171,7 +174,10 @@ def _is_index(parsed: ParsedRecord) -> bool:
 
 
 def _why_not_split(parsed: ParsedRecord) -> str | None:
-    """As one record, a file of many decisions would borrow the status of one of them."""
+    """Says why a file of many decisions is left out, if it is.
+
+    As one record, a file of many decisions would borrow the status of one of them.
+    """
     layout = parsed.layout
     if len(layout.by_role.get("status", ())) >= _MANY and not parsed.name.identified:
         return "log of many statuses: put `decisions` in its name or title to read its entries"

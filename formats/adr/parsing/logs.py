@@ -86,7 +86,10 @@ def log_entries(file: ParsedRecord) -> list[ParsedRecord] | None:
 
 
 def _is_one_record(file: ParsedRecord, entries: list[_Entry], sign: Sign) -> bool:
-    """A record may have sections or a table that look like entries, but it has its own status."""
+    """Whether a file is one record rather than a log.
+
+    A record may have sections or a table that look like entries, but it has its own status.
+    """
     if len(entries) == 1 and sign != Sign.PLAIN:
         return True
     if all("adr" in entry.label.prefix.lower() for entry in entries):
@@ -134,7 +137,7 @@ class _Sections:
         return found
 
     def _children(self, start: int, end: int) -> list[tuple[int, int]]:
-        """The outermost sections among some blocks, each from its heading to its end."""
+        """Returns the outermost sections among some blocks, each from its heading to its end."""
         starts, level = [], None
         for index in range(start, end):
             block = self._blocks[index]
@@ -146,7 +149,10 @@ class _Sections:
     def _search(
         self, spans: list[tuple[int, int]], sign: Sign, announced: bool, date: str | None
     ) -> Iterator[_Entry]:
-        """`announced` says that a heading above names decisions; `date` is that heading's."""
+        """Searches sections for the entries of a log.
+
+        `announced` says that a heading above names decisions; `date` is that heading's.
+        """
         for start, end in spans:
             heading, blocks = self._blocks[start], self._blocks[start + 1 : end]
             role = self._vocabulary.role(heading.text)
@@ -187,7 +193,7 @@ class _Sections:
 
 
 def _own_roles(blocks: list[Block], vocabulary: Vocabulary) -> set[str | None]:
-    """The roles of a section's own fields and of the headings right under it."""
+    """Returns the roles of a section's own fields and of the headings right under it."""
     first = next((i for i, block in enumerate(blocks) if block.kind == HEADING), len(blocks))
     lines = (line for block in blocks[: min(first, 30)] for line in block.lines())
     roles: set[str | None] = {field[0] for line in lines if (field := field_in(line, vocabulary))}
@@ -243,7 +249,10 @@ def _field(label: str, value: Block) -> Block:
 def _with_summary(
     entries: list[_Entry], rows: list[_Entry], vocabulary: Vocabulary
 ) -> list[_Entry]:
-    """A table above the sections may be the only place that gives their status or date."""
+    """Adds to each entry its row of a summary table.
+
+    A table above the sections may be the only place that gives their status or date.
+    """
     summaries = {int(row.label.digits): row.blocks for row in rows if row.label.digits}
     completed = []
     for entry in entries:
@@ -278,7 +287,7 @@ def _continues_item(block: Block) -> bool:
 
 
 def _parse(file: ParsedRecord, lines: list[str], entry: _Entry, name: FileName) -> ParsedRecord:
-    """`lines` are the file's, by their numbers."""
+    """Parses one entry as a record. `lines` are the file's, by their numbers."""
     blocks = [Block(HEADING, entry.label.title, entry.line, 1)]
     if entry.label.status:
         blocks.append(_field("Status", entry.label.status))

@@ -171,7 +171,10 @@ def _in_series(name: FileName, series: Series) -> FileName:
 
 
 def _prefer_header(layout: Layout) -> None:
-    """In a proposal's long text, "Status" or "Date" is usually about its subject."""
+    """Lets the header alone give the status and dates.
+
+    In a proposal's long text, "Status" or "Date" is usually about its subject.
+    """
     for roles in (("status",), DATE_ROLES):
         in_header = {
             role: entries
