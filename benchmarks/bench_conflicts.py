@@ -18,7 +18,7 @@ DOMAINS = {"narrow": 200, "wide": 2_000}
 def run() -> Iterator[Row]:
     decisis = tool("decisis")
     for size in (LARGE, SMALL):
-        Path(f"{size}.json").write_text(json.dumps(_contested(size)))
+        Path(f"{size}.json").write_text(json.dumps(contested(size)))
         process(decisis, "import", f"{size}.json", "--db", f"{size}.db")()
     with KnowledgeBase(f"{LARGE}.db") as large, KnowledgeBase(f"{SMALL}.db") as small:
         checks = [_check(large, "narrow"), _check(small, "narrow"), _check(large, "wide")]
@@ -35,7 +35,7 @@ def run() -> Iterator[Row]:
     yield at_most(work, *medians(scans, 3), 15)
 
 
-def _contested(size: int) -> dict[str, Any]:
+def contested(size: int) -> dict[str, Any]:
     """One decision in five makes a claim, ten to a key. One claim in a hundred dissents."""
     rng, document = random.Random(3), knowledge(size)
     for entry in document["decisions"][::5]:

@@ -20,11 +20,11 @@ _INPUTS = 2_000
 
 
 def run() -> Iterator[Row]:
-    yield _evaluating(_partition(50, 4))
-    yield from _proving(_partition(1_500, 7))
+    yield _evaluating(partition(50, 4))
+    yield from _proving(partition(1_500, 7))
 
 
-def _partition(rows: int, columns: int) -> list[Box]:
+def partition(rows: int, columns: int) -> list[Box]:
     """Half-open boxes that fill the space without overlap, made by cutting at random."""
     chance, boxes = random.Random(rows), [[(0, _TOP)] * columns]
     while len(boxes) < rows:
@@ -42,7 +42,7 @@ def _cells(box: Box) -> dict[str, str]:
     return {f"x{n}": f"[{a}..{b})" for n, (a, b) in enumerate(box) if (a, b) != (0, _TOP)}
 
 
-def _base(boxes: list[Box]) -> KnowledgeBase:
+def table_base(boxes: list[Box]) -> KnowledgeBase:
     logic = {
         "style": "table",
         "domains": {f"x{n}": f"[0..{_TOP})" for n in range(len(boxes[0]))},
@@ -56,7 +56,7 @@ def _base(boxes: list[Box]) -> KnowledgeBase:
 def _evaluating(boxes: list[Box]) -> Row:
     names, chance = [f"x{n}" for n in range(len(boxes[0]))], random.Random(1)
     inputs = [{name: chance.randrange(_TOP) for name in names} for _ in range(_INPUTS)]
-    ours, theirs = _base(boxes).evaluator("table"), _zen_decision(boxes, names)
+    ours, theirs = table_base(boxes).evaluator("table"), _zen_decision(boxes, names)
     rivals = [
         lambda: [ours(each)["outcome"] for each in inputs],
         lambda: [theirs.evaluate(each)["result"]["outcome"] for each in inputs],
@@ -90,7 +90,7 @@ def _zen_decision(boxes: list[Box], names: list[str]) -> Any:
 
 def _proving(boxes: list[Box]) -> Iterator[Row]:
     """z3 is handed its formulas ready made, and only its solving is timed."""
-    base, inputs = _base(boxes), z3.Reals([f"x{n}" for n in range(len(boxes[0]))])
+    base, inputs = table_base(boxes), z3.Reals([f"x{n}" for n in range(len(boxes[0]))])
     inside = [z3.And(x >= 0, x < _TOP) for x in inputs]
     rows = [
         z3.And([z3.And(x >= a, x < b) for x, (a, b) in zip(inputs, box, strict=True)])

@@ -1,4 +1,4 @@
-"""decisis against rdflib, networkx, Oxigraph and Ladybug. The targets hold at the last size.
+"""decisis against rdflib, networkx, Oxigraph and Ladybug. Most targets hold at the last size.
 
 SIZES and PEERS in the environment choose others, as in `SIZES=100000,1000000 PEERS=Ladybug`.
 """
@@ -16,7 +16,7 @@ from typing import Any
 
 from decisis.engine import KnowledgeBase
 
-from .generating import flawed, knowledge
+from .generating import flawed, knowledge, write_document
 from .measuring import (
     Row,
     at_most,
@@ -45,9 +45,16 @@ WORK = {
     "invariants": ("Three invariants", 5),
     "candidates": ("Conflict candidates", 5),
 }
+SMALL_TARGETS = {
+    (work, size): target
+    for work in ("By-aspect with a negation", "Conflict candidates")
+    for size, target in ((1_000, 0.5), (10_000, 1))
+}
 _TURNS, _CALLS = 10, 10
 # An engine that has used this much on one question is asked it no more.
 _PATIENCE_SECONDS = 5
+
+Clock = Callable[[], float]
 
 
 def run() -> Iterator[Row]:
@@ -58,7 +65,7 @@ def run() -> Iterator[Row]:
         Path(str(size)).mkdir()
         with chdir(str(size)):
             document = flawed(knowledge(size))
-            _write(document, Path("knowledge"))
+            write_document(document, Path("knowledge"))
             Path("decisis.toml").write_text('paths = ["knowledge"]')
             entities = list(questions.entities(document))
             del document
@@ -66,10 +73,10 @@ def run() -> Iterator[Row]:
             peak = peak_megabytes(tool("decisis"), "import", "knowledge", "--db", "store.db")
             imports.append(time.perf_counter() - start)
             megabytes = Path("store.db").stat().st_size / 2**20
-            rows = [*_compared(size, {name: PEERS[name] for name in peers}, entities)]
-            rows += served.rows(questions.probes(size, 200))
-        if size == sizes[-1]:
-            yield from rows
+            is_last = size == sizes[-1]
+            yield from _compared(size, {name: PEERS[name] for name in peers}, entities, is_last)
+            if is_last:
+                yield from served.rows(questions.probes(size, 200))
     if len(sizes) > 1:
         growth = sizes[-1] / sizes[-2]
         work = f"Import of {sizes[-1]:,} against {sizes[-2]:,}"
@@ -78,16 +85,9 @@ def run() -> Iterator[Row]:
     yield Row("Import, peak memory", f"{peak:,.0f} MB", "under 1,500 MB", peak < 1_500)
 
 
-def _write(document: dict[str, Any], folder: Path) -> None:
-    """In files that stay under the limit for one, and that are read in this order."""
-    folder.mkdir()
-    for place, (section, entries) in enumerate(document.items()):
-        for start in range(0, len(entries), 100_000):
-            part = {section: entries[start : start + 100_000]}
-            (folder / f"{place}-{start:09}.json").write_text(json.dumps(part))
-
-
-def _compared(size: int, peers: dict[str, Any], entities: list[Any]) -> Iterator[Row]:
+def _compared(
+    size: int, peers: dict[str, Any], entities: list[Any], is_last: bool
+) -> Iterator[Row]:
     """Prints every engine's times, and gives ours against the fastest peer's."""
     # With four graphs in one process, a collection would be charged to whoever met it.
     gc.disable()
@@ -95,8 +95,10 @@ def _compared(size: int, peers: dict[str, Any], entities: list[Any]) -> Iterator
     with KnowledgeBase("store.db", resident=True) as base:
         engines = [Decisis(base), *(load(entities) for load, _ in peers.values())]
         timed = {WORK[q]: _race(engines, q, arguments) for q, arguments in probes.items()}
-        alone = [*_unmatched(base, probes)]
-    del engines
+        routed = [engine for engine in engines if hasattr(engine, "routes")]
+        routes = [*_routes(size, routed, probes["impact"])] if routed[1:] else []
+        alone = [*_unmatched(base, probes)] if is_last else []
+    del engines, routed
     gc.enable()
     gc.collect()
     scripts = [script for _, script in peers.values()]
@@ -106,30 +108,38 @@ def _compared(size: int, peers: dict[str, Any], entities: list[Any]) -> Iterator
     for (work, target), (ours, *theirs) in timed.items():
         print(f"| {work} | {' | '.join(map(milliseconds, (ours, *theirs)))} |", flush=True)
         best, name = min(zip(theirs, peers, strict=True))
-        yield faster(f"{work}, against {name}", ours, best, target)
+        if least := SMALL_TARGETS.get((work, size), is_last and target):
+            yield faster(f"{work} at {size:,}, against {name}", ours, best, least)
+    yield from routes
     yield from alone
+
+
+def _routes(size: int, engines: Sequence[Engine], probes: list[Any]) -> Iterator[Row]:
+    """networkx has every title in memory. decisis keeps one from the first time it is read."""
+    for limit, shown in ((50, "the first 50"), (None, "all")):
+        arguments = [(authority, limit) for (authority,) in probes]
+        work = f"Impact with routes at {size:,}, {shown}, against networkx"
+        for state, most in (("first pass", None), ("titles in memory", 1)):
+            # Both use one thread, so CPU time is fair, and steadier for calls this long.
+            times = _race(engines, "routes", arguments, time.thread_time)
+            yield at_most(f"{work}: {state}", *times, most)
 
 
 def _unmatched(base: KnowledgeBase, probes: dict[str, list[Any]]) -> Iterator[Row]:
     """The fuller answers that users get by default, and that no peer is asked for."""
-
-    def scored(domain: str, layer: str, services: list[str]) -> Any:
-        scope: Any = {"domain": domain, "layer": layer, "services": services}
-        return base.check_conflicts(type="API_CONTRACT", summary="Bababa kokoko", **scope)
-
     aspects = [each for (each,) in probes["overlap"]]
     for work, call, arguments in (
         ("`suggest-placement` with titles and shared aspects", base.suggest_placement, aspects),
-        ("`impact` with titles and routes", base.impact, probes["impact"]),
-        ("`check-conflicts`, which also scores each candidate", scored, probes["candidates"][:11]),
         ("`check` of every invariant", base.check, [()] * 3),
     ):
         seconds = statistics.median(_timed(call, *each)[0] for each in arguments)
         yield Row(work, f"{milliseconds(seconds)} ms")
 
 
-def _race(engines: Sequence[Engine], question: str, probes: list[Any]) -> list[float]:
-    """Each engine's median. They take turns, and no arguments come twice to one engine."""
+def _race(
+    engines: Sequence[Engine], question: str, probes: list[Any], clock: Clock = time.perf_counter
+) -> list[float]:
+    """Each engine's median. They take turns, with new arguments drawn for each call."""
     answers: dict[int, Any] = {}
     times: list[list[float]] = [[] for _ in engines]
     turns = [[0], *(range(1 + turn * _CALLS, 1 + (turn + 1) * _CALLS) for turn in range(_TURNS))]
@@ -138,7 +148,7 @@ def _race(engines: Sequence[Engine], question: str, probes: list[Any]) -> list[f
             for probe in turn:
                 # The first call warms up, and counts only for an engine too slow for a second.
                 if sum(taken[1:] or taken) < _PATIENCE_SECONDS * (1 if taken[1:] else 4):
-                    seconds, answer = _timed(getattr(engine, question), *probes[probe])
+                    seconds, answer = _timed(getattr(engine, question), *probes[probe], clock=clock)
                     taken.append(seconds)
                     if answers.setdefault(probe, answer) != answer:
                         sys.exit(f"{engine.name} differs on {question}{probes[probe]}.")
@@ -164,7 +174,9 @@ def _cold(probe: tuple[str, ...], scripts: list[str]) -> list[float]:
     return [slow.get(place, median) for place, median in enumerate(medians(rivals, 11))]
 
 
-def _timed(call: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
+def _timed(
+    call: Callable[..., Any], *arguments: Any, clock: Clock = time.perf_counter
+) -> tuple[float, Any]:
+    start = clock()
     answer = call(*arguments)
-    return time.perf_counter() - start, answer
+    return clock() - start, answer

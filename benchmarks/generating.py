@@ -1,5 +1,6 @@
 """Seeded, made-up knowledge of any size."""
 
+import json
 import random
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,15 @@ def flawed(document: dict[str, Any]) -> dict[str, Any]:
     for entry in decisions[700::1000]:
         entry["realized_by"] = []
     return document
+
+
+def write_document(document: dict[str, Any], folder: Path) -> None:
+    """In files that stay under the limit for one, and that are read in this order."""
+    folder.mkdir()
+    for place, (section, entries) in enumerate(document.items()):
+        for start in range(0, len(entries), 100_000):
+            part = {section: entries[start : start + 100_000]}
+            (folder / f"{place}-{start:09}.json").write_text(json.dumps(part))
 
 
 def write_records(folder: Path, count: int, seed: int = 1) -> None:

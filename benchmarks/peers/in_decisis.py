@@ -32,6 +32,10 @@ class Decisis:
     def impact(self, authority: str) -> set[str]:
         return set(_ids(self._base.impact(authority, select="id", limit=None)))
 
+    def routes(self, authority: str, limit: int | None) -> tuple[int, list[Any]]:
+        page = self._base.impact(authority, limit=limit)
+        return page["total"], page["items"]
+
     def invariants(self) -> tuple[set[str], set[str], set[str]]:
         findings = self._base.check(only=_INVARIANTS)["findings"]
         first, second, third = (

@@ -4,7 +4,9 @@ import heapq
 import pickle
 from collections import Counter
 from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import networkx
 
@@ -15,6 +17,10 @@ graph = pickle.load(open("networkx.pickle", "rb"))
 a, b, c = (set(graph.predecessors(aspect)) for aspect in sys.argv[1:])
 found = (a & b) - c
 print(len(found), *sorted(found, key=lambda id: graph.nodes[id]["number"])[:50])"""
+
+# The links that impact follows, by their names from that end. Of two ways, the earlier link wins.
+_BACKWARD = {"mandated_by": (0, "mandates"), "depends_on": (2, "required_by")}
+_FORWARD = {"mitigates": (1, "mitigates"), "realized_by": (3, "realized_by")}
 
 
 class Networkx:
@@ -56,6 +62,33 @@ class Networkx:
         links = self.graph.out_edges(decisions, keys=True)
         return decisions | {end for _, end, link in links if link in ("realized_by", "mitigates")}
 
+    def routes(self, authority: str, limit: int | None) -> tuple[int, list[dict[str, Any]]]:
+        """What `impact` gives by default, less the risks that would be left unmitigated."""
+        graph, nodes = self.graph, self.graph.nodes
+        steps: dict[str, Any] = {authority: None}
+        reached, frontier = [], [authority]
+        while frontier:
+            hops = [
+                (_BACKWARD[link], near, far)
+                for far, near, link in graph.in_edges(frontier, keys=True)
+                if link in _BACKWARD
+            ]
+            hops += [
+                (_FORWARD[link], near, far)
+                for near, far, link in graph.out_edges(frontier, keys=True)
+                if link in _FORWARD
+            ]
+            frontier = []
+            for (_, link), near, far in sorted(hops, key=itemgetter(0)):
+                if far not in steps:
+                    steps[far] = near, link
+                    frontier.append(far)
+            frontier.sort(key=lambda id: nodes[id]["number"])
+            reached += frontier
+            # In this graph, nothing rests on a risk or a service.
+            frontier = [id for id in frontier if nodes[id]["type"] == "decision"]
+        return len(reached), [self._route(id, steps) for id in reached[:limit]]
+
     def invariants(self) -> tuple[set[str], set[str], set[str]]:
         types = dict(self.graph.nodes(data="type"))
         amiss, realized = set(), set()
@@ -80,6 +113,18 @@ class Networkx:
                 and (not data["services"] or not wanted.isdisjoint(data["services"]))
             ]
         )
+
+    def _route(self, id: str, steps: dict[str, Any]) -> dict[str, Any]:
+        data, path, links = self.graph.nodes[id], [id], []
+        while step := steps[path[-1]]:
+            path.append(step[0])
+            links.append(step[1])
+        item = {"id": id, "type": data["type"], "distance": len(links)}
+        item["path"], item["links"] = path[::-1], links[::-1]
+        for key in ("title", "status"):
+            if data[key]:
+                item[key] = data[key]
+        return item
 
     def _naming(self, targets: str | list[str], wanted: str) -> list[str]:
         links = self.graph.in_edges(targets, keys=True)

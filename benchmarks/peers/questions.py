@@ -60,6 +60,7 @@ class Entity(NamedTuple):
     outcomes: list[str]
     services: list[str]
     links: list[tuple[str, str]]
+    title: str
 
 
 def entities(document: dict[str, Any]) -> Iterator[Entity]:
@@ -71,7 +72,8 @@ def entities(document: dict[str, Any]) -> Iterator[Entity]:
         aspects = [*entry.get("aspects", ()), *outcomes, *scope, *services]
         links = [(link, target) for link in LINKS for target in entry.get(link, ())]
         status = entry.get("status", "")
-        yield Entity(entry["id"], number, type_name, status, aspects, outcomes, services, links)
+        identity = entry["id"], number, type_name, status
+        yield Entity(*identity, aspects, outcomes, services, links, entry.get("question", ""))
 
 
 def probes(size: int, count: int) -> dict[str, list[tuple[Any, ...]]]:

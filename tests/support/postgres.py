@@ -17,7 +17,7 @@ import pytest
 PASSWORD = "tops3cret"
 
 
-def _programs():
+def find_programs():
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     initdb = debian[-1] if debian else shutil.which("initdb")
     return initdb and Path(initdb).resolve().parent
@@ -41,9 +41,9 @@ class Server:
         options = "-D data -U owner --pwfile password -A scram-sha-256 -E UTF8 --locale C --no-sync"
         self._run(self._programs / "initdb", *options.split())
 
-    def start(self, under=()):
-        # Only processes are killed here, never the machine, so the page cache is durable enough.
-        settings = f"-p {self.port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off"
+    def start(self, under=(), fsync="off"):
+        # Tests kill only processes, never the machine, so the page cache is durable enough.
+        settings = f"-p {self.port} -h 127.0.0.1 -c unix_socket_directories= -c fsync={fsync}"
         self._run(
             *under, self._programs / "pg_ctl", "-D", "data", "-l", "log", "-o", settings, "start"
         )
@@ -79,7 +79,7 @@ class Server:
 @contextmanager
 def running_server(config, under=()):
     """`under` is a command that the server is started by, in its folder."""
-    if not (programs := _programs()):
+    if not (programs := find_programs()):
         give_up = pytest.fail if config.getoption("--require-postgresql") else pytest.skip
         give_up("PostgreSQL's server is not installed (on Debian: apt-get install postgresql)")
     with tempfile.TemporaryDirectory(prefix="decisis-postgres-") as folder:
