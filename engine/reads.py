@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from ..ontology.errors import InputError, NotFoundError
 from ..ontology.keywords import parse_keyword
 from ..ontology.vocabulary import IMPACT_LINKS, WHY_LINKS
-from ..queries import aspects, dataflow, placement, traversal
+from ..queries import aspects, traversal
 from ..queries.empty import notes_on_walk
 from ..queries.entities import describe
 from ..queries.graph import Graph, documented, id_of, in_order
@@ -59,6 +59,8 @@ def _selecting(graph: Graph, selected: Sequence[str]) -> Callable[[list[int]], l
 def suggest_placement(
     context: Context, intended: Sequence[str], selected: Sequence[str], limit: int
 ) -> Page[results.Placement] | Page[Row]:
+    from ..queries import placement
+
     probe = placement.telling_aspects([aspects.parse_aspect(a, wildcard=False) for a in intended])
     window = Window(limit)
     with context.reading() as graph:
@@ -148,6 +150,8 @@ def path(context: Context, first: str, second: str) -> results.Chain:
 
 
 def trace(context: Context, key: str, window: Window) -> Page[results.DataUse]:
+    from ..queries import dataflow
+
     with context.reading() as graph:
         items, notes = dataflow.trace(graph, key)
         return window.page_of(items, notes)

@@ -57,10 +57,8 @@ def main() -> None:
         hint = "To discard the output, send it to /dev/null."
         _report(InputError(UNWRITABLE, "Standard output is closed.", hint), as_json=False)
         sys.exit(2)
-    # Documents form no cycles, so frequent collections would only walk them again and again.
-    gc.set_threshold(200_000, 50, 100)
     code = run(sys.argv[1:])
-    gc.freeze()  # nor need they be walked on the way out
+    gc.freeze()  # what is alive need not be walked on the way out
     sys.exit(code)
 
 

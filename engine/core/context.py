@@ -65,7 +65,7 @@ class ProjectFiles(Protocol):
     ) -> tuple[Graph, list[str]]: ...
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class Context:
     project: Project
     source: Store | FileView

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple
 
 
@@ -34,4 +33,8 @@ def members(
     return [_load(path) for extension in extensions for path in getattr(extension, kind)]
 
 
-_load = cache(resolve_name)
+@cache
+def _load(path: str) -> Any:
+    from pkgutil import resolve_name
+
+    return resolve_name(path)

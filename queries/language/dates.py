@@ -1,6 +1,5 @@
 """Dates as a query writes them: a day, a month, a year, or a day counted from today."""
 
-import calendar
 import re
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -35,7 +34,7 @@ def read_period(text: str, today: str) -> Period:
     if not 1 <= month <= 12:
         raise ValueError(f"{quote(text)} is not a month of the calendar")
     name = f"{year}-{month:02}"
-    return Period(name, f"{name}-01", f"{name}-{calendar.monthrange(int(year), month)[1]}")
+    return Period(name, f"{name}-01", f"{name}-{_days_in(int(year), month)}")
 
 
 def _day(text: str, today: str) -> str:
@@ -60,4 +59,10 @@ def _moved(day: date, amount: int, unit: str) -> date:
         return day + timedelta(**{f"{unit}s": amount})
     months = amount * 12 if unit == "year" else amount
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+    return date(year, month + 1, min(day.day, _days_in(year, month + 1)))
+
+
+def _days_in(year: int, month: int) -> int:
+    from calendar import monthrange
+
+    return monthrange(year, month)[1]
