@@ -1,7 +1,7 @@
 """The native format: entities and annotations in YAML or JSON."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from ..ontology.deadline import check_deadline
@@ -10,6 +10,7 @@ from ..ontology.errors import InputError, combine, did_you_mean, error_at, neare
 from ..ontology.normalise import is_structural, normalise, without_empty
 from ..ontology.values import spelling_key
 from ..ontology.vocabulary import ANNOTATION_KEYS, KEYS, TYPES
+from .native_fields import FieldReader
 from .plain import to_json
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -91,11 +92,13 @@ def read_native(values: Iterable[Any], path: str) -> list[Document]:
 
 class _Reader:
     def __init__(self, path: str) -> None:
-        from ..ontology.models import SECTIONS
-
         self.errors: list[InputError] = []
         self._path = path
-        self._models = SECTIONS
+        self._fields = {
+            section: FieldReader("id", KEYS[name]) for section, name in _TYPE_OF_SECTION.items()
+        }
+        self._fields["annotations"] = FieldReader("target", ANNOTATION_KEYS)
+        self._no_lines: dict[str, int] = {}
         self._entities: dict[str, Document] = {}
         self._additions: dict[str, list[Addition]] = {}
 
@@ -121,24 +124,36 @@ class _Reader:
                 self._fail(line, "unknown-key", f"unknown section {quote(key)}.", hint)
 
     def read(self, section: str, item: Any, section_line: int) -> None:
-        from pydantic import ValidationError
-
-        lines = {spelling_key(key): line for key, line in getattr(item, "lines", {}).items()}
         line = getattr(item, "line", section_line)
+        written = getattr(item, "lines", {})
+        lines = {spelling_key(key): at for key, at in written.items() if at != line}
+        origin = Origin(self._path, line, lines or self._no_lines)
+        fields = self._fields[section].read(item) or self._read_by_model(section, item, origin)
+        if fields is None:
+            return
         try:
-            fields = self._models[section].model_validate(item).stated()
-            lines = {key: at for key, at in lines.items() if at != line}
-            origin = Origin(self._path, line, lines)
             if section == "annotations":
                 self._annotate(fields.pop("target"), without_empty(fields), origin)
             else:
                 self._state(fields.pop("id"), _TYPE_OF_SECTION[section], fields, origin)
+        except ValueError as error:
+            self._fail(lines.get("aspects", line), "bad-value", f"{error}.", "Correct the aspect.")
+
+    def _read_by_model(self, section: str, item: Any, origin: Origin) -> Fields | None:
+        """Reads an entry that is written in an unusual way, or notes all that is wrong with it."""
+        from pydantic import ValidationError
+
+        from ..ontology.models import SECTIONS
+
+        model = SECTIONS[section]
+        try:
+            return model.model_validate(item).stated()
         except ValidationError as error:
             for fault in error.errors(include_url=False):
                 key = str(fault["loc"][0]) if fault["loc"] else ""
-                self._fail(lines.get(key, line), *self._explain(section, item, key, fault))
-        except ValueError as error:
-            self._fail(lines.get("aspects", line), "bad-value", f"{error}.", "Correct the aspect.")
+                explanation = self._explain(section, item, key, fault, model.model_fields)
+                self._fail(origin.lines.get(key, origin.line), *explanation)
+        return None
 
     def _state(self, id: str, type_name: str, fields: Fields, origin: Origin) -> None:
         if first := self._entities.get(id):
@@ -154,11 +169,12 @@ class _Reader:
         if fields:
             self._additions.setdefault(target, []).append(Addition(fields, origin))
 
-    def _explain(self, section: str, item: Any, key: str, fault: Any) -> tuple[str, str, str]:
+    def _explain(
+        self, section: str, item: Any, key: str, fault: Any, known: Collection[str]
+    ) -> tuple[str, str, str]:
         name = item.get("id") or item.get("target") if isinstance(item, Mapping) else None
         entry = quote(name) if isinstance(name, str) else f"an entry of {section}"
         if fault["type"] == "extra_forbidden":
-            known = self._models[section].model_fields
             fields = ", ".join(name for name in known if name != "extra")
             otherwise = f"Free data goes under `extra`. The keys are: {fields}."
             otherwise = otherwise if "extra" in known else ""

@@ -24,7 +24,7 @@ _CONSTANTS: dict[str, Any] = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,400}|-0(?=\.))((?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
-_JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*(?:"(\s*:)?)?|[{}\[\]]')
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{}[]:\n'))
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "map", "seq")} | {None, "!"}
 
 
@@ -66,9 +66,11 @@ def load_json(text: str, path: str) -> Any:
         check_deadline()
         line, key_lines = next(places)
         mapping = Located(line)
-        for (key, value), key_line in zip(pairs, key_lines, strict=False):
-            _claim_key(mapping, key, key_line, path)
-            mapping[key] = value
+        mapping.update(pairs)
+        if len(mapping) < len(pairs):
+            for (key, _), key_line in zip(pairs, key_lines, strict=False):
+                _claim_key(mapping, key, key_line, path)
+        mapping.lines = dict(zip(mapping, key_lines, strict=False))
         return mapping
 
     try:
@@ -84,23 +86,30 @@ def load_json(text: str, path: str) -> Any:
 def _json_objects(text: str, path: str) -> Iterator[tuple[int, list[int]]]:
     """The line of each object and of its keys, in the order in which objects close."""
     open_values: list[tuple[int, list[int]]] = []
-    line, position = 1, 0
-    for token in _JSON_TOKEN.finditer(text):
-        start = token.start()
-        line += text.count("\n", position, start)
-        position = start
-        if text[start] in "{[":
+    line = 1
+    for mark in _json_structure(text):
+        if mark == "\n":
+            line += 1
+        elif mark in "{[":
             open_values.append((line, []))
             if len(open_values) > NESTING:
                 raise too_deep(path, line)
         elif not open_values:
             continue
-        elif text[start] == "}":
-            yield open_values.pop()
-        elif text[start] == "]":
-            open_values.pop()
-        elif token[1]:
+        elif mark == ":":
             open_values[-1][1].append(line)
+        elif mark == "]":
+            open_values.pop()
+        elif mark == "}":
+            yield open_values.pop()
+
+
+def _json_structure(text: str) -> str:
+    """The brackets, colons and line ends outside strings. Each colon is on the line of its key."""
+    data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = re.sub(rb'"(\n+):', rb'":\1', data.translate(None, _NOT_STRUCTURE))
+    # Most strings are empty by now, and `replace` drops those far quicker than a pattern does.
+    return re.sub(rb'"[^"]*"?', b"", marks.replace(b'""', b"")).decode()
 
 
 class _YamlReader:

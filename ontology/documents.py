@@ -109,11 +109,9 @@ class Document(NamedTuple):
         Lists are joined. For any other value the owner wins, and a found value comes last.
         """
         fields = dict(self.fields)
-        known = KEYS.get(self.type or "", {})
-        layers = [addition.fields for addition in self.additions]
-        if "found" in fields:
-            layers.append(found_fields(self.found))
-        if layers:
+        if self.additions or "found" in fields:
+            known = KEYS.get(self.type or "", {})
+            layers = [*(addition.fields for addition in self.additions), found_fields(self.found)]
             kept = ({k: v for k, v in each.items() if k in known or k in LINKS} for each in layers)
             fields = merge(fields, *kept)
         if self.type == "decision" and "domain" not in fields:
@@ -127,19 +125,28 @@ class Document(NamedTuple):
         yield Addition(self.fields, self.origin)
         yield from self.additions
 
-    def links(self) -> Iterator[tuple[str, str]]:
-        """Yields each link that is stated or found at this end, as its name and its target."""
-        yield from self.stated_links()
-        for evidence in self.found:
-            if evidence["link"] in LINKS:
-                yield evidence["link"], evidence["target"]
+    def origins(self) -> list[Origin]:
+        """Returns where files state the entity, and then where they annotate it."""
+        origins = [self.origin] if self.origin else []
+        for addition in self.additions:
+            if addition.origin:
+                origins.append(addition.origin)
+        return origins
 
-    def stated_links(self) -> Iterator[tuple[str, str]]:
-        """Yields the links that somebody wrote at this end."""
-        for fields, _ in self.statements():
-            for name, targets in fields.items():
-                if name in LINKS:
-                    yield from ((name, target) for target in targets)
+    def links(self) -> list[tuple[str, str]]:
+        """Returns each link that is stated or found at this end, as its name and its target."""
+        links = self.stated_links()
+        for evidence in self.fields.get("found", ()):
+            if evidence["link"] in LINKS:
+                links.append((evidence["link"], evidence["target"]))
+        return links
+
+    def stated_links(self) -> list[tuple[str, str]]:
+        """Returns the links that somebody wrote at this end."""
+        links = _links_in(self.fields)
+        for addition in self.additions:
+            links += _links_in(addition.fields)
+        return links
 
     def place(self, field: str | None = None, value: str | None = None) -> Place | None:
         """Returns the file and line that give a field, or one value of a list field."""
@@ -155,6 +162,10 @@ class Document(NamedTuple):
         """Returns the document with `move` applied to each of its origins."""
         additions = tuple(a._replace(origin=a.origin and move(a.origin)) for a in self.additions)
         return self._replace(origin=self.origin and move(self.origin), additions=additions)
+
+
+def _links_in(fields: Fields) -> list[tuple[str, str]]:
+    return [(name, target) for name in fields if name in LINKS for target in fields[name]]
 
 
 def merge(first: Fields, *later: Fields) -> Fields:

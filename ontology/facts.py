@@ -4,6 +4,8 @@ Every fact has the document's own id as its subject, so replacing a document rep
 its own facts. They are stored, so a change to this module needs a new store format.
 """
 
+from functools import lru_cache
+
 from .documents import Document, Fields
 from .keywords import as_name, code_key, name_of, namespace_of
 from .text import fold, question_key, words
@@ -72,8 +74,8 @@ def aspects_of(fields: Fields) -> list[str]:
     aspects = [*fields.get("aspects", ()), *fields.get("outcomes", ())]
     for name, namespace in _ASPECT_FIELDS.items():
         if value := fields.get(name):
-            values = value if isinstance(value, list) else [value]
-            aspects += (f"{namespace}/{as_name(item)}" for item in values)
+            for item in value if isinstance(value, list) else [value]:
+                aspects.append(f"{namespace}/{as_name(item)}")
     return list(dict.fromkeys(aspects))
 
 
@@ -93,30 +95,42 @@ def slot_of(document: Document) -> str | None:
 def facts_of(document: Document) -> Facts:
     """Returns a document's values by predicate. For the rest see `links` and `words_of`."""
     facts: Facts = {}
-    if files := {origin.path for _, origin in document.statements() if origin}:
+    files: set[str] = set()
+    broken: set[str] = set()
+    for origin in document.origins():
+        files.add(origin.path)
+        for fault in origin.faults:
+            broken.add(fault.invariant)
+    if files:
         facts[FILE] = sorted(files)
     if document.type is None:
         return facts | {MARK: [ORPHAN]}
     fields = document.merged()
     for name, value in fields.items():
         if kind := _INDEXED.get(name):
-            values = value if kind.many else [value]
-            folded = values if kind.name == "keyword" else map(fold, values)
-            facts[name] = sorted(set(folded))
-    facts[TYPE] = [document.type]
-    facts[MARK] = _marks(document, fields)
+            if kind.many:
+                facts[name] = sorted(set(value if kind.name == "keyword" else map(fold, value)))
+            else:
+                facts[name] = [value if kind.name == "keyword" else fold(value)]
     code = code_of(document)
+    facts[TYPE] = [document.type]
+    facts[MARK] = _marks(document, fields, code)
     names = (name_of(document.id), fields.get("title", "").strip(), code and code_key(code))
     facts[NAME] = sorted({fold(name)[:400] for name in names if name})
     if aspects := aspects_of(fields):
         facts[ASPECT] = sorted(aspects)
-        facts[BREADTH] = [str(sum(namespace_of(a) not in STRUCTURAL for a in aspects))]
+        facts[BREADTH] = [str(sum(map(_adds_breadth, aspects)))]
     if slot := slot_of(document):
         facts[SLOT] = [slot]
-    origins = (origin for _, origin in document.statements() if origin)
-    if broken := {fault.invariant for origin in origins for fault in origin.faults}:
+    if broken:
         facts[FAULT] = sorted(broken)
-    return facts | _positions(fields)
+    facts |= _positions(fields)
+    return facts
+
+
+@lru_cache(maxsize=4_096)
+def _adds_breadth(aspect: str) -> bool:
+    return namespace_of(aspect) not in STRUCTURAL
 
 
 def words_of(document: Document) -> set[str]:
@@ -150,11 +164,11 @@ def _term(text: str) -> str:
     return sha256(text.encode()).hexdigest()
 
 
-def _marks(document: Document, fields: Fields) -> list[str]:
+def _marks(document: Document, fields: Fields, code: str) -> list[str]:
     marks = {
         ALTERNATIVES: len(fields.get("outcomes", ())) > 1,
         ANNOTATED: document.additions,
-        CATALOGUED: code_of(document) or (document.origin and document.origin.catalogue),
+        CATALOGUED: code or (document.origin and document.origin.catalogue),
         DOMAINLESS: document.type == "decision" and "domain" not in fields,
         ENTITY: True,
         EXPLAINED: "retirement_reason" in fields,

@@ -1,5 +1,7 @@
 """The rules that span several fields of an entity, applied once each field has been read."""
 
+from functools import lru_cache
+
 from .documents import Fields
 from .keywords import name_of, namespace_of, parse_keyword
 from .vocabulary import TYPE_ALIASES, TYPES
@@ -15,7 +17,9 @@ def normalise(type_name: str, fields: Fields) -> Fields:
 
     Raises ValueError if an aspect contradicts a field.
     """
-    fields = _lift_structural_aspects(type_name, dict(fields))
+    fields = dict(fields)
+    if any(map(is_structural, fields.get("aspects") or ())):
+        fields = _lift_structural_aspects(type_name, fields)
     chosen = parse_keyword(fields.get("chosen") or "")
     if chosen in (fields.get("outcomes") or ()):
         fields["chosen"] = chosen
@@ -26,21 +30,21 @@ def normalise(type_name: str, fields: Fields) -> Fields:
 
 
 def without_empty(fields: Fields) -> Fields:
-    return {name: value for name, value in fields.items() if not _is_empty(value)}
+    """Drops None, blank text and empty lists and mappings. Zero and false say something."""
+    return {
+        name: value
+        for name, value in fields.items()
+        if (value.strip() if isinstance(value, str) else value or value not in (None, [], {}))
+    }
 
 
+@lru_cache(maxsize=4_096)
 def is_structural(aspect: str) -> bool:
     """Whether an aspect is another spelling of an entity's type, form or status."""
     namespace, _, name = TYPE_ALIASES.get(aspect, aspect).partition("/")
     if namespace == "type":
         return name in TYPES
     return namespace == "status" or aspect in ("form/rule", "form/choice")
-
-
-def _is_empty(value: object) -> bool:
-    if isinstance(value, str):
-        return not value or value.isspace()
-    return value is None or value == [] or value == {}
 
 
 def _lift_structural_aspects(type_name: str, fields: Fields) -> Fields:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from pyroaring import BitMap
@@ -40,7 +41,6 @@ class MemoryGraph(Graph):
     def __init__(self, documents: Mapping[int, Document], numbers: Mapping[str, int]) -> None:
         """`numbers` covers every id that the documents have or link to."""
         self.by_node = documents
-        self._size = max(numbers.values(), default=0)
         self._numbers = numbers
         self._holders: dict[str, dict[str, list[int]]] = {}
         self._postings: dict[tuple[str, str], Nodes] = {}
@@ -52,9 +52,17 @@ class MemoryGraph(Graph):
         numbers = {id: node for node, id in enumerate(named_by(change), 1)}
         return cls({numbers[id]: document for id, document in change.items()}, numbers)
 
+    def part(self, nodes: Nodes) -> "MemoryGraph":
+        """Some of the documents, numbered as they are here."""
+        return MemoryGraph(self.documents(nodes), self._numbers)
+
     @property
     def size(self) -> int:
         return self._size
+
+    @cached_property
+    def _size(self) -> int:
+        return max(self._numbers.values(), default=0)
 
     @cached_property
     def _ids(self) -> dict[int, str]:
@@ -75,8 +83,10 @@ class MemoryGraph(Graph):
         """Link, then the node that states it, then its targets."""
         links: dict[str, dict[int, list[int]]] = defaultdict(dict)
         for node, document in self.by_node.items():
-            for link, target in sorted({(k, self._numbers[id]) for k, id in document.links()}):
-                links[link].setdefault(node, []).append(target)
+            for link, id in document.links():
+                links[link].setdefault(node, []).append(self._numbers[id])
+        for column in links.values():
+            column |= {node: sorted(set(ends)) for node, ends in column.items() if len(ends) > 1}
         return dict(links)
 
     def holders(self, predicate: str) -> dict[str, list[int]]:
@@ -129,8 +139,8 @@ def named_by(change: Change) -> list[str]:
     """The ids in a change, in the order in which they get numbers: entities come first."""
     documents = [document for document in change.values() if document]
     stated = [document.id for document in documents if document.stated]
-    linked = [target for document in documents for _, target in document.links()]
-    return list(dict.fromkeys([*stated, *change, *linked]))
+    linked = (target for document in documents for _, target in document.links())
+    return list(dict.fromkeys(chain(stated, change, linked)))
 
 
 class Overlay(Graph):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -183,8 +183,8 @@ class Importer:
             draft.put(self._updated(draft.get(id) or Document(id, None, {}), new, id in renamed))
         _remove_unneeded(draft, {document.id for document in linked if document.implied})
         follow_renames(draft, current_ids(graph, incoming.values()) | _chains(draft, renamed))
-        counted = {document.id for document in stated} | imported.keys() | draft.change.keys()
-        draft.report |= _count(draft, counted - _only_found(draft, counted), renamed)
+        counted = dict.fromkeys(chain((d.id for d in stated), imported, draft.change))
+        draft.report |= _count(draft, counted, renamed)
         draft.report |= {"skipped": self.loaded.skipped, "files_read": self.loaded.files_read}
 
     def remember(self, transaction: Transaction) -> None:
@@ -213,6 +213,8 @@ class Importer:
         transaction.remember(stamps.LINKERS, changed)
         stated = chain.from_iterable(self.loaded.files.values())
         keep_attachments(transaction, self._context, self._tops, stated)
+        # The check that follows reads the store, and has a use for the memory of these documents.
+        self.loaded.files.clear()
 
     def _replace_memos(
         self, transaction: Transaction, topic: str, new: Mapping[str, Any], old: Mapping[str, Any]
@@ -255,6 +257,8 @@ class Importer:
 
     def _updated(self, present: Document, new: Document | None, is_renamed: bool) -> Document:
         """`present`, with what the imported files said of it replaced by what they say now."""
+        if new and new.stated and not (present.additions or new.additions):
+            return new
         kept = [
             a for a in present.additions if not (a.origin and is_under(a.origin.path, self._tops))
         ]
@@ -344,11 +348,11 @@ def _chains(draft: Draft, renamed: Mapping[str, str]) -> dict[str, str]:
     return chains
 
 
-def _count(draft: Draft, ids: set[str], renamed: Mapping[str, str]) -> dict[str, int]:
+def _count(draft: Draft, ids: Iterable[str], renamed: Mapping[str, str]) -> dict[str, int]:
     new_ids = set(renamed.values())
+    versions = ((draft.before(i), draft.get(i)) for i in ids if not (i in renamed or i in new_ids))
     kinds = Counter(
-        kind_of_change(draft.before(id), draft.get(id)) or "unchanged"
-        for id in ids - renamed.keys() - new_ids
+        kind_of_change(old, new) or "unchanged" for old, new in versions if _counts(old, new)
     )
     kinds["changed"] += len(renamed)
     # An id that passed from one record to another hides an arrival, or a departure.
@@ -357,10 +361,11 @@ def _count(draft: Draft, ids: set[str], renamed: Mapping[str, str]) -> dict[str,
     return {kind: kinds[kind] for kind in ("added", "changed", "removed", "unchanged")}
 
 
-def _only_found(draft: Draft, ids: set[str]) -> set[str]:
-    """The files and standards that links lead to, which no file states and so are not counted."""
-    versions = {id: [each for each in (draft.before(id), draft.get(id)) if each] for id in ids}
-    return {id for id, both in versions.items() if both and all(each.is_found for each in both)}
+def _counts(old: Document | None, new: Document | None) -> bool:
+    """False for the files and standards that links lead to, which no file states."""
+    if not (old or new):
+        return True
+    return bool((old and not old.is_found) or (new and not new.is_found))
 
 
 def _is_stated(document: Document | None) -> bool:

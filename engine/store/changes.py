@@ -19,6 +19,8 @@ def kind_of_change(
     was, is_now = bool(old and old.stated), bool(new and new.stated)
     if was != is_now:
         return "added" if is_now else "removed"
+    if old == new:
+        return None
     return "changed" if _stated_fields(old) != _stated_fields(new) else None
 
 

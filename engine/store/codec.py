@@ -11,6 +11,7 @@ from ...ontology.errors import StoreError
 from .schema import DAMAGE_HINT
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
+_OPTIONAL_IN_ORIGIN = [key for key, default in Origin._field_defaults.items() if default is None]
 
 to_text = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -68,8 +69,15 @@ def _to_document(data: dict[str, Any]) -> Document:
 def _from_origin(origin: Origin | None) -> dict[str, Any] | None:
     if origin is None:
         return None
-    data = origin._asdict() | {"lines": dict(origin.lines) or None, "faults": origin.faults or None}
-    return {key: value for key, value in data.items() if value is not None}
+    data: dict[str, Any] = {"path": origin.path, "line": origin.line}
+    if origin.lines:
+        data["lines"] = dict(origin.lines)
+    if origin.faults:
+        data["faults"] = origin.faults
+    for key in _OPTIONAL_IN_ORIGIN:
+        if (value := getattr(origin, key)) is not None:
+            data[key] = value
+    return data
 
 
 def _to_origin(data: dict[str, Any] | None) -> Origin | None:

@@ -6,12 +6,13 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import chain
 from pathlib import Path, PurePath
 from typing import Any
 
 from ...ontology.deadline import check_deadline, seconds_left
 from ...ontology.errors import StoreError
-from .database import LOCK_WAIT_SECONDS, Connection, DatabaseFault, Row
+from .database import LOCK_WAIT_SECONDS, Connection, DatabaseFault, Row, batches
 from .schema import DAMAGE_HINT, FIRST_TABLE, not_a_store, replaced
 
 COLUMN_TYPES: Mapping[str, str] = {
@@ -47,8 +48,16 @@ class SqliteConnection:
         self._raw.executemany(sql, rows)
 
     def copy(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-        marks = ", ".join("?" * len(columns))
-        self._raw.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows)
+        # Many rows to a statement, within the 999 values that every SQLite takes. OR FAIL spares
+        # it a journal for undoing one statement; an error ends the whole transaction anyway.
+        insert = f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) VALUES "
+        marks = f"({','.join('?' * len(columns))})"
+        size = 999 // len(columns)
+        for batch in batches(rows, size):
+            if len(batch) == size:
+                self._raw.execute(insert + ",".join([marks] * size), [*chain.from_iterable(batch)])
+            else:
+                self._raw.executemany(insert + marks, batch)
 
     def stream(self, sql: str) -> Iterator[Row]:
         check_deadline()

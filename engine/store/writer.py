@@ -1,7 +1,6 @@
 """Appends one change to the log: its documents, facts and bitmaps, in one transaction."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -9,6 +8,8 @@ from typing import Any, NamedTuple
 from pyroaring import BitMap
 
 from ...ontology import facts
+from ...ontology.documents import Document
+from ...queries.graph import Nodes, union
 from ...queries.memory import MemoryGraph, Overlay
 from .changes import kind_of_change
 from .codec import decode_bitmap, encode, to_text
@@ -18,6 +19,10 @@ from .graph import StoredGraph, last_tx
 from .log import timestamp
 
 _CHUNK = 2_048
+# The facts of a document take more memory than it does, so only this many are held at once.
+_BATCH = 4 * _CHUNK
+
+Column = Mapping[int, list[Any]]
 
 
 class ChangeInfo(NamedTuple):
@@ -46,10 +51,20 @@ class Transaction:
         columns = ("n", "time", "actor", "action", "message")
         self.connection.copy("tx", columns, [(self._tx, time, *stamp[1:])])
         self.connection.copy("node", ("n", "text"), change.new_ids.items())
-        self._write_documents(change)
-        self._write_facts(change.before, change.after)
-        self._write_postings(change.before, change.after)
+        self.connection.execute_many(
+            "UPDATE document SET to_tx = ? WHERE node = ? AND to_tx IS NULL",
+            ((self._tx, node) for node in change.changed if node not in change.new_ids),
+        )
+        for nodes, before, after in _batches(change):
+            self._write_documents(nodes, before.by_node, after.by_node)
+            self._write_facts(before, after)
+            self._write_postings(before, after)
         return self._tx
+
+    def graph_now(self) -> StoredGraph:
+        """The store with what has been appended, which nobody else sees before the commit."""
+        latest = last_tx(self.connection)
+        return StoredGraph(self.connection, latest, latest)
 
     def emit(self, events: Iterable[NewEvent]) -> None:
         """Appends the events of the change that was just stored."""
@@ -64,13 +79,10 @@ class Transaction:
         rows = [(topic, key, to_text(value)) for key, value in values.items() if value is not None]
         self.connection.copy("memo", ("topic", "key", "value"), rows)
 
-    def _write_documents(self, change: Overlay) -> None:
-        self.connection.execute_many(
-            "UPDATE document SET to_tx = ? WHERE node = ? AND to_tx IS NULL",
-            ((self._tx, node) for node in change.changed if node not in change.new_ids),
-        )
-        before, after = change.before.by_node, change.after.by_node
-        versions = ((node, before.get(node), after.get(node)) for node in change.changed)
+    def _write_documents(
+        self, nodes: Nodes, before: Mapping[int, Document], after: Mapping[int, Document]
+    ) -> None:
+        versions = ((node, before.get(node), after.get(node)) for node in nodes)
         self.connection.copy(
             "document",
             ("node", "from_tx", "change", "body"),
@@ -83,16 +95,20 @@ class Transaction:
     def _write_facts(self, before: MemoryGraph, after: MemoryGraph) -> None:
         predicates = sorted({*before.columns, *after.columns})
         links = sorted({*before.links, *after.links})
-        values = {v for g in (before, after) for p in g.columns for v in g.holders(p)}
-        terms = self._intern([*predicates, *links, *sorted(values)])
+        values: set[str] = set()
+        for column in (*before.columns.values(), *after.columns.values()):
+            values.update(*column.values())
+        terms, tx = self._intern([*predicates, *links, *sorted(values)]), self._tx
 
-        def missing(one: MemoryGraph, other: MemoryGraph) -> Iterator[Row]:
+        def missing(one: MemoryGraph, other: MemoryGraph) -> list[Row]:
+            rows: list[Row] = []
             for name in predicates:
-                pairs = _difference(one.columns.get(name, {}), other.columns.get(name, {}))
-                yield from ((self._tx, terms[name], node, terms[value]) for node, value in pairs)
+                p, own = terms[name], _difference(one.columns.get(name), other.columns.get(name))
+                rows += [(tx, p, node, terms[value]) for node in own for value in own[node]]
             for name in links:
-                pairs = _difference(one.links.get(name, {}), other.links.get(name, {}))
-                yield from ((self._tx, terms[name], node, target) for node, target in pairs)
+                p, own = terms[name], _difference(one.links.get(name), other.links.get(name))
+                rows += [(tx, p, node, target) for node in own for target in own[node]]
+            return rows
 
         self.connection.execute_many(
             "UPDATE fact SET to_tx = ? WHERE p = ? AND s = ? AND o = ? AND to_tx IS NULL",
@@ -112,14 +128,13 @@ class Transaction:
 
     def _write_postings(self, before: MemoryGraph, after: MemoryGraph) -> None:
         for predicate in sorted(facts.POSTED):
-            flips: dict[int, dict[str, BitMap]] = defaultdict(dict)
             old, new = before.holders(predicate), after.holders(predicate)
-            for value in old.keys() | new.keys():
-                flipped = BitMap(old.get(value, ())) ^ BitMap(new.get(value, ()))
-                for chunk, part in _chunks(flipped):
-                    flips[chunk][value] = part
-            for chunk, parts in flips.items():
-                self._flip(predicate, chunk, parts)
+            flips = {value: BitMap(nodes) for value, nodes in new.items()}
+            for value, nodes in old.items():
+                flips[value] = BitMap(nodes) ^ flips.get(value, BitMap())
+            for first, span in _spans(union(flips.values()), _CHUNK):
+                parts = {value: part for value, nodes in flips.items() if (part := nodes & span)}
+                self._flip(predicate, first // _CHUNK, parts)
 
     def _flip(self, predicate: str, chunk: int, parts: dict[str, BitMap]) -> None:
         where = "FROM posting WHERE predicate = ? AND chunk = ? AND value"
@@ -147,17 +162,31 @@ def recall_one(connection: Connection, topic: str, key: str) -> Any:
     return json.loads(rows[0][0]) if rows else None
 
 
-def _difference(one: Mapping[int, list[Any]], other: Mapping[int, list[Any]]) -> Iterator[Row]:
+def _batches(change: Overlay) -> Iterator[tuple[Nodes, MemoryGraph, MemoryGraph]]:
+    """The changed nodes, a few at a time, with their documents before and after."""
+    if len(change.changed) <= _BATCH:
+        yield change.changed, change.before, change.after
+        return
+    for _, nodes in _spans(change.changed, _BATCH):
+        yield nodes, change.before.part(nodes), change.after.part(nodes)
+
+
+def _difference(one: Column | None, other: Column | None) -> Column:
+    """The values that each node has in one column, and not in the other."""
+    if not (one and other):
+        return one or {}
+    difference = {}
     for node, values in one.items():
-        kept = set(other[node]) if node in other else ()
-        for value in values:
-            if value not in kept:
-                yield node, value
+        if values != other.get(node):
+            kept = set(other.get(node, ()))
+            difference[node] = [value for value in values if value not in kept]
+    return difference
 
 
-def _chunks(nodes: BitMap) -> Iterator[tuple[int, BitMap]]:
+def _spans(nodes: Nodes, width: int) -> Iterator[tuple[int, Nodes]]:
+    """Cuts nodes at each multiple of `width`. Gives each part with the start of its span."""
     while nodes:
-        chunk = nodes.min() // _CHUNK
-        part = nodes & BitMap(range(chunk * _CHUNK, (chunk + 1) * _CHUNK))
-        yield chunk, part
+        first = nodes.min() // width * width
+        part = nodes & BitMap(range(first, first + width))
+        yield first, part
         nodes = nodes - part

@@ -38,8 +38,8 @@ def _shared(document: Document | None) -> list[str]:
     """The options in a record's prose are its own words, not shared vocabulary."""
     if document is None:
         return []
-    outcomes = document.fields.get("outcomes", ())
-    return [o for o in outcomes if not (document.is_record and o.startswith("option/"))]
+    outcomes = document.fields.get("outcomes", [])
+    return [o for o in outcomes if not o.startswith("option/")] if document.is_record else outcomes
 
 
 def _used_elsewhere(draft: Draft, outcome: str, rewritten: BitMap) -> bool:

@@ -1,6 +1,7 @@
 """The one write path: lock, apply to a view, check that view, commit.
 
-A dry run is the same path without the lock and the commit.
+A dry run is the same path without the lock and the commit. An import, which no finding can
+refuse, is stored first and checked before the commit, so that it need not be indexed in memory.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ...ontology.deadline import check_deadline, time_limit
-from ...ontology.documents import Document
+from ...ontology.documents import Document, Origin
 from ...ontology.errors import RefusedError
 from ...ontology.findings import Finding
 from ...queries.graph import Graph
@@ -24,7 +25,7 @@ from . import conditions
 from .draft import Draft, WriteHook
 from .lifecycle import end_superseded
 from .outcomes import update_implied_outcomes
-from .validate import validate
+from .validate import Validator, validate
 
 if TYPE_CHECKING:
     from ..core import results
@@ -44,7 +45,7 @@ class Write(NamedTuple):
 
 
 class Prepared(NamedTuple):
-    """A write that is valid, and ready to be committed."""
+    """A write that is ready to be stored."""
 
     view: Overlay
     result: results.Written
@@ -71,38 +72,76 @@ def write(context: Context, request: Write, dry_run: bool = False) -> results.Wr
         retry = context.caller.retry
         if retry and (earlier := conditions.earlier_result(transaction, actor, retry)):
             return earlier
-        view, result, events = prepare(context, request, transaction.graph)
-        result = _with_notes(result, notes)
-        check_deadline()
-        if view.changed:
-            context.progress("Storing", 0, None)
-            stamp = ChangeInfo(context.clock(), actor, request.action, message)
-            result["tx"] = transaction.append(view, stamp)
-            transaction.emit(events)
-        if request.alongside:
-            request.alongside(transaction)
+        make = _check_then_store if request.enforced else _store_then_check
+        result = _with_notes(make(context, request._replace(message=message), transaction), notes)
         if retry:
             conditions.keep_result(transaction, actor, retry, result, context.clock())
     return result
 
 
+def _check_then_store(
+    context: Context, request: Write, transaction: Transaction
+) -> results.Written:
+    prepared = prepare(context, request, transaction.graph)
+    return _store(context, request, transaction, prepared)
+
+
+def _store_then_check(
+    context: Context, request: Write, transaction: Transaction
+) -> results.Written:
+    prepared, sources = _unchecked(context, request, transaction.graph, dry_run=False)
+    validator = Validator(prepared.view, context)
+    validator.check_base_now()
+    result = _store(context, request, transaction, prepared)
+    del prepared  # the check has a use for the memory of its documents
+    context.progress("Checking", 0, None)
+    result["findings"] = _placed(validator.validate(transaction.graph_now()).findings, sources)
+    check_deadline()
+    return result
+
+
+def _store(
+    context: Context, request: Write, transaction: Transaction, prepared: Prepared
+) -> results.Written:
+    view, result, events = prepared
+    check_deadline()
+    if view.changed:
+        context.progress("Storing", 0, None)
+        actor = arguments.text(context.actor, "The actor")
+        stamp = ChangeInfo(context.clock(), actor, request.action, request.message)
+        result["tx"] = transaction.append(view, stamp)
+        transaction.emit(events)
+    if request.alongside:
+        request.alongside(transaction)
+    return result
+
+
 def prepare(context: Context, request: Write, graph: Graph, dry_run: bool = False) -> Prepared:
     """The state that a write would leave, and its result. Raises if it would be refused."""
+    prepared, sources = _unchecked(context, request, graph, dry_run)
+    context.progress("Checking", 0, None)
+    validation = validate(prepared.view, context)
+    findings = prepared.result["findings"] = _placed(validation.findings, sources)
+    if request.enforced and validation.refusals:
+        raise _refusal(validation.refusals, findings)
+    return prepared
+
+
+def _unchecked(
+    context: Context, request: Write, graph: Graph, dry_run: bool
+) -> tuple[Prepared, dict[str, Origin]]:
+    """A write that has yet to get its findings, and the places that they are to point at."""
     draft = apply(context, request.operation, graph, dry_run)
     if context.caller.if_match is not None:
         conditions.require_match(graph, draft.named, context.caller.if_match)
     draft = run_hooks(draft)
     change = draft.change
-    view = Overlay(graph, change)
-    context.progress("Checking", 0, None)
-    validation = validate(view, context)
-    findings = [_placed(finding, draft).to_json() for finding in validation.findings]
-    if request.enforced and validation.refusals:
-        raise _refusal(validation.refusals, findings)
-    touched = [id for id, new in change.items() if _says_anything(new, draft.before(id))]
-    ids = list(dict.fromkeys([*draft.named, *touched]))
-    result: results.Written = {"tx": None, "ids": ids, "findings": findings}
-    return Prepared(view, cast("results.Written", {**result, **draft.report}), draft.events)
+    touched = (
+        id for id, new in change.items() if _says_anything(new) or _says_anything(draft.before(id))
+    )
+    ids = [*draft.named, *(id for id in touched if id not in draft.named)]
+    result = cast("results.Written", {"tx": None, "ids": ids, "findings": [], **draft.report})
+    return Prepared(Overlay(graph, change), result, draft.events), draft.sources
 
 
 def apply(
@@ -138,13 +177,17 @@ def _with_notes(result: results.Written, notes: list[str]) -> results.Written:
     return {**result, "notes": [*result.get("notes", ()), *notes]} if notes else result
 
 
-def _placed(finding: Finding, draft: Draft) -> Finding:
-    source = draft.sources.get(finding.entity or "")
-    return finding._replace(origin=source.place()) if source and not finding.origin else finding
+def _placed(findings: list[Finding], sources: dict[str, Origin]) -> list[results.Finding]:
+    placed = []
+    for finding in findings:
+        if not finding.origin and (source := sources.get(finding.entity or "")):
+            finding = finding._replace(origin=source.place())
+        placed.append(finding.to_json())
+    return placed
 
 
-def _says_anything(*versions: Document | None) -> bool:
-    return any(version and (version.stated or version.additions) for version in versions)
+def _says_anything(document: Document | None) -> bool:
+    return bool(document and (document.stated or document.additions))
 
 
 def _refusal(errors: list[Finding], findings: list[results.Finding]) -> RefusedError:

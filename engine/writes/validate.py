@@ -1,16 +1,19 @@
 """Checks the invariants on what a write changes and reaches, never on the whole graph."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pyroaring import BitMap
 
 from ...ontology.findings import Finding
 from ...ontology.vocabulary import LINKS
-from ...queries.graph import Nodes, documented, union
+from ...queries.graph import Graph, Nodes, documented, union
 from ...queries.memory import Overlay
 from ..core.context import Context
 from ..invariants.invariant import Scope
 from ..invariants.registry import Registry
+
+_INVERSE = frozenset(name for name, link in LINKS.items() if not link.forward)
 
 
 class Validation(NamedTuple):
@@ -21,40 +24,63 @@ class Validation(NamedTuple):
 
 
 def validate(change: Overlay, context: Context) -> Validation:
-    registry = Registry(context)
-    written = change.changed | _written_by_inverse_links(change)
-    reached = _reach(change, written)
-    after = Scope(change, reached & documented(change), context.today, written)
-    findings = registry.apply_waivers(registry.run(after), change).standing
-    if not findings:
-        return Validation([], [])
+    return Validator(change, context).validate(change)
 
-    existing = documented(change.base)
-    before = Scope(change.base, reached & existing, context.today, written & existing)
-    broken = dict.fromkeys(finding.invariant for finding in findings)
-    old = {finding.identity for finding in registry.run(before, broken)}
-    ids = set(change.ids(written).values())
-    validation = Validation([], [])
-    for finding in findings:
-        is_own = not ids.isdisjoint((finding.entity, *finding.involves))
-        is_new = finding.identity not in old
-        if is_own or is_new:
-            validation.findings.append(finding)
-        refuses = registry.invariants[finding.invariant].refuses_writes
-        if is_own and is_new and refuses and finding.severity == "error":
-            validation.refusals.append(finding)
-    return validation
+
+class Validator:
+    """Compares the states before and after a change. It keeps none of the change's documents."""
+
+    def __init__(self, change: Overlay, context: Context) -> None:
+        self._registry = Registry(context)
+        self._today = context.today
+        self._base = change.base
+        self._written = change.changed | _written_by_inverse_links(change)
+        self._reached = _reach(change, self._written)
+        self._old: set[object] | None = None
+
+    def check_base_now(self) -> None:
+        """For a change that is stored before it is validated, which alters what the base reads."""
+        self._old = self._found_in_base(None)
+
+    def validate(self, after: Graph) -> Validation:
+        registry = self._registry
+        scope = Scope(after, self._reached & documented(after), self._today, self._written)
+        findings = registry.apply_waivers(registry.run(scope), after).standing
+        validation = Validation([], [])
+        if not findings:
+            return validation
+
+        old = self._old
+        if old is None:
+            old = self._found_in_base(dict.fromkeys(finding.invariant for finding in findings))
+        named = {id for f in findings for id in (f.entity, *f.involves) if id}
+        ids = {id for id, node in after.numbers(named).items() if node in self._written}
+        for finding in findings:
+            is_own = not ids.isdisjoint((finding.entity, *finding.involves))
+            is_new = finding.identity not in old
+            if is_own or is_new:
+                validation.findings.append(finding)
+            refuses = registry.invariants[finding.invariant].refuses_writes
+            if is_own and is_new and refuses and finding.severity == "error":
+                validation.refusals.append(finding)
+        return validation
+
+    def _found_in_base(self, invariants: Iterable[str] | None) -> set[object]:
+        existing = documented(self._base)
+        scope = Scope(self._base, self._reached & existing, self._today, self._written & existing)
+        return {finding.identity for finding in self._registry.run(scope, invariants)}
 
 
 def _written_by_inverse_links(change: Overlay) -> Nodes:
     """An authority that starts or stops saying `mandates: X` writes X's link, as X would."""
-    ends = BitMap()
-    for name in (name for name, link in LINKS.items() if not link.forward):
-        earlier, now = (graph.links.get(name, {}) for graph in (change.before, change.after))
-        # What a removal leaves behind is reported, like what a revocation does.
-        for node in (earlier.keys() | now.keys()) & change.after.by_node.keys():
-            ends |= BitMap(now.get(node, ())) ^ BitMap(earlier.get(node, ()))
-    return ends
+    differing: set[tuple[str, str]] = set()
+    # What a removal leaves behind is reported, like what a revocation does.
+    for node, document in change.after.by_node.items():
+        now = {link for link in document.links() if link[0] in _INVERSE}
+        if old := change.before.by_node.get(node):
+            now ^= {link for link in old.links() if link[0] in _INVERSE}
+        differing |= now
+    return BitMap(change.numbers({id for _, id in differing}).values() if differing else ())
 
 
 def _reach(change: Overlay, written: Nodes) -> Nodes:
