@@ -20,9 +20,12 @@ def link_planning(documents: list[Document], linking: Linking) -> list[Document]
             return document
         try:
             document = links.linked(document)
-        except InputError:
-            if not linking.lenient:
-                raise
+        except InputError as error:
+            note = (
+                f"Some links of maps or dossiers are unknown until this is mended: {error.message}"
+            )
+            if not linking.lenient and note not in linking.notes:
+                linking.notes.append(note)
         if document.type == "map" and "state" not in document.fields:
             return document._replace(fields=document.fields | {"state": UNKNOWN_STATE})
         return document

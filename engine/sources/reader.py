@@ -91,7 +91,7 @@ class Linking(NamedTuple):
     files: Collection[str]
     """The files that were read. Other documents come from a store, as ends for links."""
     lenient: bool
-    """Whether to pass over what depends on a malformed file, instead of raising."""
+    """Whether malformed files are reported already, or do not matter, so need no note."""
     notes: list[str]
     """What a linker could not find out, and why. `check` and `import` print these."""
     paths: Sequence[Path] = ()

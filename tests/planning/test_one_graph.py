@@ -239,3 +239,13 @@ def test_a_map_with_an_unreadable_file_has_no_known_state(cli):
     for source in ((), ("--from", ".")):
         (found,) = cli("map", "list", *source, "--json").json["items"]
         assert (found["state"], found["frontier"]) == ("UNKNOWN", [])
+
+
+def test_a_malformed_lock_keeps_nothing_else_from_being_imported(cli):
+    write_map()
+    write_ticket(1)
+    write("risks.yaml", "risks: [{id: risk.t/fraud}]")
+    write(FOLDER / "claims/1.lock", "session: a\nclaimed-at: soon\n")
+    assert cli("import", ".").err.count("claims/1.lock:2") == 1
+    assert cli("show", "fraud").code == 0
+    assert cli("map", "list", "--json").json["items"][0]["state"] == "UNKNOWN"
