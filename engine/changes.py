@@ -18,7 +18,7 @@ from ..queries.graph import Graph, in_order, of_type
 from ..queries.in_force import in_force
 from ..queries.search.overlap import OverlapFinder
 from .core import git
-from .core.context import Context, FileView
+from .core.context import Context
 from .core.project import git_root, relative
 from .core.revision import Revision
 from .invariants.branch import DECISION_KEPT, DECISION_UNEDITED
@@ -83,7 +83,7 @@ def summarise(details: Sequence[BranchChange]) -> BranchChanges:
 
 def differing_files(context: Context, paths: Sequence[Path], revision: Revision) -> list[str]:
     """The files that differ from the revision, in the repositories that hold `paths`."""
-    at = context.source.options.at if isinstance(context.source, FileView) else None
+    at = context.at
     files: list[Path] = []
     for root in dict.fromkeys(filter(None, map(git_root, [context.project.root, *paths]))):
         if (commit := revision.commit(root)) is None:

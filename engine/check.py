@@ -169,10 +169,6 @@ def _paths(context: Context) -> Sequence[Path]:
     return project.paths or [project.root if git_root(project.root) else Path.cwd()]
 
 
-def _at(context: Context) -> str | None:
-    return context.source.options.at if isinstance(context.source, FileView) else None
-
-
 @contextmanager
 def _present(context: Context, with_files: bool, since: str | None) -> Iterator[_State]:
     """The state that is being checked."""
@@ -243,7 +239,7 @@ def _since(
     from .sources.identity import match_records
 
     def base_of(root: Path, ref: str) -> str:
-        at = _at(context)
+        at = context.at
         return fork_point(root, ref, notes, commit_at(root, at) if at else "HEAD")
 
     with Revision.of(ref, _paths(context), base_of) as revision, ExitStack() as stack:

@@ -63,7 +63,7 @@ def governs(
 def _notes_on_absent(context: Context, paths: dict[str, str], start: Path) -> Iterator[str]:
     """A typo would look like a file that nothing governs. A store may have no checkout, though."""
     source, project = context.source, context.project
-    at = source.options.at if isinstance(source, FileView) else None
+    at = context.at
     root = git_root(start) or git_root(project.root)
     if not (paths and (root or isinstance(source, FileView))):
         return

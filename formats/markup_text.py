@@ -1,8 +1,10 @@
 """Writes users' text into Markdown, reStructuredText or AsciiDoc so that it stays text."""
 
+import posixpath
 import re
 from urllib.parse import quote
 
+from .markup import ASCIIDOC, MARKDOWN
 from .plain import one_line
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>&~|{}$]|(?<![^\W_])_|_(?![^\W_])")
@@ -49,6 +51,17 @@ def restructured_text(text: str) -> str:
 
 def asciidoc_text(text: str) -> str:
     return _ASCIIDOC_SYNTAX.sub(lambda match: f"&#{ord(match[0])};", one_line(text))
+
+
+def page_link(text: str, path: str, markup: str, is_sphinx: bool) -> str:
+    """Writes a link to a page by its relative path. The text must be escaped already."""
+    if markup == MARKDOWN:
+        return f"[{text}]({link_path(path)})"
+    if markup == ASCIIDOC:
+        return f"xref:{link_path(path)}[{text}]"
+    if is_sphinx:
+        return f":doc:`{text} <{posixpath.splitext(path)[0]}>`"
+    return f"`{text} <{link_path(path)}>`__"
 
 
 def link_path(path: str) -> str:

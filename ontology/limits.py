@@ -21,6 +21,16 @@ def too_large(path: str, limit: int) -> InputError:
     return error_at(path, None, "too-large", message, "Split it, or leave it out.")
 
 
+def query_too_long(hint: str) -> InputError:
+    message = f"The query is longer than the limit of {QUERY_CHARACTERS:,} characters."
+    return InputError("too-large", message, hint)
+
+
+def query_too_deep() -> InputError:
+    message = f"The query is nested deeper than the limit of {NESTING} levels."
+    return InputError("too-deep", message, "Flatten it.")
+
+
 def too_deep(path: str, line: int | None) -> InputError:
     message = f"is nested deeper than the limit of {NESTING} levels."
     return error_at(path, line, "too-deep", message, "Flatten it.")

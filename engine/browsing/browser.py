@@ -220,9 +220,7 @@ class Browser:
         root = (self._context.base / place.repository.root).resolve()
         with suppress(InputError):
             if root not in self._heads:
-                source = self._context.source
-                at = source.options.at if isinstance(source, FileView) else None
-                self._heads[root] = commit_at(root, at or "HEAD")
+                self._heads[root] = commit_at(root, self._context.at or "HEAD")
             versions = histories_around(root, self._heads[root], [place.path]).get(place.path, ())
             return [version.commit for version in versions]
         return []

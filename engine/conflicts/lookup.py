@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from pyroaring import BitMap
 
+from ...formats.plain import counted
 from ...ontology.documents import Document, Fields
 from ...ontology.text import fold
 from ...queries.graph import Graph, Nodes, entities, in_order, of_type, union, with_status
@@ -98,3 +99,10 @@ def fingerprint(decision: Fields) -> str:
 
 def pair_fingerprint(a: Fields, b: Fields) -> str:
     return "-".join(sorted((fingerprint(a), fingerprint(b))))
+
+
+def notes_on_unknown(graph: Graph) -> list[str]:
+    """Says how many decisions are not compared, since their status is unknown."""
+    unknown = len(with_status(graph, "decision", "unknown"))
+    note = f"Left out: {counted(unknown, 'decision')} of unknown status. See --assume-status."
+    return [note] if unknown else []

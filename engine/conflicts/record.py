@@ -6,14 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, count
 from typing import TYPE_CHECKING, Any, cast
 
-from ...formats.plain import counted
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError, RefusedError, quote
 from ...ontology.keywords import as_name, slug
 from ...ontology.normalise import normalise, without_empty
 from ...ontology.values import LABELS, one_of, read_claims
 from ...ontology.vocabulary import DECISION_KINDS, LAYERS
-from ...queries.graph import Graph, document_of, with_status
+from ...queries.graph import Graph, document_of
 from ...queries.memory import Overlay
 from ...queries.names import resolve_id
 from ..core import arguments
@@ -107,11 +106,7 @@ def _notes_on_unweighed(
         notes.append('A rival or a reversal holds a decision only under policy = "evidence".')
     if policy == "scope" and not {"kind", "domain", "layer"} <= fields.keys():
         notes.append("`record` also weighs type, domain and layer, and may hold it for those.")
-    if unknown := len(with_status(graph, "decision", "unknown")):
-        notes.append(
-            f"Left out: {counted(unknown, 'decision')} of unknown status. See --assume-status."
-        )
-    return notes
+    return notes + lookup.notes_on_unknown(graph)
 
 
 def _record(draft: Draft, fields: Fields, supersedes: str | None) -> None:

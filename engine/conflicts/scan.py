@@ -5,10 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...formats.plain import counted
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, quote
-from ...queries.graph import Graph, of_type, with_status
+from ...queries.graph import Graph, of_type
 from ...queries.names import resolve
 from ..core.context import Context
 from ..core.paging import Window
@@ -42,7 +41,9 @@ def scan(
         known = StoredConflicts(graph, of_type(graph, "conflict"))
         shown = [_current(known, conflict) for conflict in found]
         page = window.page(
-            reports.ranked(shown), partial(reports.describe, graph), notes=_left_out(graph)
+            reports.ranked(shown),
+            partial(reports.describe, graph),
+            notes=lookup.notes_on_unknown(graph),
         )
     if not save:
         return {**page}
@@ -87,9 +88,3 @@ def _save(draft: Draft, found: list[Document]) -> None:
         is_settled = known.is_settled(content(a), content(b), conflict.fields["evidence"])
         if not (is_settled or (stored and _covers(stored, conflict))):
             state.store(draft, conflict, stored)
-
-
-def _left_out(graph: Graph) -> list[str]:
-    unknown = len(with_status(graph, "decision", "unknown"))
-    note = f"Left out: {counted(unknown, 'decision')} of unknown status. See --assume-status."
-    return [note] if unknown else []

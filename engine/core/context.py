@@ -86,6 +86,11 @@ class Context:
         """The folder that origins are relative to."""
         return self.project.anchor if isinstance(self.source, Store) else self.source.base
 
+    @property
+    def at(self) -> str | None:
+        """The git ref or day at which files are read, if one was given."""
+        return self.source.options.at if isinstance(self.source, FileView) else None
+
     def locate(self, name: str) -> str:
         """Returns a path as a person types it here, in the form that origins use."""
         return relative(Path.cwd() / name, self.base)
@@ -107,7 +112,7 @@ class Context:
     def reading_with_files(
         self, required: bool = True, or_empty: bool = False
     ) -> Iterator[tuple[Graph, list[str]]]:
-        """Returns the graph with the project's files as they are now, and notes on any left out.
+        """Yields the graph with the project's files as they are now, and notes on any left out.
 
         Files that cannot be read are an error if they are `required`.
         """

@@ -148,7 +148,7 @@ class Revision:
 
 @contextmanager
 def tree_at(ref: str | None, paths: Iterable[Path]) -> Iterator[Tree]:
-    """Returns the files at a git ref or on a date; with neither, the disk."""
+    """Yields the files at a git ref or on a date; with neither, the disk."""
     if ref is None:
         yield Disk()
     else:

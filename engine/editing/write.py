@@ -50,8 +50,7 @@ def write_to_files(context: Context, request: Write, dry_run: bool, day: str | N
 def require_present(context: Context) -> None:
     """Refuses to edit files that were read as they once were."""
     context.caller.require("author", "A write")
-    source = context.source
-    if context.as_of is not None or (isinstance(source, FileView) and source.options.at):
+    if context.as_of is not None or context.at:
         raise InputError("read-only", "The past cannot be edited.", "Leave out --as-of and --at.")
 
 

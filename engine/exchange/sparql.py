@@ -21,7 +21,7 @@ from ...formats import rdf
 from ...formats.rdf.describing import describe
 from ...ontology.deadline import under
 from ...ontology.errors import DecisisError, InputError
-from ...ontology.limits import QUERY_CHARACTERS
+from ...ontology.limits import QUERY_CHARACTERS, query_too_long
 from ...queries.graph import Graph, documented, in_order
 from ..core.context import Context
 from ..store.store import Store
@@ -124,8 +124,7 @@ _idle: weakref.WeakKeyDictionary[object, list[_Worker]] = weakref.WeakKeyDiction
 
 def run_query(context: Context, text: str, seconds: float) -> SparqlResult:
     if len(text) > QUERY_CHARACTERS:
-        message = f"The query is longer than the limit of {QUERY_CHARACTERS:,} characters."
-        raise InputError("too-large", message, "Shorten it.")
+        raise query_too_long("Shorten it.")
     if not 0 < seconds <= _LONGEST_SECONDS:
         message = f"The time limit {seconds} is out of range."
         raise InputError("bad-value", message, f"Give seconds, up to {_LONGEST_SECONDS:,}.")

@@ -3,8 +3,8 @@
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 _ONLY_LETTERS = bytes(c if chr(c) in string.ascii_lowercase else 32 for c in range(256))
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
@@ -38,9 +38,15 @@ def ascii_words(lowered: str) -> set[bytes]:
 
 
 class Spellings:
-    """Spellings, indexed by their longest word."""
+    """The spellings in a table of names, indexed by their longest word."""
 
-    def __init__(self, spellings: Iterable[Spelling]) -> None:
+    def __init__(self, table: Mapping[str, Mapping[str, Any]]) -> None:
+        spellings = (
+            Spelling(text, key, field == "ordinary")
+            for key, entry in table.items()
+            for field in ("spellings", "ordinary")
+            for text in entry.get(field, ())
+        )
         self._by_word: dict[bytes, list[Spelling]] = defaultdict(list)
         # A later spelling, which is a team's own, replaces an earlier one.
         for spelling in {lower(each.text): each for each in spellings}.values():

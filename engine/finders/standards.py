@@ -15,7 +15,7 @@ from ...ontology.vocabulary import TYPES
 from ..core.settings import Settings
 from .options import name_table
 from .prose import Prose, sentence_around
-from .spellings import Spelling, Spellings
+from .spellings import Spellings
 
 NAMESPACE = "authority.std"
 
@@ -94,12 +94,7 @@ class Standards:
 
     def __init__(self, settings: Settings) -> None:
         self._table = name_table(settings, "standards", _KEYS)
-        self._spellings = Spellings(
-            Spelling(text, key, field == "ordinary")
-            for key, entry in self._table.items()
-            for field in ("spellings", "ordinary")
-            for text in entry.get(field, ())
-        )
+        self._spellings = Spellings(self._table)
 
     def in_text(self, text: str) -> Iterator[Mention]:
         """Yields each standard that a text names, and the article or criterion beside it."""

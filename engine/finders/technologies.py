@@ -11,7 +11,7 @@ from ...ontology.values import LABEL, LABELS
 from ..core.settings import Settings
 from .options import name_table
 from .prose import Lines, sentence_around
-from .spellings import Occurrence, Spelling, Spellings
+from .spellings import Occurrence, Spellings
 
 CHOSEN, REJECTED = "tech", "rejected"
 """The namespaces of the aspects."""
@@ -86,12 +86,7 @@ class Technologies:
 
     def __init__(self, settings: Settings) -> None:
         self._table = name_table(settings, "technologies", _KEYS)
-        self._spellings = Spellings(
-            Spelling(text, key, field == "ordinary")
-            for key, entry in self._table.items()
-            for field in ("spellings", "ordinary")
-            for text in entry.get(field, ())
-        )
+        self._spellings = Spellings(self._table)
 
     def role_of(self, key: str) -> str | None:
         """Returns what a technology is for. Two that share a role are alternatives."""

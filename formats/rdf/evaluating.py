@@ -23,7 +23,7 @@ from rdflib.plugins.sparql.parser import parseQuery, parseUpdate
 from rdflib.plugins.sparql.parserutils import CompValue
 
 from ...ontology.errors import InputError, quote
-from ...ontology.limits import MB, NESTING
+from ...ontology.limits import MB, NESTING, query_too_deep
 from . import corrections
 from .terms import IRI, PREFIXES, STRING, expand
 
@@ -76,8 +76,7 @@ def prepare(text: str) -> Any:
     """Prepares a query, unless it is broken, writes, or reaches outside the graph."""
     steps = ((mark in "([{") - (mark in ")]}") for mark in _NO_SYNTAX.sub("", text))
     if max(accumulate(steps), default=0) > NESTING:
-        message = f"The query is nested deeper than the limit of {NESTING} levels."
-        raise InputError("too-deep", message, "Flatten it.")
+        raise query_too_deep()
     try:
         tree: Any = parseQuery(text)
         # The tree is asked, not the text, in which a keyword can hide behind escapes.

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 
+from .alerts import ALERTS, alert
 from .asciidoc_inline import Inline, parse_attributes
-from .safe_html import ALERTS, alert
 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
 _SECTION = re.compile(r"={2,6} +\S.*")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pyromark
 
-from .safe_html import open_alert
+from .alerts import open_alert
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES

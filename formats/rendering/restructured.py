@@ -10,7 +10,7 @@ from docutils import nodes
 
 from ..markup.outline import BY_NAME
 from ..markup.restructured import parse_document
-from .safe_html import alert
+from .alerts import alert
 
 _TAGS = {
     **dict.fromkeys(("paragraph", "attribution"), "p"),

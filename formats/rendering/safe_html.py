@@ -9,9 +9,9 @@ import nh3
 
 from ..markup import ASCIIDOC, RESTRUCTURED
 from ..plain import printable
+from .alerts import ALERTS
 from .images import may_name_image
 
-ALERTS = ("note", "tip", "important", "warning", "caution")
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _TAGS = {
@@ -90,16 +90,3 @@ def image_targets(text: str, markup: str) -> Iterator[str]:
             target = found.get("src") or found.get("href", "")
             if may_name_image(target):
                 yield target
-
-
-def alert(kind: str, html: str, title: str = "") -> str:
-    """Wraps HTML as an admonition. Each markup's kinds are mapped to GitHub's five."""
-    return f"{open_alert(kind, title)}{html}</blockquote>"
-
-
-def open_alert(kind: str, title: str = "") -> str:
-    kind = kind.lower()
-    synonyms = {"danger": "caution", "error": "caution", "attention": "warning", "hint": "tip"}
-    style = kind if kind in ALERTS else synonyms.get(kind, "note")
-    heading = f'<p class="block-title">{escape(title or kind.capitalize())}</p>'
-    return f'<blockquote class="markdown-alert-{style}">{heading}'

@@ -8,7 +8,7 @@ from typing import Any
 from lark import Token
 
 from ...ontology.errors import InputError, did_you_mean, nearest, quote
-from ...ontology.limits import NESTING, QUERY_CHARACTERS
+from ...ontology.limits import NESTING, QUERY_CHARACTERS, query_too_deep
 from ...ontology.text import words
 from ...ontology.values import read_integer, read_text, spelling_key
 from ...ontology.vocabulary import LINKS, TYPES
@@ -264,8 +264,7 @@ class _Builder:
 
     def _deeper(self, depth: int) -> int:
         if depth >= NESTING:
-            message = f"The query is nested deeper than the limit of {NESTING} levels."
-            raise InputError("too-deep", message, "Flatten it.")
+            raise query_too_deep()
         return depth + 1
 
     def _unknown(self, token: Token, what: str, known: Iterable[str]) -> InputError:

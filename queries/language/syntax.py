@@ -6,7 +6,7 @@ from pathlib import Path
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from ...ontology.errors import InputError, did_you_mean, quote
-from ...ontology.limits import QUERY_CHARACTERS
+from ...ontology.limits import QUERY_CHARACTERS, query_too_long
 from ...ontology.values import read_text
 
 # How a message names each terminal that is not a word of the language.
@@ -53,8 +53,7 @@ def _parser() -> Lark:
 @lru_cache(maxsize=128)
 def parse_text(text: str) -> Tree[Token]:
     if len(text) > QUERY_CHARACTERS:
-        message = f"The query is longer than the limit of {QUERY_CHARACTERS:,} characters."
-        raise InputError("too-large", message, "Split it, or pass a list as a parameter.")
+        raise query_too_long("Split it, or pass a list as a parameter.")
     try:
         return _parser().parse(read_text(text))
     except UnexpectedInput as error:

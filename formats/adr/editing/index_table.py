@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from ....ontology.documents import Document
 from ....ontology.errors import error_at
 from ...markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
-from ...markup_text import asciidoc_text, link_path, markdown_cell, restructured_text
+from ...markup_text import asciidoc_text, markdown_cell, page_link, restructured_text
 from ..names import file_name, record_folder
 from ..vocabulary import Vocabulary
 from .drafting import languages_of, parse_again, text_path
@@ -109,14 +109,7 @@ class _Table:
         return f"{cell} → {', '.join(links)}".lstrip() if links else cell
 
     def _link(self, text: str, record: Document) -> str:
-        text, path = self._escape(text), self._path(record)
-        if self._markup == ASCIIDOC:
-            return f"xref:{link_path(path)}[{text}]"
-        if self._markup == MARKDOWN:
-            return f"[{text}]({link_path(path)})"
-        if self._is_sphinx:
-            return f":doc:`{text} <{posixpath.splitext(path)[0]}>`"
-        return f"`{text} <{link_path(path)}>`__"
+        return page_link(self._escape(text), self._path(record), self._markup, self._is_sphinx)
 
     def _path(self, record: Document) -> str:
         return relative_path(text_path(record), self._folder)

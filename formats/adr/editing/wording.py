@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ....ontology.documents import Document, headline
-from ...markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
-from ...markup_text import link_path, markdown_text
+from ...markup import ASCIIDOC, MARKDOWN, markup_of
+from ...markup_text import markdown_text, page_link
 from ..fields.references import NAME, NUMBER, PATH
 from ..memo import Pointer
 from ..names import file_name
@@ -206,13 +206,10 @@ class FolderWording:
     def _link(self, text: str, path: str) -> str:
         uses_sphinx = any(_SPHINX_ROLE.search(r.fields.get("body", "")) for r in self._records)
         if self._markup == MARKDOWN:
-            return f"[{markdown_text(text.replace('`', ''))}]({link_path(path)})"
-        text = re.sub(r"[`<>\[\]\\{}|]", "", text)
-        if self._markup == RESTRUCTURED and uses_sphinx:
-            return f":doc:`{text} <{posixpath.splitext(path)[0]}>`"
-        if self._markup == RESTRUCTURED:
-            return f"`{text} <{link_path(path)}>`__"
-        return f"xref:{link_path(path)}[{text}]"
+            text = markdown_text(text.replace("`", ""))
+        else:
+            text = re.sub(r"[`<>\[\]\\{}|]", "", text)
+        return page_link(text, path, self._markup, uses_sphinx)
 
 
 def status_term(text: str, vocabulary: Vocabulary, *statuses: str) -> Term | None:

@@ -135,7 +135,7 @@ def _read_entry(entry: Entry, layout: Layout, series: str) -> Status | None:
         message = f"The status names several states: {', '.join(words)}."
         fault = Fault("record-status-ambiguous", message, "Keep the one that holds.", lines[0].line)
         return Status(text=text, line=lines[0].line, faults=(fault,), ambiguous=True)
-    return _status_of(latest, claims, lines, layout)
+    return _status_of(latest, claims, lines)
 
 
 def _is_other_field(line: Block, layout: Layout) -> bool:
@@ -145,7 +145,7 @@ def _is_other_field(line: Block, layout: Layout) -> bool:
     return not layout.vocabulary.statuses.starts(line.text, *_PROGRESS)
 
 
-def _status_of(latest: _Claim, claims: list[_Claim], lines: list[Block], layout: Layout) -> Status:
+def _status_of(latest: _Claim, claims: list[_Claim], lines: list[Block]) -> Status:
     living = [claim for claim in claims if claim.value not in _DEAD and not claim.partly]
     dated = [claim for claim in living if claim.dated]
     began = max(dated, key=lambda claim: _PROGRESS[claim.value]).dated if dated else None
