@@ -48,6 +48,11 @@ def test_a_removed_flag_or_command_counts_as_gone_and_a_new_one_does_not():
     assert surface.gone("a | --x --y\nb |\n", "a | --y --z\nc |\n") == ["a --x", "b"]
 
 
+def test_an_argument_may_gain_a_default_but_not_lose_or_change_one():
+    assert surface.gone("f | 1:a b\n", "f | 1:a=None b=1\n") == []
+    assert surface.gone("f | a=1 b=1\n", "f | a b=2\n") == ["f a=1", "f b=1"]
+
+
 def method_of(*words):
     """`conflicts scan` is scan_conflicts, `token list` is tokens, and `map add` is DecisionMap.add."""
     group, verb = words[0].replace("-", "_"), words[-1]
@@ -82,6 +87,8 @@ def test_flags_have_the_names_of_pythons_arguments():
             flags = [word for word in words if word.startswith("-")]
             odd[name] = strangers(method, flags, f"{opening} {showing}")
     assert len(odd) > 60
+    # `--staged` is a way to give `at`, and `--afk` is an argument of `claim_next`.
+    assert (odd.pop("decisis check"), odd.pop("decisis map claim")) == (["staged"], ["afk"])
     # These pick another method, or are the keys of what is passed as one value.
     assert {name for name, flags in odd.items() if flags} == {"decisis eval", "decisis bundle add"}
 

@@ -108,7 +108,10 @@ def gone(before, now):
             f"{name} {word}".strip() for name, _, words in lines for word in ["", *words.split()]
         }
 
-    return sorted(promises(before) - promises(now))
+    kept = promises(now)
+    # A required argument may become optional.
+    kept |= {promise.partition("=")[0] for promise in kept}
+    return sorted(promises(before) - kept)
 
 
 if __name__ == "__main__":
