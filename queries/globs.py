@@ -73,8 +73,7 @@ class Globs:
         """The pattern that decides about a path. A folder's path ends in a slash."""
         names, is_folder = path.strip("/").split("/"), path.endswith("/")
         through_parent = None
-        positions = {position for name in names for position in self._ending_in(name)}
-        for glob in (self.globs[position] for position in sorted(positions, reverse=True)):
+        for glob in (self.globs[position] for position in reversed(self.likely(names))):
             if glob.matches_itself(names, is_folder):
                 # As in git, `!folder/` does not undo a pattern that names the file itself.
                 return glob
@@ -83,6 +82,10 @@ class Globs:
                     return glob
                 through_parent = glob
         return through_parent
+
+    def likely(self, names: Iterable[str]) -> list[int]:
+        """Returns, in order, the positions of the patterns that may match a path's names."""
+        return sorted({position for name in names for position in self._ending_in(name)})
 
     def _ending_in(self, name: str) -> list[int]:
         """The patterns whose last name fits this one. Of a long .gitignore, those are few."""

@@ -10,7 +10,7 @@ from ...ontology.documents import Document
 from ...ontology.errors import InputError
 from ...ontology.evidence import FoundLink
 from ...ontology.limits import RECORD_BYTES
-from ...queries.globs import parse_glob
+from ...queries.globs import Globs, parse_glob
 from ..core import git
 from ..core.project import git_root, marked_root, relative
 from ..sources.reader import Linking
@@ -22,14 +22,16 @@ class OwnersFile:
 
     def __init__(self, path: str, rules: list[OwnerRule]) -> None:
         self.path = path
-        self._rules = [(rule, glob) for rule in rules if (glob := parse_glob(rule.pattern))]
+        self._rules = [rule for rule in rules if parse_glob(rule.pattern)]
+        self._globs = Globs(rule.pattern for rule in self._rules)
 
     def deciding(self, path: str, is_folder: bool = False) -> list[OwnerRule]:
         """The last rule of each section that matches a path from the repository's root."""
         names = path.strip("/").split("/")
         last: dict[str, OwnerRule] = {}
         excluded = set()
-        for rule, glob in self._rules:
+        for position in self._globs.likely(names):
+            rule, glob = self._rules[position], self._globs.globs[position]
             # Unlike in .gitignore, `docs/*` does not reach into the folders of docs.
             is_deep = not rule.pattern.endswith("/*") or rule.pattern == "**/*"
             if glob.matches_itself(names, is_folder) or (is_deep and glob.matches_parent(names)):

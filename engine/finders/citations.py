@@ -7,7 +7,7 @@ there are, so it is remembered, and next time only the files that changed are se
 import re
 import string
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from ...formats import adr
@@ -16,6 +16,7 @@ from ...formats.decoding import decode
 from ...ontology.errors import InputError
 from ..core import git
 from ..sources.inputs import code_digest, shortened
+from ..sources.parallel import map_files
 from .code import MAX_BYTES, is_code_content, is_code_path
 from .prose import IGNORE, quote_line
 from .repository import Repository
@@ -109,14 +110,17 @@ class CodeSearch:
         return self._repository.search(self._search.pattern, self._changed)
 
     def citations(self, candidates: set[str]) -> Citations:
-        repository, citations = self._repository, Citations({}, [])
-        scan = Scan(self._search, repository.owner)
+        repository = self._repository
         unchanged = (self._known.keys() & self._stamps.keys()) - self._changed
-        for path in sorted({*unchanged, *filter(is_code_path, candidates)}):
-            if path in unchanged:
-                citations.by_file[path] = [Citation(*row) for row in self._known[path]]
-            elif not (repository.root / path).is_symlink():
-                _read(repository, path, scan, citations)
+        found = {path: [Citation(*row) for row in self._known[path]] for path in unchanged}
+        paths, unread = sorted(filter(is_code_path, candidates)), []
+        read = partial(_read, repository, Scan(self._search, repository.owner))
+        for path, rows in zip(paths, map_files(repository.tree, read, paths), strict=True):
+            if rows is None:
+                unread.append(path)
+            elif rows:
+                found[path] = rows
+        citations = Citations(dict(sorted(found.items())), unread)
         if self._memory is not None:
             self._memory[self._key] = {
                 "edition": self._edition,
@@ -151,17 +155,16 @@ class CodeSearch:
         )
 
 
-def _read(repository: Repository, path: str, scan: "Scan", citations: Citations) -> None:
+def _read(repository: Repository, scan: "Scan", path: str) -> list[Citation] | None:
+    """Returns the citations in a file, or None if it is code that cannot be read."""
     file = repository.root / path
-    if repository.tree.kind(file) != "file":
-        return
+    if file.is_symlink() or repository.tree.kind(file) != "file":
+        return []
     try:
         data = repository.tree.read(file, path, MAX_BYTES)
-        if is_code_content(data) and (found := scan.citations(decode(data, path))):
-            citations.by_file[path] = found
+        return scan.citations(decode(data, path)) if is_code_content(data) else []
     except InputError:
-        if is_code_content(repository.tree.head(file, 8_000)):
-            citations.unread.append(path)
+        return None if is_code_content(repository.tree.head(file, 8_000)) else []
 
 
 class Scan:

@@ -19,12 +19,14 @@ from ..core.extension import members
 from ..core.project import absolute, relative
 from ..core.settings import TableFile
 from .cache import FileCache
+from .parallel import map_files
 from .reader import Claim, Linking, Reader, Skip, Source
 from .readers import HEADER, NATIVE, RECORD
 from .walking import Folder, child_name, is_excluded, walk
 
 _HEAD_BYTES = 256_000
 _SAMPLE = 8
+_OTHER_KIND = Skip("not a kind of file that decisis reads")
 
 
 class Found(NamedTuple):
@@ -32,6 +34,21 @@ class Found(NamedTuple):
     reader: Reader | Skip
     group: Path | None
     """The folder on whose behalf it is listed if skipped; None if it need not be."""
+
+
+class _Question(NamedTuple):
+    """Stands for a file's reader until the file has been opened."""
+
+    source: Source
+    readers: dict[str, Reader]
+
+    @property
+    def key(self) -> str:
+        source = self.source
+        return f"reader {source.named:d}{source.among_records:d}{source.expected:d}"
+
+
+_Entry = tuple[Source, Reader | Skip | _Question, Path | None]
 
 
 class Discovery:
@@ -52,6 +69,7 @@ class Discovery:
             RECORD,
         ]
         self._unclaiming = [reader for reader in self._readers if not reader.claim]
+        self._suffixes = tuple(end for reader in self._unclaiming for end in reader.suffixes)
         self._configured = {absolute(project.root / c.path) for c in project.settings.collections}
         self._listed = set(project.paths)
         self._tables = {absolute(project.root / t.path): t for t in project.settings.tables}
@@ -70,16 +88,29 @@ class Discovery:
 
     def folder(self, top: Path) -> list[Found]:
         folders = list(walk(self._tree, top, self._base, self._project))
-        found = list(self._search(folders, top, set()))
+        found = self._with_readers(self._search(folders, top, set()))
         if all(isinstance(entry.reader, Skip) for entry in found) and not folders[0].is_root:
             # The user says that records are here, however little they look it.
-            return list(self._search(folders[:1], top, {top}))
+            return self._with_readers(self._search(folders[:1], top, {top}))
         return self._with_referred(found)
+
+    def _with_readers(self, entries: Iterable[_Entry]) -> list[Found]:
+        """Opens the files whose names do not say what they are, several at a time."""
+        entries = list(entries)
+        questions = [
+            each
+            for _, each, _ in entries
+            if isinstance(each, _Question) and each.key not in self._cache.answers(each.source)
+        ]
+        answers = map_files(self._tree, self._recognise, questions)
+        for question, answer in zip(questions, answers, strict=True):
+            self._cache.answers(question.source)[question.key] = answer
+        return [Found(source, self._settled(each), group) for source, each, group in entries]
 
     def _completed(self, source: Source, is_wanted: bool) -> Source:
         """Adds what the caller, the settings and earlier imports say about a file."""
         imported = self._was_imported(source.path)
-        wanted = is_wanted or source.file in self._listed
+        wanted = is_wanted or bool(self._listed and source.file in self._listed)
         return source._replace(imported=imported, wanted=wanted, table=self._table(source))
 
     def _table(self, source: Source) -> TableFile | None:
@@ -88,7 +119,7 @@ class Discovery:
         What is given now wins over the settings, and those over what was given before.
         """
         given = self._given_table if source.named else None
-        configured = self._tables.get(source.file)
+        configured = self._tables.get(source.file) if self._tables else None
         if not given and configured:
             return configured._replace(path="", line=0)
         known = self._cache.table(source.path)
@@ -131,7 +162,7 @@ class Discovery:
                 return verdict if isinstance(verdict, Skip) else other
         return reader
 
-    def _search(self, folders: list[Folder], top: Path, trusted: set[Path]) -> Iterator[Found]:
+    def _search(self, folders: list[Folder], top: Path, trusted: set[Path]) -> Iterator[_Entry]:
         groups: dict[Path, Path] = {}
         asked: set[Path] = set()
         skipped_below: dict[Path, Skip] = {}
@@ -158,7 +189,7 @@ class Discovery:
             taken = {name for header in headers for name in (header.file.name, header.companion)}
             for name in (name for name in folder.files if name not in taken):
                 source = self._completed(_source(folder, name, among_records, expected), is_asked)
-                yield Found(source, claimed.get(name) or self._reader(source), group)
+                yield source, claimed.get(name) or self._by_name(source), group
             for name, reason in folder.passed_over.items():
                 yield Found(_source(folder, name), Skip(reason), group)
 
@@ -239,20 +270,29 @@ class Discovery:
         return not self._cache.answer(source, "log", is_log)
 
     def _reader(self, source: Source) -> Reader | Skip:
+        return self._settled(self._by_name(source))
+
+    def _by_name(self, source: Source) -> Reader | Skip | _Question:
         if source.table:
             return next(reader for reader in self._readers if reader.read_rows)
         name = source.file.name.lower()
+        if not name.endswith(self._suffixes):
+            return _OTHER_KIND
         readers = {
             reader.name: reader for reader in self._unclaiming if name.endswith(reader.suffixes)
         }
-        if not readers:
-            return Skip("not a kind of file that decisis reads")
         if list(readers) == [RECORD.name] and (source.named or source.among_records):
             return RECORD
-        recognise = partial(self._recognised, readers.values(), source)
-        question = f"reader {source.named:d}{source.among_records:d}{source.expected:d}"
-        chosen = self._cache.answer(source, question, recognise)
-        return readers[chosen] if chosen else Skip([*readers.values()][-1].otherwise)
+        return _Question(source, readers)
+
+    def _settled(self, each: Reader | Skip | _Question) -> Reader | Skip:
+        if not isinstance(each, _Question):
+            return each
+        chosen = self._cache.answer(each.source, each.key, partial(self._recognise, each))
+        return each.readers[chosen] if chosen else Skip([*each.readers.values()][-1].otherwise)
+
+    def _recognise(self, question: _Question) -> str | None:
+        return self._recognised(question.readers.values(), question.source)
 
 
 def _source(
@@ -263,10 +303,9 @@ def _source(
 
 def _may_be_record(name: str) -> bool:
     lowered = name.lower()
-    is_about_folder = lowered.startswith(("readme.", "index.", "license.")) or adr.is_template_name(
-        name
-    )
-    return lowered.endswith(RECORD.suffixes) and not is_about_folder
+    if not lowered.endswith(RECORD.suffixes):
+        return False
+    return not (lowered.startswith(("readme.", "index.", "license.")) or adr.is_template_name(name))
 
 
 def _lenient_text(data: bytes) -> str:

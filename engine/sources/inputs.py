@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -77,16 +78,28 @@ class ObservedDisk(Disk):
 
 
 def are_unchanged(inputs: Mapping[str, Any]) -> bool:
+    repositories, now = inputs["repositories"], {}
+
+    def ask_git() -> None:
+        for root in repositories:
+            now[root] = git.state_digest(Path(root))
+
+    # git looks at the repositories while this thread looks at the files.
+    asking = threading.Thread(target=ask_git)
+    asking.start()
+    is_same = _are_same_files(inputs)
+    asking.join()
+    return is_same and now == repositories
+
+
+def _are_same_files(inputs: Mapping[str, Any]) -> bool:
     disk = Disk()
     for file, short in inputs["stamps"].items():
         if short is None and os.path.exists(file):  # noqa: PTH110
             return False
         if shortened(disk.stamp(file)) != short:
             return False
-    if any(disk.kind(Path(path)) != kind for path, kind in inputs["kinds"].items()):
-        return False
-    repositories = inputs["repositories"].items()
-    return all(git.state_digest(Path(root)) == digest for root, digest in repositories)
+    return all(disk.kind(Path(path)) == kind for path, kind in inputs["kinds"].items())
 
 
 def shortened(stamp: list[int] | None) -> int | None:

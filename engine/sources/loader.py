@@ -26,7 +26,7 @@ from .cache import FileCache
 from .collections import Named, name_collections
 from .discovery import Discovery, Found
 from .gaps import near_misses, unreadable_finding
-from .parallel import spread
+from .parallel import map_files
 from .reader import MAY_REPEAT, Linker, Linking, Outcome, Reader, Skip, Source, Tools
 from .readers import link_records
 from .stamps import content_digest
@@ -259,9 +259,7 @@ class Loader:
         outcomes = {source.path: self._recall(source, reader) for source, reader in jobs}
         unread = [(source, reader) for source, reader in jobs if outcomes[source.path] is None]
         loaded.files_read += len(unread)
-        # A revision's files come through one pipe, which processes cannot share.
-        read = spread if isinstance(self.tree, Disk) else map
-        for done, (outcome, digest) in enumerate(read(self._read, unread)):
+        for done, (outcome, digest) in enumerate(map_files(self.tree, self._read, unread)):
             self._progress("Reading files", done, len(unread))
             source, reader = unread[done]
             outcomes[source.path] = outcome

@@ -53,7 +53,7 @@ def calls(monkeypatch):
 
     spy(Loader, "load", lambda *_: "load")
     spy(Loader, "_read", lambda _, job: job[0].path)
-    spy(citations, "_read", lambda _, path, *__: path)
+    spy(citations, "_read", lambda *given: given[2])
     spy(commits, "_log", lambda *_: "log")
     return seen
 

@@ -65,7 +65,7 @@ def test_a_reimport_reads_only_the_source_files_that_changed(repo, base, monkeyp
     base.import_files("docs")
     write("b.py", "# ADR-0003\n")
     read, real = [], citations._read
-    monkeypatch.setattr(citations, "_read", lambda *given: (read.append(given[1]), real(*given)))
+    monkeypatch.setattr(citations, "_read", lambda *given: read.append(given[2]) or real(*given))
     searched, grep = [], citations.Repository.grep
     monkeypatch.setattr(
         citations.Repository, "grep", lambda *given: searched.extend(given[2]) or grep(*given)

@@ -168,13 +168,13 @@ def test_many_files_are_read_alike_on_several_cores_and_on_one():
 
 
 def test_a_share_that_fails_in_another_process_is_done_again(monkeypatch):
-    monkeypatch.setattr(parallel, "_workers", lambda items: 3)
+    monkeypatch.setattr(parallel, "_workers", lambda *_: 3)
     parent = os.getpid()
 
     def double(n):
-        return 2 * n if n != 8 or os.getpid() == parent else 1 / 0
+        return 2 * n if n != 18 or os.getpid() == parent else 1 / 0
 
-    assert list(parallel.spread(double, range(10))) == list(range(0, 20, 2))
+    assert list(parallel.spread(double, range(20))) == list(range(0, 40, 2))
 
 
 def test_an_assumed_status_fills_only_silence():
