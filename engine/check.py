@@ -134,7 +134,7 @@ def check(
 
 
 def format_report(context: Context, report: Any, format: str) -> str:
-    from ..formats.reports import Rule, formatter
+    from ..formats.reports import ReportedRule, formatter
 
     # Code hosts place a finding by its path from the repository's root.
     root = git_root(Path.cwd()) or git_root(context.base) or context.base
@@ -144,7 +144,10 @@ def format_report(context: Context, report: Any, format: str) -> str:
         place = origin and origin | {"path": relative(context.base / origin["path"], root)}
         return finding | {"origin": place}
 
-    rules = [Rule(i.name, i.severity, i.holds_when) for i in Registry(context).invariants.values()]
+    rules = [
+        ReportedRule(i.name, i.severity, i.holds_when)
+        for i in Registry(context).invariants.values()
+    ]
     findings = {key: list(map(rebased, report[key])) for key in ("findings", "waived")}
     # What the store states has no file, so it is shown on one that stands for the project.
     files = [context.project.root / name for name in (SETTINGS_FILE, "README.md")]

@@ -21,7 +21,6 @@ from .core.paging import LIMIT, Window
 from .core.project import StrPath, absolute, git_root, marked_root
 from .core.settings import read_status
 from .exchange.operations import ExchangeOperations
-from .exploring import ExploringOperations
 from .extensions import EXTENSIONS
 from .logic.operations import LogicOperations
 from .planning.operations import PlanningOperations
@@ -41,7 +40,6 @@ if TYPE_CHECKING:
 
 class KnowledgeBase(
     WriteOperations,
-    ExploringOperations,
     AuditOperations,
     ConflictOperations,
     LogicOperations,
@@ -222,6 +220,24 @@ class KnowledgeBase(
         draft = like if like is None or isinstance(like, str) else Path(like)
         return placement_like(self._context, draft, text, aspects, arguments.many(select), limit)
 
+    def search(
+        self,
+        text: str = "",
+        aspects: str | Sequence[str] = (),
+        *,
+        on: arguments.Day = None,
+        limit: int | None = LIMIT,
+        cursor: str | None = None,
+    ) -> results.SearchResult:
+        """Entities by the starts of words and by aspects, with the aspects that narrow them.
+
+        The best come first, each with a `passage`. With `on`, only the decisions in force that day.
+        """
+        from .search import search
+
+        text, day = arguments.text(text, "The search"), arguments.day(on)
+        return search(self._context, text, arguments.many(aspects), day, Window(limit, cursor))
+
     def ask(
         self,
         text: str,
@@ -244,6 +260,10 @@ class KnowledgeBase(
         if named:
             governing = [d["id"] for d in self.governs(*named, within=within, limit=None)["items"]]
         return ask(self._context, text, governing, embedding_model, Window(limit, cursor))
+
+    def findings(self, id: str) -> results.FindingPage:
+        """What `check` finds on one entity, without checking the rest."""
+        return reads.findings(self._context, id)
 
     def aspect_anomalies(self) -> results.Anomalies:
         """Near-duplicate keywords, and keywords used once."""

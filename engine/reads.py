@@ -32,6 +32,20 @@ def show(context: Context, name: str) -> Entity:
         return describe(graph, [resolve(graph, name, context.locate)], body=True)[0]
 
 
+def findings(context: Context, name: str) -> results.FindingPage:
+    from .invariants.invariant import Scope
+    from .invariants.registry import Registry
+    from .invariants.waivers import waived
+
+    registry = Registry(context)
+    with context.reading() as graph:
+        alone = BitMap([resolve(graph, name, context.locate)])
+        found = registry.run(Scope(graph, alone, context.today, alone))
+        after_waivers = registry.apply_waivers(found, graph)
+        page = Window(None).page_of([finding.to_json() for finding in after_waivers.standing])
+        return {**page, "waived": [waived(*pair) for pair in after_waivers.waived]}
+
+
 def by_aspect(
     context: Context,
     having: Sequence[str],

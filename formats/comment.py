@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..ontology.errors import first_few
+from .check_summary import summary_line
 from .markup_text import code, hosted_text
 from .plain import counted, one_line
-from .verdict import verdict
 
 _MOST_LISTED = 10
 _MOST_FILES = 3
@@ -35,7 +35,7 @@ def comment(report: Mapping[str, Any]) -> str:
     lines += _section(findings, list(_findings(report["findings"])))
     lines += _section("Looser rules", [[f"- `decisis.toml` {_text(text)}"] for text in loosened])
     lines += _section("Notes", [[f"- Note: {_text(note)}"] for note in notes])
-    return "\n".join([*lines, hosted_text(verdict(report))]) + "\n"
+    return "\n".join([*lines, hosted_text(summary_line(report))]) + "\n"
 
 
 def _section(heading: str, items: Sequence[list[str]]) -> list[str]:

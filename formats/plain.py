@@ -1,4 +1,4 @@
-"""Users' text made safe to print: nothing in it can steer a terminal or reorder a line."""
+"""Prepares text and numbers for display. Users' text cannot steer a terminal or reorder a line."""
 
 import json
 import re
@@ -24,9 +24,11 @@ def to_json(value: Any, indent: int | None = None) -> str:
 
 
 def one_line(text: str, most: int | None = None) -> str:
+    """Makes text one printable line, cut to `most` characters."""
     line = printable(" ".join(text.split()))
     return line if most is None or len(line) <= most else line[: max(most - 1, 0)].rstrip() + "…"
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Writes a number with its noun: `1 file`, `1,200 files`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

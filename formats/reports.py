@@ -9,22 +9,22 @@ from urllib.parse import quote as percent_encode
 from xml.etree import ElementTree
 
 from ..ontology.errors import InputError, did_you_mean, quote
+from .check_summary import summary_line
 from .comment import comment
 from .plain import counted, printable, to_json
-from .verdict import verdict
 
 Report = Mapping[str, Any]
 _MOST_SARIF_RESULTS = 25_000  # GitHub refuses a run with more
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 
 
-class Rule(NamedTuple):
+class ReportedRule(NamedTuple):
     name: str
     severity: str
     holds_when: str
 
 
-def sarif(report: Report, rules: Sequence[Rule]) -> str:
+def sarif(report: Report, rules: Sequence[ReportedRule]) -> str:
     """Writes a report as SARIF.
 
     GitHub refuses a result without a file, so such a one is put on the report's `home`.
@@ -46,7 +46,7 @@ def sarif(report: Report, rules: Sequence[Rule]) -> str:
     return to_json(document, indent=2) + "\n"
 
 
-def _sarif_rule(rule: Rule) -> dict[str, Any]:
+def _sarif_rule(rule: ReportedRule) -> dict[str, Any]:
     text = {"text": _sarif_text(rule.holds_when[:512])}
     return {
         "id": rule.name,
@@ -88,7 +88,7 @@ def _sarif_text(text: str) -> str:
     return re.sub(r"[\[\]]", r"\\\g<0>", text).replace("{", "{{").replace("}", "}}")
 
 
-def github(report: Report, rules: Sequence[Rule]) -> str:
+def github(report: Report, rules: Sequence[ReportedRule]) -> str:
     """Writes a report as workflow commands.
 
     GitHub shows ten annotations of a level, so `info` is folded into one for each invariant.
@@ -110,7 +110,7 @@ def github(report: Report, rules: Sequence[Rule]) -> str:
             lines.append(_command("warning", note, title="Looser rules"))
         else:
             lines.append(_command("notice", note, title="decisis"))
-    return "\n".join([*lines, printable(verdict(report))]) + "\n"
+    return "\n".join([*lines, printable(summary_line(report))]) + "\n"
 
 
 def _command(level: str, message: str, **properties: object) -> str:
@@ -124,7 +124,7 @@ def _command(level: str, message: str, **properties: object) -> str:
     return f"::{level} {listed}::{escaped(message)}"
 
 
-def junit(report: Report, rules: Sequence[Rule]) -> str:
+def junit(report: Report, rules: Sequence[ReportedRule]) -> str:
     """Writes JUnit XML: a case fails for each failing finding, and passes for each other rule."""
     failing = ("error", "warning") if report["strict"] else ("error",)
     suite = ElementTree.Element("testsuite", name="decisis check", errors="0")
@@ -155,7 +155,9 @@ def junit(report: Report, rules: Sequence[Rule]) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def _case(suite: ElementTree.Element, rule: Rule, name: str, origin: Any) -> ElementTree.Element:
+def _case(
+    suite: ElementTree.Element, rule: ReportedRule, name: str, origin: Any
+) -> ElementTree.Element:
     place = {"file": printable(origin["path"]), "line": str(origin["line"])} if origin else {}
     names = {"classname": printable(rule.name), "name": printable(name)}
     return ElementTree.SubElement(suite, "testcase", names | place)
@@ -171,14 +173,14 @@ def _with_place(finding: Mapping[str, Any]) -> str:
     return printable(f"{place}{finding['severity']}: {_sentence(finding)}")
 
 
-def markdown(report: Report, rules: Sequence[Rule]) -> str:
+def markdown(report: Report, rules: Sequence[ReportedRule]) -> str:
     return comment(report)
 
 
 FORMATTERS = {"markdown": markdown, "sarif": sarif, "github": github, "junit": junit}
 
 
-def formatter(name: str) -> Callable[[Report, Sequence[Rule]], str]:
+def formatter(name: str) -> Callable[[Report, Sequence[ReportedRule]], str]:
     if name not in FORMATTERS:
         message = f"There is no report format {quote(name)}."
         raise InputError("unknown-format", message, did_you_mean(name, FORMATTERS))

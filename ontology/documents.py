@@ -94,6 +94,13 @@ class Document(NamedTuple):
         return self.implied and self.type != "outcome"
 
     @property
+    def text_path(self) -> str:
+        """The file with a record's text, which may not be the one with its header."""
+        if self.origin is None:
+            return ""
+        return (self.origin.memo or {}).get("body_path") or self.origin.path
+
+    @property
     def is_record(self) -> bool:
         """Whether it was read from prose, perhaps by way of an export."""
         return "body" in self.fields

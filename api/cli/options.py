@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...engine import DecisisError, InputError, KnowledgeBase
-from ...engine.doors import configured_paths, freshness_note, reads_files
+from ...engine.private_api import configured_paths, freshness_note, reads_files
 from .output import JSON, start_progress, tell
 
 Decorator = Callable[[Callable[..., Any]], Any]

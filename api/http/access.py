@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ...engine import DecisisError, KnowledgeBase, doors
+from ...engine import DecisisError, KnowledgeBase, private_api
 from ...engine.access.sessions import Credentials
 from ...ontology.deadline import Deadline, under
 from .budget import Lanes, needs_no_store
@@ -55,7 +55,7 @@ class Authenticate:
         self._token_store = token_store
         self._lanes = lanes
         # Once seen, never forgotten: a store that goes missing must not open the server.
-        self._realm = doors.credentials(token_store, with_sessions=False).realm
+        self._realm = private_api.credentials(token_store, with_sessions=False).realm
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None
@@ -72,7 +72,7 @@ class Authenticate:
         await (refusal or self._app)(scope, receive, send)
 
     def _admit(self, request: Request) -> Response | None:
-        credentials = doors.credentials(self._token_store, "cookie" in request.headers)
+        credentials = private_api.credentials(self._token_store, "cookie" in request.headers)
         refusal = self._refusal(request, credentials)
         if refusal is None and request.state.visitor:
             open_early(request)

@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from typing_extensions import TypedDict
 
 from ...engine import KnowledgeBase, NotFoundError
-from ...engine.doors import following_backlog, following_edits
+from ...engine.private_api import following_backlog, following_edits
 from ..mcp import INSTALL_HINT, why_unavailable
 from . import conflicts, exchange, logic, planning, reading, writing
 from .access import Authenticate

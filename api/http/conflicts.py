@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from ...engine import KnowledgeBase, doors
+from ...engine import KnowledgeBase, private_api
 from ...engine.conflicts import results
 from ...engine.core.results import Page
 from ...formats.plain import to_json
@@ -84,7 +84,7 @@ async def record(
     if wait and result["held"] and not options["dry_run"]:
         await begin_waiting(request)
         await _wait_for_release(request, base, result["id"], wait)
-        result = await request.app.state.lanes.run("waits", doors.held_result, base, result)
+        result = await request.app.state.lanes.run("waits", private_api.held_result, base, result)
     return reply(result, 201 if result["tx"] else 200)
 
 
@@ -95,7 +95,7 @@ async def _wait_for_release(request: Request, base: KnowledgeBase, id: str, seco
         async for state in states:
             if state and state.tx != seen:
                 seen = state.tx
-                if not await lanes.run("waits", doors.is_held, base, id):
+                if not await lanes.run("waits", private_api.is_held, base, id):
                     return
 
 

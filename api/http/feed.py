@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from anyio import to_thread
 
-from ...engine import DecisisError, KnowledgeBase, doors
+from ...engine import DecisisError, KnowledgeBase, private_api
 from ...engine.access.sessions import Credentials
 from ...engine.conflicts.results import Event
 
@@ -90,12 +90,12 @@ class Feed:
 
     def _poll(self) -> StoreState | None:
         try:
-            tx, last_seq = doors.log_position(self._base)
+            tx, last_seq = private_api.log_position(self._base)
             if self._state and self._state.last_seq == last_seq:
                 recent = self._state.recent
             else:
                 count = min(last_seq, _EVENTS_KEPT)
                 recent = self._base.events(last_seq - count, limit=count)["items"]
-            return StoreState(tx, last_seq, recent, doors.credentials(self._tokens))
+            return StoreState(tx, last_seq, recent, private_api.credentials(self._tokens))
         except DecisisError:
             return None

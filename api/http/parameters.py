@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict
 
 from ...engine import DecisisError, InputError, KnowledgeBase
-from ...engine.doors import reads_files
+from ...engine.private_api import reads_files
 from ...formats.plain import to_json
 from ...ontology.deadline import under
 from ...ontology.errors import did_you_mean, quote

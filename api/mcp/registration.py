@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 
 from ...engine import DecisisError, KnowledgeBase
-from ...engine.doors import freshness_note
+from ...engine.private_api import freshness_note
 from ...ontology.errors import did_you_mean, quote
 
 Tool = Callable[..., Any]

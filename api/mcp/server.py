@@ -11,7 +11,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
 
 from ...engine import KnowledgeBase
-from ...engine.doors import configured_paths, following_edits
+from ...engine.private_api import configured_paths, following_edits
 from . import graph_tools, planning_tools
 from .prompts import PROMPTS
 from .registration import Opener, StrictServer, add_tool

@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from ...engine import InputError, RefusedError
 from ...engine.conflicts.replies import ACTIONS
-from ...engine.doors import reads_files, reject_in_reply
+from ...engine.private_api import reads_files, reject_in_reply
 from ..http.parameters import Present
 from ..http.problems import status_of
 from .conflict_page import conflict_values, inbox_values

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from ...engine import KnowledgeBase
-from ...engine.doors import checkouts, today
+from ...engine.private_api import checkouts, today
 from . import summaries
 from .site import Site
 from .templating import STATIC, TEMPLATES

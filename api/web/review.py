@@ -4,7 +4,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
-from ...engine.doors import freshness_note
+from ...engine.private_api import freshness_note
 from ...formats.catalogues.coverage_csv import write_coverage
 from ..http.parameters import Present
 from . import summaries

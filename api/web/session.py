@@ -5,7 +5,7 @@ import re
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from ...engine import doors
+from ...engine import private_api
 from ..http.access import SIGN_IN, SIGN_OUT, cookie_name
 from .forms import Form
 from .rendering import page, set_cookie
@@ -24,7 +24,7 @@ def sign_in_page(request: Request, next: str = "/", unsent: bool = False) -> Res
 @router.post(SIGN_IN)
 def sign_in(request: Request, form: Form) -> Response:
     secret, wanted = form.get("token", "").strip(), form.get("next", "/")
-    session = doors.begin_session(request.app.state.tokens, secret)
+    session = private_api.begin_session(request.app.state.tokens, secret)
     if session is None:
         return page(request, "sign_in.html", 401, next=wanted, has_tokens=True, failed=True)
     response = RedirectResponse(wanted if _OWN_PAGE.fullmatch(wanted) else "/", 303)
@@ -44,4 +44,4 @@ def sign_out(request: Request, form: Form) -> Response:
 def _end_session(request: Request) -> None:
     secret = request.cookies.get(cookie_name(request, "session"))
     if secret and request.state.has_tokens:
-        doors.end_session(request.app.state.tokens, secret)
+        private_api.end_session(request.app.state.tokens, secret)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ...engine import KnowledgeBase
-from ...engine.doors import browser_of, freshness_note
+from ...engine.private_api import browser_of, freshness_note
 from ...formats.rendering.images import Image
 from ...ontology.vocabulary import TYPES
 from . import summaries, wording

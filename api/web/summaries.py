@@ -5,9 +5,9 @@ from itertools import groupby
 from typing import Any
 
 from ...engine import InputError, KnowledgeBase
-from ...engine.doors import browser_of
 from ...engine.extensions import EXTENSIONS
 from ...engine.invariants.registry import built_in
+from ...engine.private_api import browser_of
 from ...formats.plain import one_line
 from ...ontology.keywords import name_of
 from ...ontology.vocabulary import TYPES

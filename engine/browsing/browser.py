@@ -197,7 +197,7 @@ class Browser:
         return None
 
     def read_image(self, record: Document, target: str) -> Image | None:
-        context, path = self._context, attachments.text_path(record)
+        context, path = self._context, record.text_path
         if not path or not may_name_image(target):
             return None
         if isinstance(context.source, FileView):
@@ -209,7 +209,7 @@ class Browser:
 
     def text_place(self, id: str) -> HostedFile | None:
         """Returns the file that states an entity, or that holds a record's text."""
-        path = attachments.text_path(self._documents[id]) if self.entity(id) else ""
+        path = self._documents[id].text_path if self.entity(id) else ""
         return self.hosts.place(path) if path else None
 
     def commits(self, id: str) -> list[Commit]:
@@ -231,4 +231,4 @@ class Browser:
 
 
 def _markup(record: Document) -> str:
-    return markup_of(attachments.text_path(record))
+    return markup_of(record.text_path)

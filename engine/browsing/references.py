@@ -14,7 +14,7 @@ from ...formats.rendering.article import Article, Destination, anchor, render
 from ...formats.rendering.images import Image
 from ...ontology.documents import Document, Origin
 from ...ontology.vocabulary import LINKS
-from ..sources.attachments import local_path, text_path
+from ..sources.attachments import local_path
 from .browser import Browser
 
 
@@ -31,7 +31,7 @@ def render_record(browser: Browser, id: str, addresses: Addresses) -> Article:
     linked = browser.entities(other for link in LINKS for other in entity.get(link, ()))
     records = [browser.document(other) for other in linked if "body" in linked[other]]
     references = _References(browser, record, [each for each in records if each.origin], addresses)
-    return render(entity["body"], markup_of(text_path(record)), entity.get("title", ""), references)
+    return render(entity["body"], markup_of(record.text_path), entity.get("title", ""), references)
 
 
 class _References:
@@ -99,7 +99,7 @@ class _References:
         """Links another file of the repository to its host, unless it is known to be absent."""
         if not self._record.origin:
             return None
-        own = self._browser.hosts.place(text_path(self._record))
+        own = self._browser.hosts.place(self._record.text_path)
         start = "" if path.startswith("/") else posixpath.dirname(own.path)
         path = posixpath.normpath(posixpath.join(start, path.lstrip("/")))
         if path.startswith(".."):

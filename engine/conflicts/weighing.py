@@ -28,7 +28,7 @@ class Outline(NamedTuple):
 
     id: str
     scope: scoring.Scope
-    wording: similarity.Wording
+    wording: similarity.Stems
 
 
 def outline(decision: Document) -> Outline:

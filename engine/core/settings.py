@@ -121,7 +121,7 @@ class Settings(NamedTuple):
 Read = Callable[[Any], Any]
 
 
-class Table(NamedTuple):
+class SettingsTable(NamedTuple):
     """How to read a TOML table into a named tuple. Keys not in `readers` hold text."""
 
     shape: Any
@@ -146,15 +146,15 @@ def _event_prefix(value: Any) -> str:
     return prefix
 
 
-KEYS: dict[str, Read | Table] = {
+KEYS: dict[str, Read | SettingsTable] = {
     "paths": lambda value: tuple(LABELS.read(value)),
     "exclude": lambda value: tuple(LABELS.read(value)),
     "auto_import": _flag,
     "assume_status": read_status,
-    "collections": Table(Collection, {"assume_status": read_status}),
+    "collections": SettingsTable(Collection, {"assume_status": read_status}),
     # The record reader and the finders check what these hold.
     **dict.fromkeys(_RECORD_TABLES, read_mapping),
-    "tables": Table(
+    "tables": SettingsTable(
         TableFile,
         {
             "as_": read_row_kind,
@@ -164,10 +164,10 @@ KEYS: dict[str, Read | Table] = {
         },
     ),
     "queries": read_claims,
-    "invariants": Table(TeamInvariant, {"severity": one_of(*SEVERITIES).read}),
+    "invariants": SettingsTable(TeamInvariant, {"severity": one_of(*SEVERITIES).read}),
     "severity": _severities,
-    "waivers": Table(Waiver, {"expires": read_date}),
-    "conflicts": Table(
+    "waivers": SettingsTable(Waiver, {"expires": read_date}),
+    "conflicts": SettingsTable(
         ConflictSettings,
         {"policy": one_of("scope", "evidence").read, "event_prefix": _event_prefix},
         repeated=False,
@@ -199,14 +199,14 @@ def parse_settings(text: str, name: str) -> Settings:
         read = KEYS.get(spelling_key(key))
         if read is None:
             raise source.error(key, f"unknown setting {quote(key)}.", did_you_mean(key, KEYS))
-        if isinstance(read, Table):
+        if isinstance(read, SettingsTable):
             values[spelling_key(key)] = _tables(source, key, value, read)
         else:
             values[spelling_key(key)] = _value(source, key, value, read, 0)
     return source._replace(**values)
 
 
-def _tables(source: Settings, key: str, value: Any, table: Table) -> Any:
+def _tables(source: Settings, key: str, value: Any, table: SettingsTable) -> Any:
     entries = value if isinstance(value, list) and table.repeated else [value]
     read, line = [], 0
     for entry in entries:
@@ -218,7 +218,9 @@ def _tables(source: Settings, key: str, value: Any, table: Table) -> Any:
     return tuple(read) if table.repeated else read[0]
 
 
-def _table(source: Settings, name: str, entry: dict[str, Any], table: Table, line: int) -> Any:
+def _table(
+    source: Settings, name: str, entry: dict[str, Any], table: SettingsTable, line: int
+) -> Any:
     # A key that Python reserves has an underscore after it.
     known = {key.removesuffix("_"): key for key in table.shape._fields if key != "line"}
     values = {}

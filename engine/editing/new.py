@@ -10,7 +10,6 @@ from shlex import quote
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...formats import adr
-from ...formats.adr.editing.drafting import text_path
 from ...formats.adr.editing.editor import RecordEditor
 from ...formats.adr.names import file_name
 from ...formats.decoding import decode, read_file
@@ -109,11 +108,11 @@ def _notes(
     if old:
         names = " and ".join(dict.fromkeys(each.id for each in old))
         yield f"`decisis activate {quote(path)} --edit` will mark {names} superseded."
-    headers = [r.origin.path for r in beside if r.origin and text_path(r) != r.origin.path]
+    headers = [r.origin.path for r in beside if r.origin and r.text_path != r.origin.path]
     if headers:
         yield f"The others have a header file, such as {headers[-1]}. Copy one beside it."
     if everything and all(map(_is_entry, everything)):
-        yield f"This is a file of its own. The other decisions are in {text_path(everything[0])}."
+        yield f"This is a file of its own. The other decisions are in {everything[0].text_path}."
 
 
 def _is_entry(record: Document) -> bool:

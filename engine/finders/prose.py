@@ -41,7 +41,7 @@ class Lines:
     def __init__(self, record: Document, front: str) -> None:
         """`front` is the record's front matter."""
         assert record.origin
-        self._path = (record.origin.memo or {}).get("body_path") or record.origin.path
+        self._path = record.text_path
         self._front = front.split("\n")
         self._body = record.fields["body"].split("\n")
         self._body_line = record.origin.lines.get("body", 1)

@@ -35,13 +35,6 @@ _REMOTE = re.compile(
 _SITE_FOLDERS = ("", "static", "public")
 
 
-def text_path(record: Document) -> str:
-    """Returns the file that holds a record's text, which may not be the one with its header."""
-    if record.origin is None:
-        return ""
-    return (record.origin.memo or {}).get("body_path", record.origin.path)
-
-
 def web_address(root: Path) -> str | None:
     """Returns where a repository's `origin` is browsed, without any user name or token."""
     remote = _REMOTE.fullmatch(origin_url(root) or "")
@@ -98,7 +91,7 @@ def keep_attachments(
     texts: dict[str, list[str]] = {}
     for document in documents:
         if document.is_record and document.origin:
-            texts.setdefault(text_path(document), []).append(document.fields["body"])
+            texts.setdefault(document.text_path, []).append(document.fields["body"])
     before = recall(transaction.connection, _RECORDS)
     after = {path: memo for path, memo in before.items() if not is_under(path, tops)}
     had, stored = _image_names(before), _image_names(before)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def kind_of_change(
     old: Document | None, new: Document | None
 ) -> Literal["added", "changed", "removed"] | None:
-    """`added`, `changed` or `removed`; None if nothing was said differently."""
+    """Returns `added`, `changed` or `removed`, or None if nothing was said differently."""
     was, is_now = bool(old and old.stated), bool(new and new.stated)
     if was != is_now:
         return "added" if is_now else "removed"

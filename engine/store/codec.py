@@ -33,7 +33,7 @@ def decode(text: str) -> Document:
 
 
 def decode_all(texts: Collection[str]) -> list[Document]:
-    """As one list, since the parser then shares their keys."""
+    """Decodes many documents as one list, since the parser then shares their keys."""
     try:
         documents = [_to_document(data) for data in json.loads(f"[{','.join(texts)}]")]
     except MALFORMED as error:

@@ -25,7 +25,7 @@ def update_implied_outcomes(draft: Draft) -> None:
 
 
 def with_implied_outcomes(documents: Iterable[Document]) -> list[Document]:
-    """The same, for a whole set of documents at once."""
+    """Adds the implied outcomes to a whole set of documents at once."""
     by_id = {document.id: document for document in documents}
     for id in dict.fromkeys(outcome for doc in list(by_id.values()) for outcome in _shared(doc)):
         document = by_id.get(id) or Document(id, None, {})
@@ -35,7 +35,10 @@ def with_implied_outcomes(documents: Iterable[Document]) -> list[Document]:
 
 
 def _shared(document: Document | None) -> list[str]:
-    """The options in a record's prose are its own words, not shared vocabulary."""
+    """Returns the outcomes that a document shares with others.
+
+    The options in a record's prose are its own words, not shared vocabulary.
+    """
     if document is None:
         return []
     outcomes = document.fields.get("outcomes", [])

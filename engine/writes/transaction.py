@@ -117,7 +117,7 @@ def _store(
 
 
 def prepare(context: Context, request: Write, graph: Graph, dry_run: bool = False) -> Prepared:
-    """The state that a write would leave, and its result. Raises if it would be refused."""
+    """Returns the state that a write would leave, and its result. Raises if it would be refused."""
     prepared, sources = _unchecked(context, request, graph, dry_run)
     context.progress("Checking", 0, None)
     validation = validate(prepared.view, context)
@@ -164,7 +164,10 @@ def run_hooks(draft: Draft) -> Draft:
 
 @contextmanager
 def _reading(context: Context, request: Write) -> Iterator[tuple[Graph, list[str]]]:
-    """The graph that a write would start from, and notes. An import brings its own files."""
+    """Yields the graph that a write would start from, and notes.
+
+    An import brings its own files.
+    """
     if request.enforced:
         with context.reading_with_files(request.action in _WEIGHING, or_empty=True) as state:
             yield state

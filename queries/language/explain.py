@@ -36,7 +36,7 @@ def explain_step(step: tree.Step) -> str:
             return "sort " + ", ".join(
                 f"{field} desc" if descends else field for field, descends in keys
             )
-        case tree.Limit(most):
+        case tree.LimitStage(most):
             return f"limit {most}"
         case tree.Select(fields):
             return f"select {', '.join(fields)}"

@@ -111,7 +111,7 @@ class _Builder:
             case "sort":
                 return tree.Sort([self._order(key, counted) for key in node.children])
             case "limit":
-                return tree.Limit(self._read(first, read_integer))
+                return tree.LimitStage(self._read(first, read_integer))
             case "select":
                 return tree.Select([self._field(token) for token in node.children])
             case _:

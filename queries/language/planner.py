@@ -49,7 +49,7 @@ _ABSENT = (None,)
 _MOST_COMBINATIONS = 1_000_000
 
 
-class Answer(NamedTuple):
+class QueryAnswer(NamedTuple):
     nodes: Nodes | list[int]
     """A list if it was sorted."""
     fields: list[str] | None = None
@@ -88,7 +88,7 @@ class Planner:
             for step in self._plan_steps
         ]
 
-    def run(self, query: tree.Query, within: Nodes | None = None) -> Answer:
+    def run(self, query: tree.Query, within: Nodes | None = None) -> QueryAnswer:
         """Runs a query. With `within`, the answer has only those entities."""
         for part in _queries(query):
             if isinstance(part.source, tree.One):
@@ -97,7 +97,7 @@ class Planner:
             return self._pipe(query, self._start(query))
         if query.filters is not None:
             return self._pipe(query, self._start(query) & within)
-        return Answer(_as_set(self._pipe(query, self._start(query)).nodes) & within)
+        return QueryAnswer(_as_set(self._pipe(query, self._start(query)).nodes) & within)
 
     def notes(self, query: tree.Query) -> list[str]:
         """Returns notes on why the answer may be smaller than expected."""
@@ -166,33 +166,33 @@ class Planner:
             return BitMap([source.node] if source.node else [])
         return read.of_type(self._graph, source.type) if source.type else read.entities(self._graph)
 
-    def _pipe(self, query: tree.Query, start: Nodes) -> Answer:
+    def _pipe(self, query: tree.Query, start: Nodes) -> QueryAnswer:
         self._log(explain_part, query.source).count = len(start)
-        answer = Answer(start)
+        answer = QueryAnswer(start)
         for step in query.steps:
             entry = self._log(explain_step, step)
             answer = self._step(step, answer) if answer.rows is None else _on_rows(step, answer)
             entry.count = len(answer.nodes if answer.rows is None else answer.rows)
         return answer
 
-    def _step(self, step: tree.Step, answer: Answer) -> Answer:
+    def _step(self, step: tree.Step, answer: QueryAnswer) -> QueryAnswer:
         nodes = answer.nodes
         match step:
             case tree.Follow(link, transitive):
-                return Answer(self._follow(link, transitive, _as_set(nodes)))
+                return QueryAnswer(self._follow(link, transitive, _as_set(nodes)))
             case tree.Where(condition):
                 kept = self._filter(condition, _as_set(nodes))
                 in_order = [n for n in nodes if n in kept] if isinstance(nodes, list) else kept
                 return answer._replace(nodes=in_order)
             case tree.Sort(keys):
                 return answer._replace(nodes=self._sort(nodes, keys))
-            case tree.Limit(most):
+            case tree.LimitStage(most):
                 return answer._replace(nodes=nodes[: min(most, len(nodes))] if most else [])
             case tree.Select(fields):
                 return answer._replace(fields=fields)
             case tree.Count(fields):
                 rows = self._count_by(fields, _as_set(nodes)) if fields else None
-                return Answer(nodes, rows=rows, counted=not fields)
+                return QueryAnswer(nodes, rows=rows, counted=not fields)
 
     def _follow(self, link: str, transitive: bool, nodes: Nodes) -> Nodes:
         return (read.reachable if transitive else read.neighbours)(self._graph, link, nodes)
@@ -396,9 +396,9 @@ def _satisfies(values: Sequence[Comparable], compare: tree.Compare) -> bool:
     return False
 
 
-def _on_rows(step: tree.Step, answer: Answer) -> Answer:
+def _on_rows(step: tree.Step, answer: QueryAnswer) -> QueryAnswer:
     rows = answer.rows or []
-    if isinstance(step, tree.Limit):
+    if isinstance(step, tree.LimitStage):
         return answer._replace(rows=rows[: step.most])
     assert isinstance(step, tree.Sort)
     for field, descending in reversed(step.keys):

@@ -84,7 +84,7 @@ class Sort:
 
 
 @dataclass(slots=True)
-class Limit:
+class LimitStage:
     most: int
 
 
@@ -99,7 +99,7 @@ class Count:
     """What to count by. Empty for one total."""
 
 
-Step = Follow | Where | Sort | Limit | Select | Count
+Step = Follow | Where | Sort | LimitStage | Select | Count
 
 
 @dataclass(slots=True)

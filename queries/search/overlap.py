@@ -22,8 +22,8 @@ from .similarity import (
     SIMILAR,
     Corpus,
     Profile,
+    Stems,
     Weights,
-    Wording,
     likeness,
     shared_terms,
     wording_of,
@@ -63,7 +63,7 @@ class OverlapFinder:
         self._graph = graph
         self._among = of_type(graph, "decision") if among is None else among
         self._documents: dict[int, Document] = {}
-        self._wordings: dict[int, Wording] = {}
+        self._wordings: dict[int, Stems] = {}
         self._profiles: dict[int, Profile] = {}
         self._values: dict[str, list[str]] = defaultdict(list)
         if len(self._among) <= _SHORTLIST:

@@ -36,7 +36,7 @@ Vector = dict[str, float]
 """The weight of each stem, scaled to a length of 1."""
 
 
-class Wording(NamedTuple):
+class Stems(NamedTuple):
     """The stems of a decision, in order."""
 
     title: list[str]
@@ -60,11 +60,11 @@ def text_of(fields: Fields) -> str:
     return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
-def wording_of(fields: Fields) -> Wording:
+def wording_of(fields: Fields) -> Stems:
     check_deadline()
     title, text = headline(fields) or "", text_of(fields)
     in_title = stems(title)
-    return Wording(in_title, in_title if text == title else stems(text))
+    return Stems(in_title, in_title if text == title else stems(text))
 
 
 class Weights:
@@ -82,11 +82,11 @@ class Weights:
             self._weights |= dict.fromkeys(everywhere, _BOILERPLATE)
 
     @classmethod
-    def among(cls, wordings: list[Wording]) -> "Weights":
+    def among(cls, wordings: list[Stems]) -> "Weights":
         distinct = [{*title, *text} for title, text in wordings]
         return cls(Counter(chain.from_iterable(distinct)), len(wordings))
 
-    def profile(self, wording: Wording) -> Profile:
+    def profile(self, wording: Stems) -> Profile:
         title, text = wording
         whole = self._vector(text)
         opening = self._vector(text[:_OPENING]) if len(text) > _OPENING else whole

@@ -10,7 +10,7 @@ import pytest
 
 from decisis.api.cli.app import decisis
 from decisis.engine import KnowledgeBase
-from decisis.engine.core.settings import KEYS, Table
+from decisis.engine.core.settings import KEYS, SettingsTable
 from decisis.ontology import vocabulary
 from support import CHECKOUT, git
 from support.examples import FENCE, first_missing, run_examples
@@ -122,7 +122,7 @@ def test_the_reference_has_every_key_of_the_settings():
     rows = re.findall(r"^\| `\[*(\w+)\]*` \|(.*)", section(REFERENCE, "decisis.toml"), re.M)
     assert {key for key, _ in rows} == KEYS.keys()
     for key, row in rows:
-        inner = KEYS[key].shape._fields if isinstance(KEYS[key], Table) else ()
+        inner = KEYS[key].shape._fields if isinstance(KEYS[key], SettingsTable) else ()
         assert [
             name for name in inner if name != "line" and f"`{name.rstrip('_')}`" not in row
         ] == []

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from decisis.api.http import budget, create_app
-from decisis.engine import doors
+from decisis.engine import private_api
 from decisis.engine.store.store import Store
 from decisis.ontology import deadline
 from support import serving, write
@@ -133,8 +133,8 @@ def test_streams_and_waits_share_one_watcher_and_hold_no_threads(base):
 
 def test_the_store_is_polled_once_for_any_number_of_listeners(base, monkeypatch):
     record(base, "Use tea")
-    polls, position = [], doors.log_position
-    monkeypatch.setattr(doors, "log_position", lambda base: polls.append(1) or position(base))
+    polls, position = [], private_api.log_position
+    monkeypatch.setattr(private_api, "log_position", lambda base: polls.append(1) or position(base))
     feed = create_app(base).state.feed
 
     async def first_state():

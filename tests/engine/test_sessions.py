@@ -5,7 +5,7 @@ from contextlib import chdir
 
 import httpx
 
-from decisis.engine import KnowledgeBase, doors
+from decisis.engine import KnowledgeBase, private_api
 from support import serving
 from support.gate import hold, record, status
 
@@ -38,20 +38,20 @@ def test_a_session_expires_and_ends_with_its_token(base, clock, open_base):
     token = base.create_token("ana")["token"]
 
     def is_valid(secret, store=base):
-        return doors.credentials(store).of_session(secret) is not None
+        return private_api.credentials(store).of_session(secret) is not None
 
-    first = doors.begin_session(base, token)
+    first = private_api.begin_session(base, token)
     clock.advance(hours=11)
-    second = doors.begin_session(base, token)
+    second = private_api.begin_session(base, token)
     base.backup("backup.db")
     assert (is_valid(first), is_valid(second), is_valid(token)) == (True, True, False)
-    assert doors.credentials(base).of_token(first) is None
+    assert private_api.credentials(base).of_token(first) is None
     assert not is_valid(second, open_base("backup.db"))
     clock.advance(hours=2)
     assert (is_valid(first), is_valid(second)) == (False, True)
     base.revoke_token("ana")
     assert not is_valid(second)
-    assert doors.begin_session(base, token) is None
+    assert private_api.begin_session(base, token) is None
 
 
 def test_two_stores_on_one_host_keep_their_own_cookies(tmp_path, project):

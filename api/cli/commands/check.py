@@ -7,7 +7,7 @@ import click
 
 from ....engine import InputError, KnowledgeBase
 from ....engine.core.git import STAGED
-from ....engine.doors import configured_paths, has_imported
+from ....engine.private_api import configured_paths, has_imported
 from ..options import command, json_option, open_base, paged, reads, source_options
 from ..output import JSON, answer, wants_json, write
 from ..views import check as views

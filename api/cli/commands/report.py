@@ -6,7 +6,7 @@ import click
 
 from ....engine import KnowledgeBase
 from ....engine.core.outputs import write_output
-from ....engine.doors import freshness_note
+from ....engine.private_api import freshness_note
 from ..options import command, reads_with_own_notes
 from ..output import answer, print_lines, styled, write
 

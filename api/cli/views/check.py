@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from ....formats.check_summary import summary_line
 from ....formats.plain import counted, one_line
-from ....formats.verdict import verdict
 from ..output import print_lines, styled
 from .evidence import fold_drift
 
@@ -46,7 +46,7 @@ def report(result: Any, verbose: bool) -> None:
             lines.append(styled(one_line(said), dim=True))
     lines += skipped_lines(result["skipped"], verbose)
     colour = "green" if result["ok"] else "red"
-    print_lines([*lines, styled(verdict(result), fg=colour, bold=True)])
+    print_lines([*lines, styled(summary_line(result), fg=colour, bold=True)])
 
 
 def _summary_lines(summary: Any) -> Iterator[str]:

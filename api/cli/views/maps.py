@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from ....formats.check_summary import tally
 from ....formats.plain import counted, one_line
-from ....formats.verdict import tally
 from ..output import print_lines, styled
 from .check import finding_lines
 

@@ -31,7 +31,7 @@ def decided(record: Document, vocabulary: Vocabulary) -> list[str]:
     memo = (record.origin and record.origin.memo) or {}
     if memo.get("log") and not body.endswith("\n"):  # a row, whose body is made of all its cells
         return _tokens(record.fields.get("statement") or record.fields["title"])
-    markup = markup_of(memo.get("body_path") or (record.origin.path if record.origin else ""))
+    markup = markup_of(record.text_path)
     layout = Layout(parse_outline(body, markup).blocks, vocabulary)
     lines = dict(enumerate(body.split("\n"), 1))
     starts = [section.heading.line for section in layout.sections]

@@ -139,7 +139,7 @@ def house_style(
         if template_name.lower().startswith("yyyy"):
             return HouseStyle(f"{today}-{words}{suffix}", None, [])
         return HouseStyle(f"0001-{words}{suffix}", 1, [])
-    path, number = text_path(kin[0]), kin[0].fields.get("number")
+    path, number = kin[0].text_path, kin[0].fields.get("number")
     name = file_name(path)
     if number is not None:
         used = (
@@ -147,29 +147,22 @@ def house_style(
         )
         number = max([number, *used]) + 1
     stem = _next_stem(name, words, number, today)
-    taken = {file_name(text_path(record)).stem.lower() for record in records}
+    taken = {file_name(record.text_path).stem.lower() for record in records}
     free = (stem if count == 1 else f"{stem}-{count}" for count in range(1, len(taken) + 2))
     stem = next(candidate for candidate in free if candidate.lower() not in taken)
     ending = f"/{posixpath.basename(path)}" if has_own_folder(path) else posixpath.splitext(path)[1]
     return HouseStyle(stem + ending, number, [parse_again(r, vocabulary) for r in kin[:_MODELS]])
 
 
-def text_path(record: Document) -> str:
-    """Returns the file that holds a record's text."""
-    if record.origin is None:
-        return ""
-    return (record.origin.memo or {}).get("body_path") or record.origin.path
-
-
 def parse_again(record: Document, vocabulary: Vocabulary) -> ParsedRecord:
     memo = (record.origin and record.origin.memo) or {}
     front = memo.get("front_matter", "")
-    return parse_record(front, record.fields["body"], text_path(record), vocabulary)
+    return parse_record(front, record.fields["body"], record.text_path, vocabulary)
 
 
 def _main_series(records: Sequence[Document]) -> list[Document]:
     """Returns the records that are named in the folder's usual way, newest first."""
-    names = [file_name(text_path(record)) for record in records]
+    names = [file_name(record.text_path) for record in records]
     ways = [(name.identified, name.date is not None, name.series) for name in names]
     counts = Counter(ways)
     usual = max(counts, key=lambda way: (way[0], counts[way]), default=None)
@@ -178,8 +171,8 @@ def _main_series(records: Sequence[Document]) -> list[Document]:
 
 
 def _age(record: Document) -> tuple[int, str, str]:
-    day = file_name(text_path(record)).date or record.fields.get("date", "")
-    return record.fields.get("number", -1), day, text_path(record)
+    day = file_name(record.text_path).date or record.fields.get("date", "")
+    return record.fields.get("number", -1), day, record.text_path
 
 
 def _next_stem(name: FileName, words: str, number: int | None, today: datetime.date) -> str:

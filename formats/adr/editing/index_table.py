@@ -9,7 +9,7 @@ from ...markup import ASCIIDOC, MARKDOWN, RESTRUCTURED, markup_of
 from ...markup_text import asciidoc_text, markdown_cell, page_link, restructured_text
 from ..names import file_name, record_folder
 from ..vocabulary import Vocabulary
-from .drafting import languages_of, parse_again, text_path
+from .drafting import languages_of, parse_again
 from .index_pages import END, START, markers
 from .templates import markup_heading
 from .wording import capitalised, relative_path, status_term
@@ -112,7 +112,7 @@ class _Table:
         return page_link(self._escape(text), self._path(record), self._markup, self._is_sphinx)
 
     def _path(self, record: Document) -> str:
-        return relative_path(text_path(record), self._folder)
+        return relative_path(record.text_path, self._folder)
 
     def _order(self, record: Document) -> tuple[str, str, bool, int, str]:
         path = self._path(record)

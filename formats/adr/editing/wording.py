@@ -16,7 +16,7 @@ from ..names import file_name
 from ..parsing.parsed import ParsedRecord
 from ..phrases import Term, key_of
 from ..vocabulary import RELATIONS, Vocabulary
-from .drafting import languages_of, parse_again, text_path
+from .drafting import languages_of, parse_again
 from .index_pages import STATUSES, mark_of
 
 # These claim more than that a decision is taken or turned down, so none is ever chosen.
@@ -146,7 +146,7 @@ class FolderWording:
         return [*found, target.id]
 
     def path_to(self, target: Document) -> str:
-        return relative_path(text_path(target), posixpath.dirname(self._parsed.path))
+        return relative_path(target.text_path, posixpath.dirname(self._parsed.path))
 
     def _references_to_entry(self, entry: Document, title: str, path: str) -> list[str]:
         """Returns the ways to refer to a log's entry.

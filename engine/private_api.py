@@ -1,4 +1,4 @@
-"""What decisis's own doors need of a KnowledgeBase, and its users do not. None of it is public."""
+"""What the command line and the servers need of a KnowledgeBase beyond its public methods."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A `check` report in one line."""
+"""Sums up a `check` report in one line."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ def tally(findings: Sequence[Mapping[str, Any]]) -> str:
     return ", ".join([*parts, f"{counts['info']:,} info"] if counts["info"] else parts)
 
 
-def verdict(report: Mapping[str, Any]) -> str:
+def summary_line(report: Mapping[str, Any]) -> str:
     summary = f"Checked {counted(report['checked'], 'entity', 'entities')}: "
     summary += tally(report["findings"])
     if "since" in report:
