@@ -98,7 +98,7 @@ class _Reader:
             section: FieldReader("id", KEYS[name]) for section, name in _TYPE_OF_SECTION.items()
         }
         self._fields["annotations"] = FieldReader("target", ANNOTATION_KEYS)
-        self._no_lines: dict[str, int] = {}
+        self._origin = Origin(path, 1, {})
         self._entities: dict[str, Document] = {}
         self._additions: dict[str, list[Addition]] = {}
 
@@ -124,10 +124,7 @@ class _Reader:
                 self._fail(line, "unknown-key", f"unknown section {quote(key)}.", hint)
 
     def read(self, section: str, item: Any, section_line: int) -> None:
-        line = getattr(item, "line", section_line)
-        written = getattr(item, "lines", {})
-        lines = {spelling_key(key): at for key, at in written.items() if at != line}
-        origin = Origin(self._path, line, lines or self._no_lines)
+        origin = self._origin_of(item, section_line)
         fields = self._fields[section].read(item) or self._read_by_model(section, item, origin)
         if fields is None:
             return
@@ -137,7 +134,17 @@ class _Reader:
             else:
                 self._state(fields.pop("id"), _TYPE_OF_SECTION[section], fields, origin)
         except ValueError as error:
-            self._fail(lines.get("aspects", line), "bad-value", f"{error}.", "Correct the aspect.")
+            line = origin.lines.get("aspects", origin.line)
+            self._fail(line, "bad-value", f"{error}.", "Correct the aspect.")
+
+    def _origin_of(self, item: Any, section_line: int) -> Origin:
+        """The entries of JSON that is written on one line share one origin."""
+        line = getattr(item, "line", section_line)
+        written = getattr(item, "lines", {})
+        lines = {spelling_key(key): at for key, at in written.items() if at != line}
+        if line != self._origin.line or lines != self._origin.lines:
+            self._origin = Origin(self._path, line, lines)
+        return self._origin
 
     def _read_by_model(self, section: str, item: Any, origin: Origin) -> Fields | None:
         """Reads an entry that is written in an unusual way, or notes all that is wrong with it."""

@@ -26,7 +26,7 @@ class FieldReader:
 
     def read(self, entry: Any) -> Fields | None:
         """The fields in stored form and in the vocabulary's order, or None if it cannot tell."""
-        if not isinstance(entry, dict) or None in entry.values() or "" in entry.values():
+        if not (isinstance(entry, dict) and (all(entry.values()) or _has_no_blank(entry))):
             return None
         try:
             return {name: read(entry[key]) for name, key, read in self._steps_for(tuple(entry))}
@@ -41,6 +41,10 @@ class FieldReader:
             raise ValueError("a key is missing, unknown or given twice")
         steps = [(name, written[name], self._reader_of(name)) for name in names]
         return [(self._subject, written[self._subject], KEYWORD.read), *steps]
+
+
+def _has_no_blank(entry: dict[Any, Any]) -> bool:
+    return None not in entry.values() and "" not in entry.values()
 
 
 def _sharing(kind: Kind) -> Read:

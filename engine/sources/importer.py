@@ -30,10 +30,11 @@ from .attachments import keep_attachments
 from .identity import match_records
 from .loader import Earlier, Loaded, Loader, duplicate
 from .readers import HEADER, NATIVE, RECORD, is_record_file
+from .unchanged import find_unchanged, is_self_contained, remember_import, request_digest
 from .view import assemble
 
 if TYPE_CHECKING:
-    from ..core.results import Imported
+    from ..core.results import Imported, Written
 
 
 def import_files(
@@ -46,8 +47,14 @@ def import_files(
 ) -> Imported:
     """Imports what can be read. With `all_or_nothing`, a file that cannot be read is raised."""
     readers = [*members(context.extensions, "readers"), HEADER, NATIVE, RECORD]
-    disk = stamps.RecordingDisk(suffix for reader in readers for suffix in reader.suffixes)
-    importer = Importer(context, disk, paths, options)
+    suffixes = [suffix for reader in readers for suffix in reader.suffixes]
+    if unchanged := find_unchanged(context, stamps.RecordingDisk(suffixes), paths, options):
+        report = {"added": 0, "changed": 0, "removed": 0, "unchanged": unchanged.entities}
+        report |= _files_report(unchanged.loaded)
+        request = Write("import", lambda draft: draft.report.update(report), message, False)
+        return _result(write(context, request, dry_run), unchanged.loaded)
+
+    importer = Importer(context, stamps.RecordingDisk(suffixes), paths, options)
     importer.require_readable(all_or_nothing)
 
     def operation(draft: Draft) -> None:
@@ -57,10 +64,18 @@ def import_files(
 
     request = Write("import", operation, message, enforced=False, alongside=importer.remember)
     written = write(context, request, dry_run)
+    return _result(written, importer.loaded)
+
+
+def _files_report(loaded: Loaded) -> dict[str, Any]:
+    return {"skipped": loaded.skipped, "files_read": loaded.files_read}
+
+
+def _result(written: Written, loaded: Loaded) -> Imported:
     result = cast("Imported", {key: value for key, value in written.items() if key != "ids"})
     result["findings"] = [f for f in result["findings"] if f["severity"] != "info"]
-    result["unreadable"] = [finding.to_json() for finding in importer.loaded.findings]
-    result["near_misses"] = importer.loaded.near_misses
+    result["unreadable"] = [finding.to_json() for finding in loaded.findings]
+    result["near_misses"] = loaded.near_misses
     return result
 
 
@@ -89,6 +104,7 @@ class Importer:
         self._read(self._earlier)
         self._linker_memos = _recall_for_linkers(context)
         self._linker_memory = dict(self._linker_memos)
+        self._self_contained_entities: int | None = None
 
     def _read(self, earlier: Earlier) -> None:
         context, tree = self._context, self._tree
@@ -149,7 +165,7 @@ class Importer:
         graph = draft.graph
         stated = self._stated()
         former = graph.counts("former_ids")
-        if any(document.type and document.id in former for document in stated):
+        if former and any(document.type and document.id in former for document in stated):
             # Stored links to that id were redirected, so they no longer say what their files do.
             self._read(self._earlier._replace(files={}))
             stated = self._stated()
@@ -162,8 +178,7 @@ class Importer:
         gone = [record for record in neighbours if is_record_file(record) and self._is_gone(record)]
         renamed, doubts = match_records([*imported.values(), *gone], stated)
         in_use = {document.id for document in stated if document.type}
-        moved = in_use | renamed.keys()
-        neighbours = [record for record in neighbours if record.id not in moved]
+        neighbours = [r for r in neighbours if not (r.id in in_use or r.id in renamed)]
         linked = self._loader.link([*stated, *neighbours], graph, self._linker_memory)
         incoming = assemble(linked)
         for note in dict.fromkeys([*self.notes, *doubts.values()]):
@@ -185,7 +200,10 @@ class Importer:
         follow_renames(draft, current_ids(graph, incoming.values()) | _chains(draft, renamed))
         counted = dict.fromkeys(chain((d.id for d in stated), imported, draft.change))
         draft.report |= _count(draft, counted, renamed)
-        draft.report |= {"skipped": self.loaded.skipped, "files_read": self.loaded.files_read}
+        draft.report |= _files_report(self.loaded)
+        is_alone = not (neighbours or former or renamed or draft.report.get("notes"))
+        if is_alone and stated and linked == stated and is_self_contained(self.loaded):
+            self._self_contained_entities = len(incoming)
 
     def remember(self, transaction: Transaction) -> None:
         """Stores what the files looked like, by which later commands tell that they changed."""
@@ -213,8 +231,11 @@ class Importer:
         transaction.remember(stamps.LINKERS, changed)
         stated = chain.from_iterable(self.loaded.files.values())
         keep_attachments(transaction, self._context, self._tops, stated)
+        request = request_digest(self._context, self._paths, self._options)
+        remember_import(transaction, request, self.loaded, self._self_contained_entities)
         # The check that follows reads the store, and has a use for the memory of these documents.
         self.loaded.files.clear()
+        self.loaded.as_read.clear()
 
     def _replace_memos(
         self, transaction: Transaction, topic: str, new: Mapping[str, Any], old: Mapping[str, Any]

@@ -19,8 +19,6 @@ from .graph import StoredGraph, last_tx
 from .log import timestamp
 
 _CHUNK = 2_048
-# The facts of a document take more memory than it does, so only this many are held at once.
-_BATCH = 4 * _CHUNK
 
 Column = Mapping[int, list[Any]]
 
@@ -132,9 +130,9 @@ class Transaction:
             flips = {value: BitMap(nodes) for value, nodes in new.items()}
             for value, nodes in old.items():
                 flips[value] = BitMap(nodes) ^ flips.get(value, BitMap())
-            for first, span in _spans(union(flips.values()), _CHUNK):
+            for chunk, span in _chunks(union(flips.values())):
                 parts = {value: part for value, nodes in flips.items() if (part := nodes & span)}
-                self._flip(predicate, first // _CHUNK, parts)
+                self._flip(predicate, chunk, parts)
 
     def _flip(self, predicate: str, chunk: int, parts: dict[str, BitMap]) -> None:
         where = "FROM posting WHERE predicate = ? AND chunk = ? AND value"
@@ -163,11 +161,14 @@ def recall_one(connection: Connection, topic: str, key: str) -> Any:
 
 
 def _batches(change: Overlay) -> Iterator[tuple[Nodes, MemoryGraph, MemoryGraph]]:
-    """The changed nodes, a few at a time, with their documents before and after."""
-    if len(change.changed) <= _BATCH:
+    """The changed nodes with their documents before and after, a chunk at a time.
+
+    A document's facts take more memory than it does, so they are never all held at once.
+    """
+    if len(change.changed) <= _CHUNK:
         yield change.changed, change.before, change.after
         return
-    for _, nodes in _spans(change.changed, _BATCH):
+    for _, nodes in _chunks(change.changed):
         yield nodes, change.before.part(nodes), change.after.part(nodes)
 
 
@@ -183,10 +184,9 @@ def _difference(one: Column | None, other: Column | None) -> Column:
     return difference
 
 
-def _spans(nodes: Nodes, width: int) -> Iterator[tuple[int, Nodes]]:
-    """Cuts nodes at each multiple of `width`. Gives each part with the start of its span."""
+def _chunks(nodes: Nodes) -> Iterator[tuple[int, Nodes]]:
     while nodes:
-        first = nodes.min() // width * width
-        part = nodes & BitMap(range(first, first + width))
-        yield first, part
+        chunk = nodes.min() // _CHUNK
+        part = nodes & BitMap(range(chunk * _CHUNK, (chunk + 1) * _CHUNK))
+        yield chunk, part
         nodes = nodes - part

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from ...ontology.documents import Document
 from ...ontology.findings import Finding
 from ...ontology.vocabulary import LINKS
 from ...queries.graph import Graph, Nodes, documented, union
@@ -14,6 +15,7 @@ from ..invariants.invariant import Scope
 from ..invariants.registry import Registry
 
 _INVERSE = frozenset(name for name, link in LINKS.items() if not link.forward)
+_MAY_HOLD_INVERSE = _INVERSE | {"found"}
 
 
 class Validation(NamedTuple):
@@ -76,11 +78,14 @@ def _written_by_inverse_links(change: Overlay) -> Nodes:
     differing: set[tuple[str, str]] = set()
     # What a removal leaves behind is reported, like what a revocation does.
     for node, document in change.after.by_node.items():
-        now = {link for link in document.links() if link[0] in _INVERSE}
-        if old := change.before.by_node.get(node):
-            now ^= {link for link in old.links() if link[0] in _INVERSE}
-        differing |= now
+        differing |= _inverse_links(document) ^ _inverse_links(change.before.by_node.get(node))
     return BitMap(change.numbers({id for _, id in differing}).values() if differing else ())
+
+
+def _inverse_links(document: Document | None) -> set[tuple[str, str]]:
+    if not document or (_MAY_HOLD_INVERSE.isdisjoint(document.fields) and not document.additions):
+        return set()
+    return {(name, target) for name, target in document.links() if name in _INVERSE}
 
 
 def _reach(change: Overlay, written: Nodes) -> Nodes:
