@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .generating import write_records
 from .measuring import Row, at_most, faster, medians, process, tool
+from .release import RELEASE, last_release
 
 
 def run() -> Iterator[Row]:
@@ -15,7 +16,11 @@ def run() -> Iterator[Row]:
         assert report["checked"] == count
     viewer = process(tool("adr-viewer"), "--adr-path", "1000/adr", "--output", "page.html")
     checks = [process(tool("decisis"), "check", f"{count}/adr") for count in (1_000, 10_000)]
-    theirs, few, many = medians([viewer, *checks], 5)
+    cached = process(tool("decisis"), "check", "1000/adr", DECISIS_CACHE_DIR="cache")
+    released = process(last_release().decisis, "check", "1000/adr")
+    theirs, again, before, few, many = medians([viewer, cached, released, *checks], 5)
     assert "1000. " in Path("page.html").read_text()
     yield faster("`check` on 1,000 records against adr-viewer, whole process", few, theirs, 2)
+    yield faster("The same, run again with the cache", again, theirs, 2)
+    yield at_most(f"`check` on 1,000 records, no cache, against {RELEASE}", few, before, 1)
     yield at_most("`check` on 10,000 records against 1,000", many, few, 12)

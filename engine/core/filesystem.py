@@ -75,8 +75,9 @@ class Disk:
         except OSError:
             return None
         # A file written within the clock's last tick could change again under the same time.
-        tick = 20_000_000 if status.st_ctime_ns % 10**9 else 2 * 10**9
-        if time.time_ns() - status.st_ctime_ns < tick:
+        changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
+        tick = 20_000_000 if changed % 10**9 else 2 * 10**9
+        if time.time_ns() - changed < tick:
             return None
         return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 

@@ -59,9 +59,10 @@ def find_codes(prose: Prose) -> Iterator[Code]:
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    spans = [
-        m.span() for each in (_CODE, _ID, _ASVS_CODE, _PADDED_CODE) for m in each.finditer(text)
-    ]
+    patterns = [_CODE, _ASVS_CODE, _PADDED_CODE]
+    if "authority" in text or "risk" in text:
+        patterns.append(_ID)
+    spans = [match.span() for pattern in patterns for match in pattern.finditer(text)]
     # That pattern starts at the hyphen, which `re` finds far quicker than a letter.
     return sorted(spans + [(m.start() - 2, m.end()) for m in _LOWER_CASE_CODE.finditer(text)])
 

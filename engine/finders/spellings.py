@@ -32,9 +32,9 @@ def lower(text: str) -> str:
     return lowered if len(lowered) == len(text) else text.translate(_ASCII_LOWER)
 
 
-def ascii_words(lowered: str) -> set[bytes]:
+def ascii_words(lowered: str) -> list[bytes]:
     """Returns the runs of ASCII letters. It is a quick test of what a long text cannot hold."""
-    return set(lowered.encode(errors="replace").translate(_ONLY_LETTERS).split())
+    return lowered.encode(errors="replace").translate(_ONLY_LETTERS).split()
 
 
 class Spellings:
@@ -58,7 +58,7 @@ class Spellings:
         lowered = lower(text).replace("\n", " ").replace("\xa0", " ")
         found = [
             occurrence
-            for word in (ascii_words(lowered) | {b""}) & self._by_word.keys()
+            for word in self._by_word.keys() & [b"", *ascii_words(lowered)]
             for spelling in self._by_word[word]
             for occurrence in _occurrences(spelling, text, lowered)
         ]

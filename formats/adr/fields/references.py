@@ -70,8 +70,11 @@ def may_refer(block: Block, series: str) -> bool:
     """Whether a block may hold a reference. This quick look spares most blocks the search."""
     if block.links:
         return True
-    lowered = block.text.lower()
-    if "adr" in lowered or _HINT.search(block.text):
+    text = block.text
+    lowered = text.lower()
+    if "adr" in lowered:
+        return True
+    if ("EP" in text or "IP" in text or "RF" in text) and _HINT.search(text):
         return True
     return bool(series and series in lowered and _own_hint(series).search(lowered))
 
