@@ -98,8 +98,8 @@ class _Move:
         self.edits.rename(self._old, self._new)
 
     def result(self, dry_run: bool) -> Renumbered:
-        moved = self._new / self._file.name if self._is_folder else self._new
-        changed = [shown(file) for file in self.edits.changed() if file != self._file]
+        moved = self._after_move(self._file)
+        changed = [shown(self._after_move(f)) for f in self.edits.changed() if f != self._file]
         result: Renumbered = {
             "number": self._number,
             "old_path": shown(self._file),
@@ -121,11 +121,15 @@ class _Move:
         if by_name:
             text = self._renumbering.references(text, by_number)
             self.edits.write(file, text)
+        name = shown(self._after_move(file))
         if markers(text) and file in self.edits.changed():
-            self._notes.append(f"Run `decisis index` to put {shown(file)} in order.")
+            self._notes.append(f"Run `decisis index` to put {name} in order.")
         elif not self._is_other_record(file):
-            name = shown(self._new if file == self._old else file)
             self._unclear += (f"{name}:{line}" for line in self._renumbering.left_over(text))
+
+    def _after_move(self, file: Path) -> Path:
+        """Returns where a file will be once the record, or its folder, is renamed."""
+        return self._new / file.relative_to(self._old) if file.is_relative_to(self._old) else file
 
     def _is_other_record(self, file: Path) -> bool:
         """A record that keeps the number means itself by it."""
@@ -135,7 +139,7 @@ class _Move:
         vocabulary = Tools(self._files.project.settings).vocabulary
         text = self.edits.text(self._file)
         renumbered = self._renumbering.own_text(text, parse(text, self._record, vocabulary))
-        path = (self._new / self._file.name if self._is_folder else self._new).as_posix()
+        path = self._after_move(self._file).as_posix()
         before = adr.read_record(text, self._file.as_posix(), "draft", vocabulary)
         after = adr.read_record(renumbered, path, "draft", vocabulary)
         if not _reads_alike(before, after, self._number):

@@ -144,3 +144,17 @@ def test_a_number_that_only_one_record_has_is_followed_everywhere(files, cli):
     assert "See ADR 10 and [it](../0010-a/), not ADR 90." in text("adr/0001-b/README.md")
     assert text("src/a.py") == "# ADR-0010\n"
     assert "data/personal" in cli("show", "10", "--json").json["aspects"]
+
+
+def test_the_files_of_a_renumbered_folder_are_reported_where_they_now_are(files, cli):
+    own = nygard(2, "B") + "\nSee https://example.com/0002-b for the discussion.\n"
+    files(
+        {
+            "adr/0001-a/README.md": nygard(1, "A"),
+            "adr/0002-b/README.md": own,
+            "adr/0002-b/notes.md": "Notes on [the record](../0002-b/README.md).\n",
+        }
+    )
+    result = cli("renumber", "2", "--to", "5", "--from", "adr", "--json").json
+    assert result["files"] == ["adr/0005-b/README.md", "adr/0005-b/notes.md"]
+    assert [place.partition(":")[0] for place in result["unclear"]] == ["adr/0005-b/README.md"]
