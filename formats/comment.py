@@ -69,10 +69,12 @@ def describe_change(detail: Mapping[str, Any]) -> str:
 def _change(detail: Mapping[str, Any]) -> Iterator[str]:
     yield f"- {describe_change(detail)}: {_decision(detail)}"
     for other in detail.get("overlaps", ()):
-        state = "it supersedes" if other["replaced"] else f"is {other['status']}"
-        yield f"  - Overlaps {_decision(other)}" + (
-            "" if state == "is unknown" else f", which {state}"
-        )
+        line = f"  - Overlaps {_decision(other)}"
+        if other["replaced"]:
+            line += ", which it supersedes"
+        elif other["status"] != "unknown":
+            line += f", which is {other['status']}"
+        yield line
 
 
 def _touched(detail: Mapping[str, Any]) -> str:

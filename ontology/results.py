@@ -23,7 +23,7 @@ class Entity(EntityFields):
 
     origin: NotRequired[Place]
     in_force: NotRequired[bool]
-    """Of a decision: whether it is active, and no decision that took effect supersedes it."""
+    """Of a decision: true while it is active and has no successor that came into effect."""
 
 
 class Finding(TypedDict):
