@@ -10,6 +10,7 @@ this checkout, so nothing but an explicit import takes its entities away.
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -24,6 +25,7 @@ from ..core.context import Context, ReadOptions
 from ..core.filesystem import Disk
 from ..core.project import is_under, relative
 from ..core.settings import SETTINGS_FILE
+from ..store.graph import StoredGraph
 from ..store.store import Store
 from ..store.writer import recall
 from . import stamps
@@ -94,14 +96,17 @@ def lay_over(context: Context, graph: Graph, required: bool) -> tuple[Graph, lis
 
 
 def find_backlog(context: Context) -> Backlog:
-    if not isinstance(context.source, Store) or context.as_of is not None:
+    store = context.source
+    if not isinstance(store, Store) or context.as_of is not None:
         return Backlog([], [], [])
-    (imported,) = _memos(context, stamps.PATHS)
-    tops = {relative(path, context.base): path for path in _followed(context, imported)}
-    if not tops:
-        return Backlog([], [], [])
-    topics = stamps.FILES, stamps.FOLDERS, stamps.COLLECTIONS, stamps.SUFFIXES, stamps.WATCHED
-    files, folders, collections, suffixes, watched = _memos(context, *topics)
+    # A server looks before every read, so this takes one transaction.
+    with store.snapshot() if store.exists() else nullcontext() as graph:
+        (imported,) = _memos(graph, stamps.PATHS)
+        tops = {relative(path, context.base): path for path in _followed(context, imported)}
+        if not tops:
+            return Backlog([], [], [])
+        topics = stamps.FILES, stamps.FOLDERS, stamps.COLLECTIONS, stamps.SUFFIXES, stamps.WATCHED
+        files, folders, collections, suffixes, watched = _memos(graph, *topics)
     survey = stamps.survey(context.base, list(tops), files, folders, tuple(suffixes))
     digest = stamps.settings_digest(context.project.settings)
     has_new_settings = any(imported.get(top, digest) != digest for top in tops)
@@ -151,12 +156,8 @@ def _followed(context: Context, imported: Any) -> list[Path]:
     return list(dict.fromkeys([*project.paths, *inside]))
 
 
-def _memos(context: Context, *topics: str) -> list[dict[str, Any]]:
-    store = context.source
-    if not (isinstance(store, Store) and store.exists()):
-        return [{} for _ in topics]
-    with store.snapshot() as graph:
-        return [recall(graph.connection, topic) for topic in topics]
+def _memos(graph: StoredGraph | None, *topics: str) -> list[dict[str, Any]]:
+    return [recall(graph.connection, topic) if graph else {} for topic in topics]
 
 
 def _failed(error: DecisisError, backlog: Backlog, required: bool) -> list[str]:

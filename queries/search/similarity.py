@@ -120,7 +120,7 @@ def score(a: Profile, b: Profile) -> float:
 
 
 def cosine(a: Vector, b: Vector) -> float:
-    return math.fsum([a[term] * b[term] for term in a.keys() & b.keys()])
+    return math.fsum([a[term] * b[term] for term in a if term in b])
 
 
 def shared_terms(a: Profile, b: Profile, fields: Fields, limit: int = 5) -> list[str]:
@@ -160,10 +160,16 @@ class Corpus:
         """
         pairs = self.pairs() if only is None else ((only, b) for b in self.profiles if b != only)
         best: list[tuple[float, int, int]] = []
+        profiles, floor = self.profiles, least
         for a, b in pairs if count else ():
+            # Most pairs are far below the floor, and need no rounding to tell.
+            if likeness(profiles[a], profiles[b]) < floor - 1e-6:
+                continue
             entry = (self.score(a, b), a, b)
             if entry[0] >= least and (len(best) < count or entry > best[0]) and wanted(a, b):
                 (heapq.heappush if len(best) < count else heapq.heapreplace)(best, entry)
+                if len(best) == count:
+                    floor = best[0][0]
         return sorted(best, reverse=True)
 
     def pairs(self) -> Iterator[tuple[int, int]]:
