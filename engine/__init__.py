@@ -14,7 +14,7 @@ from ..ontology.errors import (
 from .knowledge_base import KnowledgeBase
 
 if TYPE_CHECKING:
-    from ..ontology.evidence import FoundLink
+    from ..ontology.found_link import FoundLink
     from ..ontology.results import Entity, Finding, Place, WaivedFinding
     from ..queries.results import (
         Anomalies,
@@ -273,7 +273,7 @@ __all__ = [
 
 # The names above that load on first use, so that a read does not pay for them, are in these.
 _LAZY_MODULES = (
-    "..ontology.evidence",
+    "..ontology.found_link",
     "..ontology.results",
     "..queries.results",
     ".catalogues.results",

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from .evidence import FoundLink
+from .found_link import FoundLink
 from .models import Statement
 
 __all__ = ["Annotation", "Authority", "Decision", "Outcome", "Realization", "Risk"]

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .evidence import FoundLink, found_fields
+from .evidence import found_fields
 from .findings import Severity
 from .keywords import name_of, namespace_of
 from .vocabulary import KEYS, LINKS
 
 if TYPE_CHECKING:
+    from .found_link import FoundLink
     from .results import Place
 
 Fields = dict[str, Any]

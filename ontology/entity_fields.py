@@ -5,7 +5,7 @@ from typing import Any, Literal, Required
 
 from typing_extensions import TypedDict
 
-from .evidence import FoundLink
+from .found_link import FoundLink
 
 TypeName = Literal[
     "decision",

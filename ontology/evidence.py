@@ -4,28 +4,19 @@ A decision keeps its evidence in the field `found`, apart from the links that so
 `Document.merged` and `Document.links` apply it, so a link lasts exactly as long as its evidence.
 """
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, get_args
+from __future__ import annotations
 
-from typing_extensions import TypedDict
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from .errors import quote
 from .values import DATE, INTEGER, KEYWORD, KEYWORDS, LABEL, LABELS, TEXT, Kind, one_of
 
+if TYPE_CHECKING:
+    from .found_link import FoundLink
+
 How = Literal["cited", "named", "mentioned", "required", "field", "wording"]
 FINDERS: tuple[How, ...] = get_args(How)
-
-
-class FoundLink(TypedDict):
-    """One found link or value, and the line that it comes from."""
-
-    link: str
-    """The link or field that it adds to."""
-    target: str
-    how: How
-    path: str
-    line: int
-    quote: str
 
 
 FINDABLE: Mapping[str, Kind] = {

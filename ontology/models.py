@@ -10,7 +10,7 @@ import pydantic
 from pydantic import BaseModel, ConfigDict, PlainValidator, WithJsonSchema, model_validator
 
 from .declaring import Field
-from .evidence import FoundLink
+from .found_link import FoundLink
 from .logic import join_logic
 from .values import KEYWORD, Kind, spelling_key
 from .vocabulary import ANNOTATION_KEYS, KEYS, TYPES

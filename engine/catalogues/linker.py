@@ -16,7 +16,7 @@ from ...formats.catalogues.entries import unresolved, with_links
 from ...formats.catalogues.oscal_linking import link_oscal
 from ...ontology import facts
 from ...ontology.documents import Document, Fault
-from ...ontology.evidence import FoundLink
+from ...ontology.found_link import FoundLink
 from ...ontology.keywords import code_key, name_of, parse_keyword
 from ...ontology.vocabulary import LINKS
 from ..core import git

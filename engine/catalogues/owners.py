@@ -8,7 +8,7 @@ from ...formats.catalogues.codeowners import NAME, USUAL_PLACES, OwnerRule, pars
 from ...formats.decoding import decode
 from ...ontology.documents import Document
 from ...ontology.errors import InputError
-from ...ontology.evidence import FoundLink
+from ...ontology.found_link import FoundLink
 from ...ontology.limits import RECORD_BYTES
 from ...queries.globs import Globs, parse_glob
 from ..core import git

@@ -9,7 +9,7 @@ from ...formats.adr.parsing.parsed import ParsedRecord
 from ...formats.adr.vocabulary import Vocabulary, says_nothing
 from ...formats.markup.outline import ITEM, Block
 from ...ontology.documents import Document
-from ...ontology.evidence import FoundLink
+from ...ontology.found_link import FoundLink
 from ...ontology.keywords import as_name, parse_keyword
 from ...ontology.normalise import is_structural
 from ...ontology.values import one_of, spelling_key

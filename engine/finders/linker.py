@@ -16,7 +16,8 @@ from ...formats.plain import counted, one_line
 from ...ontology import facts
 from ...ontology.documents import Addition, Document, Fault, Origin
 from ...ontology.errors import InputError
-from ...ontology.evidence import FINDERS, FoundLink
+from ...ontology.evidence import FINDERS
+from ...ontology.found_link import FoundLink
 from ...ontology.keywords import name_of, namespace_of
 from ...queries.graph import documents_by_id, in_order, marked, of_type
 from ..core import git

@@ -8,7 +8,8 @@ from itertools import accumulate
 from ...formats.adr.layout import Layout, Section
 from ...formats.markup.outline import Block
 from ...ontology.documents import Document, Origin
-from ...ontology.evidence import FoundLink, How
+from ...ontology.evidence import How
+from ...ontology.found_link import FoundLink
 
 IGNORE = re.compile(r"decisis: ?ignore", re.IGNORECASE)
 """The mark by which people hide a line from the finders."""

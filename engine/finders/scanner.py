@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 
 from ...formats.adr.parsing.parsed import ParsedRecord
 from ...ontology.documents import Document
-from ...ontology.evidence import FoundLink
+from ...ontology.found_link import FoundLink
 from ..core.settings import Settings
 from .entries import Code, find_codes, find_codes_in
 from .headers import HeaderField, field_targets, find_fields, headers_of

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...formats.adr.layout import Section
 from ...ontology.documents import Document
-from ...ontology.evidence import FoundLink
+from ...ontology.found_link import FoundLink
 from ...ontology.keywords import as_name
 from ...ontology.normalise import normalise
 from ...ontology.values import LABEL, LABELS, one_of

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...ontology.documents import Document, Fields
-from ...ontology.evidence import FoundLink
+from ...ontology.found_link import FoundLink
 from ...ontology.values import LABEL, LABELS
 from ..core.settings import Settings
 from .options import name_table

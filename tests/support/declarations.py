@@ -54,7 +54,7 @@ def model(name):
 def models():
     imports = (
         "import datetime\nfrom collections.abc import Mapping, Sequence\n"
-        "from typing import Any, Literal\n\nfrom .evidence import FoundLink\nfrom .models import Statement\n"
+        "from typing import Any, Literal\n\nfrom .found_link import FoundLink\nfrom .models import Statement\n"
     )
     names = ", ".join(f'"{name}"' for name in ontology.__all__)
     head = f"{NOTICE}# fmt: off\n{imports}\n__all__ = [{names}]\n"
@@ -71,7 +71,7 @@ def entity():
     return (
         f'{NOTICE}"""The fields and links that an entity of any type may have."""\n\n'
         "from typing import Any, Literal, Required\n\nfrom typing_extensions import TypedDict\n\n"
-        "from .evidence import FoundLink\n\n"
+        "from .found_link import FoundLink\n\n"
         f"TypeName = Literal[\n{types}]\n\n\n"
         "class EntityFields(TypedDict, total=False):\n"
         "    id: Required[str]\n    type: Required[TypeName]\n"
