@@ -32,7 +32,10 @@ _MOST_ERRORS = 200
 
 
 def might_be_native(text: str) -> bool:
-    """A quick look, which spares parsing a repository's unrelated YAML."""
+    """Whether a text may be native.
+
+    This quick look spares parsing a repository's unrelated YAML.
+    """
     return has_native_trait(text) or (has_keyword_ids(text) and bool(_SECTION_KEY.search(text)))
 
 
@@ -67,7 +70,7 @@ def _is_entry(section: str, entry: Mapping[str, Any]) -> bool:
 
 
 def parse(text: str, path: str) -> list[Any]:
-    """The YAML or JSON documents in a file, as plain values."""
+    """Returns the YAML or JSON documents in a file, as plain values."""
     from .yaml_json import load_json, load_yaml
 
     if path.lower().endswith(".json"):
@@ -78,7 +81,10 @@ def parse(text: str, path: str) -> list[Any]:
 
 
 def read_native(values: Iterable[Any], path: str) -> list[Document]:
-    """One document for each id that is stated or annotated. Raises with every fault it finds."""
+    """Returns one document for each id that is stated or annotated.
+
+    Raises with every fault it finds.
+    """
     reader = _Reader(path)
     for value in values:
         for section, item, line in reader.items(value):
@@ -138,7 +144,7 @@ class _Reader:
             self._fail(line, "bad-value", f"{error}.", "Correct the aspect.")
 
     def _origin_of(self, item: Any, section_line: int) -> Origin:
-        """The entries of JSON that is written on one line share one origin."""
+        """Returns the entries of JSON that is written on one line share one origin."""
         line = getattr(item, "line", section_line)
         written = getattr(item, "lines", {})
         lines = {spelling_key(key): at for key, at in written.items() if at != line}

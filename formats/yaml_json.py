@@ -39,7 +39,7 @@ class Located(dict[str, Any]):
 
 
 def load_yaml(text: str, path: str, first_line: int = 1) -> list[Any]:
-    """The documents of a YAML stream. `first_line` is the line at which `text` starts."""
+    """Returns the documents of a YAML stream. `first_line` is the line at which `text` starts."""
     try:
         return _YamlReader(text, path, first_line).documents()
     except yaml.MarkedYAMLError as error:
@@ -84,7 +84,7 @@ def load_json(text: str, path: str) -> Any:
 
 
 def _json_objects(text: str, path: str) -> Iterator[tuple[int, list[int]]]:
-    """The line of each object and of its keys, in the order in which objects close."""
+    """Yields the line of each object and of its keys, in the order in which objects close."""
     open_values: list[tuple[int, list[int]]] = []
     line = 1
     for mark in _json_structure(text):
@@ -105,7 +105,10 @@ def _json_objects(text: str, path: str) -> Iterator[tuple[int, list[int]]]:
 
 
 def _json_structure(text: str) -> str:
-    """The brackets, colons and line ends outside strings. Each colon is on the line of its key."""
+    """Returns the brackets, colons and line ends outside strings.
+
+    Each colon is on the line of its key.
+    """
     data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = re.sub(rb'"(\n+):', rb'":\1', data.translate(None, _NOT_STRUCTURE))
     # Most strings are empty by now, and `replace` drops those far quicker than a pattern does.
@@ -235,6 +238,6 @@ _Dumper.add_representer(list, _Dumper.sequence)
 
 
 def dump_yaml(value: Any) -> str:
-    """YAML that `load_yaml` reads back as `value`."""
+    """Writes YAML that `load_yaml` reads back as `value`."""
     dumper: Any = _Dumper
     return yaml.dump(value, Dumper=dumper, sort_keys=False, allow_unicode=True, width=100)

@@ -14,7 +14,7 @@ from ..core.context import Context
 from ..store.log import timestamp
 from ..store.schema import SESSIONS
 from ..store.store import Store
-from ..store.writer import recall
+from ..store.writer import read_memos
 from . import tokens
 
 if TYPE_CHECKING:
@@ -51,8 +51,8 @@ def read_credentials(context: Context, with_sessions: bool) -> Credentials:
     if not (isinstance(store, Store) and store.exists()):
         return Credentials({}, {})
     with store.snapshot() as graph:
-        known = recall(graph.connection, tokens.TOPIC)
-        sessions = recall(graph.connection, SESSIONS) if with_sessions else {}
+        known = read_memos(graph.connection, tokens.TOPIC)
+        sessions = read_memos(graph.connection, SESSIONS) if with_sessions else {}
     now = timestamp(context.clock())
     return Credentials(known, {key: s for key, s in sessions.items() if s["expires"] > now})
 
@@ -65,15 +65,15 @@ def begin(context: Context, token_secret: str) -> str | None:
     secret, now = secrets.token_urlsafe(32), context.clock()
     session = {"token": token["id"], "expires": timestamp(now + LIFETIME)}
     with context.store("A session").writing() as transaction:
-        stored = recall(transaction.connection, SESSIONS)
+        stored = read_memos(transaction.connection, SESSIONS)
         oldest_first = sorted(stored, key=lambda key: stored[key]["expires"])
         expired = [key for key in oldest_first if stored[key]["expires"] <= timestamp(now)]
         own = [key for key in oldest_first if stored[key]["token"] == token["id"]]
         ended = dict.fromkeys([*expired, *own[: 1 - _MOST_PER_TOKEN]])
-        transaction.remember(SESSIONS, {**ended, tokens.digest(secret): session})
+        transaction.write_memos(SESSIONS, {**ended, tokens.digest(secret): session})
     return secret
 
 
 def end(context: Context, secret: str) -> None:
     with context.store("A session").writing() as transaction:
-        transaction.remember(SESSIONS, {tokens.digest(secret): None})
+        transaction.write_memos(SESSIONS, {tokens.digest(secret): None})

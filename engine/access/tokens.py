@@ -14,7 +14,7 @@ from ..core.caller import ROLES
 from ..core.context import Context
 from ..store.log import timestamp
 from ..store.store import Store
-from ..store.writer import recall
+from ..store.writer import read_memos
 
 if TYPE_CHECKING:
     from ..core.results import NewToken, Token
@@ -35,7 +35,7 @@ def create(context: Context, owner: str, role: str) -> NewToken:
     id = secrets.token_hex(6)
     token = f"dcs_{id}_{secrets.token_hex(32)}"
     with context.writable_store().writing() as transaction:
-        transaction.remember(TOPIC, {id: entry | {"hash": digest(token)}})
+        transaction.write_memos(TOPIC, {id: entry | {"hash": digest(token)}})
     return {**without_hash(id, entry), "token": token}
 
 
@@ -55,7 +55,7 @@ def revoke(context: Context, name: str) -> Token:
     entry = stored[matches[0]]
     entry["revoked"] = entry["revoked"] or timestamp(context.clock())
     with context.writable_store().writing() as transaction:
-        transaction.remember(TOPIC, {matches[0]: entry})
+        transaction.write_memos(TOPIC, {matches[0]: entry})
     return without_hash(matches[0], entry)
 
 
@@ -82,7 +82,7 @@ def _read_tokens(context: Context) -> dict[str, Any]:
     if not (isinstance(store, Store) and store.exists()):
         return {}
     with store.snapshot() as graph:
-        return recall(graph.connection, TOPIC)
+        return read_memos(graph.connection, TOPIC)
 
 
 def digest(token: str) -> str:

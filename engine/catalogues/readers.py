@@ -10,7 +10,7 @@ from ...ontology.documents import Document
 from ...ontology.limits import FILE_BYTES, RECORD_BYTES
 from ...ontology.values import spelling_key
 from ..core.project import git_root, marked_root
-from ..sources.reader import Claim, Holds, Reader, Skip, Source, Tools
+from ..sources.reader import ClaimedFiles, Holds, Reader, Skip, Source, Tools
 
 # A catalog-info.yaml in one of these describes a made-up service.
 _SAMPLE_FOLDERS = {
@@ -78,12 +78,12 @@ def _backstage_locations(text: str, source: Source) -> list[str]:
     return [posixpath.normpath(posixpath.join(folder, target)) for target in targets]
 
 
-def _claim_codeowners(folder: Path, names: Collection[str], holds: Holds) -> Claim:
+def _claim_codeowners(folder: Path, names: Collection[str], holds: Holds) -> ClaimedFiles:
     """It states no entity. The linker applies it, whether or not it is among the paths."""
     if codeowners.NAME not in names:
-        return Claim()
+        return ClaimedFiles()
     is_named = len(names) == 1
-    return Claim({codeowners.NAME: CODEOWNERS if is_named else Skip(CODEOWNERS.otherwise)})
+    return ClaimedFiles({codeowners.NAME: CODEOWNERS if is_named else Skip(CODEOWNERS.otherwise)})
 
 
 def _looks_like_register(text: str, source: Source, tools: Tools) -> bool:

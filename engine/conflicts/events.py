@@ -50,7 +50,7 @@ def deliver(context: Context, webhook: Webhook) -> int:
     lease, sent = Lease(context, name), 0
 
     def progress() -> dict[str, Any]:
-        return lease.recall(_TOPIC).get(name, {"seq": 0, "failures": 0})
+        return lease.read_memos(_TOPIC).get(name, {"seq": 0, "failures": 0})
 
     # A new secret makes a new subscription, which a 410 to the old one does not end.
     # The digest is too short to give the secret away.
@@ -71,20 +71,20 @@ def deliver(context: Context, webhook: Webhook) -> int:
                 failed = (
                     {"gone": subscription} if error.is_gone else {"failures": state["failures"] + 1}
                 )
-                lease.remember(_TOPIC, {name: state | failed})
+                lease.write_memos(_TOPIC, {name: state | failed})
                 backoff = min(2 ** min(state["failures"], 10), _LONGEST_PAUSE_SECONDS)
                 lease.rest(max(backoff, min(error.retry_after or 0, _LONGEST_ASKED_PAUSE_SECONDS)))
                 raise
             state, sent = {"seq": event.seq, "failures": 0}, sent + 1
-            lease.remember(_TOPIC, {name: state})
+            lease.write_memos(_TOPIC, {name: state})
     return sent
 
 
 def _source(lease: Lease) -> str:
     """This store's name in CloudEvents. Receivers take `source` and `id` together as unique."""
-    if not (source := lease.recall(_TOPIC).get("source")):
+    if not (source := lease.read_memos(_TOPIC).get("source")):
         source = f"urn:decisis:{uuid.uuid4()}"
-        lease.remember(_TOPIC, {"source": source})
+        lease.write_memos(_TOPIC, {"source": source})
     return source
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from ...ontology.errors import StoreError
 from ..core.context import Context
-from ..store.writer import recall
+from ..store.writer import read_memos
 
 _TOPIC = "lease"
 # Longer than one call to a service can take. It is also how long a killed holder is missed.
@@ -65,11 +65,11 @@ class Lease:
                 ended.set()
                 keeper.join()
 
-    def recall(self, topic: str) -> dict[str, Any]:
+    def read_memos(self, topic: str) -> dict[str, Any]:
         with self._store.snapshot() as graph:
-            return recall(graph.connection, topic)
+            return read_memos(graph.connection, topic)
 
-    def remember(self, topic: str, values: Mapping[str, Any]) -> None:
+    def write_memos(self, topic: str, values: Mapping[str, Any]) -> None:
         """Saves progress, and renews the lease."""
         self._extend(_SECONDS, topic, values)
 
@@ -82,24 +82,24 @@ class Lease:
         self._rest = seconds
 
     def _take(self) -> bool:
-        if self.recall(_TOPIC).get(self._name, {}).get("until", 0) > self._now():
+        if self.read_memos(_TOPIC).get(self._name, {}).get("until", 0) > self._now():
             return False
         with self._store.writing() as transaction:
-            held = recall(transaction.connection, _TOPIC).get(self._name, {})
+            held = read_memos(transaction.connection, _TOPIC).get(self._name, {})
             if held.get("until", 0) > self._now():
                 return False
-            transaction.remember(_TOPIC, self._lasting(_SECONDS))
+            transaction.write_memos(_TOPIC, self._lasting(_SECONDS))
         return True
 
     def _extend(
         self, seconds: float, topic: str = _TOPIC, values: Mapping[str, Any] | None = None
     ) -> None:
         with self._store.writing() as transaction:
-            held = recall(transaction.connection, _TOPIC).get(self._name, {})
+            held = read_memos(transaction.connection, _TOPIC).get(self._name, {})
             if held.get("holder") != self._holder:
                 raise _LostError
-            transaction.remember(_TOPIC, self._lasting(seconds))
-            transaction.remember(topic, values or {})
+            transaction.write_memos(_TOPIC, self._lasting(seconds))
+            transaction.write_memos(topic, values or {})
 
     def _lasting(self, seconds: float) -> dict[str, Any]:
         self._until = self._now() + seconds

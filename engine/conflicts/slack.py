@@ -38,14 +38,14 @@ def sync_threads(context: Context, slack: Slack, only: str | None = None) -> Non
     lease = Lease(context, _TOPIC)
     with context.reading() as graph:
         held = lookup.held(graph, None if only is None else [only])
-    ids = {*held, *(id for id in lease.recall(_TOPIC) if only in (None, id))}
+    ids = {*held, *(id for id in lease.read_memos(_TOPIC) if only in (None, id))}
     if not ids:
         return
     failures: list[SlackError] = []
     with lease.taken() as is_ours:
         if not is_ours:
             return
-        known, turn = lease.recall(_TOPIC), lease.recall(_TURN)
+        known, turn = lease.read_memos(_TOPIC), lease.read_memos(_TURN)
         pace = Pace(lambda: context.clock().timestamp(), turn.get("calls", {}))
         # Each round goes on after the last, so no thread starves. A new one need not wait for that.
         last = turn.get("last", "")
@@ -62,14 +62,14 @@ def sync_threads(context: Context, slack: Slack, only: str | None = None) -> Non
                     break
             if only is None and id not in new:
                 last = id
-        lease.remember(_TURN, {"last": last, "calls": pace.last})
+        lease.write_memos(_TURN, {"last": last, "calls": pace.last})
     if failures:
         raise failures[0]
 
 
 def has_thread(context: Context, id: str) -> bool:
     """True until the last word in a decision's thread has been posted."""
-    return id in Lease(context, _TOPIC).recall(_TOPIC)
+    return id in Lease(context, _TOPIC).read_memos(_TOPIC)
 
 
 class _Conversation:
@@ -92,10 +92,10 @@ class _Conversation:
         except SlackError as error:
             is_out_of_reach = self._progress.is_over and error.reason == "channel_not_found"
             if self._progress.ts and (error.reason in _GONE or is_out_of_reach):
-                self._lease.remember(_TOPIC, {self._id: None})
+                self._lease.write_memos(_TOPIC, {self._id: None})
             raise
         if self._progress.is_over:
-            self._lease.remember(_TOPIC, {self._id: None})
+            self._lease.write_memos(_TOPIC, {self._id: None})
 
     def _post_news(self) -> None:
         """Tells the thread of new blocking conflicts, or that nothing holds the decision now."""
@@ -158,7 +158,7 @@ class _Conversation:
             self._save()
 
     def _save(self) -> None:
-        self._lease.remember(_TOPIC, {self._id: asdict(self._progress)})
+        self._lease.write_memos(_TOPIC, {self._id: asdict(self._progress)})
 
 
 def _announcement(id: str, conflicts: list[Conflict]) -> Iterator[str]:

@@ -29,7 +29,7 @@ _failures = 0
 def run(
     root: Path, *arguments: str, input: bytes | None = None, accept: Collection[int] = (0,)
 ) -> bytes:
-    """Runs git and returns its output.
+    """Runs git and returns its output. It never fetches, and changes no file, ref or index entry.
 
     It never fetches, and changes no file, ref or index entry.
     """
@@ -108,7 +108,7 @@ def _require_version(root: Path) -> None:
 
 
 def object_reader(root: Path) -> subprocess.Popen[bytes]:
-    """Starts a `git cat-file --batch`.
+    """Starts a `git cat-file --batch`. In a partial clone, git fetches the objects that it lacks.
 
     In a partial clone, git fetches the objects that it lacks.
     """

@@ -8,7 +8,7 @@ from typing import Any
 from ...ontology.errors import InputError, StoreError
 from ..store.database import Connection
 from ..store.store import Store
-from ..store.writer import Transaction, recall
+from ..store.writer import Transaction, read_memos
 from .project import STORE_FOLDER, Project, StrPath, absolute, git_root, relative
 
 _TOPIC = "project"
@@ -37,9 +37,9 @@ def remember_anchor(transaction: Transaction, store: Store, project: Project) ->
     """Stores the project's place relative to the store, so that the two can be moved together."""
     if folder := _folder(store):
         place = {"anchor": relative(project.anchor, folder), "repository": None}
-        transaction.remember(_TOPIC, place)
+        transaction.write_memos(_TOPIC, place)
         return
-    first = recall(transaction.connection, _TOPIC).get("repository")
+    first = read_memos(transaction.connection, _TOPIC).get("repository")
     if first and not _is_checkout(project.anchor, first):
         # This project's docs/adr would be taken for that one's, and replace its records.
         message = f"The paths in {store.name} start from the repository {first}, which is not here."
@@ -48,12 +48,12 @@ def remember_anchor(transaction: Transaction, store: Store, project: Project) ->
             "or give this one a store of its own: add ?schema=NAME to the URL."
         )
         raise InputError("other-project", message, hint)
-    transaction.remember(_TOPIC, _place(project.anchor))
+    transaction.write_memos(_TOPIC, _place(project.anchor))
 
 
 def portable_anchor(store: Store, connection: Connection) -> dict[str, dict[str, Any]]:
     """Returns the memos by which a copy of the store finds the project from anywhere."""
-    folder, anchor = _folder(store), recall(connection, _TOPIC).get("anchor")
+    folder, anchor = _folder(store), read_memos(connection, _TOPIC).get("anchor")
     if folder and anchor and _is_folder(folder / anchor):
         return {_TOPIC: _place(absolute(folder / anchor))}
     return {}
@@ -109,7 +109,7 @@ def _memos(store: Store) -> dict[str, Any]:
     if not store.exists():
         return {}
     with store.snapshot() as graph:
-        return recall(graph.connection, _TOPIC)
+        return read_memos(graph.connection, _TOPIC)
 
 
 def _folder(store: Store) -> Path | None:

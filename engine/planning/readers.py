@@ -6,7 +6,7 @@ from pathlib import Path
 from ...formats import adr
 from ...ontology.documents import Document
 from ...ontology.limits import RECORD_BYTES
-from ..sources.reader import Claim, Holds, Linking, Outcome, Reader, Skip, Source, Tools
+from ..sources.reader import ClaimedFiles, Holds, Linking, Outcome, Reader, Skip, Source, Tools
 from . import detect
 from .places import home_of, map_folder_of
 
@@ -46,33 +46,33 @@ def _read_dossier(text: str, source: Source, tools: Tools) -> list[Document]:
     return dossier_documents(Dossier(text, source.path, source.file.parent.name), source.collection)
 
 
-def _claim_map(folder: Path, names: Collection[str], holds: Holds) -> Claim:
+def _claim_map(folder: Path, names: Collection[str], holds: Holds) -> ClaimedFiles:
     if detect.MAP_FILE in names and holds(folder / detect.MAP_FILE, MAP):
-        return Claim({detect.MAP_FILE: MAP})
-    return Claim()
+        return ClaimedFiles({detect.MAP_FILE: MAP})
+    return ClaimedFiles()
 
 
-def _claim_tickets(folder: Path, names: Collection[str], holds: Holds) -> Claim:
+def _claim_tickets(folder: Path, names: Collection[str], holds: Holds) -> ClaimedFiles:
     home = folder.parent if folder.name in detect.TICKET_FOLDERS else folder
     if not (any(map(detect.TICKET_NAME.fullmatch, names)) and holds(home / detect.MAP_FILE, MAP)):
-        return Claim()
+        return ClaimedFiles()
     numbered = filter(detect.TICKET_NAME.fullmatch, names)
-    return Claim({name: TICKET for name in numbered if holds(folder / name, TICKET)})
+    return ClaimedFiles({name: TICKET for name in numbered if holds(folder / name, TICKET)})
 
 
-def _claim_bundle(folder: Path, names: Collection[str], holds: Holds) -> Claim:
+def _claim_bundle(folder: Path, names: Collection[str], holds: Holds) -> ClaimedFiles:
     own = [name for name in (detect.BUNDLE_FILE, *_BESIDE_BUNDLE, "state.json") if name in names]
     if not (own and holds(folder / detect.BUNDLE_FILE, BUNDLE)):
-        return Claim()
+        return ClaimedFiles()
     kept = Skip("kept for the bundle beside it")
-    return Claim({name: BUNDLE if name == detect.BUNDLE_FILE else kept for name in own})
+    return ClaimedFiles({name: BUNDLE if name == detect.BUNDLE_FILE else kept for name in own})
 
 
-def _claim_dossier(folder: Path, names: Collection[str], holds: Holds) -> Claim:
+def _claim_dossier(folder: Path, names: Collection[str], holds: Holds) -> ClaimedFiles:
     if not (detect.DOSSIER_FILE in names and holds(folder / detect.DOSSIER_FILE, DOSSIER)):
-        return Claim()
+        return ClaimedFiles()
     is_own_folder = adr.is_numbered_or_dated(folder.name)
-    return Claim(
+    return ClaimedFiles(
         {detect.DOSSIER_FILE: DOSSIER}, Skip("kept with a dossier") if is_own_folder else None
     )
 

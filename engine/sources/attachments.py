@@ -21,7 +21,7 @@ from ..core.context import Context
 from ..core.filesystem import Disk, Tree
 from ..core.git import origin_url
 from ..core.project import git_root, is_under, relative
-from ..store.writer import Transaction, recall, recall_one
+from ..store.writer import Transaction, read_memo, read_memos
 
 LARGEST_IMAGE = 10 * 2**20
 
@@ -92,7 +92,7 @@ def keep_attachments(
     for document in documents:
         if document.is_record and document.origin:
             texts.setdefault(document.text_path, []).append(document.fields["body"])
-    before = recall(transaction.connection, _RECORDS)
+    before = read_memos(transaction.connection, _RECORDS)
     after = {path: memo for path, memo in before.items() if not is_under(path, tops)}
     had, stored = _image_names(before), _image_names(before)
     for path, bodies in texts.items():
@@ -103,14 +103,14 @@ def keep_attachments(
             image = read_image(Disk(), context.base / path, target, context.project.root)
             name = memo["images"][target] = image and image.name
             if image and name and name not in stored:
-                transaction.remember(_CONTENTS, {name: base64.b64encode(image.content).decode()})
+                transaction.write_memos(_CONTENTS, {name: base64.b64encode(image.content).decode()})
                 stored.add(name)
-    transaction.remember(_CONTENTS, dict.fromkeys(had - _image_names(after)))
+    transaction.write_memos(_CONTENTS, dict.fromkeys(had - _image_names(after)))
     changed = [path for path in before | after if before.get(path) != after.get(path)]
-    transaction.remember(_RECORDS, {path: after.get(path) for path in changed})
+    transaction.write_memos(_RECORDS, {path: after.get(path) for path in changed})
     roots = {git_root(context.base / folder) for folder in set(map(posixpath.dirname, texts))}
     hosts = {relative(root, context.base): web_address(root) for root in roots if root}
-    transaction.remember(_HOSTS, hosts)
+    transaction.write_memos(_HOSTS, hosts)
 
 
 def _with_targets(path: str, bodies: list[str], earlier: Mapping[str, Any] | None) -> Any:
@@ -130,9 +130,9 @@ def _image_names(memos: Mapping[str, Any]) -> set[str]:
 
 def stored_image(context: Context, record_path: str, target: str) -> Image | None:
     with context.store("An image").snapshot() as graph:
-        memo = recall_one(graph.connection, _RECORDS, record_path)
+        memo = read_memo(graph.connection, _RECORDS, record_path)
         name = memo and memo["images"].get(target)
-        content = name and recall_one(graph.connection, _CONTENTS, name)
+        content = name and read_memo(graph.connection, _CONTENTS, name)
     return Image(name.rpartition(".")[2], base64.b64decode(content)) if content else None
 
 
@@ -142,4 +142,4 @@ def stored_hosts(context: Context) -> dict[str, str]:
     if not store.exists():
         return {}
     with store.snapshot() as graph:
-        return recall(graph.connection, _HOSTS)
+        return read_memos(graph.connection, _HOSTS)

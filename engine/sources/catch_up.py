@@ -27,7 +27,7 @@ from ..core.project import is_under, relative
 from ..core.settings import SETTINGS_FILE
 from ..store.graph import StoredGraph
 from ..store.store import Store
-from ..store.writer import recall
+from ..store.writer import read_memos
 from . import stamps
 
 _NAMED = 3
@@ -157,7 +157,7 @@ def _followed(context: Context, imported: Any) -> list[Path]:
 
 
 def _memos(graph: StoredGraph | None, *topics: str) -> list[dict[str, Any]]:
-    return [recall(graph.connection, topic) if graph else {} for topic in topics]
+    return [read_memos(graph.connection, topic) if graph else {} for topic in topics]
 
 
 def _failed(error: DecisisError, backlog: Backlog, required: bool) -> list[str]:

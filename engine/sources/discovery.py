@@ -20,7 +20,7 @@ from ..core.project import absolute, relative
 from ..core.settings import TableFile
 from .cache import FileCache
 from .parallel import map_files
-from .reader import Claim, Linking, Reader, Skip, Source
+from .reader import ClaimedFiles, Linking, Reader, Skip, Source
 from .readers import HEADER, NATIVE, RECORD
 from .walking import Folder, child_name, is_excluded, walk
 
@@ -233,7 +233,7 @@ class Discovery:
         text = _lenient_text(self._tree.head(source.file, _HEAD_BYTES))
         return next((r.name for r in readers if r.recognises(text, source, self._tools)), None)
 
-    def _claim(self, folder: Path, names: list[str]) -> Claim:
+    def _claim(self, folder: Path, names: list[str]) -> ClaimedFiles:
         def holds(file: Path, reader: Reader) -> bool:
             if self._tree.kind(file) != "file":
                 return False
@@ -242,7 +242,7 @@ class Discovery:
 
         claims = [reader.claim(folder, names, holds) for reader in self._readers if reader.claim]
         files = {name: reader for claim in claims for name, reader in claim.files.items()}
-        return Claim(files, next((claim.others for claim in claims if claim.others), None))
+        return ClaimedFiles(files, next((claim.others for claim in claims if claim.others), None))
 
     def _holds_records(self, folder: Folder, is_given: bool) -> bool:
         if folder.path in self._configured or adr.is_decision_folder_name(folder.path.name):

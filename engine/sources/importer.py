@@ -21,7 +21,7 @@ from ..core.filesystem import Disk, Tree
 from ..core.opening import remember_anchor
 from ..core.project import is_under, relative
 from ..store.changes import kind_of_change
-from ..store.writer import Transaction, recall
+from ..store.writer import Transaction, read_memos
 from ..writes.draft import Draft, with_additions
 from ..writes.renames import current_ids, follow_renames, hand_over
 from ..writes.transaction import Write, apply, run_hooks, write
@@ -62,7 +62,7 @@ def import_files(
             importer.read_again_if_overtaken()
         importer.apply(draft)
 
-    request = Write("import", operation, message, enforced=False, alongside=importer.remember)
+    request = Write("import", operation, message, enforced=False, alongside=importer.write_memos)
     written = write(context, request, dry_run)
     return _result(written, importer.loaded)
 
@@ -82,7 +82,7 @@ def _result(written: Written, loaded: Loaded) -> Imported:
 def preview_import(
     context: Context, paths: Sequence[Path], graph: Graph, all_or_nothing: bool
 ) -> tuple[Draft, list[Finding]]:
-    """The edits that an import would make to a graph, and the files that it cannot read."""
+    """Returns the edits that an import would make to a graph, and the files that it cannot read."""
     importer = Importer(context, Disk(), paths, ReadOptions())
     importer.require_readable(all_or_nothing)
     return run_hooks(apply(context, importer.apply, graph, dry_run=True)), importer.loaded.findings
@@ -115,11 +115,14 @@ class Importer:
         self._folders = tree.take_folders() if isinstance(tree, stamps.RecordingDisk) else {}
 
     def read_again_if_overtaken(self) -> None:
-        """Under the lock: another import may have stored a newer text than this one has read."""
+        """Reads files again if another import got there first.
+
+        Under the lock: another import may have stored a newer text than this one has read.
+        """
         with self._context.store("An import").database.reading() as connection:
             is_empty = not connection.tables()
-            files = {} if is_empty else recall(connection, stamps.FILES)
-            collections = {} if is_empty else recall(connection, stamps.COLLECTIONS)
+            files = {} if is_empty else read_memos(connection, stamps.FILES)
+            collections = {} if is_empty else read_memos(connection, stamps.COLLECTIONS)
         known = self._earlier.files
         differing = (p for p in files.keys() | known.keys() if files.get(p) != known.get(p))
         if collections == self._earlier.collections and not any(map(self._covers, differing)):
@@ -140,7 +143,10 @@ class Importer:
         return is_under(path, self._tops)
 
     def require_readable(self, all_or_nothing: bool = False) -> None:
-        """A path with nothing in it is an error, unless it is where imported files used to be."""
+        """Refuses a path that holds nothing.
+
+        A path with nothing in it is an error, unless it is where imported files used to be.
+        """
         base, loaded = self._loader.base, self.loaded
         if all_or_nothing and loaded.unreadable:
             raise combine(loaded.errors)
@@ -153,7 +159,7 @@ class Importer:
         self._loader.require_readable(loaded, [] if emptied else self._paths)
 
     def _stated(self) -> list[Document]:
-        """What the files say. One that cannot be read still says what it last said."""
+        """Returns what the files say. One that cannot be read still says what it last said."""
         stated = list(chain.from_iterable(self.loaded.files.values()))
         ids = {document.id for document in stated if document.type}
         kept = chain.from_iterable(map(self._earlier.documents, self.loaded.unreadable))
@@ -205,17 +211,17 @@ class Importer:
         if is_alone and stated and linked == stated and is_self_contained(self.loaded):
             self._self_contained_entities = len(incoming)
 
-    def remember(self, transaction: Transaction) -> None:
+    def write_memos(self, transaction: Transaction) -> None:
         """Stores what the files looked like, by which later commands tell that they changed."""
         project = self._context.project
         remember_anchor(transaction, self._context.store("An import"), project)
         self._replace_memos(transaction, stamps.FILES, self.loaded.learned, self._earlier.files)
-        folders = recall(transaction.connection, stamps.FOLDERS)
+        folders = read_memos(transaction.connection, stamps.FOLDERS)
         self._replace_memos(transaction, stamps.FOLDERS, self._folders, folders)
         if isinstance(self._tree, stamps.RecordingDisk):
-            transaction.remember(stamps.SUFFIXES, dict.fromkeys(self._tree.suffixes, True))
-        transaction.remember(stamps.WATCHED, self._watched)
-        imported = recall(transaction.connection, stamps.PATHS)
+            transaction.write_memos(stamps.SUFFIXES, dict.fromkeys(self._tree.suffixes, True))
+        transaction.write_memos(stamps.WATCHED, self._watched)
+        imported = read_memos(transaction.connection, stamps.PATHS)
         # A path inside one that is followed already adds nothing to follow.
         tops = [top for top in self._tops if top in imported or not is_under(top, imported)]
         digests = dict.fromkeys(tops, stamps.settings_digest(project.settings))
@@ -225,10 +231,10 @@ class Importer:
             assumed = self._earlier.collections.get(folder, {}).get("assume_status")
             assumed = self._options.assume_status or assumed
             collections[folder] = {"name": named.name, "assume_status": assumed}
-        transaction.remember(stamps.COLLECTIONS, collections)
+        transaction.write_memos(stamps.COLLECTIONS, collections)
         memos = self._linker_memory.items()
         changed = {key: memo for key, memo in memos if memo != self._linker_memos.get(key)}
-        transaction.remember(stamps.LINKERS, changed)
+        transaction.write_memos(stamps.LINKERS, changed)
         stated = chain.from_iterable(self.loaded.files.values())
         keep_attachments(transaction, self._context, self._tops, stated)
         request = request_digest(self._context, self._paths, self._options)
@@ -242,7 +248,7 @@ class Importer:
     ) -> None:
         """Replaces the memos under the imported paths, writing only those that differ."""
         memos = {**dict.fromkeys(filter(self._covers, old)), **new}
-        transaction.remember(topic, {key: v for key, v in memos.items() if v != old.get(key)})
+        transaction.write_memos(topic, {key: v for key, v in memos.items() if v != old.get(key)})
 
     def _neighbours(self, graph: Graph) -> list[Document]:
         """Records and catalogues' entries elsewhere. Links may run between them and these."""
@@ -307,18 +313,18 @@ def _recall_for_linkers(context: Context) -> dict[str, Any]:
     if not store.exists():
         return {}
     with store.snapshot() as graph:
-        return recall(graph.connection, stamps.LINKERS)
+        return read_memos(graph.connection, stamps.LINKERS)
 
 
 def _earlier(context: Context, tops: Sequence[str]) -> tuple[Earlier, list[str]]:
-    """What the store remembers, and which of its files lie under `tops`."""
+    """Returns what the store remembers, and which of its files lie under `tops`."""
     store = context.store("An import")
     if not store.exists():
         return Earlier({}, {}, lambda path: []), []
     stated = defaultdict(list)
     with store.snapshot() as graph:
         files, collections = (
-            recall(graph.connection, topic) for topic in (stamps.FILES, stamps.COLLECTIONS)
+            read_memos(graph.connection, topic) for topic in (stamps.FILES, stamps.COLLECTIONS)
         )
         for _, document in in_order(graph, _from_files(graph, tops)):
             for path, part in _by_file(document).items():
@@ -345,7 +351,7 @@ def _by_file(document: Document) -> dict[str, Document]:
 
 
 def _with_former_ids(new: Document, earlier: Document | None, in_use: set[str]) -> Document:
-    """A record with the ids that it had before, less those that name something now."""
+    """Returns a record with the ids that it had before, less those that name something now."""
     if not is_record_file(new):
         return new
     former = list(new.fields.get("former_ids", ()))

@@ -120,7 +120,7 @@ MAY_REPEAT = "may_repeat"
 """A key of an origin's memo: another file may state the same id, and a linker will settle it."""
 
 
-class Claim(NamedTuple):
+class ClaimedFiles(NamedTuple):
     """The files of one folder that a reader knows by their names and their siblings."""
 
     files: Mapping[str, "Reader | Skip"] = MappingProxyType({})
@@ -147,7 +147,7 @@ class Reader(NamedTuple):
     """Whether its ids are made from the name of a collection."""
     home: Callable[[Path], str] | None = None
     """If not, what stands in for that name, going by where a file lies."""
-    claim: Callable[[Path, Collection[str], Holds], Claim] | None = None
+    claim: Callable[[Path, Collection[str], Holds], ClaimedFiles] | None = None
     """Picks its files among a folder's names. A reader that has this is offered no others."""
     claim_record: Callable[[str], bool | Skip] | None = None
     """Judges the whole text of a file that passed for a record. True if it is this reader's."""

@@ -15,7 +15,7 @@ from ...queries.graph import documents_by_id
 from ..core.context import Context, ReadOptions
 from ..core.project import is_under, relative
 from ..store.graph import last_tx
-from ..store.writer import Transaction, recall, recall_one
+from ..store.writer import Transaction, read_memo, read_memos
 from . import stamps
 from .cache import code_digest
 from .loader import Earlier, Loaded, Loader
@@ -64,12 +64,12 @@ def remember_import(
         }
         tx = last_tx(transaction.connection)
         memo = {"request": request, "tx": tx, "entities": entities, "samples": samples}
-    if memo != recall_one(transaction.connection, _TOPIC, _KEY):
-        transaction.remember(_TOPIC, {_KEY: memo})
+    if memo != read_memo(transaction.connection, _TOPIC, _KEY):
+        transaction.write_memos(_TOPIC, {_KEY: memo})
 
 
 def request_digest(context: Context, paths: Sequence[Path], options: ReadOptions) -> int:
-    """A digest of all that bears on an import, besides its files and the store."""
+    """Returns a digest of all that bears on an import, besides its files and the store."""
     tops = [relative(path, context.base) for path in paths]
     watched = stamps.watched_digests(context)
     request = tops, options, context.project.settings, context.extensions, watched
@@ -85,13 +85,13 @@ def find_unchanged(
         return None
     tops = [relative(path, context.base) for path in paths]
     with store.snapshot() as graph:
-        memo = recall_one(graph.connection, _TOPIC, _KEY)
+        memo = read_memo(graph.connection, _TOPIC, _KEY)
         if not memo or memo["tx"] != graph.tx:
             return None
         if memo["request"] != request_digest(context, paths, options):
             return None
-        files = _under(recall(graph.connection, stamps.FILES), tops)
-        folders = recall(graph.connection, stamps.FOLDERS)
+        files = _under(read_memos(graph.connection, stamps.FILES), tops)
+        folders = read_memos(graph.connection, stamps.FOLDERS)
         stored = documents_by_id(graph, filter(None, memo["samples"].values()))
     if not _looks_the_same(context.base, disk, tops, files, folders):
         return None

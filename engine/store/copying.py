@@ -42,7 +42,7 @@ def copy_store(
                     connection.copy(table.name, table.columns, batch)
                     progress("Copying", done := done + len(batch), total)
             for topic, values in memos.items():
-                Transaction(connection).remember(topic, values)
+                Transaction(connection).write_memos(topic, values)
     except _SourceError as error:
         raise error.args[0] from None
 

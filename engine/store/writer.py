@@ -70,7 +70,7 @@ class Transaction:
         rows = [(seq, self._tx, event.type, to_text(event.data)) for seq, event in numbered]
         self.connection.copy("event", ("seq", "tx", "type", "data"), rows)
 
-    def remember(self, topic: str, values: Mapping[str, Any]) -> None:
+    def write_memos(self, topic: str, values: Mapping[str, Any]) -> None:
         """Sets memos; None deletes one."""
         keys = [(topic, key) for key in values]
         self.connection.execute_many("DELETE FROM memo WHERE topic = ? AND key = ?", keys)
@@ -148,20 +148,20 @@ class Transaction:
         self.connection.copy("posting", ("predicate", "value", "chunk", "members", "bits"), rows)
 
 
-def recall(connection: Connection, topic: str) -> dict[str, Any]:
+def read_memos(connection: Connection, topic: str) -> dict[str, Any]:
     """Reads the memos of one topic, by key."""
     rows = connection.execute("SELECT key, value FROM memo WHERE topic = ?", [topic])
     return {key: json.loads(value) for key, value in rows}
 
 
-def recall_one(connection: Connection, topic: str, key: str) -> Any:
+def read_memo(connection: Connection, topic: str, key: str) -> Any:
     """Reads one memo, or None if there is none."""
     rows = connection.execute("SELECT value FROM memo WHERE topic = ? AND key = ?", [topic, key])
     return json.loads(rows[0][0]) if rows else None
 
 
 def _batches(change: Overlay) -> Iterator[tuple[Nodes, MemoryGraph, MemoryGraph]]:
-    """The changed nodes with their documents before and after, a chunk at a time.
+    """Yields the changed nodes with their documents before and after, a chunk at a time.
 
     A document's facts take more memory than it does, so they are never all held at once.
     """
@@ -173,7 +173,7 @@ def _batches(change: Overlay) -> Iterator[tuple[Nodes, MemoryGraph, MemoryGraph]
 
 
 def _difference(one: Column | None, other: Column | None) -> Column:
-    """The values that each node has in one column, and not in the other."""
+    """Returns the values that each node has in one column, and not in the other."""
     if not (one and other):
         return one or {}
     difference = {}

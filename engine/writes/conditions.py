@@ -51,7 +51,7 @@ def keep_result(
     # The time comes first, so that old memos can be told by their text alone.
     memo = {"time": timestamp(now), "fingerprint": retry.fingerprint, "result": result}
     key = _key(actor, retry)
-    transaction.remember(_TOPIC, {key: memo})
+    transaction.write_memos(_TOPIC, {key: memo})
     if int(key, 16) % _SWEEP_EVERY == 0:
         oldest = f'{{"time":"{timestamp(now - _KEPT_FOR)}'
         transaction.connection.execute(

@@ -74,7 +74,10 @@ class Validator:
 
 
 def _written_by_inverse_links(change: Overlay) -> Nodes:
-    """An authority that starts or stops saying `mandates: X` writes X's link, as X would."""
+    """Finds the entities whose links are written from the other end.
+
+    An authority that starts or stops saying `mandates: X` writes X's link, as X would.
+    """
     differing: set[tuple[str, str]] = set()
     # What a removal leaves behind is reported, like what a revocation does.
     for node, document in change.after.by_node.items():
@@ -89,7 +92,7 @@ def _inverse_links(document: Document | None) -> set[tuple[str, str]]:
 
 
 def _reach(change: Overlay, written: Nodes) -> Nodes:
-    """The neighbours, and theirs too where a supersession may take one out of force."""
+    """Returns the neighbours, and theirs too where a supersession may take one out of force."""
     if len(written) * 4 > change.size:
         return BitMap(range(1, change.size + 1))
     graphs = (change, change.before)

@@ -82,7 +82,7 @@ def test_a_lease_outlasts_a_long_call_but_not_its_holder(base, clock, monkeypatc
     ours, theirs = (leases.Lease(base._context, "job") for _ in range(2))
     with ours.kept() as is_ours:
         clock.advance(hours=1)
-        eventually(lambda: theirs.recall("lease")["job"]["until"] > clock().timestamp())
+        eventually(lambda: theirs.read_memos("lease")["job"]["until"] > clock().timestamp())
         with theirs.taken() as is_theirs:
             assert (is_ours, is_theirs) == (True, False)
     with ours.taken():
