@@ -17,7 +17,7 @@ from ..ontology.rules.domains import Domain
 from ..ontology.rules.scalars import NUMERAL, exact, number_json, parse_number
 from ..ontology.values import WrittenNumber, read_data, read_date
 from .decoding import decode, read_file, read_stream
-from .plain import printable, to_json
+from .display import printable, to_json
 from .spreadsheet import DELIMITERS, csv_rows
 from .totals import total_rows
 

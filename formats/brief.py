@@ -5,7 +5,7 @@ from typing import Any
 
 from ..ontology.documents import headline
 from ..ontology.errors import InputError
-from .plain import counted, one_line
+from .display import counted, one_line
 
 SMALLEST_BUDGET = 20
 _SHORTEST_DETAIL = 30

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .plain import counted
+from .display import counted
 
 
 def tally(findings: Sequence[Mapping[str, Any]]) -> str:

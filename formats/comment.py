@@ -6,8 +6,8 @@ from typing import Any
 
 from ..ontology.errors import first_few
 from .check_summary import summary_line
+from .display import counted, one_line
 from .markup_text import code, hosted_text
-from .plain import counted, one_line
 
 _MOST_LISTED = 10
 _MOST_FILES = 3

@@ -11,9 +11,9 @@ from ..ontology.documents import Document, headline
 from ..ontology.evidence import is_path_id
 from ..ontology.keywords import namespace_of
 from ..ontology.vocabulary import LINKS, TYPES
+from .display import one_line
 from .edges import Edge, all_edges, is_symmetric
 from .folders import fold_paths
-from .plain import one_line
 
 _TITLE_CHARACTERS = 120
 _LINE_CHARACTERS = 40

@@ -10,7 +10,7 @@ from ..ontology.documents import Document, Fields, merge
 from ..ontology.errors import InputError
 from ..ontology.keywords import name_of
 from ..ontology.vocabulary import KEYS, LINKS, TYPE_ALIASES, TYPES
-from .plain import counted, to_json
+from .display import counted, to_json
 
 _ATLAS_TYPES = {name_of(own): atlas for atlas, own in TYPE_ALIASES.items()}
 _ATLAS_TYPES["realization"] = "atlas/execution-function"

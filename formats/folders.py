@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .plain import counted
+from .display import counted
 
 
 class PathGroup(NamedTuple):

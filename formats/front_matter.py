@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..ontology.errors import error_at
-from .plain import to_json
+from .display import to_json
 from .toml import load_toml
 
 _OPENING = re.compile(r"\s*(---|\+\+\+)[ \t]*\n")

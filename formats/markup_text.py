@@ -4,8 +4,8 @@ import posixpath
 import re
 from urllib.parse import quote
 
+from .display import one_line
 from .markup import ASCIIDOC, MARKDOWN
-from .plain import one_line
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>&~|{}$]|(?<![^\W_])_|_(?![^\W_])")
 # Code hosts act on these whatever is escaped: mentions, issue numbers, addresses and emoji.

@@ -10,8 +10,8 @@ from ..ontology.errors import InputError, combine, did_you_mean, error_at, neare
 from ..ontology.normalise import is_structural, normalise, without_empty
 from ..ontology.values import spelling_key
 from ..ontology.vocabulary import ANNOTATION_KEYS, KEYS, TYPES
+from .display import to_json
 from .native_fields import FieldReader
-from .plain import to_json
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _TYPE_OF_SECTION = {entity_type.plural: name for name, entity_type in TYPES.items()}

@@ -9,8 +9,8 @@ import networkx
 
 from ..ontology.documents import Document, headline
 from ..ontology.vocabulary import LINKS
+from .display import printable, to_json
 from .edges import all_edges
-from .plain import printable, to_json
 
 
 def to_networkx(documents: Iterable[Document]) -> networkx.MultiDiGraph:

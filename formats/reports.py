@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from ..ontology.errors import InputError, did_you_mean, quote
 from .check_summary import summary_line
 from .comment import comment
-from .plain import counted, printable, to_json
+from .display import counted, printable, to_json
 
 Report = Mapping[str, Any]
 _MOST_SARIF_RESULTS = 25_000  # GitHub refuses a run with more

@@ -8,8 +8,8 @@ from typing import Any
 from ..ontology.documents import Document
 from ..ontology.errors import error_at
 from ..ontology.vocabulary import KEYS, LINKS
+from .display import printable, to_json
 from .edges import links_by_end, stated_edges
-from .plain import printable, to_json
 
 DELIMITERS = ",;\t|"
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

@@ -10,7 +10,7 @@ import click
 
 from ...engine import InputError, KnowledgeBase, RefusedError
 from ...engine.logic.author import Proposal
-from ...formats.plain import counted, one_line
+from ...formats.display import counted, one_line
 from ...formats.yaml_json import dump_yaml, load_yaml
 from ...ontology.errors import first_few, quote
 from ...ontology.keywords import name_of, parse_keyword, slug

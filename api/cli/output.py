@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import click
 
-from ...formats.plain import printable, to_json
+from ...formats.display import printable, to_json
 from ...ontology.errors import InputError
 
 JSON = "decisis.json"

@@ -13,7 +13,7 @@ from pydantic import Field
 from ...engine import KnowledgeBase, private_api
 from ...engine.conflicts import results
 from ...engine.core.results import Page
-from ...formats.plain import to_json
+from ...formats.display import to_json
 from ..enums import Kind, Layer
 from .budget import begin_waiting
 from .parameters import AsOf, Body, Paging, Present, Writing, reply

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ...formats.plain import one_line
+from ...formats.display import one_line
 from ...ontology.limits import HTTP_BODY_BYTES, MB, NESTING
 from .problems import problem
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ...engine import DecisisError, InputError, KnowledgeBase
 from ...engine.private_api import reads_files
-from ...formats.plain import to_json
+from ...formats.display import to_json
 from ...ontology.deadline import under
 from ...ontology.errors import did_you_mean, quote
 

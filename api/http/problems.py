@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from ...engine import DecisisError, NotFoundError, RefusedError, ServiceError, StoreError
 from ...engine.core.results import Finding
-from ...formats.plain import to_json
+from ...formats.display import to_json
 
 MEDIA_TYPE = "application/problem+json"
 _STATUS_OF_CODE = {

@@ -5,7 +5,7 @@ from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
-from ...formats.plain import one_line
+from ...formats.display import one_line
 from ...ontology.documents import headline
 
 _MOST_EVIDENCE = 8

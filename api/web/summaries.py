@@ -8,7 +8,7 @@ from ...engine import InputError, KnowledgeBase
 from ...engine.extensions import EXTENSIONS
 from ...engine.invariants.registry import built_in
 from ...engine.private_api import browser_of
-from ...formats.plain import one_line
+from ...formats.display import one_line
 from ...ontology.keywords import name_of
 from ...ontology.vocabulary import TYPES
 from .wording import label

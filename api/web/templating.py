@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, pass_
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
-from ...formats.plain import counted, printable, to_json
+from ...formats.display import counted, printable, to_json, value_text
 from ...ontology.keywords import name_of, namespace_of
 from ...ontology.text import STOP_WORDS, fold, stem, words
 from ...ontology.vocabulary import TYPES
@@ -30,12 +30,6 @@ def address(path: str, id: str = "", **query: Any) -> str:
     """Returns a URL on this server. Empty parameters are left out."""
     given = urlencode({key: value for key, value in query.items() if value}, doseq=True)
     return path + quote(id) + (f"?{given}" if given else "")
-
-
-def plain(value: Any) -> str:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return ", ".join(value)
-    return "" if value is None else value if isinstance(value, str) else to_json(value)
 
 
 def with_code(text: str) -> Markup:
@@ -125,7 +119,7 @@ TEMPLATES.filters |= {
     "marked": marked,
     "with_titles": with_titles,
     "unmarked": unmarked,
-    "plain": plain,
+    "plain": value_text,
     "with_code": with_code,
     "name": name_of,
     "short_id": _short_id,

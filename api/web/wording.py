@@ -5,7 +5,7 @@ import re
 from collections.abc import Container
 from typing import Any, NamedTuple
 
-from ...formats.plain import one_line
+from ...formats.display import one_line
 from ...ontology.documents import headline
 from ...ontology.keywords import name_of
 

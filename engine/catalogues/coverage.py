@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
-from ...formats.plain import counted
+from ...formats.display import counted
 from ...ontology.errors import InputError
 from ...queries.coverage import Assessment, Grouping, entries
 from ...queries.graph import (

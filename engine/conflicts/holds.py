@@ -5,7 +5,7 @@ from typing import Any
 
 from pyroaring import BitMap
 
-from ...formats.plain import counted, one_line
+from ...formats.display import counted, one_line
 from ...ontology.documents import Document
 from ...ontology.errors import RefusedError
 from ...ontology.facts import ASPECT

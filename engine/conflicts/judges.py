@@ -11,7 +11,7 @@ from pyroaring import BitMap
 
 from ...connectors.chat import ChatModel
 from ...connectors.local_models import Contradictor, Embedder
-from ...formats.plain import one_line
+from ...formats.display import one_line
 from ...ontology.documents import Document, Fields, headline
 from ...ontology.errors import InputError, ServiceError, quote
 from ...queries.graph import document_of, documents_by_id, union, with_status

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from pyroaring import BitMap
 
-from ...formats.plain import counted
+from ...formats.display import counted
 from ...ontology.documents import Document, Fields
 from ...ontology.text import fold
 from ...queries.graph import Graph, Nodes, entities, in_order, of_type, union, with_status

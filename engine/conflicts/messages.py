@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...formats.plain import one_line, to_json
+from ...formats.display import one_line, to_json
 
 USAGE = "Reply with one of: proceed ID [note], hold ID, dismiss ID."
 

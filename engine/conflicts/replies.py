@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from pyroaring import BitMap
 
-from ...formats.plain import counted
+from ...formats.display import counted
 from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, NotFoundError, RefusedError, quote

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from ...formats.plain import one_line
+from ...formats.display import one_line
 from ...ontology import facts
 from ...ontology.documents import Fields, headline
 from ...ontology.keywords import name_of, namespace_of

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 
 from ...connectors.slack import LONGEST_POST, Message, Pace, Slack, SlackError, Thread, escape
-from ...formats.plain import counted, one_line
+from ...formats.display import counted, one_line
 from ...ontology.errors import InputError, RefusedError
 from ...queries.graph import document_of
 from ..core.caller import Caller

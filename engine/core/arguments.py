@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ...formats.plain import one_line
+from ...formats.display import one_line
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, error_at, with_full_stop
 from ...ontology.limits import FILE_BYTES

@@ -7,7 +7,7 @@ from typing import Any
 from ...formats import native
 from ...formats.adr.editing.editor import RecordEditor, annotation_advice
 from ...formats.adr.editing.status import StatusEdit
-from ...formats.plain import to_json
+from ...formats.display import to_json
 from ...formats.yaml_edits import MappingEditor
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, RefusedError

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
-from ...formats.plain import counted, one_line
+from ...formats.display import counted, one_line
 from ...ontology import facts
 from ...ontology.documents import Addition, Document, Fault, Origin
 from ...ontology.errors import InputError

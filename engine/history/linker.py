@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from ...formats.plain import counted, one_line
+from ...formats.display import counted, one_line
 from ...ontology.documents import Document, Fields
 from ...ontology.errors import InputError
 from ...ontology.vocabulary import FROM_GIT

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...formats.plain import one_line, to_json
+from ...formats.display import one_line, to_json
 from ...ontology.rules.naming import fitting, is_placed
 from ...ontology.rules.tables import SINGLE_HITS, RowResult, Table, table_of
 from .bits import members, stretch

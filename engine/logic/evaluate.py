@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pyroaring import BitMap
 
 from ...formats.batches import Untyped, shown
-from ...formats.plain import one_line, to_json
+from ...formats.display import one_line, to_json
 from ...ontology import facts
 from ...ontology.deadline import check_deadline
 from ...ontology.documents import Fields

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ...formats.plain import one_line, to_json
+from ...formats.display import one_line, to_json
 from ...ontology import facts
 from ...ontology.findings import Severity
 from ...queries.graph import in_order

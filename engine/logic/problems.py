@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from ...formats.plain import one_line, to_json
+from ...formats.display import one_line, to_json
 from ...ontology.rules.tables import SINGLE_HITS, RowResult, Table, table_of
 from .bits import members, stretch
 from .space import BUDGET, Box, OverBudgetError, Space, intersection

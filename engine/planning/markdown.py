@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import pyromark
 
 from ...formats import front_matter
+from ...formats.display import one_line, printable
 from ...formats.markup_text import fence_for
-from ...formats.plain import one_line, printable
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_STRIKETHROUGH)
 _NOTHING = re.compile(r"\W*(?:(?:none|nothing)(?: yet| so far)?|n/a|empty)?\W*", re.I)

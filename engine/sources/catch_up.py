@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...formats.plain import counted
+from ...formats.display import counted
 from ...ontology.errors import DecisisError, InputError, RefusedError
 from ...queries.graph import Graph
 from ...queries.memory import Overlay

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ...formats import adr
-from ...formats.plain import counted
+from ...formats.display import counted
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, first_few, quote
 from ...ontology.findings import Finding

@@ -13,7 +13,7 @@ from ...ontology.errors import quote
 from ...ontology.keywords import as_name
 from ...ontology.normalise import without_empty
 from ...ontology.text import plain as plain_text
-from ..plain import one_line
+from ..display import one_line
 from .entries import CheckedMapping, entry, require_distinct
 
 FORMAT = "backstage"

@@ -13,7 +13,7 @@ from ...ontology.normalise import is_structural
 from ...ontology.vocabulary import KEYS, LINKS
 from ..adr import Vocabulary
 from ..adr.fields.dates import find_dates
-from ..plain import one_line
+from ..display import one_line
 from .columns import header_key
 
 _SEPARATORS = re.compile(r"[;,\n](?![^{}]{0,100}\})")

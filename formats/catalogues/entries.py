@@ -8,7 +8,7 @@ from ...ontology.errors import InputError, error_at, first_few, quote
 from ...ontology.normalise import normalise, without_empty
 from ...ontology.values import read_text
 from ...ontology.vocabulary import KEYS
-from ..plain import one_line
+from ..display import one_line
 
 _LINKERS_FAULTS = ("catalogue-present", "catalogue-reference-resolves")
 _MOST_NAMED = 5

@@ -14,7 +14,7 @@ from ...ontology.documents import Document, Fields, Origin
 from ...ontology.errors import error_at
 from ...ontology.keywords import as_name, slug
 from ...ontology.normalise import without_empty
-from ..plain import one_line
+from ..display import one_line
 from .entries import CheckedMapping, entry, require_distinct, unused_name
 from .oscal_controls import read_controls
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...ontology.documents import Document, Fields, Origin
 from ...ontology.keywords import as_name, code_key, slug
-from ..plain import one_line
+from ..display import one_line
 from .entries import CheckedMapping, entry
 
 _INSERT = re.compile(r"\{\{\s*insert:\s*param,\s*([^\s{}]+)\s*\}\}")

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from ...ontology.documents import Document, headline
 from ...ontology.keywords import name_of, namespace_of
-from ..plain import one_line, printable, to_json
+from ..display import one_line, printable, to_json
 
 _OSCAL_VERSION = "1.1.2"
 _PROPERTIES = "urn:decisis"

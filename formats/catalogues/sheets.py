@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ...ontology.errors import error_at
 from ...ontology.limits import MB, too_large
-from ..plain import one_line
+from ..display import one_line
 
 # A zip archive, and the container of .xls and of encrypted workbooks.
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

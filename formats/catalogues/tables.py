@@ -15,7 +15,7 @@ from ...ontology.errors import did_you_mean, error_at, quote
 from ...ontology.keywords import as_name, parse_keyword, slug
 from ...ontology.vocabulary import TYPES
 from ..adr import Vocabulary
-from ..plain import counted, one_line
+from ..display import counted, one_line
 from ..spreadsheet import DELIMITERS, csv_rows
 from .cells import CellReader, date_order
 from .columns import HeaderRow, find_header, fit, header_key, no_header, require_usable

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...ontology.documents import Document, Fields, Origin
 from ...ontology.keywords import as_name, slug
 from ...ontology.normalise import without_empty
-from ..plain import one_line
+from ..display import one_line
 from .entries import CheckedMapping, entry, unused_name
 
 FORMAT = "threat-dragon"

@@ -16,7 +16,7 @@ from ...ontology.rules.scalars import EXPRESSION, as_number, is_expression
 from ...ontology.rules.tables import LogicReader, Table, table_of
 from ...ontology.rules.unary import write_test
 from ...ontology.vocabulary import LINKS
-from ..plain import printable
+from ..display import printable
 from . import OWN_LOGIC, OWN_NAMESPACE, feel
 from .feel import is_name
 

@@ -7,7 +7,7 @@ from urllib.parse import quote as percent_encode
 from xml.sax.saxutils import escape, quoteattr
 
 from ...ontology.errors import InputError, quote
-from ..plain import printable, to_json
+from ..display import printable, to_json
 from ..spreadsheet import csv_text
 from .terms import expand, quoted
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from ...ontology.values import Kind
-from ..plain import to_json
+from ..display import to_json
 
 BASE = "urn:decisis:"
 """An id or keyword follows it. A URN names no host, so it claims nobody's domain."""

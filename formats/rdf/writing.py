@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...ontology.documents import Document
-from ..plain import to_json
+from ..display import to_json
 from .describing import describe
 from .terms import IRI, PREFIXES, STRING, RdfTerm, quoted
 

@@ -7,8 +7,8 @@ from html import escape, unescape
 
 import nh3
 
+from ..display import printable
 from ..markup import ASCIIDOC, RESTRUCTURED
-from ..plain import printable
 from .alerts import ALERTS
 from .images import may_name_image
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from decisis.engine.planning.markdown import MarkdownPage, inline, paragraphs, quoted
 from decisis.formats import front_matter
-from decisis.formats.plain import one_line
+from decisis.formats.display import one_line
 
 PIECES = [
     *"\\`*_[]()<>&~|#-+=.!:;'\"1aé請 \n\t",

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ....engine import KnowledgeBase
-from ....formats.plain import counted
+from ....formats.display import counted
 from ..options import command, reads
 from ..output import answer, end_progress, print_lines, styled
 

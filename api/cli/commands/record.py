@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ....engine import InputError, KnowledgeBase
-from ....formats.plain import to_json
+from ....formats.display import to_json
 from ....ontology.errors import quote
 from ....ontology.vocabulary import DECISION_KINDS, LAYERS
 from ..options import Decorator, command, paged, reads, reads_with_own_notes, together, writes

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ....formats.comment import describe_change
-from ....formats.plain import counted, one_line
+from ....formats.display import counted, one_line
 from ....ontology.keywords import name_of
 from ..output import print_lines, styled
 

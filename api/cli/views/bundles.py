@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ....formats.plain import counted, one_line
+from ....formats.display import counted, one_line
 from ..output import print_lines, styled
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from ....formats.check_summary import summary_line
-from ....formats.plain import counted, one_line
+from ....formats.display import counted, one_line
 from ..output import print_lines, styled
 from .evidence import fold_drift
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ....engine.conflicts.messages import explain, short_id
-from ....formats.plain import counted, one_line
+from ....formats.display import counted, one_line
 from ....ontology.documents import headline
 from ..output import print_lines, styled
 from .check import finding_lines

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ....formats.plain import counted, one_line
+from ....formats.display import counted, one_line
 from ..output import print_lines, styled
 
 if TYPE_CHECKING:

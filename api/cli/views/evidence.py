@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from ....formats.display import counted, one_line
 from ....formats.folders import fold_paths
-from ....formats.plain import counted, one_line
 from ..output import styled
 
 _MOST_LINES = 12

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ....formats.brief import standing
-from ....formats.plain import one_line
+from ....formats.display import one_line
 from ....ontology.documents import headline
 from ..output import print_lines, styled
 

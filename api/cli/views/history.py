@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from ....formats.plain import one_line, to_json
+from ....formats.display import one_line, to_json
 from ..output import print_lines, styled
 
 _MARKS = {"added": ("+", "green"), "changed": ("~", "yellow"), "removed": ("-", "red")}

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from ....formats.plain import counted, one_line, printable, to_json
+from ....formats.display import counted, one_line, printable, to_json
 from ..output import print_lines, styled, tell, write
 
 _VERDICT_COLOURS = {"proved": "green", "refuted": "red", "unknown": "yellow"}

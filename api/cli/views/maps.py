@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ....formats.check_summary import tally
-from ....formats.plain import counted, one_line
+from ....formats.display import counted, one_line
 from ..output import print_lines, styled
 from .check import finding_lines
 

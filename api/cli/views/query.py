@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....formats.plain import counted, one_line, printable
+from ....formats.display import counted, one_line, printable
 from ....ontology.documents import headline
 from ....ontology.evidence import is_path_id
 from ....ontology.vocabulary import LINKS

@@ -5,7 +5,7 @@ import sys
 import textwrap
 from typing import Any
 
-from ....formats.plain import counted, one_line
+from ....formats.display import counted, one_line
 from ....ontology.documents import headline
 from ..output import print_lines, styled
 from .query import listing

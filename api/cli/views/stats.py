@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....formats.plain import counted
+from ....formats.display import counted
 from ..output import print_lines, styled
 
 

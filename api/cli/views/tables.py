@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ....formats.brief import standing
-from ....formats.plain import one_line, to_json
+from ....formats.display import one_line, value_text
 from ....ontology.keywords import name_of, namespace_of
 from ..output import write
 
@@ -48,13 +48,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def cell(value: Any, style: str = "") -> Text:
-    return value if isinstance(value, Text) else Text(one_line(words(value)), style)
-
-
-def words(value: Any) -> str:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return ", ".join(value)
-    return "" if value is None else value if isinstance(value, str) else to_json(value)
+    return value if isinstance(value, Text) else Text(one_line(value_text(value)), style)
 
 
 def id_text(id: str) -> Text:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from ....formats.display import counted, one_line
 from ....formats.folders import fold_paths
-from ....formats.plain import counted, one_line
 from ....ontology.evidence import is_path_id
 from ..output import print_lines, styled
 

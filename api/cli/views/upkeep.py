@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....formats.plain import counted, one_line
+from ....formats.display import counted, one_line
 from ..output import print_lines, styled
 
 

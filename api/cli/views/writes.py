@@ -3,7 +3,7 @@
 from typing import Any
 
 from ....formats.check_summary import tally
-from ....formats.plain import counted
+from ....formats.display import counted
 from ..output import print_lines, styled
 from . import traversal
 from .check import finding_lines, skipped_lines

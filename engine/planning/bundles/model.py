@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ....formats.plain import to_json
+from ....formats.display import to_json
 from ....formats.yaml_json import Located, load_json
 from ....ontology.errors import InputError, combine, error_at, quote, with_full_stop
 from ....ontology.values import BOOLEAN, LABEL, LABELS, Kind, one_of

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....formats import front_matter
+from ....formats.display import one_line, printable
 from ....formats.markup_text import code
-from ....formats.plain import one_line, printable
 from ....ontology.errors import error_at
 from ..markdown import MarkdownSection, inline, quoted
 from . import model

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ....formats import front_matter
-from ....formats.plain import one_line
+from ....formats.display import one_line
 from ....ontology.errors import InputError
 from ....ontology.keywords import slug
 from ....ontology.text import stems

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ....formats.plain import one_line
+from ....formats.display import one_line
 from ....ontology.documents import Fault
 from ....ontology.errors import quote
 from . import page

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ....formats.plain import one_line
+from ....formats.display import one_line
 from .model import MapSnapshot, Ticket
 
 _FILLS = {

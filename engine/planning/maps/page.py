@@ -6,7 +6,7 @@ from datetime import timedelta
 from urllib.parse import quote as quote_url
 from urllib.parse import unquote
 
-from ....formats.plain import one_line
+from ....formats.display import one_line
 from ....ontology.errors import InputError, combine, error_at, quote
 from ..detect import TICKET_FOLDERS, TICKET_NAME
 from ..markdown import (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ....formats import front_matter
-from ....formats.plain import one_line
+from ....formats.display import one_line
 from ....ontology.errors import InputError, error_at, quote
 from ....ontology.values import spelling_key
 from ..markdown import MarkdownPage, inline, paragraphs, quoted, says_nothing, text_of

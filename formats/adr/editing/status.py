@@ -6,9 +6,9 @@ from itertools import product
 from typing import NamedTuple
 
 from ....ontology.documents import Document
+from ...display import one_line
 from ...markup.outline import ITEM, Block
 from ...markup_text import markdown_text
-from ...plain import one_line
 from ..fields.dates import bare_date, labelled_date
 from ..layout import FIELD, FRONT_MATTER, SECTION, Entry
 from ..parsing.parsed import ParsedRecord

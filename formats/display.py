@@ -23,6 +23,15 @@ def to_json(value: Any, indent: int | None = None) -> str:
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def value_text(value: Any) -> str:
+    """Shows a field's value: text as it is, a list of texts with commas, and the rest as JSON."""
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else to_json(value)
+
+
 def one_line(text: str, most: int | None = None) -> str:
     """Makes text one printable line, cut to `most` characters."""
     line = printable(" ".join(text.split()))
