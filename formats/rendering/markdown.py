@@ -14,8 +14,9 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_TASKLISTS
     | pyromark.Options.ENABLE_GFM
 )
-_GENERATOR_SIGNS = re.compile(
-    r"\{[{%:/]|:::|!!!|\?\?\?|TOC|toc\]|^import |^export |^=== \"", re.MULTILINE
+_GENERATOR_SIGNS = (
+    *("{{", "{%", "{:", "{/", ":::", "!!!", "???", "TOC", "toc]"),
+    *("\nimport ", "\nexport ", '\n=== "'),
 )
 _FENCE = re.compile(r"[\s>]*(`{3,}|~{3,})")
 _LEFT_OUT_LINE = re.compile(
@@ -38,7 +39,8 @@ _ALIGNMENT = re.compile(r'(<t[dh]) style="text-align: (\w+)"')
 
 
 def to_html(text: str) -> str:
-    if _GENERATOR_SIGNS.search(text):
+    lined = f"\n{text}"
+    if any(sign in lined for sign in _GENERATOR_SIGNS):
         text = "\n".join(_without_generator_markup(text.split("\n")))
     options = _OPTIONS
     # `[[1]](url)` is an ordinary link, which the wiki syntax would break.
