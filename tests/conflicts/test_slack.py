@@ -132,7 +132,7 @@ def test_many_held_decisions_stay_within_the_limits_and_all_are_heard(base, slac
 
 def test_the_manifest_can_give_both_tokens():
     manual = (CHECKOUT / "docs/slack.md").read_text(encoding="utf-8")
-    scopes = yaml.safe_load(manual.split("```")[1].removeprefix("yaml"))["oauth_config"]["scopes"]
+    scopes = yaml.safe_load(manual.split("```yaml")[1].split("```")[0])["oauth_config"]["scopes"]
     assert set(scopes["user"]) == {"channels:history", "groups:history"} < set(scopes["bot"])
 
 
