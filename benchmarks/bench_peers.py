@@ -21,8 +21,8 @@ from .measuring import (
     Row,
     at_most,
     bare_python,
+    children_seconds,
     faster,
-    medians,
     milliseconds,
     peak_megabytes,
     tool,
@@ -53,8 +53,6 @@ SMALL_TARGETS = {
 _TURNS, _CALLS = 10, 10
 # An engine that has used this much on one question is asked it no more.
 _PATIENCE_SECONDS = 5
-
-Clock = Callable[[], float]
 
 
 def run() -> Iterator[Row]:
@@ -120,9 +118,7 @@ def _routes(size: int, engines: Sequence[Engine], probes: list[Any]) -> Iterator
         arguments = [(authority, limit) for (authority,) in probes]
         work = f"Impact with routes at {size:,}, {shown}, against networkx"
         for state, most in (("first pass", None), ("titles in memory", 1)):
-            # Both use one thread, so CPU time is fair, and steadier for calls this long.
-            times = _race(engines, "routes", arguments, time.thread_time)
-            yield at_most(f"{work}: {state}", *times, most)
+            yield at_most(f"{work}: {state}", *_race(engines, "routes", arguments), most)
 
 
 def _unmatched(base: KnowledgeBase, probes: dict[str, list[Any]]) -> Iterator[Row]:
@@ -136,9 +132,7 @@ def _unmatched(base: KnowledgeBase, probes: dict[str, list[Any]]) -> Iterator[Ro
         yield Row(work, f"{milliseconds(seconds)} ms")
 
 
-def _race(
-    engines: Sequence[Engine], question: str, probes: list[Any], clock: Clock = time.perf_counter
-) -> list[float]:
+def _race(engines: Sequence[Engine], question: str, probes: list[Any]) -> list[float]:
     """Each engine's median. They take turns, with new arguments drawn for each call."""
     answers: dict[int, Any] = {}
     times: list[list[float]] = [[] for _ in engines]
@@ -148,7 +142,7 @@ def _race(
             for probe in turn:
                 # The first call warms up, and counts only for an engine too slow for a second.
                 if sum(taken[1:] or taken) < _PATIENCE_SECONDS * (1 if taken[1:] else 4):
-                    seconds, answer = _timed(getattr(engine, question), *probes[probe], clock=clock)
+                    seconds, answer = _timed(getattr(engine, question), *probes[probe])
                     taken.append(seconds)
                     if answers.setdefault(probe, answer) != answer:
                         sys.exit(f"{engine.name} differs on {question}{probes[probe]}.")
@@ -165,18 +159,21 @@ def _cold(probe: tuple[str, ...], scripts: list[str]) -> list[float]:
     rivals, slow = [ours], {}
     for place, script in enumerate(scripts, 1):
         rival = bare_python("-c", script, *probe)
-        seconds, printed = _timed(rival)
+        seconds, printed = _timed(rival, cpu=children_seconds)
         if printed.decode().split() != expected:
             sys.exit(f"A cold process differs:\n{script}")
         if seconds > _PATIENCE_SECONDS:
             slow[place] = seconds
         rivals.append(bool if place in slow else rival)
-    return [slow.get(place, median) for place, median in enumerate(medians(rivals, 11))]
+    rounds = [[_timed(rival, cpu=children_seconds)[0] for rival in rivals] for _ in range(11)]
+    times = map(statistics.median, zip(*rounds, strict=True))
+    return [slow.get(place, median) for place, median in enumerate(times)]
 
 
 def _timed(
-    call: Callable[..., Any], *arguments: Any, clock: Clock = time.perf_counter
+    call: Callable[..., Any], *arguments: Any, cpu: Callable[[], float] = time.process_time
 ) -> tuple[float, Any]:
-    start = clock()
+    """The lesser of wall and CPU time, so that neither waiting for a core nor using two counts."""
+    used, start = cpu(), time.perf_counter()
     answer = call(*arguments)
-    return clock() - start, answer
+    return min(time.perf_counter() - start, cpu() - used), answer

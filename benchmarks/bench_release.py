@@ -5,7 +5,6 @@ The two take turns, and are compared by CPU time.
 
 import json
 import os
-import resource
 import statistics
 import subprocess
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ from .bench_conflicts import SMALL, contested
 from .bench_store import READS
 from .generating import flawed, knowledge, write_document
 from .in_turns import SIZE
-from .measuring import Row, at_most, faster, medians, process
+from .measuring import Row, at_most, children_seconds, faster, medians, process
 from .peers import questions
 from .peers.served import serving, timed_get
 from .release import Installation, checkout, last_release
@@ -81,14 +80,14 @@ def _commands(versions: Versions) -> Iterator[Row]:
         ]
         now, then = ([item["id"] for item in json.loads(rival())["items"]] for rival in rivals)
         assert now == then
-        yield at_most(work, *medians(rivals, 2 * _ROUNDS, _children_seconds), TIE)
+        yield at_most(work, *medians(rivals, 2 * _ROUNDS, children_seconds), TIE)
     scans = []
     for name, version in versions.items():
         store = ("--db", f"{name}/.decisis/store.db")
         process(version.decisis, "add", "contested.json", *store)()
         scans.append(process(version.decisis, "conflicts", "scan", "--json", *store))
     work = f"`conflicts scan` of {SMALL:,}, whole process"
-    yield at_most(work, *medians(scans, 5, _children_seconds), TIE)
+    yield at_most(work, *medians(scans, 5, children_seconds), TIE)
 
 
 def _served(versions: Versions) -> Iterator[Row]:
@@ -137,8 +136,3 @@ def _worker(name: str, version: Installation) -> subprocess.Popen[str]:
 def _batch(worker: subprocess.Popen[str], name: str) -> float:
     print(name, file=worker.stdin, flush=True)
     return float(worker.stdout.readline())
-
-
-def _children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime

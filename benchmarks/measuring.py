@@ -1,6 +1,7 @@
 """Timing rivals fairly on a noisy machine: in turns, and by the median."""
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -53,6 +54,12 @@ def bare_python(*arguments: object) -> Callable[[], bytes]:
 def peak_megabytes(*command: object) -> float:
     peak = int(process(sys.executable, "-c", _REPORT_PEAK, *command)())
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def children_seconds() -> float:
+    """A clock of the CPU time that ended child processes have used."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def medians(
