@@ -5,33 +5,21 @@ IMPORT_SIZE=1000000 in the environment adds one import of that size, which takes
 
 import os
 import statistics
-import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
-from typing import NamedTuple
 
 from .generating import flawed, knowledge, write_document
-from .measuring import Row, at_most, faster, process
+from .measuring import Row, Usage, at_most, faster, usage_of
 from .release import RELEASE, Installation, checkout, last_release
-
-# The kernel counts what a child inherits at the fork, so it is started from a small process.
-_REPORT_USAGE = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
-
-
-class Usage(NamedTuple):
-    seconds: float
-    megabytes: float
 
 
 def run() -> Iterator[Row]:
     ours, theirs = checkout(), last_release()
     with chdir(_project(10_000)):
         small = statistics.median(_import(ours, f"{n}.db").seconds for n in range(3))
-        yield faster("Import of 10,000, against " + RELEASE, small, _import(theirs).seconds, 1)
+        yield faster(f"Import of 10,000, against {RELEASE}", small, _import(theirs).seconds, 1)
     with chdir(_project(100_000)):
         first, first_before = _import(ours, "ours.db"), _import(theirs)
         again, again_before = _import(ours, "ours.db"), _import(theirs)
@@ -47,18 +35,15 @@ def run() -> Iterator[Row]:
         with chdir(_project(largest)):
             seconds, peak = _import(ours)
         measured = f"{peak:,.0f} MB, in {seconds:,.0f} s"
-        yield Row(f"Import of {largest:,}", measured, "under 2,048 MB", peak < 2_048)
+        yield Row(f"Import of {largest:,}", measured, "under 2 GB", peak < 2_048)
 
 
 def _project(size: int) -> Path:
-    folder = Path(f"project-{len(os.listdir())}")
-    folder.mkdir()
+    folder = Path(tempfile.mkdtemp(dir="."))
     write_document(flawed(knowledge(size)), folder / "knowledge")
     (folder / "decisis.toml").write_text('paths = ["knowledge"]')
     return folder
 
 
 def _import(installation: Installation, store: str = "store.db") -> Usage:
-    command = (installation.decisis, "import", "knowledge", "--db", store)
-    seconds, peak = process(sys.executable, "-c", _REPORT_USAGE, *command)().split()
-    return Usage(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10))
+    return usage_of(installation.decisis, "import", "knowledge", "--db", store)

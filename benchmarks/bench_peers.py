@@ -24,7 +24,7 @@ from .measuring import (
     children_seconds,
     faster,
     milliseconds,
-    peak_megabytes,
+    process,
     tool,
 )
 from .peers import in_ladybug, in_networkx, in_sparql, questions, served
@@ -58,7 +58,6 @@ _PATIENCE_SECONDS = 5
 def run() -> Iterator[Row]:
     sizes = [int(size) for size in os.environ.get("SIZES", "1000,10000,100000").split(",")]
     peers = os.environ.get("PEERS", ",".join(PEERS)).split(",")
-    imports = []
     for size in sizes:
         Path(str(size)).mkdir()
         with chdir(str(size)):
@@ -67,20 +66,11 @@ def run() -> Iterator[Row]:
             Path("decisis.toml").write_text('paths = ["knowledge"]')
             entities = list(questions.entities(document))
             del document
-            start = time.perf_counter()
-            peak = peak_megabytes(tool("decisis"), "import", "knowledge", "--db", "store.db")
-            imports.append(time.perf_counter() - start)
-            megabytes = Path("store.db").stat().st_size / 2**20
+            process(tool("decisis"), "import", "knowledge", "--db", "store.db")()
             is_last = size == sizes[-1]
             yield from _compared(size, {name: PEERS[name] for name in peers}, entities, is_last)
             if is_last:
                 yield from served.rows(questions.probes(size, 200))
-    if len(sizes) > 1:
-        growth = sizes[-1] / sizes[-2]
-        work = f"Import of {sizes[-1]:,} against {sizes[-2]:,}"
-        yield at_most(work, imports[-1], imports[-2], 1.2 * growth)
-    yield Row("The store's file", f"{megabytes:,.0f} MB")
-    yield Row("Import, peak memory", f"{peak:,.0f} MB", "under 1,500 MB", peak < 1_500)
 
 
 def _compared(

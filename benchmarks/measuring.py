@@ -1,7 +1,6 @@
 """Timing rivals fairly on a noisy machine: in turns, and by the median."""
 
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -16,9 +15,10 @@ ROOMS = [
     for name in ("api", "connectors", "engine", "formats", "ontology", "queries")
 ]
 # The kernel counts what a child inherits at the fork, so it is started from a small process.
-_REPORT_PEAK = """import resource, subprocess, sys
+_REPORT_USAGE = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)"""
 
 
 class Row(NamedTuple):
@@ -26,6 +26,13 @@ class Row(NamedTuple):
     measured: str
     target: str = ""
     met: bool = True
+
+
+class Usage(NamedTuple):
+    """The CPU time and the peak memory of a process."""
+
+    seconds: float
+    megabytes: float
 
 
 def tool(name: str) -> str:
@@ -51,15 +58,13 @@ def bare_python(*arguments: object) -> Callable[[], bytes]:
     return process(sys.executable, "-S", *arguments, PYTHONPATH=path)
 
 
+def usage_of(*command: object) -> Usage:
+    seconds, peak = process(sys.executable, "-c", _REPORT_USAGE, *command)().split()
+    return Usage(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10))
+
+
 def peak_megabytes(*command: object) -> float:
-    peak = int(process(sys.executable, "-c", _REPORT_PEAK, *command)())
-    return peak / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def children_seconds() -> float:
-    """A clock of the CPU time that ended child processes have used."""
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return usage_of(*command).megabytes
 
 
 def medians(
