@@ -13,7 +13,7 @@ from decisis.engine import KnowledgeBase
 from decisis.engine.core.settings import KEYS, SettingsTable
 from decisis.ontology import vocabulary
 from support import CHECKOUT, git
-from support.examples import FENCE, first_missing, run_examples
+from support.examples import FENCE, first_missing, run_examples, run_in_shell, run_quickly
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 README, REFERENCE = PAGES[0], CHECKOUT / "docs" / "reference.md"
@@ -31,7 +31,9 @@ def test_the_examples_run(page, request):
     if "<!-- in the example -->" in text:
         git("init")
         request.getfixturevalue("example")
-    run_examples(FENCE.findall(text), page.name)
+    # What a newcomer types first goes through the installed command.
+    is_first_read = page.name in ("README.md", "tutorial.md")
+    run_examples(FENCE.findall(text), page.name, run_in_shell if is_first_read else run_quickly)
 
 
 @pytest.mark.parametrize(
