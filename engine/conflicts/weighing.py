@@ -4,8 +4,10 @@ A domain may hold thousands, of which a caller sees a page. So each is weighed b
 wording alone where that is enough, and becomes a conflict only when it is shown or stored.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -29,12 +31,16 @@ class Outline(NamedTuple):
     id: str
     scope: scoring.Scope
     wording: similarity.Stems
+    stems: tuple[str, ...]
+    """Each stem of its wording, once."""
 
 
 def outline(decision: Document) -> Outline:
     fields = decision.merged()
     wording = similarity.wording_of(detection.without_reasons(fields))
-    return Outline(decision.id, scoring.scope_of(fields), wording)
+    return Outline(
+        decision.id, scoring.scope_of(fields), wording, tuple({*wording.title, *wording.text})
+    )
 
 
 class Opponent(NamedTuple):
@@ -77,10 +83,11 @@ class Weighing:
         others -= BitMap(edges(graph, "supersedes", itself).get(node, ()))
 
         self._outlines = graph.derived(outline, others)
-        wordings = [each.wording for each in (self._outline, *self._outlines.values())]
-        self._weights = similarity.Weights.among(wordings)
+        stems = [each.stems for each in (self._outline, *self._outlines.values())]
+        self._weights = similarity.Weights(Counter(chain.from_iterable(stems)), len(stems))
         self._profile = self._weights.profile(self._outline.wording)
         self._scores = self._score_all()
+        self._similar = {n: s for n, s in self._scores.items() if s >= similarity.SIMILAR}
 
         reads_all = self._by_evidence or self._known.may_settle(self._ours)
         read = others if reads_all else others & singled_out
@@ -105,25 +112,20 @@ class Weighing:
 
     def _score_all(self) -> dict[int, float]:
         """The score of each decision that has a stem in common with ours."""
-        stems = {*self._outline.wording.title, *self._outline.wording.text}
-        scores = {}
-        for node, (_, _, wording) in self._outlines.items():
-            if not (stems.isdisjoint(wording.text) and stems.isdisjoint(wording.title)):
+        stems, scores = set(self._outline.stems), {}
+        for node, other in self._outlines.items():
+            if not stems.isdisjoint(other.stems):
                 check_deadline()
-                scores[node] = similarity.score(self._profile, self._weights.profile(wording))
+                scores[node] = self._weights.score(self._profile, other.wording)
         return scores
-
-    def _score_if_similar(self, node: int) -> float:
-        score = self._scores.get(node, 0)
-        return score if score >= similarity.SIMILAR else 0
 
     def _by_scope(self, nodes: Nodes) -> Iterator[Opponent]:
         """Under the scope policy, those that have no evidence and that nobody has settled."""
         ours = self._outline.scope
         for node in nodes.to_array():
-            id, theirs, _ = self._outlines[node]
+            id, theirs, _, _ = self._outlines[node]
             if confidence := scoring.confidence(ours, theirs):
-                severity, score = scoring.severity(ours, theirs), self._score_if_similar(node)
+                severity, score = scoring.severity(ours, theirs), self._similar.get(node, 0)
                 yield Opponent(node, id, confidence, severity, score, [], severity == "HIGH")
 
     def _by_content(self, nodes: Nodes) -> Iterator[Opponent]:
@@ -131,7 +133,7 @@ class Weighing:
         said, rivals_met = lookup.contents(self._graph, nodes), set[str]()
         for node in sorted(said, key=lambda node: -self._scores.get(node, 0)):
             theirs, scopes = said[node], (self._outline.scope, self._outlines[node].scope)
-            confidence, score = scoring.confidence(*scopes), self._score_if_similar(node)
+            confidence, score = scoring.confidence(*scopes), self._similar.get(node, 0)
             evidence, is_unscoped = self._proved.get(node, []), node in self._unscoped
             if self._rivalry and (by_evidence or is_unscoped) and scoring.may_overlap(ours, theirs):
                 opposed = self._rivalry.evidence(theirs, bool(score))
@@ -154,13 +156,15 @@ class Weighing:
 def _ranked(opponents: list[Opponent]) -> list[Opponent]:
     """The order that `reports.ranked` gives their conflicts."""
     similar, scope = (reports.strength({"kind": kind}) for kind in ("similar", "scope"))
+    # Thousands of opponents share a few dozen keys.
+    order_key = cache(reports.order_key)
 
     def rank(opponent: Opponent) -> tuple[tuple[float, ...], str]:
         _, id, confidence, severity, score, evidence, _ = opponent
         strongest = similar if score else scope
         if evidence:
             strongest = min(map(reports.strength, evidence))
-        return reports.order_key(strongest, severity, score and round(score, 2), confidence), id
+        return order_key(strongest, severity, score and round(score, 2), confidence), id
 
     return sorted(opponents, key=rank)
 

@@ -92,7 +92,21 @@ class Weights:
         opening = self._vector(text[:_OPENING]) if len(text) > _OPENING else whole
         return Profile(whole if title == text else self._vector(title), opening, whole)
 
+    def score(self, profile: Profile, other: Stems) -> float:
+        """The same as `score` with the other's profile, which two bare titles do not need."""
+        if profile.title is not profile.text or other.title != other.text:
+            return score(profile, self.profile(other))
+        theirs = self._weigh(other.text)
+        length = math.hypot(*theirs.values())
+        shared = [w * (theirs[t] / length) for t, w in profile.text.items() if t in theirs]
+        return round(math.fsum(shared), 6)
+
     def _vector(self, terms: list[str]) -> Vector:
+        weights = self._weigh(terms)
+        length = math.hypot(*weights.values())
+        return {term: weight / length for term, weight in weights.items()}
+
+    def _weigh(self, terms: list[str]) -> dict[str, float]:
         known, unknown = self._weights, self._unknown
         weights = {term: known.get(term, unknown) for term in dict.fromkeys(terms)}
         if len(weights) < len(terms):
@@ -102,8 +116,7 @@ class Weights:
         if len(weights) > _MOST_TERMS:
             kept = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
             weights = {term: weights[term] for term in kept}
-        length = math.hypot(*weights.values())
-        return {term: weight / length for term, weight in weights.items()}
+        return weights
 
 
 def likeness(a: Profile, b: Profile) -> float:
