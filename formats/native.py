@@ -44,7 +44,7 @@ def has_keyword_ids(text: str) -> bool:
 
 
 def has_native_trait(text: str) -> bool:
-    """A looser test for where native files are expected, so that one typo cannot hide a file."""
+    """Tests loosely, where native files are expected, so that one typo cannot hide a file."""
     return bool(_TRAIT.search(text))
 
 
@@ -209,7 +209,7 @@ class _Reader:
 
 
 def _as_one(additions: list[Addition]) -> Addition:
-    """One file's annotations of one entity, each field with the line that first states it."""
+    """Merges one file's annotations of one entity. Each field keeps its first line."""
     (fields, origin), *later = additions
     assert origin
     lines, seen = dict(origin.lines), set(fields)

@@ -283,7 +283,7 @@ class Importer:
             raise combine(errors)
 
     def _updated(self, present: Document, new: Document | None, is_renamed: bool) -> Document:
-        """`present`, with what the imported files said of it replaced by what they say now."""
+        """Replaces what the imported files said of `present` by what they say now."""
         if new and new.stated and not (present.additions or new.additions):
             return new
         kept = [
@@ -364,7 +364,7 @@ def _with_former_ids(new: Document, earlier: Document | None, in_use: set[str]) 
 
 
 def _chains(draft: Draft, renamed: Mapping[str, str]) -> dict[str, str]:
-    """Each id that a renamed record ever had and that is free, with the record's present one."""
+    """Maps each former id of a renamed record, if it is free, to the record's present one."""
     chains = {}
     for new in renamed.values():
         successor = draft.get(new)

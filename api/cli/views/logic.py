@@ -76,7 +76,10 @@ def _answer(result: Any) -> str:
 
 def _fired(result: Any) -> str:
     rows = result["rows"]
-    return f"  (row{'s' * (len(rows) > 1)} {', '.join(map(str, rows))})" if rows else ""
+    if not rows:
+        return ""
+    noun = "row" if len(rows) == 1 else "rows"
+    return f"  ({noun} {', '.join(map(str, rows))})"
 
 
 def _batch_rows(result: Any) -> Iterator[list[Any]]:
