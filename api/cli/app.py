@@ -48,7 +48,7 @@ class Commands(click.Group):
 def decisis() -> None:
     """A knowledge base of decisions: read them, link them, check them, ask them.
 
-    Try it on a folder of your own, which it only reads:  decisis check docs/adr
+    Try it in a repository of your own, which it only reads:  decisis check .
     """
 
 

@@ -11,9 +11,17 @@ class CommandLine(NamedTuple):
 
 
 CONTENTS = {
-    "Start": (
-        CommandLine("demo", "demo", "See decisis at work on a made-up company."),
-        CommandLine("new", "init", "Find this project's decisions, and note where."),
+    "Most used": (
+        CommandLine("check", "check", "Find broken records, and drift from the code."),
+        CommandLine("new", "init", "Note where the decisions are, to save --from."),
+        CommandLine("record", "list", "List decisions, newest first."),
+        CommandLine("query", "show", "Read one decision, with its links."),
+        CommandLine("search", "ask", "Ask in plain words what was decided."),
+        CommandLine("query", "governs", "List the decisions in force for files."),
+        CommandLine("traversal", "impact", "Show what rests on a decision or standard."),
+        CommandLine("new", "new", "Start the next record in its folder's style."),
+        CommandLine("serve", "serve", "Explore it all in a browser, or by HTTP."),
+        CommandLine("serve", "mcp", "Let a coding agent ask."),
     ),
     "Build the graph": (
         CommandLine("writes", "import", "Mirror records, catalogues and tables."),
@@ -22,14 +30,11 @@ CONTENTS = {
         CommandLine("writes", "tag, untag", "Give an entity aspects, or take them off."),
     ),
     "Ask": (
-        CommandLine("search", "ask, search", "Ask in plain words, or find entities by words."),
-        CommandLine("query", "show", "Read one entity, with its links."),
-        CommandLine("record", "list", "List decisions, newest first."),
+        CommandLine("search", "search", "Find entities by words."),
         CommandLine("query", "query, by-aspect", "Ask by fields, dates, links and aspects."),
-        CommandLine("query", "governs", "List the decisions in force for files."),
-        CommandLine("traversal", "impact, why", "Show what rests on it, or what is behind it."),
+        CommandLine("traversal", "why", "Show what is behind a decision or a file."),
         CommandLine("traversal", "path, trace", "Follow links between two, or follow an input."),
-        CommandLine("history", "history, diff", "See who changed what in the store, and when."),
+        CommandLine("history", "history, diff", "See who changed what, and when."),
         CommandLine("sparql", "stats, sparql", "Measure the whole graph, or ask it in SPARQL."),
     ),
     "Decide": (
@@ -39,7 +44,6 @@ CONTENTS = {
         CommandLine(
             "search", "suggest-placement", "See whether a planned decision already exists."
         ),
-        CommandLine("new", "new", "Start the next record in its folder's style."),
         CommandLine("new", "index, renumber", "List a folder's records; mend clashing numbers."),
         CommandLine(
             "record", "record, check-conflicts", "Record a decision, or see what would hold it."
@@ -53,9 +57,7 @@ CONTENTS = {
         ),
     ),
     "Review": (
-        CommandLine(
-            "check", "check, invariants", "Check files or the store; list what is checked."
-        ),
+        CommandLine("check", "invariants", "List what `check` checks."),
         CommandLine("check", "aspect-anomalies", "Find near-duplicate and rare keywords."),
         CommandLine(
             "audit", "coverage, except, unexcept", "See what answers each control and risk."
@@ -64,12 +66,13 @@ CONTENTS = {
         CommandLine("report", "report", "Write the reviewer's view as one HTML file."),
     ),
     "Share and look after": (
-        CommandLine("serve", "serve, mcp", "Serve people and programs, or a coding agent."),
         CommandLine("publish", "publish", "Write the explorer as a static site."),
         CommandLine("tokens", "token", "Make, list and revoke the server's tokens."),
-        CommandLine("export", "export, schema", "Print the graph, or the native files' schema."),
-        CommandLine("export", "vocabulary", "Print the OWL vocabulary or SHACL shapes."),
+        CommandLine(
+            "export", "export, schema, vocabulary", "Print the graph, or the schemas that it fits."
+        ),
         CommandLine("upkeep", "verify, backup, copy", "Check the store, save it, or move it."),
+        CommandLine("demo", "demo", "See decisis at work on a made-up company."),
         CommandLine("completion", "completion", "Print the script that completes commands."),
     ),
 }

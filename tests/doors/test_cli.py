@@ -1,6 +1,7 @@
 import io
 import os
 import pty
+import re
 import shlex
 import subprocess
 import sys
@@ -54,10 +55,18 @@ def test_the_examples_in_the_help_run_on_the_example(line, example, cli, monkeyp
 
 def test_help_is_grouped_and_every_command_has_examples(cli):
     shown = installed("--help", env={"COLUMNS": "80"}).out
-    assert "Build the graph:" in shown and len(shown.splitlines()) <= 60
+    assert "Build the graph:" in shown and len(shown.splitlines()) <= 65
     assert "[x>" not in cli("list", "--help").out
     for name, command in COMMANDS.items():
         assert isinstance(command, click.Group) or f"  decisis {name}" in cli(name, "--help").out
+
+
+def test_help_leads_with_ten_commands_and_names_every_command_once(cli):
+    groups = re.findall(r"^[A-Z][a-z ]+:\n((?:  .*\n)+)", cli("--help").out, re.MULTILINE)[1:]
+    names = [re.findall(r"^  ([a-z][a-z, -]*?)  ", group, re.MULTILINE) for group in groups]
+    assert len(names[0]) == 10 and names[0][0] == "check"
+    listed = [name for group in names for line in group for name in line.split(", ")]
+    assert sorted(listed) == sorted(COMMANDS)
 
 
 def test_the_demo_runs_apart_from_the_users_store_and_its_next_steps_work(cli, monkeypatch):
