@@ -16,6 +16,7 @@ from .graph import Graph, Nodes, edges, in_order, of_type, with_status
 from .in_force import in_force, took_effect
 
 if TYPE_CHECKING:
+    from ..ontology.found_link import FoundLink
     from .results import EndedDecision, FileMatch, GoverningDecision, GoverningReason
 
 
@@ -87,7 +88,7 @@ def _reasons(
     decision: Document, matches: Sequence[FileMatch], realizations: Mapping[str, Document]
 ) -> Iterator[GoverningReason]:
     """The evidence of a found link. For a stated one, the line that states it."""
-    evidence = defaultdict(list)
+    evidence: dict[tuple[str, str], list[FoundLink]] = defaultdict(list)
     for found in decision.found:
         evidence[found["link"], found["target"]].append(found)
     patterns = {
