@@ -30,7 +30,7 @@ from .attachments import keep_attachments
 from .identity import match_records
 from .loader import Earlier, Loaded, Loader, duplicate
 from .readers import HEADER, NATIVE, RECORD, is_record_file
-from .unchanged import find_unchanged, is_self_contained, remember_import, request_digest
+from .unchanged import find_unchanged, remember_import, request_digest
 from .view import assemble
 
 if TYPE_CHECKING:
@@ -104,7 +104,8 @@ class Importer:
         self._read(self._earlier)
         self._linker_memos = _recall_for_linkers(context)
         self._linker_memory = dict(self._linker_memos)
-        self._self_contained_entities: int | None = None
+        self._unlinked_entities: int | None = None
+        """How many ids the files speak of, if no linker and no rename had a part in them."""
 
     def _read(self, earlier: Earlier) -> None:
         context, tree = self._context, self._tree
@@ -208,8 +209,8 @@ class Importer:
         draft.report |= _count(draft, counted, renamed)
         draft.report |= _files_report(self.loaded)
         is_alone = not (neighbours or former or renamed or draft.report.get("notes"))
-        if is_alone and stated and linked == stated and is_self_contained(self.loaded):
-            self._self_contained_entities = len(incoming)
+        if is_alone and stated and linked == stated:
+            self._unlinked_entities = len(incoming)
 
     def write_memos(self, transaction: Transaction) -> None:
         """Stores what the files looked like, by which later commands tell that they changed."""
@@ -238,7 +239,7 @@ class Importer:
         stated = chain.from_iterable(self.loaded.files.values())
         keep_attachments(transaction, self._context, self._tops, stated)
         request = request_digest(self._context, self._paths, self._options)
-        remember_import(transaction, request, self.loaded, self._self_contained_entities)
+        remember_import(transaction, request, self.loaded, self._unlinked_entities)
         # The check that follows reads the store, and has a use for the memory of these documents.
         self.loaded.files.clear()
         self.loaded.as_read.clear()

@@ -113,6 +113,8 @@ Linker = Callable[[list[Document], Linking], list[Document]]
 """Gives the documents back with the links between their files, and any entities that those need.
 
 It marks those entities as implied. An import removes each implied one that is not given again.
+When native files are imported again as they were, it sees one entity of each file, unless
+`unchanged.py` knows that they have fields or types which depend on something outside them.
 """
 
 

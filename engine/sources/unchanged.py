@@ -32,15 +32,15 @@ class Unchanged(NamedTuple):
     """The files, each with one of its entities only."""
 
 
-def is_self_contained(loaded: Loaded) -> bool:
+def _is_self_contained(loaded: Loaded) -> bool:
     """Whether the files alone decide what is stored of their entities."""
     if loaded.unreadable:
         return False
     for path, documents in loaded.files.items():
-        question, _ = loaded.learned[path]["answers"]["read"]
-        if question[0] != NATIVE.name or not path.lower().endswith(native.SUFFIXES):
+        if not path.lower().endswith(native.SUFFIXES):
             return False
-        if not all(map(_is_plain, documents)):
+        question, _ = loaded.learned[path]["answers"]["read"]
+        if question[0] != NATIVE.name or not all(map(_is_plain, documents)):
             return False
     return True
 
@@ -55,9 +55,9 @@ def _is_plain(document: Document) -> bool:
 def remember_import(
     transaction: Transaction, request: int, loaded: Loaded, entities: int | None
 ) -> None:
-    """Notes an import that was just stored. `entities` is None unless it was self-contained."""
+    """Notes an import that was just stored. `entities` is None if linkers had a part in it."""
     memo = None
-    if entities is not None:
+    if entities is not None and _is_self_contained(loaded):
         samples = {
             path: next((document.id for document in documents if document.stated), None)
             for path, documents in loaded.files.items()
@@ -81,7 +81,7 @@ def find_unchanged(
 ) -> Unchanged | None:
     """What an import would find, if it repeats the last one and nothing has changed since."""
     store = context.store("An import")
-    if not store.exists():
+    if context.as_of is not None or not store.exists():
         return None
     tops = [relative(path, context.base) for path in paths]
     with store.snapshot() as graph:
