@@ -62,6 +62,8 @@ def test_a_database_that_hangs_stops_neither_health_checks_nor_answers(base, pos
     with closing(Line(postgres)) as line, ExitStack() as stack:
         stack.callback(line.flowing.set)
         with serving("--query-timeout", "1", "--db", line.to(location())) as client:
+            # The address is printed before the server has read its tokens.
+            assert client.get("/v1/entities/a").status_code == 200
             line.flowing.clear()
             stuck = [send(stack, client, "GET", "/v1/entities/a") for _ in range(10)]
             assert client.get("/healthz", timeout=20).status_code == 200

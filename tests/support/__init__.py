@@ -109,3 +109,7 @@ def serving(*arguments, env=None):
                 yield client
         finally:
             server.terminate()
+            try:
+                server.wait(60)
+            finally:
+                server.kill()
