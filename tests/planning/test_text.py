@@ -3,7 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from decisis.engine.planning.markdown import MarkdownPage, inline, paragraphs, quoted
+from decisis.engine.planning.escaping import inline, paragraphs, quoted
+from decisis.engine.planning.markdown import MarkdownPage
 from decisis.formats import front_matter
 from decisis.formats.display import one_line
 

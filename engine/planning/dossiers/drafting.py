@@ -6,7 +6,7 @@ from typing import Any
 from ....formats import front_matter
 from ....formats.markup_text import code
 from ..detect import DOSSIER_FILE
-from ..markdown import fenced, inline, paragraphs
+from ..escaping import fenced, inline, paragraphs
 from .model import DRAFT, NO_IMPLICATIONS, NO_OPEN_QUESTIONS, SECTIONS, SOURCES, TODO, label_of
 from .research import Considered, GatheredEvidence, Research
 

@@ -8,7 +8,8 @@ from ....formats import front_matter
 from ....formats.display import one_line, printable
 from ....formats.markup_text import code
 from ....ontology.errors import error_at
-from ..markdown import MarkdownSection, inline, quoted
+from ..escaping import inline, quoted
+from ..markdown import MarkdownSection
 from . import model
 from .model import TODO, Dossier, Option, labelled
 

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from ....connectors.github import GitHub, GitHubError
 from ....ontology.errors import InputError, ServiceError, combine, error_at
-from ..markdown import quoted
+from ..escaping import quoted
 from . import issues
 from .claims import comment_text
 from .issues import Issue

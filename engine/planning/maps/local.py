@@ -11,7 +11,8 @@ from ....ontology.keywords import slug
 from ...core.file_edits import Edits, editing, shown
 from ...core.project import relative
 from .. import detect
-from ..markdown import MarkdownPage, inline, quoted
+from ..escaping import inline, quoted
+from ..markdown import MarkdownPage
 from ..places import Files
 from . import tickets
 from .claims import lock_text

@@ -9,14 +9,8 @@ from urllib.parse import unquote
 from ....formats.display import one_line
 from ....ontology.errors import InputError, combine, error_at, quote
 from ..detect import TICKET_FOLDERS, TICKET_NAME
-from ..markdown import (
-    MarkdownBlock,
-    MarkdownPage,
-    MarkdownSection,
-    inline,
-    paragraphs,
-    says_nothing,
-)
+from ..escaping import inline, paragraphs
+from ..markdown import MarkdownBlock, MarkdownPage, MarkdownSection, says_nothing
 from .model import (
     DECIDED,
     DEFAULT_TTL,

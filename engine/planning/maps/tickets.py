@@ -8,7 +8,8 @@ from ....formats import front_matter
 from ....formats.display import one_line
 from ....ontology.errors import InputError, error_at, quote
 from ....ontology.values import spelling_key
-from ..markdown import MarkdownPage, inline, paragraphs, quoted, says_nothing, text_of
+from ..escaping import inline, paragraphs, quoted
+from ..markdown import MarkdownPage, says_nothing, text_of
 from .model import CLOSURES, INTERACTIONS, LABEL_PREFIX, TYPES, Ticket
 
 _FIELD = re.compile(r"( {0,3}(?:[-*] +)?\**([A-Za-z][\w -]{0,30}?)(?::\*\*|\**\s*:))(.*)")
