@@ -14,6 +14,10 @@ _UNKNOWN = (
     "Cannot tell: no decision is tied to any file.\n",
     "Cannot tell.\n",
 )
+_NONE_TIED = (
+    "No decision is tied to these files. One may still bear on your change: ask about it.\n",
+    "None is tied here.\n",
+)
 
 
 def brief(governing: Mapping[str, Any], budget: int) -> str:
@@ -30,7 +34,7 @@ def brief(governing: Mapping[str, Any], budget: int) -> str:
     living = sorted(governing["items"], key=lambda d: -len({m["file"] for m in d["matched"]}))
     ranked = [*living, *governing["ended"], *governing["unsure"]]
     if not ranked:
-        return "None is in force.\n"
+        return next(text for text in _NONE_TIED if len(text) <= budget)
     header = f"{counted(len(living), 'decision')} in force"
     if others := len(ranked) - len(living):
         header += f", {others:,} not"

@@ -38,6 +38,9 @@ def resolve(graph: Graph, name: str, locate: Locate = str, suggest: bool = True)
             return candidates[0]
         if candidates:
             raise _ambiguous(graph, name, candidates)
+    if suggest and (aspects := _aspects_called(graph, name)):
+        hint = f"It is an aspect. For what has it, use: decisis by-aspect {aspects[0]}"
+        raise NotFoundError("unknown-id", f"Nothing is called {quote(name)}.", hint)
     raise _unknown(name, sorted(graph.ids(entities(graph)).values()) if suggest else [])
 
 
@@ -90,6 +93,14 @@ def _in_collection(graph: Graph, name: str) -> Nodes:
     return BitMap(n for n, id in ids.items() if f".{collection}." in f".{namespace_of(id)}.")
 
 
+def _aspects_called(graph: Graph, name: str) -> list[str]:
+    """`redis` is no entity, but `check` lists it among the technologies, as `tech/redis`."""
+    folded = facts.fold(name)
+    return sorted(
+        aspect for aspect in graph.counts(facts.ASPECT) if folded in (aspect, name_of(aspect))
+    )
+
+
 def _ambiguous(graph: Graph, name: str, candidates: Nodes) -> InputError:
     ids = [*graph.listed([*candidates[:_MOST_CANDIDATES]])]
     more = f" and {len(candidates) - len(ids)} more" if len(candidates) > len(ids) else ""
@@ -101,7 +112,7 @@ def _ambiguous(graph: Graph, name: str, candidates: Nodes) -> InputError:
 
 
 def _unknown(name: str, ids: list[str]) -> NotFoundError:
-    hint = 'Find it with a query such as: entities where matches "a word".'
+    hint = "Find it by its words, with `decisis search WORD`."
     close = nearest(name_of(name.lower()), {name_of(id) for id in ids})
     if name.lower().endswith(_FILE_ENDINGS):
         hint = "If that file is new, `decisis import` it first, or read the files: --from PATH."

@@ -32,7 +32,7 @@ CONTENTS = {
     "Ask": (
         CommandLine("search", "search", "Find entities by words."),
         CommandLine("query", "query, by-aspect", "Ask by fields, dates, links and aspects."),
-        CommandLine("traversal", "why", "Show what is behind a decision or a file."),
+        CommandLine("traversal", "why", "Show what is behind a decision."),
         CommandLine("traversal", "path, trace", "Follow links between two, or follow an input."),
         CommandLine("history", "history, diff", "See who changed what, and when."),
         CommandLine("sparql", "stats, sparql", "Measure the whole graph, or ask it in SPARQL."),

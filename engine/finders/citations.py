@@ -42,6 +42,10 @@ _INFIX = re.compile(r"-[A-Za-z]{1,12}(?=-[0-9]{3})")
 _QUALIFIER = re.compile(r"(?:([A-Za-z]+) )?([A-Za-z][A-Za-z0-9._/-]*)(?:'s)?[ #:] ?\Z")
 _TOKEN_CHARACTERS = string.ascii_letters + string.digits + "_./:@%+~$-"
 _TOKEN_END = re.compile(r"[\w./%+*-]{0,300}")
+_USAGE_EXAMPLE = re.compile(
+    r"[\W_]{0,40}(?:e\.g\.|for example|for instance|example)[,:]? to ", re.I
+)
+"""A line of help text, as in `E.g. to supersede ADR 3, run`. Its numbers are made up."""
 _MAX_CITATIONS = 1_000
 
 
@@ -186,7 +190,7 @@ class Scan:
                 start, end = text.rfind("\n", 0, position) + 1, text.find("\n", position)
                 line += text.count("\n", counted, start)
                 counted, written = start, text[start:end]
-                is_ignored = bool(IGNORE.search(written))
+                is_ignored = bool(IGNORE.search(written) or _USAGE_EXAMPLE.match(written))
             if not is_ignored:
                 quote = quote_line(written, text[position : position + 12])
                 citations.append(citation._replace(line=line, quote=quote))

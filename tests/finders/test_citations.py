@@ -36,6 +36,8 @@ LINES = {
     "paths: docs/adr/**": [],
     "# ADR 2026-03-01, ADR 2.5": [],
     "# ADR-0002  decisis: ignore": [],
+    "## E.g. to create a record that supersedes ADRs 2 and 3:": [],
+    "# Events go out first, e.g. to billing (ADR 2).": [2],
 }
 
 

@@ -89,7 +89,7 @@ def test_from_a_generated_client_to_an_agents_question(generated):
     (governing,) = asyncio.run(over_mcp(server, "governs", {"files": ["basket/app.py"]}))
     assert ids(governing) == [second.id] and "Valkey" in governing["brief"]
     (free,) = asyncio.run(over_mcp(server, "governs", {"files": ["README.md"]}))
-    assert free["brief"] == "None is in force.\n"
+    assert free["brief"].startswith("No decision is tied to these files. One may still")
     (page,) = asyncio.run(over_mcp(server, "search", {"text": "baskets", "limit": 1}))
     following = {"text": "baskets", "limit": 1, "cursor": page["next_cursor"]}
     assert ids(page) + ids(*asyncio.run(over_mcp(server, "search", following))) == [

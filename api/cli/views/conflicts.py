@@ -107,7 +107,10 @@ def decisions(page: Any) -> None:
         )
         for name, decision in zip(short_names(page["items"]), page["items"], strict=True)
     ]
-    table(("id", "date", "status", "conflicts", "title"), rows)
+    if any(conflicts for _, _, _, conflicts, _ in rows):
+        table(("id", "date", "status", "conflicts", "title"), rows)
+    else:
+        table(("id", "date", "status", "title"), ((*row[:3], row[4]) for row in rows))
     if not page["next_cursor"]:
         print_lines([styled(counted(page["total"], "decision"), dim=True)])
 

@@ -21,7 +21,10 @@ def governing(page: Any) -> None:
         return
     lines = [line for decision in page["items"] for line in _decision(decision)]
     if not page["total"]:
-        lines.append("No decision in force governs these files, though some govern others.")
+        lines.append("No decision in force is tied to these files, though some are to others.")
+        lines.append(
+            styled("  > One may still bear on your change: try `decisis ask`.", fg="green")
+        )
     for key, heading in (("ended", "No longer in force"), ("unsure", "Perhaps in force")):
         if page[key]:
             lines += ["", styled(f"{heading}, and tied to these files:", fg="yellow", bold=True)]

@@ -39,6 +39,8 @@ _WINDOW = 60
 _LONGEST_GAP = 8
 _LONGEST_SENTENCE = 400
 _PART_LETTER = re.compile(r"[A-H]\d?(?![\w#+-])")
+_PART_AFTER_DASH = re.compile(r"[-–—] [a-z]\w* (?:\w+ )?[A-H]\d?(?![\w#+-])")
+"""As in `ADR 7 — shell variant B`. A title there would start with a capital."""
 _VERDICT = re.compile(r"[:.(—–-] ?(\w+)")
 
 
@@ -288,7 +290,7 @@ class _Passage:
         """Whether words such as `rule B` or `for mobile clients` follow, and not a title."""
         after = self._block.text[position : position + 40].lstrip(" ,(")
         first, _, rest = after.partition(" ")
-        if first.isalpha() and _PART_LETTER.match(rest):
+        if (first.isalpha() and _PART_LETTER.match(rest)) or _PART_AFTER_DASH.match(after):
             return True
         is_numbered = rest[:1].isdigit()
         if is_numbered and key_of(first) in self._vocabulary.record_names - {"adr"}:

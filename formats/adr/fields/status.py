@@ -268,7 +268,7 @@ def _is_claim(text: str, terms: list[Term], clause: tuple[int, int, int], openin
         return opening and value not in _DEAD
     if opening:
         return len(before) <= 6
-    if not _IDLE.issuperset(before):
+    if not _IDLE.issuperset(before) or _continues_past_brackets(terms, start):
         return False
     follows = [term.meaning for term in terms[end : end + 2]]
     if value in _DEAD and ("reference" in after or follows == ["colon", "reference"]):
@@ -278,6 +278,15 @@ def _is_claim(text: str, terms: list[Term], clause: tuple[int, int, int], openin
     if follows[:1] == ["colon"] and follows[1:] not in (["date"], []):
         return "date" in before or (start > 1 and terms[start - 2].meaning == "date")
     return not after or "date" in after[:3] or (value == "superseded" and after[0] == "filler")
+
+
+def _continues_past_brackets(terms: list[Term], start: int) -> bool:
+    """Whether a clause has its subject before an aside, as in `Old routes (v1) removed`."""
+    meanings = [term.meaning for term in terms[:start]]
+    if meanings[-1:] != ["close"] or "open" not in meanings:
+        return False
+    opened = len(meanings) - 1 - meanings[::-1].index("open")
+    return meanings[:opened][-1:] == ["word"] and not any(m in _PROGRESS for m in meanings)
 
 
 def _marked_out(claims: list[_Claim]) -> list[_Claim]:

@@ -65,7 +65,9 @@ def split_title(block: Block, name: FileName, vocabulary: Vocabulary) -> Title:
     if numbered and _is_identifier(numbered, name, vocabulary):
         end = numbered.end()
         number = int(numbered["digits"]) if numbered["digits"] else None
-    elif (label := _LABELLED.match(text)) and key_of(label[1]) in vocabulary.record_names:
+    elif (label := _LABELLED.match(text)) and key_of(label[1]) in vocabulary.record_names | {
+        "title"
+    }:
         end = label.end()
     elif key_of(text[:50].removesuffix("(ADR)")) in vocabulary.record_names:
         end = len(text)

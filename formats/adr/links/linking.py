@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ....ontology.documents import Document, Fault, Origin
@@ -107,7 +108,7 @@ class _Resolver:
         for pointer in map(Pointer._make, memo.get("pointers", ())):
             targets, broken = self.resolve(pointer, source)
             if broken and not pointer.tentative:
-                faults.setdefault(pointer.target, _fault(pointer, targets))
+                faults.setdefault(pointer.target, _fault(pointer, targets, source))
             elif len(targets) == 1 and (fault := _contradiction(pointer, targets[0], source)):
                 faults.setdefault(pointer.target, fault)
             if len(targets) == 1 and (target := targets[0].id) != source.id:
@@ -170,7 +171,8 @@ class _Resolver:
             return _Resolved(found)
         meant = _must_resolve(pointer) or (name.marked and "adr" in target.lower())
         endings = ("", posixpath.splitext(source.path)[1])
-        return _Resolved(found, meant and not any(self._exists(path + end) for end in endings))
+        paths = (place + end for place in _places(source, target) for end in endings)
+        return _Resolved(found, meant and not any(map(self._exists, paths)))
 
     def _by_path(self, pointer: Pointer, source: IndexedRecord) -> _Resolved:
         index, (target, _, entry) = self._index, pointer.target.partition("#")
@@ -187,7 +189,7 @@ class _Resolver:
             if not found and name.identified:
                 found = index.named(target, source.folder)
             missing = not found and name.marked and _must_resolve(pointer)
-            return _Resolved(found, missing and not self._exists(path))
+            return _Resolved(found, missing and not any(map(self._exists, _places(source, target))))
         if _is_sample(target) or self._exists(path):
             return _Resolved([])
         found = index.page(path)
@@ -201,6 +203,14 @@ class _Resolver:
         return _Resolved(
             found, bool(found or meant or (pointer.declared and _must_resolve(pointer)))
         )
+
+
+def _places(source: IndexedRecord, target: str) -> Iterator[str]:
+    """Where a link may lead. The root of `/keps/storage/12-volumes` is a folder above."""
+    yield _join(source, target)
+    if target.startswith("/"):
+        for folder in PurePosixPath(source.path).parents:
+            yield posixpath.normpath(folder / target.lstrip("/"))
 
 
 def _join(source: IndexedRecord, target: str) -> str:
@@ -232,7 +242,7 @@ def _contradiction(pointer: Pointer, target: IndexedRecord, source: IndexedRecor
     return Fault(_INVARIANT, message, "Correct its text or its target.", pointer.line)
 
 
-def _fault(pointer: Pointer, candidates: list[IndexedRecord]) -> Fault:
+def _fault(pointer: Pointer, candidates: list[IndexedRecord], source: IndexedRecord) -> Fault:
     shown = quote(pointer.written if pointer.form in (NUMBER, DATE) else pointer.target)
     names = [posixpath.basename(candidate.path) for candidate in candidates]
     if len(names) > 1 and pointer.form != PATH:
@@ -246,6 +256,6 @@ def _fault(pointer: Pointer, candidates: list[IndexedRecord]) -> Fault:
                 message = f"The link {quote(pointer.written)} leads to no record."
         hint = "Point it at a record that exists, or remove it."
         if len(names) == 1:
-            folder = posixpath.basename(posixpath.dirname(candidates[0].path))
-            hint = f"Point it at {posixpath.join(folder, names[0])}, which seems to be meant."
+            meant = posixpath.relpath(candidates[0].path, posixpath.dirname(source.path) or ".")
+            hint = f"Point it at {meant}, which seems to be meant."
     return Fault(_INVARIANT, message, hint, pointer.line)
