@@ -1,6 +1,7 @@
 """Timing rivals fairly on a noisy machine: in turns, and by the median."""
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -65,6 +66,12 @@ def usage_of(*command: object) -> Usage:
 
 def peak_megabytes(*command: object) -> float:
     return usage_of(*command).megabytes
+
+
+def children_seconds() -> float:
+    """A clock of the CPU time that ended child processes have used."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def medians(
