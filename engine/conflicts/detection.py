@@ -70,7 +70,9 @@ def assess(a: Fields, b: Fields, evidence: list[Evidence]) -> Document:
     return open_conflict(a["id"], b["id"], confidence, severity, evidence)
 
 
-def severity_of(a: scoring.Scope, b: scoring.Scope, evidence: list[Evidence]) -> str:
+def severity_of(
+    a: scoring.DecisionScope, b: scoring.DecisionScope, evidence: list[Evidence]
+) -> str:
     is_rival = any(item["kind"] in RIVALRY for item in evidence)
     is_at_odds = is_rival or contradiction_kinds({"evidence": evidence})
     return "HIGH" if is_at_odds else scoring.severity(a, b)

@@ -26,7 +26,7 @@ _CELLS = {
 }
 
 
-class Scope(NamedTuple):
+class DecisionScope(NamedTuple):
     """Where a decision applies, and how much a conflict with it matters."""
 
     domain: str
@@ -35,8 +35,10 @@ class Scope(NamedTuple):
     level: int
 
 
-def scope_of(decision: Fields) -> Scope:
-    return Scope(domain_of(decision), layer_of(decision), services_of(decision), _level(decision))
+def scope_of(decision: Fields) -> DecisionScope:
+    return DecisionScope(
+        domain_of(decision), layer_of(decision), services_of(decision), _level(decision)
+    )
 
 
 def domain_of(decision: Fields) -> str:
@@ -63,7 +65,7 @@ def may_overlap(a: Fields, b: Fields) -> bool:
     return len({domain_of(a), domain_of(b)} - {""}) < 2 and not are_apart(a, b)
 
 
-def confidence(a: Scope, b: Scope) -> float:
+def confidence(a: DecisionScope, b: DecisionScope) -> float:
     if not a.domain or a.domain != b.domain:
         return 0.0
     if a.layer != b.layer:
@@ -76,7 +78,7 @@ def confidence(a: Scope, b: Scope) -> float:
     return 0.7 if ours & theirs else DISJOINT
 
 
-def severity(a: Scope, b: Scope) -> str:
+def severity(a: DecisionScope, b: DecisionScope) -> str:
     """The higher of the two matrix cells, raised to the floors."""
     return SEVERITIES[max(a.level, b.level)]
 

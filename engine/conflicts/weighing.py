@@ -25,20 +25,20 @@ from .contradictions import Evidence, find_contradictions
 from .rivals import Rivalry, is_restatement
 
 
-class Outline(NamedTuple):
+class DecisionOutline(NamedTuple):
     """As much of a decision as it takes to score it against another."""
 
     id: str
-    scope: scoring.Scope
+    scope: scoring.DecisionScope
     wording: similarity.Stems
     stems: tuple[str, ...]
     """Each stem of its wording, once."""
 
 
-def outline(decision: Document) -> Outline:
+def outline(decision: Document) -> DecisionOutline:
     fields = decision.merged()
     wording = similarity.wording_of(detection.without_reasons(fields))
-    return Outline(
+    return DecisionOutline(
         decision.id, scoring.scope_of(fields), wording, tuple({*wording.title, *wording.text})
     )
 
