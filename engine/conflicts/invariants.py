@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...queries.graph import in_order
-from ..invariants.invariant import DecisionScope, Violation, invariant
+from ..invariants.invariant import Scope, Violation, invariant
 from . import lookup
 from .clashes import find_clashes
 from .messages import explain, short_id
@@ -12,7 +12,7 @@ _FIELDS = {"claim": "claims", "answer": "chosen", "declared": "conflicts_with"}
 
 
 @invariant("conflict-open", "error", "No blocking conflict is open.", refuses_writes=False)
-def conflict_open(scope: DecisionScope) -> Iterator[Violation]:
+def conflict_open(scope: Scope) -> Iterator[Violation]:
     for node, conflict in in_order(scope.graph, lookup.blockers(scope.graph, scope.nodes)):
         a, b = lookup.sides(conflict.fields)
         reply = f"proceed {short_id(conflict.id)} [note]"
@@ -27,7 +27,7 @@ def conflict_open(scope: DecisionScope) -> Iterator[Violation]:
     "No two decisions in force provably contradict each other.",
     refuses_writes=False,
 )
-def decisions_agree(scope: DecisionScope) -> Iterator[Violation]:
+def decisions_agree(scope: Scope) -> Iterator[Violation]:
     hint = (
         "Supersede or correct one. To keep both, run `decisis conflicts scan --save` and reply "
         "to the conflict; with files alone, waive it in decisis.toml."
