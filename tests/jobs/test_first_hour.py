@@ -77,3 +77,13 @@ def test_a_file_with_no_decision_is_not_given_the_all_clear(cli):
     write("cart.py", "pass\n")
     commit()
     assert "may still bear on your change" in cli("governs", "cart.py", "--from", ".").out
+
+
+def test_answers_and_trees_name_the_collection_only_among_several(cli):
+    write("docs/adr/0001-files.md", record("Keep orders in files", "Superseded by ADR-0002"))
+    write("docs/adr/0002-tables.md", record("Keep orders in tables"))
+    for line in (("ask", "keep orders"), ("search", "orders"), ("why", "2")):
+        shown = cli(*line, "--from", ".").out
+        assert "0002-tables" in shown and "adr." not in shown
+    write("billing/adr/0001-files.md", record("Keep orders in files too"))
+    assert "billing.adr/0001-files" in cli("ask", "keep orders", "--from", ".").out

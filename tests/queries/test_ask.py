@@ -120,7 +120,10 @@ def test_a_dead_record_leads_to_its_latest_successor(records, cli):
     successor, dead = records.ask("do we use Grunt?")["items"]
     assert (successor["title"], successor["in_force"]) == ("Bundle with Vite", True)
     assert (dead["in_force"], dead["successor"]["id"]) == (False, successor["id"])
-    assert f"Superseded by {successor['id']}" in cli("ask", "Grunt", "--from", "adr").out
+    assert (
+        f"Superseded by {successor['id'].partition('/')[2]}"
+        in cli("ask", "Grunt", "--from", "adr").out
+    )
 
 
 def test_a_file_favours_what_governs_it(records):

@@ -8,6 +8,7 @@ from typing import Any
 from ....formats.display import counted, one_line
 from ....ontology.documents import headline
 from ..output import print_lines, styled
+from .names import shown_names
 from .query import listing
 
 _WIDEST = 100
@@ -15,14 +16,18 @@ _WIDEST = 100
 
 def answers(page: Any) -> None:
     items = page["items"]
+    names = shown_names(
+        each["id"] for item in items for each in (item, item.get("successor")) if each
+    )
     lines = []
     if not page["confident"]:
         rest = " These come closest:" if items else ""
         lines += [styled(f"No decision answers this well.{rest}", fg="yellow", bold=True), ""]
     for item in items:
-        lines += [_heading(item), *_identity(item), *_quotation(item.get("passage"), item)]
+        lines += [_heading(item), *_identity(item, names), *_quotation(item.get("passage"), item)]
         if successor := item.get("successor"):
-            said = f"Superseded by {successor['id']}  {one_line(successor.get('title', ''), 80)}"
+            title = one_line(successor.get("title", ""), 80)
+            said = f"Superseded by {names[successor['id']]}  {title}"
             lines.append(f"  {styled(said.rstrip(), fg='yellow')}")
         lines.append("")
     print_lines(lines[:-1])
@@ -32,9 +37,14 @@ def matches(page: Any) -> None:
     if not any("passage" in item for item in page["items"]):
         listing(page)
         return
-    lines = []
+    lines, names = [], shown_names(item["id"] for item in page["items"])
     for item in page["items"]:
-        lines += [_heading(item), *_identity(item), *_quotation(item.get("passage"), item), ""]
+        lines += [
+            _heading(item),
+            *_identity(item, names),
+            *_quotation(item.get("passage"), item),
+            "",
+        ]
     if not page["next_cursor"]:
         lines.append(styled(counted(page["total"], "entity", "entities"), dim=True))
     print_lines(lines)
@@ -42,9 +52,9 @@ def matches(page: Any) -> None:
 
 def overlaps(page: Any) -> None:
     close = [item for item in page["items"] if item["related"]]
-    lines = []
+    lines, names = [], shown_names(item["id"] for item in page["items"])
     for item in close:
-        lines += [f"{item['overlap']:>3.0%} {_heading(item)}", *_identity(item)]
+        lines += [f"{item['overlap']:>3.0%} {_heading(item)}", *_identity(item, names)]
         if shared := [*item["terms"], *item["shared"]]:
             lines.append(f"  Both have: {styled(', '.join(shared))}")
         if passages := item.get("passages"):
@@ -53,9 +63,9 @@ def overlaps(page: Any) -> None:
         lines.append("")
     if distant := page["items"][len(close) :]:
         lines.append("Less alike:" if close else "No decision comes close. The nearest:")
-        lines += (styled(f"{d['overlap']:>3.0%} {d['id']}", dim=True) for d in distant)
+        lines += (styled(f"{d['overlap']:>3.0%} {names[d['id']]}", dim=True) for d in distant)
     if duplicates := [item["id"] for item in close if item["possible_duplicate"]]:
-        advice = f"{duplicates[0]} may cover this already. Extend or supersede it."
+        advice = f"{names[duplicates[0]]} may cover this already. Extend or supersede it."
         lines.append(f"{styled('warning:', fg='yellow', bold=True)} {styled(advice)}")
     print_lines(lines or ["No decision comes close."])
 
@@ -64,7 +74,7 @@ def _heading(item: Any) -> str:
     return styled(one_line(headline(item) or item["id"], 120), bold=True)
 
 
-def _identity(item: Any) -> list[str]:
+def _identity(item: Any, names: dict[str, str]) -> list[str]:
     remarks = [] if item["type"] == "decision" else [item["type"]]
     status = item.get("status")
     if status == "active" and item.get("in_force") is False:
@@ -74,7 +84,8 @@ def _identity(item: Any) -> list[str]:
     if item.get("governs_file"):
         remarks.append("governs the file")
     colour = "green" if status in ("active", None) else "yellow"
-    return [f"  {styled(item['id'], fg='cyan')}  {styled(', '.join(remarks), fg=colour)}".rstrip()]
+    name = styled(names[item["id"]], fg="cyan")
+    return [f"  {name}  {styled(', '.join(remarks), fg=colour)}".rstrip()]
 
 
 def _quotation(passage: Any, item: Any) -> list[str]:

@@ -8,6 +8,7 @@ from ....formats.display import counted, one_line
 from ....formats.folders import fold_paths
 from ....ontology.evidence import is_path_id
 from ..output import print_lines, styled
+from .names import shown_names
 
 # A deeper tree would run off the screen, so its lower levels are drawn at this depth.
 _DEEPEST = 12
@@ -20,7 +21,8 @@ def tree(root: str, reached: Sequence[Any]) -> None:
 
     from .tables import draw, id_text
 
-    top = Tree(id_text(root), guide_style="dim")
+    names = shown_names([root, *(item["id"] for item in reached)])
+    top = Tree(id_text(names[root]), guide_style="dim")
     branches: dict[str, Tree] = {}
     parents = {item["path"][-2] for item in reached}
     files: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -28,7 +30,7 @@ def tree(root: str, reached: Sequence[Any]) -> None:
         if is_path_id(item["id"]) and item["id"] not in parents and "title" in item:
             files[item["path"][:-1][:_DEEPEST][-1], item["links"][-1]].append(item["title"])
             continue
-        label = Text.assemble((item["links"][-1], "magenta"), " ", id_text(item["id"]))
+        label = Text.assemble((item["links"][-1], "magenta"), " ", id_text(names[item["id"]]))
         if item.get("status") not in (None, "active"):
             label.append(f" ({one_line(item['status'])})", "yellow")
         label.append(f"  {one_line(item.get('title', ''), 70)}")
