@@ -128,7 +128,6 @@ def open_base(
             paths = configured_paths(base) or [base.root]
             base = KnowledgeBase.from_files(*paths, progress=progress, **reading)
         elif or_configured and not (db or as_of) and configured_paths(base) and not base.exists():
-            tell("There is no store yet, so the files named in decisis.toml are read.")
             base = KnowledgeBase.from_files(progress=progress, **reading)
         elif any(reading.values()):
             message = "--collection and --assume-status apply to files, and none are being read."

@@ -87,3 +87,10 @@ def test_answers_and_trees_name_the_collection_only_among_several(cli):
         assert "0002-tables" in shown and "adr." not in shown
     write("billing/adr/0001-files.md", record("Keep orders in files too"))
     assert "billing.adr/0001-files" in cli("ask", "keep orders", "--from", ".").out
+
+
+def test_after_init_reads_need_no_option_and_add_no_note(cli):
+    write("docs/adr/0001-tables.md", record("Tables"))
+    assert cli("init").code == 0
+    shown = cli("show", "1")
+    assert "Tables" in shown.out and not shown.err
