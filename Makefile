@@ -7,7 +7,7 @@ demo: .venv/.run
 	@$(BIN)/decisis demo
 
 test: .venv/.test .venv/generator/.ready .venv/trestle/.ready
-	$(BIN)/pytest -q -n auto $(TEST_OPTIONS)
+	$(BIN)/pytest -q -n auto --dist worksteal $(TEST_OPTIONS)
 
 # Debian 12 ships Python 3.11.2, whose regular expressions differ from those of later releases.
 test-debian: .venv/debian/.ready

@@ -45,7 +45,7 @@ def test_the_examples_in_the_help_run_on_the_example(line, example, cli, monkeyp
     if line.startswith("author"):
         answers = ["Is it gift-wrapped?", "orders", "", "", "yes, no", *[""] * 5, "none", "", ""]
         monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join([*answers, ""])))
-    if "main" in line:
+    if "main" in line or line.startswith("history"):
         git("init")
         commit()
     ran = cli(*shlex.split(line))

@@ -118,7 +118,7 @@ class TestWhereItLives:
         ((held,),) = postgres.sql(
             "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'crowd'"
         )
-        assert 1 <= held <= 9
+        assert 1 <= held <= 17  # sixteen readers and a writer
 
 
 class TestCheckouts:

@@ -27,7 +27,7 @@ SHAPES = write_shapes()
 IN_FORCE = """?x a d:Decision ; d:status "active" . FILTER NOT EXISTS {
     ?y d:supersedes ?x ; a d:Decision ; d:status ?s . FILTER (?s IN ("active", "superseded", "retired")) }"""
 QUESTIONS = {
-    "entities": "?x a ?type",
+    "entities": "?x a ?type FILTER NOT EXISTS { ?x a rdf:Statement }",
     "decisions where in force": IN_FORCE,
     "decisions where status = proposed or form = choice": '?x a d:Decision ; d:status ?s ; d:form ?f FILTER (?s = "proposed" || ?f = "choice")',
     "entities where data/personal": "?x dcterms:subject <urn:decisis:data/personal>",
