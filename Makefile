@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/.run
 	@$(BIN)/decisis demo
 
+# Many tests start the command, which would compile itself each time where Python keeps no byte code.
 test: .venv/.test .venv/generator/.ready .venv/trestle/.ready
+	$(BIN)/python -m compileall -q api connectors engine formats ontology queries
 	$(BIN)/pytest -q -n auto --dist worksteal $(TEST_OPTIONS)
 
 # Debian 12 ships Python 3.11.2, whose regular expressions differ from those of later releases.
