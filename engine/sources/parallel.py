@@ -32,8 +32,6 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> Generator[R
     """Maps a function over several cores.
 
     What a worker fails to do is done again here, so errors are raised as usual.
-
-    What a worker fails to do is done again here, so errors are raised as usual.
     """
     # The first items load what all need, for workers to inherit, and show what one costs.
     costs = []

@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -92,6 +93,7 @@ def dying(*paths):
     left -= 1
     replace(*paths) if left >= 0 else os._exit(9)
 os.replace = dying
+os.environ["DECISIS_NO_CACHE"] = "1"  # whose files are moved into place too
 sys.exit(run(sys.argv[2:]))
 """
 
@@ -106,6 +108,8 @@ sys.exit(run(sys.argv[2:]))
 )
 def test_a_killed_edit_fails_the_check_until_it_is_run_again(status, command, moves, files, cli):
     files({"adr/0001-old.md": nygard(1, "Old"), "adr/0002-new.md": nygard(2, "New", status)})
+    time.sleep(0.05)  # the cache does not trust a file that is newer
+    cli("check", "adr")
     assert subprocess.run([sys.executable, "-c", KILLED, str(moves), *command]).returncode == 9
     checked = cli("check", "adr", "--json")
     assert (checked.code, checked.json["findings"][0]["invariant"]) == (1, "edit-finished")
