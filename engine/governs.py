@@ -35,12 +35,11 @@ def governs(
     if not names and changed is None:
         raise InputError("usage", "No file is given.", "Name some, or use --changed GIT_REF.")
     project, in_store = context.project, not isinstance(context.source, FileView)
-    paths = {
-        project.path_of(name, start, in_store and bool(git_root(start))): name for name in names
-    }
-    notes = list(_notes_on_absent(context, paths, start))
+    repository = git_root(start)
+    paths = {project.path_of(name, start, in_store and bool(repository)): name for name in names}
+    notes = list(_notes_on_absent(context, paths, repository))
     if changed is not None:
-        files = changed_files(start if git_root(start) else project.root, changed, notes)
+        files = changed_files(start if repository else project.root, changed, notes)
         differing = (relative(file, project.anchor) for file in files)
         paths = {path: path for path in differing} | paths
         notes += [] if paths else [f"No file differs from {changed}."]
@@ -60,15 +59,16 @@ def governs(
     return result
 
 
-def _notes_on_absent(context: Context, paths: dict[str, str], start: Path) -> Iterator[str]:
+def _notes_on_absent(
+    context: Context, paths: dict[str, str], repository: Path | None
+) -> Iterator[str]:
     """A typo would look like a file that nothing governs. A store may have no checkout, though."""
     source, project = context.source, context.project
-    at = context.at
-    root = git_root(start) or git_root(project.root)
+    root = repository or git_root(project.root)
     if not (paths and (root or isinstance(source, FileView))):
         return
     root = root or project.root
-    with tree_at(at, source.paths if isinstance(source, FileView) else ()) as tree:
+    with tree_at(context.at, source.paths if isinstance(source, FileView) else ()) as tree:
         files = {
             Path(os.path.normpath(project.anchor / path)): name for path, name in paths.items()
         }
