@@ -11,6 +11,8 @@ _CONTROL = re.compile(
 
 def printable(text: str) -> str:
     """Shows control characters as visible escapes. Line breaks and tabs stay."""
+    if text.isprintable():
+        return text
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 

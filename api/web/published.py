@@ -4,7 +4,7 @@ import copy
 import hashlib
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -100,6 +100,7 @@ def _is_worth_a_page(entity: Any) -> bool:
     return "required_by" in entity or (entity["type"] == "authority" and has_impact(entity))
 
 
+@cache
 def _file_name(id: str) -> str:
     return "/".join(map(_portable, id.split("/")))
 

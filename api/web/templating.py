@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -32,6 +33,7 @@ def address(path: str, id: str = "", **query: Any) -> str:
     return path + quote(id) + (f"?{given}" if given else "")
 
 
+@lru_cache(maxsize=256)
 def with_code(text: str) -> Markup:
     """Returns a message, with what it has in backticks set as code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(printable(text)))))

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Container
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...formats.display import one_line
@@ -74,7 +75,12 @@ def standing(entity: Any, replaced: Container[str] = ()) -> Standing | None:
 
 
 def label(entity: Any) -> str:
-    return one_line(_CODE_SPAN.sub(r"\1", headline(entity) or name_of(entity["id"])), 200)
+    return _label(headline(entity) or name_of(entity["id"]))
+
+
+@lru_cache(maxsize=4_096)
+def _label(title: str) -> str:
+    return one_line(_CODE_SPAN.sub(r"\1", title), 200)
 
 
 def in_words(name: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from html import escape, unescape
 from typing import NamedTuple, Protocol
 from urllib.parse import unquote
@@ -67,6 +68,7 @@ def render(text: str, markup: str, title: str, targets: Targets) -> Article:
     return _Finisher(split_tags(safe_html(text, markup)), targets).finish(title)
 
 
+@lru_cache(maxsize=1_024)
 def anchor(text: str) -> str:
     """Returns one spelling for the anchors that GitHub, Sphinx and Asciidoctor make of a text."""
     return _ANCHOR_GAP.sub("-", _NOT_IN_ANCHOR.sub("", unquote(text).lower())).strip("-")

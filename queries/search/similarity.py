@@ -204,7 +204,8 @@ class Corpus:
         for members in self._memberships[key]:
             shared.update(members[:_LARGEST_BUCKET])
         del shared[key]
-        return heapq.nlargest(count, shared, key=lambda other: (shared[other], other))
+        latest_first = sorted(shared, reverse=True)
+        return sorted(latest_first, key=shared.__getitem__, reverse=True)[:count]
 
     @cached_property
     def _memberships(self) -> dict[int, list[list[int]]]:
