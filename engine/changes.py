@@ -1,27 +1,40 @@
-"""Compares the decisions at a git ref with those of now, for `check --since`."""
+"""Compares the decisions and findings at a git ref with those of now, for `check --since`."""
 
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyroaring import BitMap
 
 from ..formats.adr.editing.decided import decided
+from ..formats.decoding import decode
+from ..ontology import facts
 from ..ontology.documents import Document, headline
+from ..ontology.errors import InputError
 from ..ontology.findings import Finding
+from ..ontology.limits import RECORD_BYTES
 from ..ontology.vocabulary import FROM_GIT
 from ..queries.governance import ties
-from ..queries.graph import Graph, in_order, of_type
+from ..queries.graph import Graph, in_order, marked, of_type
 from ..queries.in_force import in_force
 from ..queries.search.overlap import OverlapFinder
 from .core import git
 from .core.context import Context
 from .core.project import git_root, relative
 from .core.revision import Revision
+from .core.settings import SETTINGS_FILE, Settings, parse_settings
 from .invariants.branch import DECISION_KEPT, DECISION_UNEDITED
+from .invariants.registry import Registry, built_in
+from .invariants.settings_diff import loosened
+from .invariants.waivers import EXPIRED
+from .sources.identity import match_records
 from .sources.reader import Tools
 
 if TYPE_CHECKING:
@@ -33,18 +46,93 @@ _MOST_OVERLAPS = 3
 _MOST_COMPARED = 30
 
 
-class BranchComparison(NamedTuple):
-    details: list[BranchChange]
+class Side(NamedTuple):
+    graph: Graph
     findings: list[Finding]
 
 
+class Branch(NamedTuple):
+    new: list[Finding]
+    """Those of today's findings that were not there before."""
+    findings: list[Finding]
+    """Those on the difference itself."""
+    details: list[BranchChange]
+    loosened: list[str]
+
+
 def compare(
+    context: Context, revision: Revision, paths: Sequence[Path], old: Side, new: Side
+) -> Branch:
+    """`old` is what `paths` held at the revision, with its findings before any waiver."""
+    records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old.graph, new.graph)]
+    renamed = match_records(*records).new_ids
+    files = partial(_differing_files, context, paths, revision)
+    details, findings = _differences(context, old.graph, new.graph, renamed, files)
+    settings = _settings_at(context, revision)
+    earlier = [_renamed(finding, renamed) for finding in _unwaived(context, old, settings)]
+    changes = loosened(settings, context.project.settings, built_in(context.extensions))
+    return Branch(_not_among(new.findings, earlier), findings, details, list(changes))
+
+
+def summarise(details: Sequence[BranchChange]) -> BranchChanges:
+    changes: BranchChanges = {"added": [], "changed": [], "removed": [], "touched": []}
+    for detail in details:
+        changes[detail["change"]].append(detail["id"])
+    return changes
+
+
+def _settings_at(context: Context, revision: Revision) -> Settings:
+    file = context.project.root / SETTINGS_FILE
+    if revision.kind(file) == "file":
+        with suppress(InputError):
+            text = decode(revision.read(file, SETTINGS_FILE, RECORD_BYTES), SETTINGS_FILE)
+            return parse_settings(text, SETTINGS_FILE)
+    return Settings()
+
+
+def _unwaived(context: Context, old: Side, settings: Settings) -> list[Finding]:
+    """The earlier findings that stood: a waiver counts only on the side where it is written."""
+    project = context.project
+    project = project._replace(settings=project.settings._replace(waivers=settings.waivers))
+    judged = Registry(replace(context, project=project)).apply_waivers(old.findings, old.graph)
+    # An expiry is meant to come up by itself, so it is never old.
+    return [*judged.standing, *(f for f in judged.stale if f.invariant != EXPIRED.name)]
+
+
+def _renamed(finding: Finding, renamed: Mapping[str, str]) -> Finding:
+    message = finding.message
+    for old, new in renamed.items():
+        message = message.replace(old, new)
+    return finding._replace(
+        entity=renamed.get(finding.entity or "", finding.entity),
+        message=message,
+        involves=tuple(sorted(renamed.get(id, id) for id in finding.involves)),
+    )
+
+
+def _not_among(findings: list[Finding], earlier: list[Finding]) -> list[Finding]:
+    known = Counter(finding.identity for finding in earlier)
+    groups = [(finding.invariant, set(finding.involves)) for finding in earlier if finding.involves]
+    new = []
+    for finding in findings:
+        known[finding.identity] -= 1
+        # A clash or cycle that has only lost members is the old one still.
+        blamed = set(finding.involves)
+        is_part = blamed and any(
+            name == finding.invariant and blamed <= ids for name, ids in groups
+        )
+        if known[finding.identity] < 0 and not is_part:
+            new.append(finding)
+    return new
+
+
+def _differences(
     context: Context,
     old: Graph,
     new: Graph,
     renamed: Mapping[str, str],
     files: Callable[[], list[str]],
-) -> BranchComparison:
+) -> tuple[list[BranchChange], list[Finding]]:
     """`renamed` gives the present id of an earlier one; `files` lists those that differ."""
     before = {renamed.get(d.id, d.id): d for _, d in in_order(old, of_type(old, "decision"))}
     now = {d.id: d for _, d in in_order(new, of_type(new, "decision"))}
@@ -70,18 +158,10 @@ def compare(
     for id, names in _touched(old, new, renamed, files).items():
         if id in now and (code := [name for name in names if name not in records]):
             details.append({**_detail("touched", now[id]), "files": code})
-
-    return BranchComparison(details, findings)
-
-
-def summarise(details: Sequence[BranchChange]) -> BranchChanges:
-    changes: BranchChanges = {"added": [], "changed": [], "removed": [], "touched": []}
-    for detail in details:
-        changes[detail["change"]].append(detail["id"])
-    return changes
+    return details, findings
 
 
-def differing_files(context: Context, paths: Sequence[Path], revision: Revision) -> list[str]:
+def _differing_files(context: Context, paths: Sequence[Path], revision: Revision) -> list[str]:
     """The files that differ from the revision, in the repositories that hold `paths`."""
     at = context.at
     files: list[Path] = []

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..formats.decoding import decode
 from ..ontology import facts
 from ..ontology.errors import InputError
 from ..ontology.findings import Finding
-from ..ontology.limits import RECORD_BYTES
-from ..queries.graph import Graph, documented, entities, in_order, marked
+from ..queries.graph import Graph, documented, entities, marked
 from ..queries.memory import Overlay
 from ..queries.summary import summary
 from .core.context import Context, FileView, ReadOptions
@@ -24,18 +19,18 @@ from .core.git import FAILED, commit_at, fork_point, is_unborn, repository_of
 from .core.opening import has_imported
 from .core.project import git_root, is_under, relative
 from .core.revision import Revision, tree_at
-from .core.settings import SETTINGS_FILE, Settings, parse_settings
+from .core.settings import SETTINGS_FILE
 from .invariants.invariant import Scope
 from .invariants.records import READABLE
-from .invariants.registry import Registry, built_in
-from .invariants.settings_diff import loosened
+from .invariants.registry import Registry
 from .invariants.team import CHECKABLE
-from .invariants.waivers import EXPIRED, UNUSED, waived
+from .invariants.waivers import UNUSED, waived
 from .sources.catch_up import find_backlog
 from .sources.neighbours import WithNeighbours, neighbours, read_with_neighbours
 from .sources.view import graph_of
 
 if TYPE_CHECKING:
+    from .changes import Branch
     from .core.results import BranchChange, CheckReport, NearMiss, Skipped
 
 
@@ -47,15 +42,6 @@ class _State(NamedTuple):
     """Set if the graph also holds files that were not asked for."""
     unreadable: Sequence[Finding] = ()
     near_misses: Sequence[NearMiss] = ()
-
-
-class _Branch(NamedTuple):
-    new: list[Finding]
-    """Those of today's findings that were not there before."""
-    findings: list[Finding]
-    """Those on the difference itself."""
-    details: list[BranchChange]
-    loosened: list[str]
 
 
 def check(
@@ -204,10 +190,11 @@ def _earlier(context: Context, revision: Revision) -> Iterator[_State]:
     if isinstance(source, FileView):
         loader = Loader(context, revision, source.base, source.options)
         around = neighbours(source.paths, context.project)
-        part = read_with_neighbours(loader, source.paths, around) if around else None
-        loaded = loader.load(source.paths)
-        graph = part.graph if part else graph_of(loader, loaded)
-        yield _State(graph, [], [], unreadable=loaded.findings)
+        if around and (part := read_with_neighbours(loader, source.paths, around)):
+            yield _State(part.graph, [], [], unreadable=part.unreadable)
+        else:
+            loaded = loader.load(source.paths)
+            yield _State(graph_of(loader, loaded), [], [], unreadable=loaded.findings)
     else:
         with _store_state(context, revision, _paths(context)) as state:
             yield state
@@ -236,10 +223,9 @@ def _store_state(context: Context, tree: Tree, paths: Sequence[Path]) -> Iterato
 
 def _since(
     context: Context, ref: str, graph: Graph, findings: list[Finding], notes: list[str]
-) -> _Branch:
+) -> Branch:
     """Compares the graph and its findings with those at the point where this branch left `ref`."""
-    from .changes import compare, differing_files
-    from .sources.identity import match_records
+    from .changes import Side, compare
 
     def base_of(root: Path, ref: str) -> str:
         at = context.at
@@ -247,61 +233,13 @@ def _since(
 
     with Revision.of(ref, _paths(context), base_of) as revision, ExitStack() as stack:
         try:
-            earlier_state = stack.enter_context(_earlier(context, revision))
+            old = stack.enter_context(_earlier(context, revision))
         except InputError as error:
             message = f"The files at {ref} cannot be compared with: {error.message}"
             hint = error.hint if error.code == FAILED else "Check without --since this once."
             raise InputError(error.code, message, hint) from None
-        old_graph = earlier_state.graph
-        scope = Scope(old_graph, documented(old_graph), context.today, documented(old_graph))
-        settings = _settings_at(context, revision)
-        found = [*Registry(context).run(scope), *earlier_state.unreadable]
-        old = Registry(_with_waivers_of(settings, context)).apply_waivers(found, old_graph)
-        records = [[d for _, d in in_order(g, marked(g, facts.RECORD))] for g in (old_graph, graph)]
-        renamed = match_records(*records).new_ids
-        files = partial(differing_files, context, _paths(context), revision)
-        comparison = compare(context, old_graph, graph, renamed, files)
-    # An expiry is meant to come up by itself, so it is never old.
-    unused = [finding for finding in old.stale if finding.invariant != EXPIRED.name]
-    earlier = [_renamed(finding, renamed) for finding in [*old.standing, *unused]]
-    known = Counter(finding.identity for finding in earlier)
-    groups = [(finding.invariant, set(finding.involves)) for finding in earlier if finding.involves]
-    new = []
-    for finding in findings:
-        known[finding.identity] -= 1
-        # A clash or cycle that has only lost members is the old one still.
-        blamed = set(finding.involves)
-        is_part = blamed and any(
-            name == finding.invariant and blamed <= ids for name, ids in groups
-        )
-        if known[finding.identity] < 0 and not is_part:
-            new.append(finding)
-    changes = loosened(settings, context.project.settings, built_in(context.extensions))
-    return _Branch(new, comparison.findings, comparison.details, list(changes))
-
-
-def _settings_at(context: Context, revision: Revision) -> Settings:
-    file = context.project.root / SETTINGS_FILE
-    if revision.kind(file) == "file":
-        with suppress(InputError):
-            text = decode(revision.read(file, SETTINGS_FILE, RECORD_BYTES), SETTINGS_FILE)
-            return parse_settings(text, SETTINGS_FILE)
-    return Settings()
-
-
-def _with_waivers_of(old: Settings, context: Context) -> Context:
-    """Today's rules apply to both states, but a waiver counts only where it was written."""
-    project = context.project
-    settings = project.settings._replace(waivers=old.waivers)
-    return replace(context, project=project._replace(settings=settings))
-
-
-def _renamed(finding: Finding, renamed: dict[str, str]) -> Finding:
-    message = finding.message
-    for old, new in renamed.items():
-        message = message.replace(old, new)
-    return finding._replace(
-        entity=renamed.get(finding.entity or "", finding.entity),
-        message=message,
-        involves=tuple(sorted(renamed.get(id, id) for id in finding.involves)),
-    )
+        # Today's rules apply to both sides.
+        everything = documented(old.graph)
+        found = Registry(context).run(Scope(old.graph, everything, context.today, everything))
+        before = Side(old.graph, [*found, *old.unreadable])
+        return compare(context, revision, _paths(context), before, Side(graph, findings))

@@ -24,6 +24,7 @@ class WithNeighbours(NamedTuple):
     """What was asked for, as origins name it."""
     ids: set[str]
     """What those paths state or annotate."""
+    unreadable: list[Finding]
 
     def concerns(self, finding: Finding) -> bool:
         if finding.origin and is_under(finding.origin["path"], self.paths):
@@ -65,9 +66,8 @@ def read_with_neighbours(
         if any(isinstance(memo, dict) and memo.get("body_path") in given for memo in memos):
             given.append(path)
     nodes = union(graph.postings(facts.FILE, f) for f in loaded.files if is_under(f, given))
-    return WithNeighbours(
-        graph, given, set(graph.ids(nodes - marked(graph, facts.IMPLIED)).values())
-    )
+    ids = set(graph.ids(nodes - marked(graph, facts.IMPLIED)).values())
+    return WithNeighbours(graph, given, ids, loaded.findings)
 
 
 def _siblings(file: Path) -> Iterator[Path]:
