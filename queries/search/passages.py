@@ -21,7 +21,7 @@ _LONGEST_QUOTE = 320
 _FROM_HEADING = 0.6
 # The title is shown anyway, so a passage should add the other terms.
 _SAID_BY_TITLE = 0.4
-_STATEMENT_BONUS = 1.25
+_STATEMENT_BONUS, _CODE_PENALTY = 1.25, 0.6
 _SHORT_PASSAGE, _SHORT_PENALTY = 40, 0.7
 
 _HEADING = re.compile(r"(#{1,6}|={1,6}) +(.*)")
@@ -50,6 +50,7 @@ class Paragraph(NamedTuple):
     headings: tuple[str, ...] = ()
     """The headings that it lies under, without the title."""
     field: str = "body"
+    is_code: bool = False
 
 
 def paragraphs(document: Document) -> list[Paragraph]:
@@ -67,7 +68,7 @@ def _split(body: str) -> Iterator[Paragraph]:
     lines: list[str] = []
     start, is_code = 0, False
     for offset, raw in enumerate([*body.split("\n"), ""]):
-        line = raw.strip()
+        line, was_code = raw.strip(), is_code
         if line.startswith("```"):
             is_code = not is_code
         if line[:1].isalpha() and not line.startswith("image:"):
@@ -80,7 +81,7 @@ def _split(body: str) -> Iterator[Paragraph]:
             outline.underlined(line[0], lines.pop())
         is_text = line and not (heading or is_rule or _NOT_PROSE.match(line))
         if lines and (not is_text or _ITEM.match(line)):
-            yield Paragraph("\n".join(lines), start, outline.headings)
+            yield Paragraph("\n".join(lines), start, outline.headings, is_code=was_code)
             lines = []
         if heading:
             outline.open(len(heading[1]), heading[2])
@@ -130,6 +131,8 @@ def best_passage(document: Document, terms: Sequence[SearchTerm]) -> Passage | N
         own, factor = terms_in(paragraph.text, by_form), 1.0
         if paragraph is statement:
             own, factor = own | in_title, _STATEMENT_BONUS
+        elif paragraph.is_code:
+            factor = _CODE_PENALTY
         elif len(paragraph.text) < _SHORT_PASSAGE and not _ITEM.match(paragraph.text):
             factor = _SHORT_PENALTY
         above = in_headings[paragraph.headings] - own

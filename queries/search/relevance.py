@@ -52,6 +52,8 @@ def rank(
         damping = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / usual_length
         fields = document.fields
         in_title = terms_in(headline(fields) or "", positions)
+        if document.is_record:  # its title may spell out a term
+            in_title |= {position for position, term in enumerate(terms) if node in term.titled}
         in_decision = terms_in(fields.get("statement", ""), positions)
         in_options = terms_in(" ".join(fields.get("options", ())), positions)
         score = 0.0

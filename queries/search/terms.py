@@ -72,6 +72,10 @@ def question_terms(graph: Graph, question: str, among: Nodes) -> list[SearchTerm
     terms = []
     for word in islice(typed.values(), _MOST_TERMS):
         term = term_of(graph, word, _inflections(graph, word), among)
+        if choosing := graph.postings(facts.ASPECT, f"tech/{word}") & among:
+            # Titles may only spell it out, as "Open Policy Agent" does for `opa`.
+            holders, titled = term.holders | choosing, term.titled or choosing
+            term = term._replace(forms=term.forms | {word}, holders=holders, titled=titled)
         terms += [term] if term.holders else _other_readings(graph, word, among) or [term]
     return terms
 

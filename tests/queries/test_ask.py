@@ -257,3 +257,19 @@ def test_a_title_wins_among_more_mentions_than_are_read():
         write(f"adr/{number:04}-r.md", nygard(f"Part {number}", "It may touch Redis."))
     write("adr/0061-r.md", nygard("Redis", "Yes."))
     assert names(KnowledgeBase.from_files("adr").ask("redis"))[0] == "0061-r"
+
+
+def test_an_abbreviation_finds_the_record_whose_title_spells_it_out():
+    write("adr/0001-policy.md", nygard("Open Policy Agent", "We will use Open Policy Agent."))
+    write(
+        "adr/0002-metrics.md", nygard("Metrics", "Count it.\n\n## Notes\n\nOPA calls. OPA errors.")
+    )
+    assert names(KnowledgeBase.from_files("adr").ask("why OPA?"))[0] == "0001-policy"
+
+
+def test_a_passage_is_prose_where_prose_says_as_much_as_code():
+    code = "```\nretries = backoff(limit_of_attempts, seconds_between_them)\n```"
+    prose = "Failed calls get three retries, with a backoff that doubles."
+    write("adr/0001-calls.md", nygard("Calls", f"Be patient.\n\n## Notes\n\n{code}\n\n{prose}"))
+    (found,) = KnowledgeBase.from_files("adr").ask("retries backoff")["items"]
+    assert found["passage"]["text"] == prose
