@@ -62,6 +62,7 @@ class Vocabulary:
         self.places = Phrases(grammar | self._meanings("words", ("within", "repository", "local")))
         self.names = self._meanings("names")
         self.template_names = Phrases(self._meanings("names", ("template",)))
+        self.plan_names = Phrases(self._meanings("names", ("plan",)))
         self.folder_names = frozenset(self._meanings("names", ("folder",)))
         self.record_names = frozenset(self._meanings("names", ("record",)))
         numbers = {month: number for number, month in enumerate(_shipped()[0]["months"], 1)}

@@ -102,6 +102,7 @@ def test_a_series_that_is_not_here_is_no_broken_link():
     ("path", "text"),
     [
         ("work/0003-pier.md", "# TASK-0003: Pier\n\nStatus: Done\nOwner: Bo\n\n## Summary\n\n## Context\n"),
+        ("plans/0001-a.md", "# ADR 0001 Implementation Plan\n\nStatus: Done\n\n## Context\n\nSteps.\n"),
         ("guide/03-install.md", "---\nstep: 3\ntitle: Install\nstatus: draft\n---\n"),
         ("course/01-intro/meta.yaml", "title: Intro\nstatus: published\n"),
         ("notes/SURVEY.md", "# 调查\n\n状态: 已完成\n\n## 背景\n\n甲\n\n## 结果\n\n乙\n\n## 结论\n\n丙\n"),

@@ -84,6 +84,8 @@ def is_plainly_a_record(parsed: ParsedRecord) -> bool:
     parts, name = parsed.parts, parsed.name
     if _is_a_proposal(parsed):
         return True
+    if "decision" not in parts and _is_a_plan(parsed):
+        return False
     if parsed.calls_itself_a_record or (name.identified and "adr" in name.prefix.lower()):
         return parsed.has_status or "decision" in parts or len(parts) > 1
     if "decision" in parts:
@@ -91,6 +93,12 @@ def is_plainly_a_record(parsed: ParsedRecord) -> bool:
     if parsed.has_status and name.marked and {"context", "consequences"} <= parts:
         return True
     return (parsed.has_status or name.marked) and y_statement(parsed.layout) is not None
+
+
+def _is_a_plan(parsed: ParsedRecord) -> bool:
+    """Tells "ADR 7 Implementation Plan" from the record that it carries out."""
+    names = parsed.layout.vocabulary.plan_names
+    return any(names.starts(title.text, "plan") for title in parsed.titles[:1])
 
 
 def _is_a_proposal(parsed: ParsedRecord) -> bool:
