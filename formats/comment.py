@@ -8,6 +8,7 @@ from ..ontology.errors import first_few
 from .check_summary import summary_line
 from .display import counted, one_line
 from .markup_text import code, hosted_text
+from .record_names import short_message
 
 _MOST_LISTED = 10
 _MOST_FILES = 3
@@ -98,7 +99,7 @@ def _findings(findings: Sequence[Mapping[str, Any]]) -> Iterator[list[str]]:
         origin = finding["origin"]
         place = "{path}:{line}".format(**origin) if origin else finding["entity"]
         at = f" at {code(one_line(place, _LONGEST_SENTENCE))}" if place else ""
-        said = f"{_text(finding['message'])} {_with_code(finding['hint'])}"
+        said = f"{_text(short_message(finding))} {_with_code(finding['hint'])}"
         yield [f"- **{finding['severity']}** {code(finding['invariant'])}{at}: {said}"]
     if informing:
         counts = (

@@ -85,11 +85,14 @@ def _in_series(graph: Graph, name: str) -> Nodes:
 
 
 def _in_collection(graph: Graph, name: str) -> Nodes:
-    """`billing/7` is record 7 of the collection with that part in its name."""
+    """`billing/7` and `billing/0007-x` are in the collection with that part in its name."""
     collection, _, rest = name.rpartition("/")
-    if not (collection and (number := _RECORD_NUMBER.fullmatch(rest))):
+    if not collection:
         return BitMap()
-    ids = graph.ids(graph.postings("number", number[1]))
+    if number := _RECORD_NUMBER.fullmatch(rest):
+        ids = graph.ids(graph.postings("number", number[1]))
+    else:
+        ids = graph.ids(graph.postings(facts.NAME, rest[:400]) & marked(graph, facts.RECORD))
     return BitMap(n for n, id in ids.items() if f".{collection}." in f".{namespace_of(id)}.")
 
 

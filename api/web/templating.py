@@ -18,7 +18,7 @@ from ...ontology.vocabulary import TYPES
 from . import wording
 
 STATIC = Path(__file__).with_name("static")
-_RECORD_ID = re.compile(r"\badr\.[\w.-]+/[\w.+-]*[\w+]")
+_RECORD_ID = re.compile(r"\badr\.[\w.+-]+/[\w.+-]*[\w+]")
 _MARKS = re.compile(r"^[-*>#| ]+|\*\*|`|!?\[([^\]]{0,200})\]\([^)]{0,500}\)?")
 _UNDATED = (
     "decisions where status = unknown or (status in [active, superseded, retired] and not has date"

@@ -13,6 +13,7 @@ from ...formats import adr
 from ...formats.adr.editing.editor import RecordEditor
 from ...formats.adr.names import file_name
 from ...formats.decoding import decode, read_file
+from ...formats.record_names import shown_names
 from ...ontology.documents import Document
 from ...ontology.errors import InputError, RefusedError, combine, error_at
 from ...ontology.limits import RECORD_BYTES
@@ -106,7 +107,7 @@ def _notes(
     path: str, old: Sequence[Document], beside: list[Document], everything: list[Document]
 ) -> Iterator[str]:
     if old:
-        names = " and ".join(dict.fromkeys(each.id for each in old))
+        names = " and ".join(shown_names(each.id for each in old).values())
         yield f"`decisis activate {quote(path)} --edit` will mark {names} superseded."
     headers = [r.origin.path for r in beside if r.origin and r.text_path != r.origin.path]
     if headers:

@@ -75,8 +75,8 @@ class Store:
         """Returns the database, or the migrated copy of one that cannot be migrated itself."""
         if not self.exists():
             hint = (
-                "Make one with `decisis import PATH` or `decisis add FILE`, "
-                "or read files without one: --from PATH."
+                "To read files instead, add --from PATH (`--from .` reads this folder), or run "
+                "`decisis init` once. `decisis import PATH` and `decisis add FILE` make a store."
             )
             raise StoreError("no-store", f"There is no store at {self.name}.", hint)
         copy = None if self._format == schema.FORMAT else self._migrated_copy()

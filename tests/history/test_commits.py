@@ -148,7 +148,7 @@ class TestHistory:
         ran = cli("diff", "v1", "HEAD", "--from", "docs/adr")
         assert "status: proposed > active\n      in " in ran.out
         assert "2023-04-01 Cleo: Accept the queue" in ran.out
-        assert "- adr.project.docs.adr/0002-cache" in ran.out
+        assert "- 0002-cache" in ran.out
 
     def test_a_diff_takes_a_moved_record_for_the_same(self):
         page = KnowledgeBase.from_files(".").diff("v1~1", "v1")

@@ -86,7 +86,8 @@ def test_answers_and_trees_name_the_collection_only_among_several(cli):
         shown = cli(*line, "--from", ".").out
         assert "0002-tables" in shown and "adr." not in shown
     write("billing/adr/0001-files.md", record("Keep orders in files too"))
-    assert "billing.adr/0001-files" in cli("ask", "keep orders", "--from", ".").out
+    assert "  billing/0001-files" in cli("ask", "keep orders", "--from", ".").out
+    assert "files too" in cli("show", "billing/0001-files", "--from", ".").out
 
 
 def test_after_init_reads_need_no_option_and_add_no_note(cli):

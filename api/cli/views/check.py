@@ -7,6 +7,7 @@ from typing import Any
 
 from ....formats.check_summary import summary_line
 from ....formats.display import counted, one_line
+from ....formats.record_names import is_record_id, short_message
 from ..output import print_lines, styled
 from .evidence import fold_drift
 
@@ -152,8 +153,8 @@ def _finding(finding: Any) -> Iterator[str]:
     place = one_line("{path}:{line}".format(**finding["origin"])) if finding["origin"] else ""
     entity = finding["entity"] or ""
     # A record's collection is plain from the place, and its name often is too.
-    if place and entity.startswith("adr."):
+    if place and is_record_id(entity):
         name = entity.partition("/")[2]
         entity = "" if name in place.lower() else name
     yield "  " + "  ".join(filter(None, (place, entity and styled(entity, fg="cyan"))))
-    yield f"    {one_line(finding['message'])}"
+    yield f"    {one_line(short_message(finding))}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from ....engine.conflicts.messages import explain, short_id
 from ....formats.display import counted, one_line
+from ....formats.record_names import shortest_names
 from ....ontology.documents import headline
 from ..output import print_lines, styled
 from .check import finding_lines
@@ -95,17 +96,17 @@ def answered_all(result: Any) -> None:
 
 
 def decisions(page: Any) -> None:
-    from .tables import cell, date_text, short_names, standing_text, table
+    from .tables import cell, date_text, id_text, standing_text, table
 
     rows = [
         (
-            name,
+            id_text(name),
             date_text(decision),
             cell("held", "bold red") if decision["held"] else standing_text(decision),
             [f"{count} {status}" for status, count in decision["conflicts"].items() if count],
             one_line(headline(decision) or "", 120),
         )
-        for name, decision in zip(short_names(page["items"]), page["items"], strict=True)
+        for name, decision in zip(shortest_names(page["items"]), page["items"], strict=True)
     ]
     if any(conflicts for _, _, _, conflicts, _ in rows):
         table(("id", "date", "status", "conflicts", "title"), rows)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ....formats.display import counted, one_line
+from ....formats.record_names import shown_names
 from ..output import print_lines, styled
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _COLOURS = {"realized": "green", "decided": "blue", "excepted": "magenta", "open": "yellow"}
 _PLURALS = {"authority": "authorities", "risk": "risks"}
+_DECISIONS = ("decisions", "unsure", "not_in_force", "suggestions")
 _MOST_SHOWN = 3
 
 
@@ -24,7 +26,9 @@ def coverage(result: Coverage) -> None:
             hint = "`decisis import` reads a catalogue of controls or a risk register."
             print_lines([f"There is no authority or risk. {hint}"])
         return
-    print_lines(line for item in result["items"] for line in _entry(item))
+    items = result["items"]
+    names = shown_names(d["id"] for item in items for key in _DECISIONS for d in item.get(key, ()))
+    print_lines(line for item in items for line in _entry(item, names))
     if any(group["name"] for group in result["groups"]):
         print_lines([""] if result["items"] else [])
         _groups(result)
@@ -61,7 +65,7 @@ def _groups(result: Coverage) -> None:
     print_lines(lines)
 
 
-def _entry(item: Covered) -> Iterator[str]:
+def _entry(item: Covered, names: dict[str, str]) -> Iterator[str]:
     state = styled(item["state"].ljust(8), fg=_COLOURS.get(item["state"]))
     words = [state, styled(item["id"], fg="cyan"), styled(one_line(item.get("title", ""), 70))]
     if item["type"] == "risk" and item.get("status", "open") not in ("open", "closed"):
@@ -69,12 +73,12 @@ def _entry(item: Covered) -> Iterator[str]:
     if "owner" in item:
         words.append(styled(f"[{one_line(item['owner'], 40)}]", dim=True))
     yield "  ".join(filter(None, words))
-    yield from (f"{' ' * 10}{line}".rstrip() for line in _details(item))
+    yield from (f"{' ' * 10}{line}".rstrip() for line in _details(item, names))
 
 
-def _details(item: Covered) -> Iterator[str]:
+def _details(item: Covered, names: dict[str, str]) -> Iterator[str]:
     for decision in item["decisions"]:
-        yield f"{styled(decision['id'])}  {_places(decision['evidence'])}"
+        yield f"{styled(names[decision['id']])}  {_places(decision['evidence'])}"
         realizations = decision["realizations"]
         yield from (f"  {_realization(each)}" for each in realizations[:_MOST_SHOWN])
         if len(realizations) > _MOST_SHOWN:
@@ -87,13 +91,15 @@ def _details(item: Covered) -> Iterator[str]:
         yield styled(f"{exception['kind']}: {reason} ({', '.join(terms)})")
     for decision in item.get("unsure", ()):
         lack = "status" if decision.get("status") == "unknown" else "start or end date"
-        yield styled(f"{decision['id']} has no {lack}, so it may or may not be in force")
+        yield styled(f"{names[decision['id']]} has no {lack}, so it may or may not be in force")
     for decision in item.get("not_in_force", ()) if not item["decisions"] else ():
-        yield styled(f"{decision['id']} is not in force ({decision.get('status')})", dim=True)
+        yield styled(
+            f"{names[decision['id']]} is not in force ({decision.get('status')})", dim=True
+        )
     for realization in item.get("implemented_by", ()):
         yield f"implemented by {_realization(realization)}"
     for decision in item.get("suggestions", ()):
-        yield styled(f"perhaps {decision['id']}  (score {decision['score']:.2f})")
+        yield styled(f"perhaps {names[decision['id']]}  (score {decision['score']:.2f})")
         if passage := decision.get("passage"):
             place = f"{passage.get('path')}:{passage['line']}  " if passage.get("path") else ""
             yield styled(f"  {place}{one_line(passage['text'], 160)}", dim=True)

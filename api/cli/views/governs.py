@@ -5,6 +5,7 @@ from typing import Any
 
 from ....formats.brief import standing
 from ....formats.display import one_line
+from ....formats.record_names import shown_names
 from ....ontology.documents import headline
 from ..output import print_lines, styled
 
@@ -19,7 +20,9 @@ def governing(page: Any) -> None:
     if not page["known"]:
         print_lines([styled(_UNKNOWN[0], fg="yellow"), styled(f"  > {_UNKNOWN[1]}", fg="green")])
         return
-    lines = [line for decision in page["items"] for line in _decision(decision)]
+    listed = [*page["items"], *page["ended"], *page["unsure"]]
+    names = shown_names(d["id"] for each in listed for d in (each, *each.get("successors", ())))
+    lines = [line for decision in page["items"] for line in _decision(decision, names)]
     if not page["total"]:
         lines.append("No decision in force is tied to these files, though some are to others.")
         lines.append(
@@ -28,13 +31,13 @@ def governing(page: Any) -> None:
     for key, heading in (("ended", "No longer in force"), ("unsure", "Perhaps in force")):
         if page[key]:
             lines += ["", styled(f"{heading}, and tied to these files:", fg="yellow", bold=True)]
-            lines += (line for decision in page[key] for line in _decision(decision))
+            lines += (line for decision in page[key] for line in _decision(decision, names))
     print_lines(lines)
 
 
-def _decision(decision: Any) -> Iterator[str]:
+def _decision(decision: Any, names: dict[str, str]) -> Iterator[str]:
     state = "" if decision["in_force"] else styled(f" ({standing(decision)})", fg="yellow")
-    yield f"{_name(decision)}{state}  {one_line(headline(decision) or '')}"
+    yield f"{styled(names[decision['id']], fg='cyan')}{state}  {one_line(headline(decision) or '')}"
     reasons = list(_reasons(decision))
     yield from (
         f"  {styled(one_line(reason, 200), dim=True)}" for reason in reasons[:_MOST_REASONS]
@@ -42,13 +45,8 @@ def _decision(decision: Any) -> Iterator[str]:
     if len(reasons) > _MOST_REASONS:
         yield styled(f"  and {len(reasons) - _MOST_REASONS:,} more, which --json lists", dim=True)
     for successor in decision.get("successors", ()):
-        yield f"  replaced by {_name(successor)}  {one_line(successor.get('title', ''))}"
-
-
-def _name(decision: Any) -> str:
-    """A record goes by its file's name, which commands take as an id."""
-    id = decision["id"]
-    return styled(id.partition("/")[2] if id.startswith("adr.") else id, fg="cyan")
+        name = styled(names[successor["id"]], fg="cyan")
+        yield f"  replaced by {name}  {one_line(successor.get('title', ''))}"
 
 
 def _reasons(decision: Any) -> Iterator[str]:

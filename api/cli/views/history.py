@@ -6,24 +6,25 @@ from itertools import groupby
 from typing import Any
 
 from ....formats.display import one_line, to_json
+from ....formats.record_names import shown_names
 from ..output import print_lines, styled
 
 _MARKS = {"added": ("+", "green"), "changed": ("~", "yellow"), "removed": ("-", "red")}
 
 
 def history(page: Any) -> None:
-    lines = []
+    lines, names = [], shown_names(change["id"] for change in page["items"])
     for _, grouped in groupby(page["items"], lambda change: (change["tx"], change.get("commit"))):
         changes = list(grouped)
         lines.append(_heading(changes[0]))
-        lines += (f"  {line}" for change in changes for line in _change(change))
+        lines += (f"  {line}" for change in changes for line in _change(change, names))
     print_lines(lines or ["Nothing has been written."])
 
 
 def difference(page: Any) -> None:
-    print_lines(
-        [line for change in page["items"] for line in _change(change)] or ["No difference."]
-    )
+    names = shown_names(change["id"] for change in page["items"])
+    lines = [line for change in page["items"] for line in _change(change, names)]
+    print_lines(lines or ["No difference."])
 
 
 def _heading(change: Any) -> str:
@@ -37,10 +38,10 @@ def _heading(change: Any) -> str:
     return f"{styled('tx ' + str(change['tx']), bold=True)}  {one_line(said)}"
 
 
-def _change(change: Any) -> Iterator[str]:
+def _change(change: Any, names: dict[str, str]) -> Iterator[str]:
     mark, colour = _MARKS[change["change"]]
     status = change["fields"].get("status", {}).get("after") if change["change"] == "added" else ""
-    yield styled(f"{mark} {change['id']}", fg=colour) + (
+    yield styled(f"{mark} {names[change['id']]}", fg=colour) + (
         f"  {styled(status, dim=True)}" if status else ""
     )
     if change["change"] == "changed":

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ....formats.display import counted, one_line, printable
+from ....formats.record_names import shortest_names, shown_names
 from ....ontology.documents import headline
 from ....ontology.evidence import is_path_id
 from ....ontology.vocabulary import LINKS
@@ -11,11 +12,11 @@ from .evidence import evidence_lines
 
 
 def listing(page: Any) -> None:
-    from .tables import date_text, short_names, standing_text, table
+    from .tables import date_text, id_text, standing_text, table
 
     items = page["items"]
     columns = {
-        "id": short_names(items),
+        "id": [id_text(name) for name in shortest_names(items)],
         "type": [entity["type"] for entity in items],
         "date": [date_text(entity) for entity in items],
         "status": [standing_text(entity) for entity in items],
@@ -62,10 +63,11 @@ def query_result(result: Any) -> None:
 def placement(page: Any) -> None:
     from .tables import cell, id_text, status_text, table
 
+    names = shown_names(item["id"] for item in page["items"])
     rows = [
         (
             f"{item['overlap']:.0%}",
-            id_text(item["id"]),
+            id_text(names[item["id"]]),
             status_text(item["status"]),
             item["missing"],
             cell("possible duplicate", "bold yellow")
@@ -76,7 +78,7 @@ def placement(page: Any) -> None:
     ]
     table(("overlap", "id", "status", "lacks", ""), rows)
     if duplicates := [item["id"] for item in page["items"] if item["possible_duplicate"]]:
-        advice = f"{duplicates[0]} may cover this already. Extend or supersede it."
+        advice = f"{names[duplicates[0]]} may cover this already. Extend or supersede it."
         print_lines([f"{styled('warning:', fg='yellow', bold=True)} {styled(advice)}"])
     else:
         print_lines(["No live decision comes close."])
@@ -89,11 +91,12 @@ def details(entity: Any, with_body: bool) -> None:
     from .tables import cell, id_text, status_text, table
 
     rows, found = [], {link["target"] for link in entity.get("found", ())}
+    names = shown_names([entity["id"], *(id for link in LINKS for id in entity.get(link, ()))])
     for key, value in entity.items():
         if key in LINKS:
             # The evidence below names the files that were found.
             files = {id for id in value if is_path_id(id) and id in found}
-            ids = [id_text(id) for id in value if id not in files]
+            ids = [id_text(names[id]) for id in value if id not in files]
             ids += [cell(f"{counted(len(files), 'path')}, found below", "dim")] if files else []
             rows.append((cell(key, "magenta"), Text("\n").join(ids)))
         elif key == "origin":

@@ -5,10 +5,11 @@ import sys
 import textwrap
 from typing import Any
 
+from ....formats.brief import standing
 from ....formats.display import counted, one_line
+from ....formats.record_names import shown_names
 from ....ontology.documents import headline
 from ..output import print_lines, styled
-from .names import shown_names
 from .query import listing
 
 _WIDEST = 100
@@ -77,13 +78,12 @@ def _heading(item: Any) -> str:
 def _identity(item: Any, names: dict[str, str]) -> list[str]:
     remarks = [] if item["type"] == "decision" else [item["type"]]
     status = item.get("status")
-    if status == "active" and item.get("in_force") is False:
-        status = "superseded"
     if status:
+        status = standing(item) if "in_force" in item else status
         remarks.append("status unknown" if status == "unknown" else status)
     if item.get("governs_file"):
         remarks.append("governs the file")
-    colour = "green" if status in ("active", None) else "yellow"
+    colour = "green" if status in ("in force", "active", None) else "yellow"
     name = styled(names[item["id"]], fg="cyan")
     return [f"  {name}  {styled(', '.join(remarks), fg=colour)}".rstrip()]
 

@@ -1,7 +1,6 @@
 """Draws tables and trees. On a terminal they fit its width; in a pipe no line is wrapped."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,6 @@ from rich.text import Text
 
 from ....formats.brief import standing
 from ....formats.display import one_line, value_text
-from ....ontology.keywords import name_of, namespace_of
 from ..output import write
 
 _STATUS_STYLES = {
@@ -54,40 +52,6 @@ def cell(value: Any, style: str = "") -> Text:
 def id_text(id: str) -> Text:
     namespace, slash, name = one_line(id).rpartition("/")
     return Text.assemble((namespace + slash, "dim"), (name, "cyan"))
-
-
-def short_names(entities: Sequence[Mapping[str, Any]]) -> list[Text]:
-    """For each entity the shortest name that commands take: of a record, its number.
-
-    Among other entities, or records of other collections, the name says which collection.
-    """
-    namespaces = {namespace_of(e["id"]) for e in entities if _is_record(e)}
-    is_mixed = len(namespaces) > 1 or not all(map(_is_record, entities))
-    prefixes = _telling_parts(namespaces) if is_mixed else {}
-    numbers = Counter((namespace_of(e["id"]), e.get("number")) for e in entities)
-
-    def short(entity: Mapping[str, Any]) -> str:
-        namespace, number = namespace_of(entity["id"]), entity.get("number")
-        if not _is_record(entity):
-            return entity["id"]
-        if number is None or numbers[namespace, number] > 1:
-            return name_of(entity["id"])
-        return f"{prefixes[namespace]}/{number}" if prefixes else str(number)
-
-    return [id_text(short(entity)) for entity in entities]
-
-
-def _is_record(entity: Mapping[str, Any]) -> bool:
-    return entity["id"].startswith("adr.")
-
-
-def _telling_parts(namespaces: set[str]) -> dict[str, str]:
-    """For each namespace, the last of its dotted parts that no other has."""
-    uses = Counter(part for namespace in namespaces for part in set(namespace.split(".")))
-    return {
-        namespace: next((p for p in reversed(namespace.split(".")) if uses[p] == 1), namespace)
-        for namespace in namespaces
-    }
 
 
 def standing_text(entity: Mapping[str, Any]) -> Text:

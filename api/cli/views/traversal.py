@@ -6,9 +6,9 @@ from typing import Any
 
 from ....formats.display import counted, one_line
 from ....formats.folders import fold_paths
+from ....formats.record_names import shown_names
 from ....ontology.evidence import is_path_id
 from ..output import print_lines, styled
-from .names import shown_names
 
 # A deeper tree would run off the screen, so its lower levels are drawn at this depth.
 _DEEPEST = 12

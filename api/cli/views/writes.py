@@ -4,6 +4,7 @@ from typing import Any
 
 from ....formats.check_summary import tally
 from ....formats.display import counted
+from ....formats.record_names import shown_names
 from ..output import print_lines, styled
 from . import traversal
 from .check import finding_lines, skipped_lines
@@ -13,7 +14,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def written(result: Any) -> None:
-    ids = result["ids"]
+    ids = shown_names(result["ids"]).values()
     names = ", ".join(ids) if len(ids) <= _MOST_NAMED else counted(len(ids), "entity", "entities")
     if files := ", ".join(result.get("files", ())):
         print_diff(result.get("diff", ""))
