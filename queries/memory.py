@@ -153,18 +153,20 @@ class Overlay(Graph):
         unnumbered = [id for id in named if id not in numbers]
         self.new_ids = dict(enumerate(unnumbered, base.size + 1))
         numbers |= {id: node for node, id in self.new_ids.items()}
+        self._earlier = BitMap(range(base.size + 1))
         self.changed = BitMap(numbers[id] for id in change)
         self.after = MemoryGraph({numbers[id]: doc for id, doc in change.items() if doc}, numbers)
         # Read now: storing the change will alter what `base` reads from.
         self.before = subgraph(base, base.documents(self._old(self.changed)))
         """The documents that the change replaces."""
+        self._postings: dict[tuple[str, str], Nodes] = {}
 
     @property
     def size(self) -> int:
         return self.base.size + len(self.new_ids)
 
     def _old(self, nodes: Nodes) -> Nodes:
-        return nodes & BitMap(range(self.base.size + 1)) if self.new_ids else nodes
+        return nodes & self._earlier if self.new_ids else nodes
 
     def _kept(self, nodes: Nodes) -> Nodes:
         return self._old(nodes) - self.changed
@@ -185,8 +187,10 @@ class Overlay(Graph):
         return {**kept, **self.after.derived(derive, nodes & self.changed)}
 
     def postings(self, predicate: str, value: str) -> Nodes:
-        kept = self.base.postings(predicate, value) - self.changed
-        return kept | self.after.postings(predicate, value)
+        if (key := (predicate, value)) not in self._postings:
+            kept = self.base.postings(*key) - self.changed
+            self._postings[key] = kept | self.after.postings(*key)
+        return self._postings[key]
 
     def counts(self, predicate: str, prefix: str = "") -> Mapping[str, int]:
         counts = Counter(self.base.counts(predicate, prefix))

@@ -15,7 +15,6 @@ from . import lookup, scoring
 from .contradictions import Evidence, Pair, find_contradictions
 from .lookup import conflict_id, fingerprint, pair_fingerprint
 from .reports import RIVALRY, contradiction_kinds
-from .rivals import Rivalry
 
 Rescore = Callable[[Sequence[tuple[Fields, Fields]]], Sequence[Evidence | None]]
 """A model's `similar` evidence for each pair of decisions; None where it sees no likeness."""
@@ -141,6 +140,8 @@ def scan(
     if similar:
         found |= _similar(said, similar, is_wanted, rescore, only)
     if similar and only is not None:
+        from .rivals import Rivalry
+
         rivalry = Rivalry(settings, said[only])
         for other in (rivalry.suspects(graph) & decisions) - BitMap([only]):
             if is_wanted(only, other) and scoring.may_overlap(said[only], said[other]):

@@ -86,11 +86,11 @@ class Weighing:
         stems = [each.stems for each in (self._outline, *self._outlines.values())]
         self._weights = similarity.Weights(Counter(chain.from_iterable(stems)), len(stems))
         self._profile = self._weights.profile(self._outline.wording)
-        self._scores = self._score_all()
-        self._similar = {n: s for n, s in self._scores.items() if s >= similarity.SIMILAR}
 
         reads_all = self._by_evidence or self._known.may_settle(self._ours)
         read = others if reads_all else others & singled_out
+        self._scores = self._score(read)
+        self._similar = {n: s for n, s in self._scores.items() if s >= similarity.SIMILAR}
         self.opponents = _ranked([*self._by_content(read), *self._by_scope(others - read)])
         """In the order in which their conflicts deserve attention."""
 
@@ -110,11 +110,12 @@ class Weighing:
         conflict.fields["blocking"] = other.is_blocking
         return conflict
 
-    def _score_all(self) -> dict[int, float]:
-        """The score of each decision that has a stem in common with ours."""
-        stems, scores = set(self._outline.stems), {}
+    def _score(self, read: Nodes) -> dict[int, float]:
+        """The score of each decision that is read or may be similar, unless it is plainly 0."""
+        ours, scores = set(self._outline.stems), {}
+        needed = similarity.needed_stems(self._profile, similarity.SIMILAR)
         for node, other in self._outlines.items():
-            if not stems.isdisjoint(other.stems):
+            if not (ours if node in read else needed).isdisjoint(other.stems):
                 check_deadline()
                 scores[node] = self._weights.score(self._profile, other.wording)
         return scores

@@ -17,6 +17,9 @@ def absolute(path: StrPath) -> Path:
 
 def relative(path: StrPath, base: Path) -> str:
     """`path` from `base`, with forward slashes."""
+    inside, name = f"{base}{os.sep}", os.fspath(path)
+    if isinstance(path, Path) and name.startswith(inside) and ".." not in name:
+        return name.removeprefix(inside).replace(os.sep, "/")
     try:
         return Path(os.path.relpath(path, base)).as_posix()
     except ValueError:  # on another drive

@@ -31,8 +31,11 @@ def part_of_acyclic(scope: Scope) -> Iterator[Violation]:
 def cycles(scope: Scope, link: str) -> Iterator[Violation]:
     """One violation for each knot of cycles that a written entity is part of."""
     successors = _downstream(scope, link)
+    # Most links lead to an entity that states none, and so into no cycle.
+    inner = successors.keys()
+    onward = {node: ends for node, ends in successors.items() if not inner.isdisjoint(ends)}
     try:
-        TopologicalSorter(successors).prepare()
+        TopologicalSorter(onward).prepare()
     except CycleError:
         yield from _describe(scope, link, successors)
 

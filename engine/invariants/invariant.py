@@ -6,9 +6,13 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pyroaring import BitMap
+
+from ...ontology import facts
 from ...ontology.findings import Finding, Severity
 from ...queries.graph import Graph, Nodes, id_of, of_type, with_status
 from ...queries.in_force import in_force
+from ...queries.memory import invert
 
 if TYPE_CHECKING:
     from ...ontology.results import Place
@@ -37,6 +41,14 @@ class Scope:
 
     def having(self, predicate: str, value: str) -> Nodes:
         return self.nodes & self.graph.postings(predicate, value)
+
+    def with_fault(self, invariant: str) -> Nodes:
+        return BitMap(self._faulty.get(invariant, ()))
+
+    @cached_property
+    def _faulty(self) -> dict[str, list[int]]:
+        # One look serves the dozens of invariants that readers check.
+        return invert(self.graph.values(facts.FAULT, self.nodes))
 
     @cached_property
     def in_force(self) -> Nodes:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def faults(scope: Scope, name: str) -> Iterator[Violation]:
     """What a file's reader or a linker noted under the name of an invariant."""
-    for node, document in in_order(scope.graph, scope.having(facts.FAULT, name)):
+    for node, document in in_order(scope.graph, scope.with_fault(name)):
         origins = (origin for _, origin in document.statements() if origin)
         for path, fault in ((at.path, fault) for at in origins for fault in at.faults):
             if fault.invariant == name:
@@ -118,7 +118,7 @@ def status_known(scope: Scope) -> Iterator[Violation]:
     yield from faults(scope, "record-status-known")
     silent = scope.with_status("decision", "unknown")
     for name in ("record-status-known", "record-status-ambiguous"):
-        silent = silent - scope.having(facts.FAULT, name)
+        silent = silent - scope.with_fault(name)
     hint = "State one, or say what such records are with --assume-status."
     for node in silent:
         yield Violation(node, "It states no status, so it does not count as in force.", hint)

@@ -151,7 +151,8 @@ class Transaction:
 def read_memos(connection: Connection, topic: str) -> dict[str, Any]:
     """Reads the memos of one topic, by key."""
     rows = connection.execute("SELECT key, value FROM memo WHERE topic = ?", [topic])
-    return {key: json.loads(value) for key, value in rows}
+    values = json.loads(f"[{','.join(value for _, value in rows)}]")
+    return {key: value for (key, _), value in zip(rows, values, strict=True)}
 
 
 def read_memo(connection: Connection, topic: str, key: str) -> Any:

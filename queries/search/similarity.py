@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from itertools import chain, combinations
+from itertools import accumulate, chain, combinations
 from typing import NamedTuple
 
 from ...ontology import facts
@@ -73,13 +73,8 @@ class Weights:
     def __init__(self, frequencies: Mapping[str, int], total: int) -> None:
         self.frequencies = frequencies
         self._unknown = 1 + math.log((1 + total) / 2)
-        self._weights = {
-            term: 1 + math.log((1 + total) / (1 + min(count, total)))
-            for term, count in frequencies.items()
-        }
-        if total >= _FEWEST_FOR_BOILERPLATE:
-            everywhere = (term for term, n in frequencies.items() if n >= _NEARLY_ALL * total)
-            self._weights |= dict.fromkeys(everywhere, _BOILERPLATE)
+        by_count = {count: _weight(count, total) for count in set(frequencies.values())}
+        self._weights = {term: by_count[count] for term, count in frequencies.items()}
 
     @classmethod
     def among(cls, wordings: list[Stems]) -> "Weights":
@@ -117,6 +112,23 @@ class Weights:
             kept = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
             weights = {term: weights[term] for term in kept}
         return weights
+
+
+def _weight(count: int, total: int) -> float:
+    if total >= _FEWEST_FOR_BOILERPLATE and count >= _NEARLY_ALL * total:
+        return _BOILERPLATE
+    return 1 + math.log((1 + total) / (1 + min(count, total)))
+
+
+def needed_stems(profile: Profile, least: float) -> set[str]:
+    """The stems of which a text must have one to score `least` against this profile.
+
+    A cosine is at most the length of the part of a vector that the other shares.
+    """
+    heaviest = {t: max(vector.get(t, 0) for vector in profile) for t in chain(*profile)}
+    stems = sorted(heaviest, key=heaviest.__getitem__)
+    lengths = accumulate((heaviest[stem] for stem in stems), math.hypot)
+    return {stem for stem, length in zip(stems, lengths, strict=True) if length >= least - 1e-6}
 
 
 def likeness(a: Profile, b: Profile) -> float:

@@ -170,13 +170,13 @@ def add_up(weighted: Iterable[tuple[Nodes, int]]) -> list[Nodes]:
     """Each node's sum of weights in binary, a bitmap for each digit, without a loop over nodes."""
     digits: list[Nodes] = []
     for nodes, weight in weighted:
-        for bit in (bit for bit in range(weight.bit_length()) if weight >> bit & 1):
-            carry, place = nodes, bit
-            while carry:
-                while len(digits) <= place:
-                    digits.append(BitMap())
+        for place in range(weight.bit_length()):
+            carry = nodes if weight >> place & 1 else None
+            while carry and place < len(digits):
                 digits[place], carry = digits[place] ^ carry, digits[place] & carry
                 place += 1
+            if carry:
+                digits += [*(BitMap() for _ in range(len(digits), place)), carry]
     return digits
 
 
