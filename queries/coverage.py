@@ -219,6 +219,8 @@ class Assessment:
             item["owner"] = self._owners[node].name
         if entry.origin:
             item["origin"] = entry.origin.place()
+        if "revocation_reason" in entry.fields:
+            item["revocation_reason"] = entry.fields["revocation_reason"]
         if node in self._exceptions:
             item["exception"] = _exemption(documents[self._exceptions[node]])
         if unsure := [summarise(documents[d]) for d in answers if d in self._unsure]:

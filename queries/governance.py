@@ -12,7 +12,7 @@ from pyroaring import BitMap
 from ..ontology.documents import Document, Origin
 from .entities import describe, summarise
 from .globs import Globs, PathIndex, normalise_pattern
-from .graph import Graph, Nodes, edges, in_order, of_type, with_status
+from .graph import Graph, Nodes, edges, in_order, of_type, reachable, with_status
 from .in_force import in_force, took_effect
 
 if TYPE_CHECKING:
@@ -76,10 +76,8 @@ def describe_ended(graph: Graph, found: Ties) -> list[EndedDecision]:
     nodes = list(found.ended)
     described: list[EndedDecision] = []
     for node, decision in zip(nodes, describe_tied(graph, found, nodes), strict=True):
-        seen = latest = BitMap([node])
-        while latest := graph.ends("superseded_by", latest) - seen:
-            seen = seen | latest
-        successors = [summarise(each) for _, each in in_order(graph, in_force(graph, seen))]
+        later = in_force(graph, reachable(graph, "superseded_by", BitMap([node])))
+        successors = [summarise(each) for _, each in in_order(graph, later)]
         described.append({**decision, "successors": successors})
     return described
 

@@ -182,6 +182,7 @@ class Covered(Summary):
     family: NotRequired[str]
     owner: NotRequired[str]
     origin: NotRequired[Place]
+    revocation_reason: NotRequired[str]
     exception: NotRequired[Exemption]
     unsure: NotRequired[list[Summary]]
     """Decisions that answer it, but lack the status or the dates to tell if they are in force."""

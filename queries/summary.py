@@ -73,8 +73,10 @@ def _limits(graph: Graph, records: Nodes) -> Iterator[Limit]:
             "hint": "Where one was carried out, run `decisis activate ID --edit`.",
         }
     if not (graph.linked("realized_by", records) or graph.values("governs", records)):
+        others = of_type(graph, "decision") - records
+        outcome = "will name none" if others else "cannot answer"
         yield {
-            "message": "No record is tied to any file, so `decisis governs` cannot answer.",
+            "message": f"No record is tied to any file, so `decisis governs` {outcome}.",
             "hint": "Cite a record in a comment, or name a path in one. Code must be in git.",
         }
     undated = records - BitMap(graph.values("date", records))

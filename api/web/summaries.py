@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from itertools import groupby
 from typing import Any
 
-from ...engine import InputError, KnowledgeBase
+from ...engine import KnowledgeBase
 from ...engine.extensions import EXTENSIONS
 from ...engine.invariants.registry import built_in
-from ...engine.private_api import browser_of
+from ...engine.private_api import browser_of, reads_files
 from ...formats.display import one_line
 from ...ontology.keywords import name_of
 from ...ontology.vocabulary import TYPES
@@ -91,10 +91,7 @@ def by_id(base: KnowledgeBase, ids: list[str]) -> dict[str, Any]:
 
 def last_change(base: KnowledgeBase) -> Any:
     """None for files read without a store."""
-    try:
-        return next(iter(base.history(limit=1)["items"]), None)
-    except InputError:
-        return None
+    return None if reads_files(base) else next(iter(base.history(limit=1)["items"]), None)
 
 
 def house_rules(base: KnowledgeBase) -> list[dict[str, Any]]:

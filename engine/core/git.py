@@ -9,6 +9,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from ...ontology.errors import InputError, quote
 from .project import git_root
@@ -18,12 +19,23 @@ STAGED = "the index"
 OLDEST_VERSION = (2, 30)
 FAILED = "git-failed"
 _ORIGIN_URL = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(.+)$', re.MULTILINE)
+_REMOTE = re.compile(
+    r"(?:(https?|ssh|git)://)?(?:[^/]*@)?([\w-]+(?:\.[\w-]+)*)(?(1)(:\d+)?/|:(?!//))([\w./~%+-]+)"
+)
 _PARTIAL = re.compile(r"^\s*(?:promisor\s*=\s*true|partialclone\s*=)", re.I | re.M)
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _NAMED_FILE = re.compile(rb"(?:^|\0)(?:mailmap\.|core\.attributes|core\.excludes)file\n([^\0]+)")
 _OWN_FILES = ("shallow", "info/grafts", "info/attributes", "info/exclude")
 
 _failures = 0
+
+
+class Remote(NamedTuple):
+    scheme: str
+    host: str
+    port: str
+    """With its colon, or empty."""
+    path: str
 
 
 def run(
@@ -147,6 +159,14 @@ def _config(root: Path) -> str:
 def origin_url(root: Path) -> str | None:
     url = _ORIGIN_URL.search(_config(root))
     return url[1].strip().strip('"') if url else None
+
+
+def origin(root: Path) -> Remote | None:
+    """Returns the parts of `origin`'s address, or None if it is on no host."""
+    if not (found := _REMOTE.fullmatch(origin_url(root) or "")):
+        return None
+    scheme, host, port, path = found.groups("")
+    return Remote(scheme, host, port, path.strip("/").removesuffix(".git"))
 
 
 def repository_name(root: Path) -> str:

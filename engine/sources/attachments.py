@@ -19,7 +19,7 @@ from ...ontology.documents import Document
 from ...ontology.errors import InputError
 from ..core.context import Context
 from ..core.filesystem import Disk, Tree
-from ..core.git import origin_url
+from ..core.git import origin
 from ..core.project import git_root, is_under, relative
 from ..store.writer import Transaction, read_memo, read_memos
 
@@ -27,23 +27,19 @@ LARGEST_IMAGE = 10 * 2**20
 
 _CONTENTS, _RECORDS, _HOSTS = "image", "record-images", "repository-host"
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*://|//|data:")
-_REMOTE = re.compile(
-    r"(?:(?P<scheme>https?|ssh|git)://)?(?:[^/]*@)?(?P<host>[\w-]+(?:\.[\w-]+)+)"
-    r"(?(scheme)(?P<port>:\d+)?/|:)(?P<path>[\w./~%+-]+)"
-)
 # Where site generators keep what an address from the site's root leads to.
 _SITE_FOLDERS = ("", "static", "public")
 
 
 def web_address(root: Path) -> str | None:
     """Returns where a repository's `origin` is browsed, without any user name or token."""
-    remote = _REMOTE.fullmatch(origin_url(root) or "")
-    if not remote:
+    remote = origin(root)
+    # A host without a dot is an alias in someone's SSH settings.
+    if not (remote and "." in remote.host):
         return None
-    scheme = "http" if remote["scheme"] == "http" else "https"
-    port = remote["port"] if remote["scheme"] in ("http", "https") else None
-    path = remote["path"].strip("/").removesuffix(".git")
-    return f"{scheme}://{remote['host']}{port or ''}/{path}"
+    scheme = "http" if remote.scheme == "http" else "https"
+    port = remote.port if remote.scheme in ("http", "https") else ""
+    return f"{scheme}://{remote.host}{port}/{remote.path}"
 
 
 def local_path(target: str) -> str | None:

@@ -121,3 +121,11 @@ def test_outside_git_a_path_is_missing_only_if_other_code_is_there(base, file, s
             {"decisions": decision, "risks": {"id": f"risk.t/{name}"}, "realizations": service}
         )
     assert states(base.coverage()) == {"here": "realized", "gone": state}
+
+
+def test_a_report_from_files_in_git_speaks_of_no_store_and_coverage_says_why_a_standard_ended(cli):
+    git("init")
+    write("adr/0001-a.md", record("Send Retry-After", more="We follow RFC 7231."))
+    commit()
+    assert ", from the files." in cli("report", "-", "--from", ".").out
+    assert "Replaced by RFC 9110." in cli("coverage", "--from", ".").out

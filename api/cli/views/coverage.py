@@ -77,6 +77,8 @@ def _entry(item: Covered, names: dict[str, str]) -> Iterator[str]:
 
 
 def _details(item: Covered, names: dict[str, str]) -> Iterator[str]:
+    if "revocation_reason" in item:
+        yield styled(one_line(item["revocation_reason"], 160))
     for decision in item["decisions"]:
         yield f"{styled(names[decision['id']])}  {_places(decision['evidence'])}"
         realizations = decision["realizations"]

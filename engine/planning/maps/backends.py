@@ -2,14 +2,14 @@
 
 import os
 import re
-import subprocess
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ....ontology.errors import InputError, error_at
+from ...core import git
 from ...core.context import Context
 from ...core.file_edits import read_text, shown
-from ...core.project import StrPath, absolute
+from ...core.project import StrPath, absolute, git_root
 from .. import detect
 from ..markdown import MarkdownPage
 from ..places import MAPS_FOLDER, map_folder_of
@@ -26,7 +26,6 @@ _CHOICE = re.compile(
 _STATED_REPOSITORY = re.compile(
     r"^[^\w\n]*repo(?:sitory)?\W{1,40}([\w.-]+/[\w.-]+)`?\s*$", re.I | re.M
 )
-_REMOTE = re.compile(r"(?:\w+://)?(?:[^@/]+@)?([^:/]+)(?::\d+)?[:/]([^/]+/[^/]+?)(?:\.git)?/?")
 
 
 class Remote(NamedTuple):
@@ -115,13 +114,9 @@ def _repository(root: Path, site: str) -> str:
     file = root / TRACKER_FILE
     if file.is_file() and (stated := _STATED_REPOSITORY.search(read_text(file))):
         return stated[1]
-    try:
-        command = ["git", "config", "--get", "remote.origin.url"]
-        url = subprocess.run(command, cwd=root, capture_output=True, text=True).stdout
-    except OSError:
-        url = ""
-    if (origin := _REMOTE.fullmatch(url.strip())) and origin[1].lower() == site:
-        return origin[2]
+    origin = git.origin(git_root(root) or root)
+    if origin and origin.host.lower() == site and origin.path.count("/") == 1:
+        return origin.path
     if named := os.environ.get("GITHUB_REPOSITORY"):
         return named
     message = f"The repository is not named, and `origin` is not on {site}."
