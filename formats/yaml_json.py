@@ -50,13 +50,24 @@ def load_yaml(text: str, path: str, first_line: int = 1) -> list[Any]:
         problem = f"broken YAML: {error.problem}"
         if error.context and error.context_mark:
             problem += f" ({error.context} at line {first_line + error.context_mark.line})"
-        hint = "Check the indentation, and put quotes round text that holds `: `, `#` or brackets."
+        hint = _yaml_hint(text.split("\n", line - first_line + 1)[: line - first_line + 1][-2:])
         raise error_at(path, line, "bad-yaml", f"{problem}.", hint) from None
     except yaml.reader.ReaderError as error:
         code = error.character if isinstance(error.character, int) else ord(error.character)
         line = first_line + text.count("\n", 0, max(text.find(chr(max(code, 0))), 0))
         message = f"broken YAML: the character U+{code:04X} is not allowed."
         raise error_at(path, line, "bad-yaml", message, "Remove it.") from None
+
+
+def _yaml_hint(lines: list[str]) -> str:
+    """Names a cause that an editor hides, in the line at fault or the one before it."""
+    if any(line.lstrip(" ").startswith("\t") for line in lines):
+        return "Indent with spaces: YAML takes no tabs there."
+    if any(":\xa0" in line or line.lstrip(" -").startswith("\xa0") for line in lines):
+        return "Replace the no-break spaces (U+00A0) there with plain ones."
+    if any(line.startswith("```") for line in lines):
+        return "Remove the lines of ``` around the YAML."
+    return "Check the indentation, and put quotes round text that holds `: `, `#` or brackets."
 
 
 def load_json(text: str, path: str) -> Any:
