@@ -113,6 +113,9 @@ def _in_process(versions: Versions) -> Iterator[Row]:
     with ExitStack() as stack:
         workers = [stack.enter_context(_worker(name, each)) for name, each in versions.items()]
         for name, work in WORKS.items():
+            # The system may have dropped the store that was written first from its file cache.
+            for version in versions:
+                Path(f"{version}.db").read_bytes()
             times = [[_batch(worker, name) for worker in workers] for _ in range(_ROUNDS + 1)]
             now, then = map(statistics.median, zip(*times[1:], strict=True))
             if name == "known_domain":
