@@ -233,11 +233,13 @@ class Scan:
         """Whether the file has a word as the name of a repository, as in github.com/OWNER/NAME."""
         for place in _places(lowered, f"/{name}", 20):
             end = place + len(name) + 1
-            host, _, owner = lowered[_token_around(lowered, place)[0] : place].rpartition("/")
+            start = _token_around(lowered, place)[0]
+            host, _, owner = lowered[start:place].rpartition("/")
             is_whole = not (lowered[end : end + 1].isalnum() or lowered[end : end + 1] == "-")
-            if is_whole and (
-                host.endswith(("github.com", "gitlab.com")) or owner == self._owner != ""
-            ):
+            # A workflow's `uses` shows it also in a fork, whose origin has another owner.
+            is_used = not host and owner != "." and lowered.endswith("uses: ", 0, start)
+            is_hosted = is_used or host.endswith(("github.com", "gitlab.com"))
+            if is_whole and (is_hosted or owner == self._owner != ""):
                 return True
         return False
 

@@ -27,6 +27,7 @@ LINES = {
     "# shop ADR-2": [2],
     f"# {URL.format('someone/else')}": [],
     "# Uses acme/golden-path, see golden-path ADR-0002 / ADR-0003.": [],
+    "# See ci-kit ADR-0002.\nuses: someone/ci-kit/.github/workflows/lint.yml@v1": [],
     "# https://github.com/cosmos/cosmos-sdk, Cosmos SDK ADR-002": [],
     "# https://example.org/architecture/adr-002-other.md": [],
     "# ADR 2 of the billing repository": [],
