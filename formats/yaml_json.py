@@ -50,7 +50,8 @@ def load_yaml(text: str, path: str, first_line: int = 1) -> list[Any]:
         problem = f"broken YAML: {error.problem}"
         if error.context and error.context_mark:
             problem += f" ({error.context} at line {first_line + error.context_mark.line})"
-        hint = _yaml_hint(text.split("\n", line - first_line + 1)[: line - first_line + 1][-2:])
+        up_to_fault = text.split("\n")[: line - first_line + 1]
+        hint = _yaml_hint(up_to_fault[-2:])
         raise error_at(path, line, "bad-yaml", f"{problem}.", hint) from None
     except yaml.reader.ReaderError as error:
         code = error.character if isinstance(error.character, int) else ord(error.character)

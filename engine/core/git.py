@@ -30,7 +30,7 @@ _OWN_FILES = ("shallow", "info/grafts", "info/attributes", "info/exclude")
 _failures = 0
 
 
-class Remote(NamedTuple):
+class RemoteAddress(NamedTuple):
     scheme: str
     host: str
     port: str
@@ -161,12 +161,12 @@ def origin_url(root: Path) -> str | None:
     return url[1].strip().strip('"') if url else None
 
 
-def origin(root: Path) -> Remote | None:
+def origin(root: Path) -> RemoteAddress | None:
     """Returns the parts of `origin`'s address, or None if it is on no host."""
     if not (found := _REMOTE.fullmatch(origin_url(root) or "")):
         return None
     scheme, host, port, path = found.groups("")
-    return Remote(scheme, host, port, path.strip("/").removesuffix(".git"))
+    return RemoteAddress(scheme, host, port, path.strip("/").removesuffix(".git"))
 
 
 def repository_name(root: Path) -> str:

@@ -17,6 +17,7 @@ def absolute(path: StrPath) -> Path:
 
 def relative(path: StrPath, base: Path) -> str:
     """`path` from `base`, with forward slashes."""
+    # A server does this several times before each read, and `relpath` is slow.
     inside, name = f"{base}{os.sep}", os.fspath(path)
     if isinstance(path, Path) and name.startswith(inside) and ".." not in name:
         return name.removeprefix(inside).replace(os.sep, "/")

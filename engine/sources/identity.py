@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from ...formats.record_names import is_record_id
 from ...ontology import facts
 from ...ontology.documents import Document
 from ...ontology.keywords import name_of
@@ -118,7 +119,7 @@ def _is_same_entity(old: Document, new: Document) -> bool:
     """Whether two documents of one id are plainly the same. An id that was written down is."""
     if not (is_record_file(old) and is_record_file(new)) or _title(old) == _title(new):
         return True
-    return not new.id.startswith("adr.")
+    return not is_record_id(new.id)
 
 
 def _own_phrases(records: dict[str, Document], others: list[Document]) -> dict[str, Phrases]:

@@ -170,8 +170,10 @@ def add_up(weighted: Iterable[tuple[Nodes, int]]) -> list[Nodes]:
     """Each node's sum of weights in binary, a bitmap for each digit, without a loop over nodes."""
     digits: list[Nodes] = []
     for nodes, weight in weighted:
-        for place in range(weight.bit_length()):
-            carry = nodes if weight >> place & 1 else None
+        for bit in range(weight.bit_length()):
+            if not weight >> bit & 1:
+                continue
+            carry, place = nodes, bit
             while carry and place < len(digits):
                 digits[place], carry = digits[place] ^ carry, digits[place] & carry
                 place += 1
